@@ -1,0 +1,148 @@
+//! What a log format implements. Nothing outside a format's own folder knows its files or its fields.
+//!
+//! A format is asked which entries of a folder it wants, turns each wanted file into a digest of facts, links digests
+//! into drafts of sessions, and turns a file into transcript rows on demand.
+
+use crate::draft::SessionDraft;
+use crate::model::Diagnostic;
+use crate::scan::Records;
+use crate::transcript::RowDraft;
+use serde::{Deserialize, Serialize};
+
+pub trait Format: Sync {
+    /// Whether a folder is this format's alone, so that no other format looks at anything below it.
+    fn owns(&self, _folder: &Folder) -> bool {
+        false
+    }
+
+    /// For each entry: whether to open the file or walk into the folder. Files that are not wanted are never opened.
+    /// `is_owner` is true in a folder that this format owns, and below one.
+    fn wants(&self, folder: &Folder, is_owner: bool) -> Vec<Want>;
+
+    /// How to read a wanted file.
+    fn digester(&self, path: &str) -> Digester;
+
+    fn store(&self) -> Box<dyn Store>;
+
+    /// Makes the rows of one [`crate::draft::Source`], and hands each to `emit`.
+    fn rows(&self, selector: &str, emit: Emit) -> Box<dyn Records>;
+}
+
+pub type Emit = Box<dyn FnMut(RowDraft<'_>)>;
+
+/// A listing. The top of a drop is a folder too, with an empty path.
+pub struct Folder<'a> {
+    /// With `/` between its parts, from the dropped folder's own name down.
+    pub path: &'a str,
+    pub entries: &'a [Entry],
+}
+
+/// A name in a folder.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub name: String,
+    pub is_folder: bool,
+}
+
+impl Folder<'_> {
+    pub fn name(&self) -> &str {
+        file_name(self.path)
+    }
+
+    /// The user named these entries one by one.
+    pub fn is_top(&self) -> bool {
+        self.path.is_empty()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.entries.iter().any(|entry| entry.name.eq_ignore_ascii_case(name))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Want {
+    No,
+    Yes,
+    /// With the entries of this folder that give the same name, and all below them, it makes up a session.
+    /// Such groups are read newest first and shown only when whole.
+    InGroup(String),
+}
+
+pub enum Digester {
+    /// JSON lines: streamed, and resumed when the file grows.
+    Lines(Box<dyn LineDigester>),
+    /// A small file that is read whole: its path and text give the facts, or the reason why not.
+    Document { max_bytes: usize, digest: fn(&str, &str) -> Result<Vec<u8>, String> },
+}
+
+/// Writes facts, never totals. Reading a file in several goes must give facts that, joined, mean the same.
+pub trait LineDigester: Records {
+    /// The facts written since the last call.
+    fn take_facts(&mut self) -> Vec<u8>;
+}
+
+/// Holds the facts of every file of one format. What it gives must not depend on the order in which they came.
+pub trait Store {
+    /// Adds a file. One that has changed is taken out first.
+    fn put(&mut self, path: &str, facts: Vec<u8>);
+
+    /// Removes a file and gives its facts back.
+    fn take(&mut self, path: &str) -> Vec<u8>;
+
+    /// The sessions that may have changed since the last call.
+    fn take_changed(&mut self) -> Vec<String>;
+
+    /// `None` if there is no such session any more.
+    fn link(&self, session_id: &str) -> Option<SessionDraft<'_>>;
+
+    /// Notes about files that belong to no session.
+    fn diagnostics(&self) -> Vec<Diagnostic>;
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `name` without `suffix`, in any case.
+pub fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
+    let (stem, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+    end.eq_ignore_ascii_case(suffix).then_some(stem)
+}
+
+/// Appends one fact to a digest.
+pub fn write_fact(facts: &mut Vec<u8>, fact: &impl Serialize) {
+    // Writing to memory cannot fail.
+    let _ = postcard::serialize_with_flavor(fact, Append(facts));
+}
+
+/// The facts of a digest, borrowing their text from it.
+pub fn read_facts<'a, T: Deserialize<'a>>(mut facts: &'a [u8]) -> impl Iterator<Item = T> {
+    std::iter::from_fn(move || {
+        let (fact, rest) = postcard::take_from_bytes(facts).ok()?;
+        facts = rest;
+        Some(fact)
+    })
+}
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}

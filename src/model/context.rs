@@ -1,0 +1,102 @@
+//! How full an agent's context got.
+
+use super::Timestamp;
+
+model! {
+    /// The size of an agent's prompts against its window.
+    pub struct Context {
+        /// Its size now. 0 with `isLastUnknown` after a compaction that logged no size.
+        pub last_tokens: u64,
+        /// Nothing says how large it is since the last compaction.
+        pub is_last_unknown: bool,
+        /// The largest request.
+        pub peak_tokens: u64,
+        /// Null for a model whose window is unknown.
+        pub window_tokens: Option<u64>,
+        /// Where the window comes from.
+        pub window_source: Option<WindowSource>,
+        /// Neither the user nor the logs state the window.
+        pub is_window_assumed: bool,
+        /// The sizes are worked out from totals, because the log has none per request.
+        pub is_estimate: bool,
+        /// `lastTokens` against the window.
+        pub last_fill: Option<Fill>,
+        /// `peakTokens` against the window.
+        pub peak_fill: Option<Fill>,
+        /// One sample per request.
+        pub series: Vec<Sample>,
+        /// Each time the history was replaced by a summary.
+        pub compactions: Vec<Compaction>,
+    }
+
+    /// Where a window size comes from.
+    pub enum WindowSource {
+        /// The user set it.
+        Setting,
+        /// A hook or the status line was told it.
+        Hook,
+        /// The transcript states it.
+        Log,
+        /// Assumed from the size at which the model was compacted automatically.
+        Compaction,
+        /// Assumed from a request larger than the model's usual window.
+        LargerRequest,
+        /// Assumed to equal the main agent's.
+        MainAgent,
+        /// Assumed from the built-in table of models.
+        #[default]
+        ModelTable,
+    }
+
+    /// A share of the window.
+    #[derive(Copy)]
+    pub struct Fill {
+        /// Not clamped: over 100 means that the window is wrong.
+        pub percent: f64,
+        /// The tier it falls in.
+        pub tier: Tier,
+    }
+
+    /// How worrying a fill is.
+    pub enum Tier {
+        /// Below every threshold.
+        #[default]
+        Nominal,
+        /// From 55% by default.
+        Low,
+        /// From 70% by default.
+        Warning,
+        /// From 80% by default.
+        Critical,
+        /// From 88% by default.
+        Emergency,
+    }
+
+    /// The size of one request's prompt.
+    pub struct Sample {
+        /// When.
+        pub timestamp: Option<Timestamp>,
+        /// Fresh and cached input together.
+        pub tokens: u64,
+    }
+
+    /// The history being replaced by a summary.
+    pub struct Compaction {
+        /// When.
+        pub timestamp: Option<Timestamp>,
+        /// The program did it because the window was full.
+        pub is_automatic: bool,
+        /// The size before.
+        pub tokens_before: Option<u64>,
+        /// The size after.
+        pub tokens_after: Option<u64>,
+        /// The transcript row that shows it.
+        pub row_id: Option<String>,
+    }
+}
+
+impl WindowSource {
+    pub(crate) fn is_assumed(self) -> bool {
+        self > WindowSource::Log
+    }
+}

@@ -1,0 +1,47 @@
+//! What every format is turned into. The TypeScript types are generated from these.
+
+/// Declares model types: camel-case JSON, a TypeScript twin, and room to grow without breaking a caller.
+///
+/// Structs read missing fields as their defaults, which is what lets a report saved today open in a later release.
+macro_rules! model {
+    () => {};
+    ($(#[$meta:meta])* pub struct $name:ident { $($body:tt)* } $($rest:tt)*) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase", default)]
+        #[non_exhaustive]
+        pub struct $name { $($body)* }
+        model! { $($rest)* }
+    };
+    ($(#[$meta:meta])* pub enum $name:ident { $($body:tt)* } $($rest:tt)*) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum $name { $($body)* }
+        model! { $($rest)* }
+    };
+}
+
+mod agent;
+mod context;
+mod overview;
+mod report;
+mod settings;
+mod timestamp;
+mod transcript;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod typescript;
+mod usage;
+
+pub use agent::*;
+pub use context::*;
+pub use overview::*;
+pub use report::*;
+pub use settings::*;
+pub use timestamp::*;
+pub use transcript::*;
+pub use usage::*;

@@ -1,0 +1,33 @@
+//! Chunks of bytes in, records out. Knows JSON lines and how they get damaged, and no log format.
+
+mod cursor;
+mod damage;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod equivalence;
+mod json;
+mod lines;
+mod position;
+mod reference;
+mod repair;
+mod simd;
+mod sink;
+mod text;
+
+pub use damage::{Damage, Tally};
+pub use json::{Json, Shape};
+pub use lines::Lines;
+pub use position::{Place, Position, Witness};
+pub use reference::Reference;
+pub use repair::Likeness;
+pub use sink::{Records, Sink};
+pub use text::{Text, non_empty, preview};
+
+/// A longer line is skipped, which bounds the memory that one file can take.
+pub const MAX_LINE_BYTES: usize = 256 << 20;
+
+const MAX_DEPTH: usize = 1024;
+
+/// A hash that is the same in every worker and on every platform.
+pub fn hash(bytes: &[u8], seed: u64) -> u64 {
+    xxhash_rust::xxh64::xxh64(bytes, seed)
+}

@@ -1,0 +1,161 @@
+//! The vector routines that find the end of a string. This is the crate's only `unsafe`.
+//!
+//! Most bytes of a log are inside strings that nobody reads, so this loop sets the speed of the whole program. Each
+//! target supplies the same two masks for 16 bytes; the plain version serves other processors and checks the others.
+#![allow(unsafe_code)]
+
+const WIDTH: usize = 16;
+
+/// The index of the first quote, backslash or control byte at or after `from`, or the length.
+#[inline(always)]
+pub fn next_special(bytes: &[u8], mut from: usize) -> usize {
+    while let Some(block) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
+        let mask = target::specials(block);
+        if mask != 0 {
+            return from + mask.trailing_zeros() as usize;
+        }
+        from += WIDTH;
+    }
+    last_special(bytes, from)
+}
+
+#[cold]
+fn last_special(bytes: &[u8], from: usize) -> usize {
+    (from..bytes.len()).find(|&at| plain::is_special(bytes[at])).unwrap_or(bytes.len())
+}
+
+/// The index of the quote that closes a string, searching from `from`, which must lie after its opening quote.
+/// `None` if a control byte or the end of the input comes first.
+pub fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        let at = next_possible_end(bytes, from)?;
+        if bytes[at] != b'"' {
+            return None;
+        }
+        if bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
+            return Some(at);
+        }
+        from = at + 1;
+    }
+}
+
+/// Passes over `\n`, `\"` and the like without a branch, which source code inside a string is full of.
+#[inline(always)]
+fn next_possible_end(bytes: &[u8], mut from: usize) -> Option<usize> {
+    while let Some(block) = bytes.get(from.wrapping_sub(2)..).and_then(<[u8]>::first_chunk) {
+        let mask = target::possible_ends(block);
+        if mask != 0 {
+            return Some(from + mask.trailing_zeros() as usize);
+        }
+        from += WIDTH;
+    }
+    (from..bytes.len()).find(|&at| bytes[at] == b'"' || bytes[at] < 0x20)
+}
+
+#[cfg_attr(any(target_feature = "simd128", target_arch = "x86_64"), allow(dead_code))]
+mod plain {
+    use super::WIDTH;
+
+    pub fn is_special(byte: u8) -> bool {
+        byte == b'"' || byte == b'\\' || byte < 0x20
+    }
+
+    /// A bit for each quote, backslash and control byte.
+    pub fn specials(block: &[u8; WIDTH]) -> u32 {
+        (0..WIDTH).map(|at| u32::from(is_special(block[at])) << at).sum()
+    }
+
+    /// Of the last 16 bytes, a bit for each control byte and each quote that does not follow exactly one backslash.
+    pub fn possible_ends(block: &[u8; WIDTH + 2]) -> u32 {
+        let ends = |w: &[u8]| w[2] < 0x20 || (w[2] == b'"' && (w[1] != b'\\' || w[0] == b'\\'));
+        block.windows(3).enumerate().map(|(at, window)| u32::from(ends(window)) << at).sum()
+    }
+}
+
+#[cfg(not(any(target_feature = "simd128", target_arch = "x86_64")))]
+use plain as target;
+
+#[cfg(target_feature = "simd128")]
+mod target {
+    use super::WIDTH;
+    use std::arch::wasm32::*;
+
+    #[inline(always)]
+    fn load(bytes: &[u8]) -> v128 {
+        let block = &bytes[..WIDTH];
+        // SAFETY: `block` is 16 readable bytes, and `v128_load` needs no alignment.
+        unsafe { v128_load(block.as_ptr().cast()) }
+    }
+
+    /// Flipping bit 1 turns a quote into 0x20 and keeps control bytes below it, so one comparison finds both.
+    #[inline(always)]
+    fn quote_or_control(bytes: v128) -> v128 {
+        u8x16_le(v128_xor(bytes, u8x16_splat(2)), u8x16_splat(0x20))
+    }
+
+    #[inline(always)]
+    fn backslash(bytes: v128) -> v128 {
+        u8x16_eq(bytes, u8x16_splat(b'\\'))
+    }
+
+    #[inline(always)]
+    pub fn specials(block: &[u8; WIDTH]) -> u32 {
+        let bytes = load(block);
+        u8x16_bitmask(v128_or(quote_or_control(bytes), backslash(bytes))).into()
+    }
+
+    #[inline(always)]
+    pub fn possible_ends(block: &[u8; WIDTH + 2]) -> u32 {
+        let bytes = load(&block[2..]);
+        let after_one_backslash = v128_andnot(backslash(load(&block[1..])), backslash(load(block)));
+        let escaped_quote = v128_and(after_one_backslash, u8x16_eq(bytes, u8x16_splat(b'"')));
+        u8x16_bitmask(v128_andnot(quote_or_control(bytes), escaped_quote)).into()
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod target {
+    use super::WIDTH;
+    use std::arch::x86_64::*;
+
+    /// A bit for each of the first 16 bytes that lies in `low..=high`.
+    #[inline(always)]
+    fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
+        let block = &bytes[..WIDTH];
+        // SAFETY: every x86-64 has SSE2, `block` is 16 readable bytes, and this load needs no alignment.
+        unsafe {
+            let shifted = _mm_sub_epi8(_mm_loadu_si128(block.as_ptr().cast()), _mm_set1_epi8(low as i8));
+            _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(shifted, _mm_set1_epi8((high - low) as i8)), shifted)) as u32
+        }
+    }
+
+    #[inline(always)]
+    pub fn specials(block: &[u8; WIDTH]) -> u32 {
+        within(block, 0, 0x1f) | within(block, b'"', b'"') | within(block, b'\\', b'\\')
+    }
+
+    #[inline(always)]
+    pub fn possible_ends(block: &[u8; WIDTH + 2]) -> u32 {
+        let after_one_backslash = within(&block[1..], b'\\', b'\\') & !within(block, b'\\', b'\\');
+        within(&block[2..], 0, 0x1f) | (within(&block[2..], b'"', b'"') & !after_one_backslash)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    #[cfg(target_arch = "wasm32")]
+    use wasm_bindgen_test::wasm_bindgen_test as test;
+
+    #[test]
+    fn vector_masks_equal_the_plain_ones() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let block: [u8; WIDTH + 2] =
+                std::array::from_fn(|_| if random.bool() { b"\"\\\n a"[random.usize(..5)] } else { random.u8(..) });
+            assert_eq!(target::possible_ends(&block), plain::possible_ends(&block), "{block:?}");
+            let first = block.first_chunk().unwrap();
+            assert_eq!(target::specials(first), plain::specials(first), "{block:?}");
+        }
+    }
+}

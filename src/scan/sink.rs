@@ -1,0 +1,56 @@
+//! What a format implements to be handed records.
+
+use super::cursor::{Cursor, Stop};
+use super::{Json, Likeness, Place, Reference, Tally};
+
+/// Takes the records of one file.
+pub trait Sink {
+    /// The wanted fields, borrowed from the line.
+    type Record<'a>;
+
+    /// Has no side effect, because the line may yet turn out to be damaged.
+    fn decode<'a>(json: &mut impl Json<'a>) -> Self::Record<'a>;
+
+    /// Asked only of objects found in a damaged line.
+    fn likeness(record: &Self::Record<'_>) -> Likeness;
+
+    fn accept(&mut self, record: &Self::Record<'_>, place: Place, tally: &mut Tally);
+}
+
+/// A [`Sink`] without its record type, so that the line reader is compiled once for all formats.
+pub trait Records {
+    /// Takes the record on the first line of `bytes`, and gives that line's length.
+    /// `place.length` is filled in if it is 0.
+    fn take_fast(&mut self, bytes: &[u8], place: Place, tally: &mut Tally) -> Result<usize, Stop>;
+
+    /// Takes a record that serde_json has accepted.
+    fn take_checked(&mut self, record: &str, place: Place, tally: &mut Tally);
+
+    fn likeness_of(&self, object: &str) -> Likeness;
+}
+
+impl<S: Sink> Records for S {
+    fn take_fast(&mut self, bytes: &[u8], mut place: Place, tally: &mut Tally) -> Result<usize, Stop> {
+        let mut cursor = Cursor::new(bytes);
+        if cursor.shape() != super::Shape::Object {
+            return Err(Stop::LooksWrong);
+        }
+        let record = S::decode(&mut cursor);
+        let length = cursor.finish()?;
+        if place.length == 0 {
+            place.length = length as u64;
+        }
+        self.accept(&record, place, tally);
+        Ok(length)
+    }
+
+    fn take_checked(&mut self, record: &str, place: Place, tally: &mut Tally) {
+        if let Some(mut json) = Reference::new(record) {
+            self.accept(&S::decode(&mut json), place, tally);
+        }
+    }
+
+    fn likeness_of(&self, object: &str) -> Likeness {
+        Reference::new(object).map_or(Likeness::No, |mut json| S::likeness(&S::decode(&mut json)))
+    }
+}
