@@ -72,12 +72,17 @@ export interface Transcript {
   read(index: number): Promise<RowBody>
 }
 
-export type ExportFormat = 'json' | 'agents-csv' | 'skills-csv' | 'trace'
+export type ExportFormat = 'json' | 'html' | 'agents-csv' | 'skills-csv' | 'trace'
 
 export interface ExportOptions {
   sessionIds?: readonly string[]
-  /** Keep only structure and numbers: no prompts, descriptions, titles, names, args, paths, branches or error text. */
-  withoutText?: boolean
+  /**
+   * False keeps only structure and numbers: no prompts, descriptions, titles, names, args, paths, branches or error
+   * text. By default false for `html` and true for the rest. No export holds transcripts.
+   */
+  includeText?: boolean
+  /** For `html`: the viewer's `index.html`, to put the report in. In Node the package's own is the default. */
+  page?: string
 }
 
 export type ErrorCode =
