@@ -4,7 +4,7 @@
 //! into drafts of sessions, and turns a file into transcript rows on demand.
 
 use crate::draft::SessionDraft;
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, Report};
 use crate::scan::Records;
 use crate::transcript::RowDraft;
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,11 @@ pub trait Format: Sync {
     /// For each entry: whether to open the file or walk into the folder. Files that are not wanted are never opened.
     /// `is_owner` is true in a folder that this format owns, and below one.
     fn wants(&self, folder: &Folder, is_owner: bool) -> Vec<Want>;
+
+    /// Whether a file that another format wanted is this one's after all, going by its first bytes.
+    fn claims(&self, _path: &str, _start: &[u8]) -> bool {
+        false
+    }
 
     /// How to read a wanted file.
     fn digester(&self, path: &str) -> Digester;
@@ -38,8 +43,7 @@ pub struct Folder<'a> {
 }
 
 /// A name in a folder.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
     pub is_folder: bool,
@@ -98,6 +102,9 @@ pub trait Store {
 
     /// Notes about files that belong to no session.
     fn diagnostics(&self) -> Vec<Diagnostic>;
+
+    /// For a format whose files say more about the report than their sessions do.
+    fn amend(&self, _report: &mut Report) {}
 }
 
 pub fn file_name(path: &str) -> &str {

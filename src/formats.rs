@@ -1,7 +1,8 @@
 //! The list of formats, and which of them gets each entry of a folder.
 
-use crate::format::{Folder, Format, Want};
+use crate::format::{Entry, Folder, Format, Want};
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// An entry goes to the first one that wants it.
 pub static FORMATS: &[&dyn Format] = &[&crate::saved::Saved, &crate::claude::Claude];
@@ -38,4 +39,47 @@ pub fn choose(folder: &Folder, owner: Option<usize>) -> Vec<Choice> {
         Some(Choice { index, format: if entry.is_folder { owner } else { Some(id) }, group })
     };
     (0..folder.entries.len()).filter_map(choose_entry).collect()
+}
+
+/// A file that is worth reading.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogFile {
+    pub(crate) path: String,
+    pub(crate) format: usize,
+}
+
+impl LogFile {
+    /// As it was given to [`select`].
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+}
+
+/// Picks the logs out of a list of files. Settings, credentials and the like are left out.
+///
+/// A path has `/` between its parts and starts with the name of the folder that the user chose. A bare name is a file
+/// that the user chose by itself.
+pub fn select(paths: &[impl AsRef<str>]) -> Vec<LogFile> {
+    let mut files = Vec::new();
+    let mut folders = vec![(String::new(), None, paths.iter().map(AsRef::as_ref).collect::<Vec<_>>())];
+    while let Some((path, owner, below)) = folders.pop() {
+        let mut children = BTreeMap::<(&str, bool), Vec<&str>>::new();
+        for rest in below {
+            let (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
+            children.entry((name, !rest.is_empty())).or_default().push(rest);
+        }
+        let (entries, mut below): (Vec<_>, Vec<_>) = children
+            .into_iter()
+            .map(|((name, is_folder), below)| (Entry { name: name.to_owned(), is_folder }, below))
+            .unzip();
+        for Choice { index, format, .. } in choose(&Folder { path: &path, entries: &entries }, owner) {
+            let Entry { name, is_folder } = &entries[index];
+            let path = if path.is_empty() { name.clone() } else { format!("{path}/{name}") };
+            match format {
+                Some(format) if !is_folder => files.push(LogFile { path, format }),
+                _ => folders.push((path, format, std::mem::take(&mut below[index]))),
+            }
+        }
+    }
+    files
 }

@@ -80,6 +80,16 @@ model! {
         pub tokens: u64,
     }
 
+    /// How large an agent's context is now.
+    pub struct CurrentContext {
+        /// Null after a compaction that logged no size.
+        pub tokens: Option<u64>,
+        /// The model of the latest response.
+        pub model: Option<String>,
+        /// The agent's last activity.
+        pub timestamp: Option<Timestamp>,
+    }
+
     /// The history being replaced by a summary.
     pub struct Compaction {
         /// When.

@@ -1,6 +1,6 @@
 //! A report, its sessions, and what went wrong in them or in reading them.
 
-use super::{Agent, Cost, ModelUsage, Spend, Timestamp, Usage};
+use super::{Agent, Cost, ModelUsage, Spend, Timestamp, Usage, add_counts};
 
 /// The version of the report's JSON. It rises only with a change that an older reader would misread.
 pub const SCHEMA_VERSION: u32 = 1;
@@ -216,10 +216,10 @@ impl Diagnostic {
 
 impl LineCounts {
     pub(crate) fn add(&mut self, other: &LineCounts) {
-        self.read += other.read;
-        self.recovered += other.recovered;
-        self.blank += other.blank;
-        self.reported += other.reported;
-        self.pending += other.pending;
+        self.read = add_counts(self.read, other.read);
+        self.recovered = add_counts(self.recovered, other.recovered);
+        self.blank = add_counts(self.blank, other.blank);
+        self.reported = add_counts(self.reported, other.reported);
+        self.pending = add_counts(self.pending, other.pending);
     }
 }

@@ -45,7 +45,8 @@ impl Settings {
     /// Names the first value that makes no sense.
     pub(crate) fn check(&self) -> Result<(), String> {
         for (model, price) in self.prices.iter().flatten() {
-            let rates = [Some(price.input), Some(price.output), price.cache_read, price.cache_write_5m, price.cache_write_1h];
+            let rates =
+                [Some(price.input), Some(price.output), price.cache_read, price.cache_write_5m, price.cache_write_1h];
             if rates.into_iter().flatten().any(|rate| !(0.0..=1e9).contains(&rate)) {
                 return Err(format!("the price of {model} must be dollars per million tokens, 0 or more"));
             }

@@ -43,7 +43,8 @@ impl Timestamp {
         let mut millis = (i64::from(date.to_julian_day()) - EPOCH_JULIAN_DAY) * DAY_MS + seconds * 1000;
         if let [b'.', fraction @ ..] = rest {
             let digits = fraction.iter().take_while(|byte| byte.is_ascii_digit()).count();
-            millis += fraction[..digits].iter().zip([100, 10, 1]).map(|(d, unit)| i64::from(d - b'0') * unit).sum::<i64>();
+            millis +=
+                fraction[..digits].iter().zip([100, 10, 1]).map(|(d, unit)| i64::from(d - b'0') * unit).sum::<i64>();
             rest = &fraction[digits..];
         }
         let offset_minutes = match *rest {

@@ -19,6 +19,7 @@ pub enum Stop {
     TooDeep,
 }
 
+#[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     bytes: &'a [u8],
     at: usize,

@@ -1,7 +1,6 @@
 //! The way a format pulls its fields out of a record, whichever decoder is underneath.
 
 use super::Text;
-use crate::model::MAX_COUNT;
 
 /// The shape of a JSON value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,16 +49,11 @@ pub trait Json<'a>: Sized {
     }
 
     fn number(&mut self) -> Option<f64> {
-        parse_number(self.word().raw())
+        self.word().number()
     }
 
-    /// A number of things: never negative, and capped where JavaScript stops being exact.
     fn count(&mut self) -> Option<u64> {
-        let digits = self.word().raw();
-        if (1..16).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
-            return Some(digits.iter().fold(0, |count, digit| count * 10 + u64::from(digit - b'0')));
-        }
-        parse_number(digits).filter(|number| *number >= 0.0).map(|number| (number as u64).min(MAX_COUNT))
+        self.word().count()
     }
 
     /// Reads one member of an object and skips the rest.
@@ -68,8 +62,18 @@ pub trait Json<'a>: Sized {
         self.object(|json, key| if key == name { value = read(json) } else { json.skip() });
         value
     }
+
+    /// The named members of an object as words, in the order asked for.
+    fn words<const N: usize>(&mut self, names: [&str; N]) -> [Text<'a>; N] {
+        let mut words = [Text::default(); N];
+        fill_words(self, &names, &mut words);
+        words
+    }
 }
 
-fn parse_number(source: &[u8]) -> Option<f64> {
-    serde_json::from_slice(source).ok()
+fn fill_words<'a>(json: &mut impl Json<'a>, names: &[&str], words: &mut [Text<'a>]) {
+    json.object(|json, key| match names.iter().position(|name| name.as_bytes() == key) {
+        Some(at) => words[at] = json.word(),
+        None => json.skip(),
+    });
 }

@@ -95,7 +95,8 @@ impl Lines {
                 None => sink.take_fast(whole, self.place(0), &mut self.tally).ok(),
                 Some(_) => None,
             };
-            let (line, rest) = whole.split_at(taken.or_else(|| Encoding::Utf8.line_length(whole)).unwrap_or(whole.len()));
+            let (line, rest) =
+                whole.split_at(taken.or_else(|| Encoding::Utf8.line_length(whole)).unwrap_or(whole.len()));
             if taken.is_some() {
                 self.tally.lines.read += 1;
                 self.advance(line.len() as u64);
@@ -214,7 +215,9 @@ impl Lines {
         let ends_whole = found.records.last().is_some_and(|record| content.ends_with(record));
         let lines = &mut self.tally.lines;
         let (counter, damage) = match (found.records.len(), found.has_rest) {
-            (_, true) if !is_ended && !ends_whole && content.starts_with('{') => (&mut lines.pending, Some(Damage::Pending)),
+            (_, true) if !is_ended && !ends_whole && content.starts_with('{') => {
+                (&mut lines.pending, Some(Damage::Pending))
+            }
             (0, true) => (&mut lines.reported, Some(Damage::BadLine)),
             (_, true) => (&mut lines.recovered, Some(Damage::CutRecord)),
             (0, false) => (&mut lines.blank, None),

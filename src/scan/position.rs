@@ -20,7 +20,7 @@ impl Encoding {
             [0xef, 0xbb, 0xbf, ..] => (Self::Utf8, 3),
             [0xff, 0xfe, ..] => (Self::Utf16Le, 2),
             [0xfe, 0xff, ..] => (Self::Utf16Be, 2),
-            [b'{', 0, 1.., 0, ..] => (Self::Utf16Le, 0),
+            [b'{', 0, 1..=255, 0, ..] => (Self::Utf16Le, 0),
             [0, b'{', 0, ..] => (Self::Utf16Be, 0),
             _ => (Self::Utf8, 0),
         }

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use std::fmt;
 
 /// One JSON value that serde_json has accepted.
+#[derive(Clone, Copy)]
 pub struct Reference<'a>(&'a str);
 
 impl<'a> Reference<'a> {

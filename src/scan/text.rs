@@ -1,6 +1,9 @@
 //! JSON strings that are decoded only when, and only as far as, someone needs them.
 
+use crate::model::MAX_COUNT;
+use bumpalo::Bump;
 use std::borrow::Cow;
+use std::cell::Cell;
 
 /// The source of a JSON string, between its quotes. Empty also stands for absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,6 +24,19 @@ impl<'a> Text<'a> {
 
     pub fn or(self, other: Self) -> Self {
         if self.is_empty() { other } else { self }
+    }
+
+    pub fn number(self) -> Option<f64> {
+        serde_json::from_slice(self.0).ok()
+    }
+
+    /// A number of things: never negative, and capped where JavaScript stops being exact.
+    #[inline]
+    pub fn count(self) -> Option<u64> {
+        if (1..16).contains(&self.0.len()) && self.0.iter().all(u8::is_ascii_digit) {
+            return Some(self.0.iter().fold(0, |count, digit| count * 10 + u64::from(digit - b'0')));
+        }
+        self.number().filter(|number| *number >= 0.0).map(|number| (number as u64).min(MAX_COUNT))
     }
 
     /// The whole string. What is not valid Unicode becomes U+FFFD.
@@ -53,8 +69,47 @@ impl<'a> Text<'a> {
     }
 
     /// The start of the string on one line, for a list.
+    #[allow(dead_code)]
     pub fn preview(self, bytes: usize) -> String {
         preview(&self.decode_start(bytes * 2).0, bytes)
+    }
+}
+
+/// Holds the decoded text of one record, so that its facts can borrow all their strings alike.
+#[derive(Default)]
+pub struct Texts {
+    arena: Bump,
+    was_repaired: Cell<bool>,
+}
+
+impl Texts {
+    /// An id or a name. The cap keeps a hostile log from filling the memory.
+    pub fn name<'a>(&'a self, text: Text<'a>) -> &'a str {
+        self.start(text, 1024)
+    }
+
+    /// About the first `bytes` bytes.
+    pub fn start<'a>(&'a self, text: Text<'a>, bytes: usize) -> &'a str {
+        if text.is_empty() {
+            return "";
+        }
+        match text.decode_start(bytes) {
+            (Cow::Borrowed(text), _) => text,
+            (Cow::Owned(text), was_repaired) => {
+                self.was_repaired.set(self.was_repaired.get() | was_repaired);
+                self.arena.alloc_str(&text)
+            }
+        }
+    }
+
+    pub fn whole<'a>(&'a self, text: Text<'a>) -> &'a str {
+        self.start(text, usize::MAX)
+    }
+
+    /// Frees the text, and tells whether any of it was not valid Unicode.
+    pub fn reset(&mut self) -> bool {
+        self.arena.reset();
+        self.was_repaired.take()
     }
 }
 

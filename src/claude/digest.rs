@@ -1,0 +1,353 @@
+//! Turns records into facts, one line at a time and with no memory that a later read would miss.
+
+use super::facts::{Copied, Fact, Header, Origin, Response, Stop, Word, window_in_name};
+use super::record::{LoggedUsage, Record, id_hash};
+use super::user_text::{self, UserText, excerpt_of};
+use super::{calls, hooks};
+use crate::format::{LineDigester, write_fact};
+use crate::model::Status;
+use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts};
+
+/// Marks text that Claude Code wrote in the model's place.
+pub const SYNTHETIC: &[u8] = b"<synthetic>";
+
+/// From this version on, a whole response always has a stop reason.
+const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
+
+#[derive(Default)]
+pub struct Digest {
+    out: Out,
+    texts: Texts,
+}
+
+#[derive(Default)]
+struct Out {
+    facts: Vec<u8>,
+    /// The last `Stamp` written, as source.
+    stamp: Option<(Vec<u8>, Vec<u8>, Option<bool>)>,
+    has_origin: bool,
+    has_teammate: bool,
+}
+
+impl Sink for Digest {
+    type Record<'a> = Record<'a>;
+
+    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
+        Record::read(json)
+    }
+
+    fn likeness(record: &Record) -> Likeness {
+        record.likeness()
+    }
+
+    fn accept(&mut self, record: &Record, place: Place, tally: &mut Tally) {
+        if !self.out.record(record, place.line, &self.texts) {
+            tally.note(Damage::UnknownRecord, place.line);
+        }
+        if record.message.usage.as_ref().is_some_and(|usage| usage.has_bad_number) {
+            tally.note(Damage::BadNumber, place.line);
+        }
+        if self.texts.reset() {
+            tally.note(Damage::BadText, place.line);
+        }
+    }
+}
+
+impl LineDigester for Digest {
+    fn take_facts(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.out.facts)
+    }
+}
+
+impl Out {
+    fn write(&mut self, fact: &Fact) {
+        write_fact(&mut self.facts, fact);
+    }
+
+    /// False for a record of an unknown type.
+    fn record<'a>(&mut self, record: &Record<'a>, line: u64, texts: &'a Texts) -> bool {
+        let is_agent = record.is_sidechain == Some(true) || !record.agent_id.is_empty();
+        match record.kind() {
+            _ if record.is_hook => hooks::facts(record.raw, texts, &mut |fact| self.write(&fact)),
+            b"user" | b"assistant" | b"system" | b"attachment" | b"queue-operation" | b"progress" => {
+                // Any record of an agent may be a link in its chain of parents. Others matter only for their facts.
+                let mut has_header = is_agent || matches!(record.kind(), b"user" | b"assistant");
+                if has_header {
+                    self.begin(record, record, None, line, texts);
+                }
+                message(record, is_agent, texts, &mut |fact| {
+                    if !std::mem::replace(&mut has_header, true) {
+                        self.begin(record, record, None, line, texts);
+                    }
+                    self.write(&fact);
+                });
+                if !record.progress_agent_id.is_empty() && record.kind() == b"progress" {
+                    let via = (texts.name(record.progress_agent_id), texts.name(record.parent_tool_use_id));
+                    let nested = record.progress.as_deref().filter(|nested| nested.kind() != b"progress");
+                    self.begin(record, nested.unwrap_or(record), Some(via), line, texts);
+                    nested.into_iter().for_each(|nested| message(nested, true, texts, &mut |fact| self.write(&fact)));
+                }
+            }
+            kind => return bookkeeping(kind, record, texts, &mut |fact| self.write(&fact)),
+        }
+        true
+    }
+
+    /// `inner` is `record` itself, or the record nested in it.
+    fn begin<'a>(
+        &mut self,
+        record: &Record<'a>,
+        inner: &Record,
+        via: Option<(&str, &str)>,
+        line: u64,
+        texts: &'a Texts,
+    ) {
+        let (session, agent, is_sidechain) = (record.session_id, record.agent_id, record.is_sidechain);
+        if self
+            .stamp
+            .as_ref()
+            .is_none_or(|last| last.0 != session.raw() || last.1 != agent.raw() || last.2 != is_sidechain)
+        {
+            self.stamp = Some((session.raw().to_vec(), agent.raw().to_vec(), is_sidechain));
+            self.write(&Fact::Stamp { session: texts.name(session), agent: texts.name(agent), is_sidechain });
+        }
+        let is_teammate = !record.agent_name.is_empty() && !record.team_name.is_empty();
+        if !self.has_origin && !record.cwd.or(record.version).is_empty() || !self.has_teammate && is_teammate {
+            self.has_origin |= !record.cwd.is_empty();
+            self.has_teammate |= is_teammate;
+            let [cwd, branch, version, team, teammate] =
+                [record.cwd, record.branch, record.version, record.team_name, record.agent_name]
+                    .map(|text| texts.name(text));
+            self.write(&Fact::Origin(Origin { cwd, branch, version, team, teammate }));
+        }
+        let copy = match () {
+            _ if record.is_forked => Copied::Forked,
+            _ if record.session_kind.raw() == b"bg" => Copied::Perhaps,
+            _ => Copied::No,
+        };
+        let uuid = inner.uuid_hash();
+        self.write(&Fact::Record(Header {
+            key: inner.key(uuid, line),
+            uuid,
+            parent: if is_sidechain == Some(false) { 0 } else { inner.parent_hash() },
+            at: inner.timestamp.or(record.timestamp),
+            copy,
+            first_session: id_hash(record.request_session_id),
+            via,
+        }));
+    }
+}
+
+fn message<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    match record.kind() {
+        b"assistant" => assistant(record, is_agent, texts, emit),
+        b"user" => {
+            for block in record.message.blocks.iter().filter(|block| block.is_result()) {
+                calls::result(record, block, texts, emit);
+            }
+            user_text::facts(record, is_agent, texts, emit);
+        }
+        b"system" => system(record, texts, emit),
+        b"attachment" => attachment(record, texts, emit),
+        b"queue-operation" => queued(record, record.content, texts, emit),
+        _ => {}
+    }
+}
+
+fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    let message = &record.message;
+    if message.model.raw() == SYNTHETIC || record.is_api_error {
+        let text = message.blocks.first().map_or("", |block| excerpt_of(texts, block.text));
+        if record.is_api_error || text.starts_with("API Error") {
+            emit(Fact::ApiError { text, is_final: true });
+        }
+        return;
+    }
+    let stop = match message.stop_reason.map(Text::raw) {
+        Some(b"end_turn" | b"stop_sequence") => Stop::EndTurn,
+        Some(b"") if is_at_least(record.version, LOGS_STOP_REASON) => Stop::Pending,
+        Some(b"") | None => Stop::Unknown,
+        Some(_) => Stop::Other,
+    };
+    let output_bytes = message.blocks.iter().map(|block| (block.text.raw().len() + block.input.len()) as u64).sum();
+    let response = Response { model: texts.name(message.model), stop, output_bytes, ..Response::default() };
+    emit_response(response, message.id, record.request_id, message.usage.as_ref(), texts, emit);
+    emit_window(record.requested_model, texts, emit);
+    if is_agent && record.attribution_agent.is_empty() && !record.attribution_skill.is_empty() {
+        emit(Fact::UnderSkill(texts.name(record.attribution_skill)));
+    }
+    for block in &message.blocks {
+        if block.is_call() {
+            calls::call(block, texts, emit);
+        } else if block.is_result() {
+            calls::result(record, block, texts, emit);
+        } else if block.is_text() {
+            emit(Fact::Said(excerpt_of(texts, block.text)));
+        }
+    }
+}
+
+fn emit_response(
+    mut response: Response,
+    id: Text,
+    request_id: Text,
+    usage: Option<&LoggedUsage>,
+    texts: &Texts,
+    emit: &mut dyn FnMut(Fact),
+) {
+    response.id = id_hash(id.or(request_id));
+    response.has_request_id = !request_id.is_empty();
+    let Some(usage) = usage else { return emit(Fact::Response(response)) };
+    let LoggedUsage { tokens, web_searches, is_fast, is_regional, .. } = *usage;
+    let context_tokens = usage.context_tokens();
+    emit(Fact::Response(Response {
+        tokens: Some(tokens),
+        context_tokens,
+        web_searches,
+        is_fast,
+        is_regional,
+        ..response
+    }));
+    for extra in usage.iterations.iter().filter(|pass| matches!(pass.kind.raw(), b"advisor_message" | b"compaction")) {
+        let is_own_model = extra.model.is_empty() && extra.kind.raw() == b"compaction";
+        emit(Fact::Extra {
+            model: if is_own_model { response.model } else { texts.name(extra.model) },
+            tokens: extra.tokens,
+        });
+    }
+}
+
+fn emit_window(model: Text, texts: &Texts, emit: &mut dyn FnMut(Fact)) {
+    if model.raw().ends_with(b"]")
+        && let Some((model, tokens)) = window_in_name(texts.name(model))
+    {
+        emit(Fact::Window { model, tokens });
+    }
+}
+
+/// An unknown version is not taken for a late one.
+fn is_at_least(version: Text, wanted: [u32; 3]) -> bool {
+    let number = |part: &[u8]| {
+        let digits = part.iter().take(9).take_while(|byte| byte.is_ascii_digit());
+        digits.fold(0, |number, digit| number * 10 + u32::from(digit - b'0'))
+    };
+    version.raw().split(|&byte| byte == b'.').map(number).ge(wanted)
+}
+
+fn system<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    let mut source = Cursor::new(record.raw);
+    match record.subtype.raw() {
+        b"compact_boundary" => {
+            let [trigger, before, after] =
+                source.member(b"compactMetadata", |metadata| metadata.words(["trigger", "preTokens", "postTokens"]));
+            emit(Fact::Compaction {
+                is_automatic: trigger.raw() == b"auto",
+                before: before.count(),
+                after: after.count(),
+            });
+        }
+        b"turn_duration" | b"stop_hook_summary" => emit(Fact::TurnEnd),
+        b"api_error" => emit(Fact::ApiError { text: excerpt_of(texts, retry_reason(record)), is_final: false }),
+        b"local_command" => {
+            let text = texts.whole(record.content);
+            match UserText::of(record, record.content) {
+                UserText::Command => user_text::command(text, None, "", emit),
+                _ => user_text::command_output(text, texts, emit),
+            }
+            let [model, size] = source.member(b"contextUsage", |usage| usage.words(["model", "raw_max_tokens"]));
+            if let Some(tokens) = size.count().filter(|&tokens| tokens > 0) {
+                emit(Fact::Window { model: texts.name(model), tokens });
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The error of a retried request is the client's exception as it was thrown, wrapped to varying depth.
+pub fn retry_reason<'a>(record: &Record<'a>) -> Text<'a> {
+    let (mut source, mut reason) = (record.raw, record.content);
+    for _ in 0..4 {
+        let [error, cause] = [b"error", b"cause"].map(|name| Cursor::new(source).member(name, Json::raw));
+        source = if error.starts_with(b"{") { error } else { cause };
+        let [message, code, status] = Cursor::new(source).words(["message", "code", "status"]);
+        reason = message.or(code).or(reason).or(status);
+    }
+    reason
+}
+
+fn attachment<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    let source = || Cursor::new(record.attachment.raw);
+    match record.attachment.kind.raw() {
+        b"queued_command" => queued(record, source().member(b"prompt", Json::text), texts, emit),
+        b"model" => emit_window(source().member(b"identity", |json| json.member(b"modelId", Json::text)), texts, emit),
+        b"skill_listing" => {
+            let mut names = 0;
+            source().member(b"names", |list| {
+                list.array(|name| {
+                    names += 1;
+                    emit(Fact::Offered(texts.name(name.text())));
+                });
+            });
+            if names == 0 {
+                // Before 2.1.149 there is only the text: "- name: description" on each line.
+                let listing = texts.whole(source().member(b"content", Json::text));
+                let entries = listing.lines().filter_map(|line| line.strip_prefix("- "));
+                let names = entries.map(|entry| entry.split_once(": ").map_or(entry, |(name, _)| name));
+                names.filter(|name| !name.contains(' ')).for_each(|name| emit(Fact::Offered(name)));
+            }
+        }
+        b"model_call" => model_call(source(), texts, emit),
+        _ => {}
+    }
+}
+
+fn model_call<'a>(mut attachment: Cursor<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    attachment.object(|json, key| match (key, json.raw()) {
+        (b"sent", sent) => {
+            let mut owner = None;
+            let runs = Cursor::new(sent).member(b"from", |from| from.member(b"runs", Json::raw));
+            Cursor::new(runs).array(|run| owner = owner.or(Some(run.member(b"agentId", Json::text))));
+            let model = Cursor::new(sent).member(b"model", Json::text);
+            emit(Fact::SideCall { owner: texts.name(owner.unwrap_or_default()), model: texts.name(model) });
+        }
+        (b"came", came) => {
+            let mut usage = LoggedUsage::default();
+            Cursor::new(came).member(b"usage", |json| usage.fill(json, true));
+            let request_id = Cursor::new(came).member(b"requestId", Json::text);
+            let response = Response { stop: Stop::Other, ..Response::default() };
+            let usage = (usage.tokens.prompt() > 0).then_some(&usage);
+            emit_response(response, Text::default(), request_id, usage, texts, emit);
+        }
+        _ => {}
+    });
+}
+
+fn queued<'a>(record: &Record<'a>, text: Text<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    if UserText::of(record, text) == UserText::Notification {
+        user_text::notifications(texts.whole(text), emit);
+    }
+}
+
+/// Records that stand outside the conversation. False for an unknown type.
+fn bookkeeping<'a>(kind: &[u8], record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) -> bool {
+    let mut source = Cursor::new(record.raw);
+    let title = |rank, leaf| Fact::Title { rank, text: excerpt_of(texts, record.content), leaf };
+    match kind {
+        b"summary" => emit(title(1, id_hash(source.member(b"leafUuid", Json::text)))),
+        b"ai-title" => emit(title(2, 0)),
+        b"custom-title" => emit(title(3, 0)),
+        b"cost-state" => {
+            source.member(b"totalCostUSD", Json::number).into_iter().for_each(|usd| emit(Fact::LoggedCost(usd)))
+        }
+        b"fork-context-ref" => emit(Fact::Fork),
+        // A workflow's journal.
+        b"result" => {
+            emit(Fact::Word(Word { agent: texts.name(record.agent_id), status: Status::Completed, ..Word::default() }))
+        }
+        b"launched" | b"started" => {}
+        b"last-prompt" | b"permission-mode" | b"mode" | b"pr-link" | b"agent-name" | b"worktree-state" => {}
+        b"atis-latch" | b"continued-in" | b"bridge-session" | b"tools-used" | b"call-started" => {}
+        _ => return kind.starts_with(b"api-request") || kind.starts_with(b"file-history"),
+    }
+    true
+}

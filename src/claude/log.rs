@@ -1,0 +1,245 @@
+//! One file's facts, sorted into the agents whose records they are.
+
+use super::facts::{Copied, Fact, Header, Origin, Response};
+use super::paths::{self, FileKind};
+use crate::format::{file_name, read_facts};
+use crate::scan::hash;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
+
+/// The `agentId` of records in the side file of compaction calls.
+const SIDE_FILE_AGENT: &str = "model-calls";
+
+pub struct Log<'a> {
+    pub path: &'a str,
+    /// Empty if nothing says.
+    pub session: &'a str,
+    pub origin: Origin<'a>,
+    pub is_fork: bool,
+    pub facts: Vec<Fact<'a>>,
+    pub lanes: Vec<Lane<'a>>,
+}
+
+/// One agent's records in one file.
+pub struct Lane<'a> {
+    pub who: Who<'a>,
+    pub carrier: Carrier,
+    pub entries: Vec<Entry<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Who<'a> {
+    Main,
+    Agent(&'a str),
+    /// An agent of 1.0, known by the key of its first record.
+    Inline(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Carrier {
+    /// The agent's own file.
+    OwnFile,
+    /// Among the records of others.
+    SharedFile,
+    /// Requests made for it outside its transcript.
+    SideFile,
+    /// Copies in its parent's progress records.
+    Progress,
+}
+
+pub struct Entry<'a> {
+    pub header: Header<'a>,
+    /// Names the response that this record is a line of.
+    pub response: Option<u64>,
+    facts: Range<usize>,
+    stamp: Stamp<'a>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Stamp<'a> {
+    session: &'a str,
+    agent: &'a str,
+    is_sidechain: Option<bool>,
+}
+
+/// Assigns inline records to agents by their parents, since parallel agents interleave.
+#[derive(Default)]
+pub struct Chains {
+    roots: FxHashMap<u64, u64>,
+    latest: Option<u64>,
+}
+
+impl Chains {
+    /// The key of the first record of this record's chain. One whose parent was lost joins the latest chain.
+    pub fn root(&mut self, key: u64, uuid: u64, parent: u64) -> u64 {
+        let root = if parent == 0 { None } else { self.roots.get(&parent).copied().or(self.latest) }.unwrap_or(key);
+        self.roots.insert(uuid, root);
+        self.latest = Some(root);
+        root
+    }
+}
+
+impl Who<'_> {
+    pub fn key(self) -> u64 {
+        match self {
+            Who::Main => 0,
+            Who::Agent(id) => hash(id.as_bytes(), 0),
+            Who::Inline(key) => key,
+        }
+    }
+}
+
+impl<'a> Log<'a> {
+    pub fn new(path: &'a str, digest: &'a [u8]) -> Self {
+        let facts = read_facts(digest).collect();
+        let mut log = Log { path, session: "", origin: Origin::default(), is_fork: false, facts, lanes: Vec::new() };
+        let mut entries = log.entries();
+        let own_agent = log.own_agent(&entries);
+        log.session = log.session_id(&entries, own_agent);
+        log.name_responses(&mut entries);
+        log.sort_into_lanes(entries, own_agent);
+        log
+    }
+
+    pub fn facts_of(&self, entry: &Entry) -> &[Fact<'a>] {
+        &self.facts[entry.facts.clone()]
+    }
+
+    pub fn response_of(&self, entry: &Entry) -> Option<&Response<'a>> {
+        self.facts_of(entry)
+            .iter()
+            .find_map(|fact| if let Fact::Response(response) = fact { Some(response) } else { None })
+    }
+
+    fn entries(&mut self) -> Vec<Entry<'a>> {
+        let (mut entries, mut stamp) = (Vec::<Entry>::new(), Stamp::default());
+        for (at, fact) in self.facts.iter().enumerate() {
+            match *fact {
+                Fact::Stamp { session, agent, is_sidechain } => stamp = Stamp { session, agent, is_sidechain },
+                Fact::Record(header) => entries.push(Entry { header, response: None, facts: at + 1..at + 1, stamp }),
+                Fact::Fork => self.is_fork = true,
+                Fact::Origin(origin) => {
+                    if self.origin.cwd.is_empty() {
+                        self.origin = Origin { team: self.origin.team, teammate: self.origin.teammate, ..origin };
+                    }
+                    if self.origin.teammate.is_empty() && !origin.team.is_empty() {
+                        (self.origin.team, self.origin.teammate) = (origin.team, origin.teammate);
+                    }
+                }
+                _ => entries.last_mut().into_iter().for_each(|entry| entry.facts.end = at + 1),
+            }
+        }
+        entries
+    }
+
+    /// The agent whose own file this is. A copy may have been renamed, so the records can overrule the name.
+    fn own_agent(&self, entries: &[Entry<'a>]) -> Option<&'a str> {
+        let named = paths::agent_id(self.path).filter(|_| FileKind::of(self.path) == FileKind::Lines)?;
+        let is_main = |entry: &Entry| entry.stamp.is_sidechain == Some(false) && entry.stamp.agent.is_empty();
+        if !entries.is_empty() && !paths::is_in_subagents(self.path) && entries.iter().all(is_main) {
+            return None;
+        }
+        if entries.iter().any(|entry| entry.stamp.agent == named) {
+            return Some(named);
+        }
+        most_common(entries, |stamp| stamp.agent).or(Some(named))
+    }
+
+    /// Never taken from the first line alone, which may bear the id of the session before.
+    fn session_id(&self, entries: &[Entry<'a>], own_agent: Option<&str>) -> &'a str {
+        let name = file_name(paths::stem(self.path));
+        let is_main = own_agent.is_none() && entries.iter().any(|entry| entry.stamp.agent.is_empty());
+        let from_path = if is_main { Some(name) } else { paths::session_folder(self.path) };
+        let from_records = || most_common(entries, |stamp| stamp.session);
+        from_path.filter(|id| paths::is_uuid(id)).or_else(from_records).or(from_path).unwrap_or_default()
+    }
+
+    /// A response is its `message.id`. Some gateways drop the request id and reuse the other, so without a request id
+    /// the input counts are a part of the name.
+    fn name_responses(&self, entries: &mut [Entry<'a>]) {
+        let with_counts = |response: &Response| {
+            let tokens = response.tokens.unwrap_or_default();
+            hash(
+                [tokens.input, tokens.cache_read, tokens.cache_write].map(u64::to_le_bytes).as_flattened(),
+                response.id,
+            )
+        };
+        let responses = || entries.iter().filter_map(|entry| self.response_of(entry));
+        let mut identified = FxHashSet::default();
+        if responses().any(|response| !response.has_request_id) {
+            identified.extend(responses().filter(|response| response.has_request_id).map(with_counts));
+        }
+        let session = hash(self.session.as_bytes(), 0);
+        for entry in entries {
+            entry.response = self.response_of(entry).map(|response| match response.id {
+                0 => entry.header.key.0,
+                id if response.has_request_id || identified.contains(&with_counts(response)) => id,
+                _ => with_counts(response),
+            });
+            let header = &mut entry.header;
+            let is_foreign =
+                ![0, session].contains(&header.first_session) || !["", self.session].contains(&entry.stamp.session);
+            header.copy = header.copy.max(if is_foreign { Copied::FromSession } else { Copied::No });
+        }
+    }
+
+    fn sort_into_lanes(&mut self, entries: Vec<Entry<'a>>, own_agent: Option<&'a str>) {
+        let (mut chains, mut side_calls) = (Chains::default(), FxHashMap::default());
+        let mut places = FxHashMap::default();
+        let mut lane_of = |lanes: &mut Vec<Lane<'a>>, who, carrier| {
+            *places.entry((who, carrier)).or_insert_with(|| {
+                lanes.push(Lane { who, carrier, entries: Vec::new() });
+                lanes.len() - 1
+            })
+        };
+        // An empty file is still an agent's.
+        if let Some(id) = own_agent {
+            lane_of(&mut self.lanes, Who::Agent(id), Carrier::OwnFile);
+        }
+        for entry in entries {
+            let (Header { key, uuid, parent, via, .. }, stamp) = (entry.header, entry.stamp);
+            let (who, carrier) = match (via, own_agent) {
+                (Some((agent, _)), _) => (Who::Agent(agent), Carrier::Progress),
+                _ if stamp.agent == SIDE_FILE_AGENT => {
+                    let call = self.facts_of(&entry).iter().find_map(|fact| match *fact {
+                        Fact::SideCall { owner, model } => Some((owner, model)),
+                        _ => None,
+                    });
+                    let root = chains.root(key.0, uuid, if call.is_some() { 0 } else { parent.max(1) });
+                    let (owner, model) = *side_calls.entry(root).or_insert(call.unwrap_or_default());
+                    for fact in &mut self.facts[entry.facts.clone()] {
+                        if let Fact::Response(response) = fact {
+                            response.model = model;
+                        }
+                    }
+                    let is_main = ["", SIDE_FILE_AGENT].contains(&owner);
+                    (if is_main { Who::Main } else { Who::Agent(owner) }, Carrier::SideFile)
+                }
+                (_, Some(id)) => (Who::Agent(id), Carrier::OwnFile),
+                _ if !stamp.agent.is_empty() => (Who::Agent(stamp.agent), Carrier::SharedFile),
+                _ if stamp.is_sidechain == Some(true) => {
+                    (Who::Inline(chains.root(key.0, uuid, parent)), Carrier::SharedFile)
+                }
+                _ => (Who::Main, Carrier::SharedFile),
+            };
+            let at = match self.lanes.last() {
+                Some(last) if (last.who, last.carrier) == (who, carrier) => self.lanes.len() - 1,
+                _ => lane_of(&mut self.lanes, who, carrier),
+            };
+            self.lanes[at].entries.push(entry);
+        }
+    }
+}
+
+fn most_common<'a>(entries: &[Entry<'a>], field: fn(&Stamp<'a>) -> &'a str) -> Option<&'a str> {
+    let mut counts = FxHashMap::<&str, usize>::default();
+    for run in entries.chunk_by(|a, b| field(&a.stamp) == field(&b.stamp)) {
+        *counts.entry(field(&run[0].stamp)).or_default() += run.len();
+    }
+    counts
+        .into_iter()
+        .filter(|(value, _)| !value.is_empty())
+        .map(|(value, count)| (count, value))
+        .max()
+        .map(|(_, value)| value)
+}

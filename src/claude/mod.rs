@@ -1,0 +1,59 @@
+//! Claude Code, from 1.0 on.
+//!
+//! `record` picks fields out of a line and `digest` turns them into `facts`. `log` sorts one file's facts by agent,
+//! `store` knows which file owns a response that several hold, and `link` makes a session of them.
+
+mod activity;
+mod agent;
+mod calls;
+mod digest;
+mod dispatches;
+mod facts;
+pub mod hooks;
+mod link;
+mod log;
+mod paths;
+mod record;
+mod rows;
+mod sidecars;
+mod skills;
+pub mod statusline;
+mod store;
+pub mod tail;
+mod tasks;
+mod user_text;
+mod workers;
+
+use crate::format::{Digester, Emit, Folder, Format, Store, Want};
+use crate::scan::Records;
+use paths::FileKind;
+#[cfg(any(test, feature = "fuzzing"))]
+pub use record::Record;
+
+const MAX_SIDECAR_BYTES: usize = 32 << 20;
+
+pub struct Claude;
+
+impl Format for Claude {
+    fn wants(&self, folder: &Folder, _is_owner: bool) -> Vec<Want> {
+        paths::wants(folder)
+    }
+
+    fn digester(&self, path: &str) -> Digester {
+        let digest = match FileKind::of(path) {
+            FileKind::Meta => sidecars::meta,
+            FileKind::WorkflowRun => sidecars::workflow_run,
+            FileKind::Lifecycle => hooks::lifecycle,
+            FileKind::Lines => return Digester::Lines(Box::<digest::Digest>::default()),
+        };
+        Digester::Document { max_bytes: MAX_SIDECAR_BYTES, digest }
+    }
+
+    fn store(&self) -> Box<dyn Store> {
+        Box::<store::Files>::default()
+    }
+
+    fn rows(&self, selector: &str, emit: Emit) -> Box<dyn Records> {
+        Box::new(rows::Rows::new(selector, emit))
+    }
+}

@@ -1,0 +1,110 @@
+//! Which files are logs, and what their paths say.
+
+use crate::format::{Entry, Folder, Want, file_name, without_suffix};
+
+/// Files in Claude Code's home that hold secrets or typed history.
+const PRIVATE: [&str; 5] = ["history", "settings", "credentials", "claude", "stats-cache"];
+
+/// Beside `projects`, any of these marks a folder as Claude Code's home, whatever it has been renamed to.
+const HOME_MARKS: [&str; 5] = ["settings.json", "history.jsonl", ".credentials.json", "shell-snapshots", "statsig"];
+
+/// Endings under which a transcript that the user names may have been saved.
+const RENAMED: [&str; 6] = [".ndjson", ".json", ".txt", ".log", ".bak", ".old"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileKind {
+    /// A transcript, a workflow's journal, the side file of compaction calls, or hook payloads.
+    Lines,
+    /// What is known about an agent before it writes anything.
+    Meta,
+    WorkflowRun,
+    /// The list of finished agents that Jerry keeps.
+    Lifecycle,
+}
+
+impl FileKind {
+    pub fn of(path: &str) -> Self {
+        let name = file_name(path);
+        if sidecar_stem(name).is_some() {
+            Self::Meta
+        } else if name.starts_with("wf_") && without_suffix(name, ".json").is_some() {
+            Self::WorkflowRun
+        } else if name.eq_ignore_ascii_case("subagent-lifecycle.json") {
+            Self::Lifecycle
+        } else {
+            Self::Lines
+        }
+    }
+}
+
+pub fn wants(folder: &Folder) -> Vec<Want> {
+    let is_home =
+        folder.name() == ".claude" || folder.has("projects") && HOME_MARKS.iter().any(|name| folder.has(name));
+    let want = |entry: &Entry| {
+        let name = entry.name.as_str();
+        if is_home {
+            return if entry.is_folder && name.eq_ignore_ascii_case("projects") { Want::Yes } else { Want::No };
+        }
+        let is_wanted = if entry.is_folder { name != "tool-results" } else { is_log(name, folder.is_top()) };
+        let stem = if entry.is_folder { name } else { stem(name) };
+        match is_wanted {
+            false => Want::No,
+            true if is_uuid(stem) || !entry.is_folder => Want::InGroup(stem.to_owned()),
+            true => Want::Yes,
+        }
+    };
+    folder.entries.iter().map(want).collect()
+}
+
+fn is_log(name: &str, is_named_by_user: bool) -> bool {
+    let has = |suffix: &str| without_suffix(name, suffix).is_some();
+    let first_word = name.trim_start_matches('.').split(['.', ' ']).next().unwrap_or(name);
+    if PRIVATE.iter().any(|private| first_word.eq_ignore_ascii_case(private))
+        && (!has(".jsonl") || first_word.eq_ignore_ascii_case("history"))
+    {
+        return false;
+    }
+    has(".jsonl")
+        || has(".jsonl.record")
+        || FileKind::of(name) != FileKind::Lines
+        || is_named_by_user && !name.starts_with('.') && RENAMED.iter().any(|suffix| has(suffix))
+}
+
+fn sidecar_stem(name: &str) -> Option<&str> {
+    [".meta.json", ".forked-skill.json"].iter().find_map(|suffix| without_suffix(name, suffix))
+}
+
+/// A path without its ending, which a transcript shares with its sidecars.
+pub fn stem(path: &str) -> &str {
+    let name_at = path.len() - file_name(path).len();
+    sidecar_stem(path).unwrap_or_else(|| path.rfind('.').filter(|&dot| dot > name_at).map_or(path, |dot| &path[..dot]))
+}
+
+pub fn agent_id(path: &str) -> Option<&str> {
+    let (prefix, id) = file_name(stem(path)).split_at_checked("agent-".len())?;
+    (prefix.eq_ignore_ascii_case("agent-") && !id.is_empty()).then_some(id)
+}
+
+/// The name of the folder that holds this file's `subagents` or `workflows`.
+pub fn session_folder(path: &str) -> Option<&str> {
+    let above = |name: &'static str| path.rsplit('/').skip(1).skip_while(move |part| *part != name).nth(1);
+    above("subagents").or_else(|| above("workflows"))
+}
+
+pub fn is_in_subagents(path: &str) -> bool {
+    path.split('/').any(|part| part == "subagents")
+}
+
+/// The workflow run whose folder holds this file.
+pub fn workflow_run(path: &str) -> Option<&str> {
+    let mut folders = path.rsplit('/').skip(1);
+    let folder = folders.next()?;
+    (folder.starts_with("wf_") || folders.next() == Some("workflows") && folders.next() == Some("subagents"))
+        .then_some(folder)
+}
+
+pub fn is_uuid(name: &str) -> bool {
+    let fits =
+        |(at, byte): (usize, u8)| if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() };
+    name.len() == 36 && name.bytes().enumerate().all(fits)
+}

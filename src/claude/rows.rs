@@ -1,0 +1,212 @@
+//! Turns records into transcript rows.
+
+use super::digest::{SYNTHETIC, retry_reason};
+use super::log::{Carrier, Chains, Lane, Who};
+use super::record::{Block, Record};
+use super::user_text::{UserText, tag};
+use crate::format::Emit;
+use crate::model::{Part, RowKind};
+use crate::scan::{Cursor, Json, Likeness, Place, Shape, Sink, Tally, Text, non_empty};
+use crate::transcript::{Role, RowDraft};
+
+/// Says which records of its file a lane has.
+pub fn selector(lane: &Lane) -> String {
+    match (lane.carrier, lane.who) {
+        (Carrier::OwnFile, _) => "file:".to_owned(),
+        (Carrier::Progress, Who::Agent(id)) => format!("progress:{id}"),
+        (_, Who::Agent(id)) => format!("agent:{id}"),
+        (_, Who::Inline(key)) => format!("inline:{key}"),
+        (_, Who::Main) => "main:".to_owned(),
+    }
+}
+
+pub struct Rows {
+    selector: String,
+    chains: Chains,
+    emit: Emit,
+}
+
+impl Rows {
+    pub fn new(selector: &str, emit: Emit) -> Self {
+        Rows { selector: selector.to_owned(), chains: Chains::default(), emit }
+    }
+
+    fn selected<'r, 'a>(&mut self, record: &'r Record<'a>, line: u64) -> Option<&'r Record<'a>> {
+        let (how, id) = self.selector.split_once(':').unwrap_or_default();
+        let nested = record.progress.as_deref().filter(|_| !record.progress_agent_id.is_empty());
+        let is_inline = record.agent_id.is_empty() && record.is_sidechain == Some(true);
+        let is_selected = match how {
+            "" => return nested.or(Some(record)),
+            "progress" => return nested.filter(|_| record.progress_agent_id.decode() == id),
+            "agent" => record.agent_id.decode() == id,
+            "inline" if is_inline => {
+                let uuid = record.uuid_hash();
+                id.parse() == Ok(self.chains.root(record.key(uuid, line).0, uuid, record.parent_hash()))
+            }
+            "main" => record.agent_id.is_empty() && !is_inline,
+            _ => how == "file",
+        };
+        is_selected.then_some(record)
+    }
+}
+
+impl Sink for Rows {
+    type Record<'a> = Record<'a>;
+
+    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
+        Record::read(json)
+    }
+
+    fn likeness(record: &Record) -> Likeness {
+        record.likeness()
+    }
+
+    fn accept(&mut self, outer: &Record, place: Place, _tally: &mut Tally) {
+        let Some(record) = self.selected(outer, place.line) else { return };
+        let drafts: Vec<_> = match record.kind() {
+            b"assistant" | b"user" => {
+                record.message.blocks.iter().filter_map(|block| block_row(record, block)).collect()
+            }
+            b"system" => system_row(record).into_iter().collect(),
+            b"attachment" if record.attachment.kind.raw() == b"queued_command" => {
+                vec![user_row(record, Cursor::new(record.attachment.raw).member(b"prompt", Json::text))]
+            }
+            _ => return,
+        };
+        let (key, timestamp) = (record.key(record.uuid_hash(), place.line), record.timestamp.or(outer.timestamp));
+        for (index, draft) in drafts.into_iter().enumerate() {
+            (self.emit)(RowDraft { key, index, place, raw: outer.raw, timestamp, ..draft });
+        }
+    }
+}
+
+fn row(kind: RowKind, label: &str, part: Part) -> RowDraft<'static> {
+    RowDraft { kind, label: non_empty(label), parts: vec![part], ..RowDraft::default() }
+}
+
+fn markdown(text: Text) -> Part {
+    Part::Markdown { text: text.decode().into_owned() }
+}
+
+fn plain(text: &str) -> Part {
+    Part::Plain { label: None, text: text.to_owned() }
+}
+
+fn block_row(record: &Record, block: &Block) -> Option<RowDraft<'static>> {
+    let tool_row = |role, parts| RowDraft {
+        role,
+        kind: RowKind::Tool,
+        label: non_empty(&block.name.decode()),
+        target: non_empty(&block.target.decode()),
+        tool_use_id: non_empty(&block.id.decode()),
+        is_error: block.is_error,
+        parts,
+        ..RowDraft::default()
+    };
+    Some(match block.kind.raw() {
+        _ if block.is_call() => tool_row(Role::Row, input_parts(block.input)),
+        _ if block.is_result() => tool_row(Role::Result, Cursor::new(block.raw).member(b"content", result_parts)),
+        b"thinking" | b"redacted_thinking" => row(RowKind::Thinking, "", markdown(block.text)),
+        b"image" => RowDraft { target: Some("Image".to_owned()), ..row(RowKind::Prompt, "", image(block.raw)?) },
+        b"text" if record.kind() == b"user" => user_row(record, block.text),
+        b"text"
+            if record.is_api_error
+                || record.message.model.raw() == SYNTHETIC && block.text.raw().starts_with(b"API Error") =>
+        {
+            RowDraft { is_error: true, ..row(RowKind::Error, "", plain(&block.text.decode())) }
+        }
+        b"text" => row(RowKind::Text, "", markdown(block.text)),
+        _ => return None,
+    })
+}
+
+fn user_row(record: &Record, source: Text) -> RowDraft<'static> {
+    let text = source.decode();
+    let inside = |name| tag(&text, name).unwrap_or_default();
+    let event = |label, shown: &str| RowDraft { target: non_empty(shown), ..row(RowKind::Event, label, plain(&text)) };
+    match UserText::of(record, source) {
+        UserText::Prompt => row(RowKind::Prompt, "", markdown(source)),
+        UserText::Teammate => {
+            let message = text.split_once('>').map_or("", |(_, rest)| rest);
+            let sender = text.split('"').nth(1).unwrap_or_default();
+            RowDraft { target: non_empty(message), ..row(RowKind::Prompt, sender, plain(&text)) }
+        }
+        UserText::Command => {
+            let command = format!("/{} {}", inside("command-name").trim_start_matches('/'), inside("command-args"));
+            let kind = if text.trim_start().starts_with("<command-message>") { RowKind::Skill } else { RowKind::Event };
+            row(
+                kind,
+                if inside("skill-format").is_empty() { "command" } else { "preloaded" },
+                plain(command.trim_end()),
+            )
+        }
+        UserText::Body if text.starts_with("Base directory") || !record.source_tool_use_id.is_empty() => {
+            row(RowKind::Skill, "skill text", markdown(source))
+        }
+        UserText::Body => row(RowKind::Event, "added text", markdown(source)),
+        UserText::Summary => row(RowKind::Event, "summary", markdown(source)),
+        UserText::Notification => event("notification", inside("summary")),
+        UserText::CommandOutput => event("output", inside("local-command-stdout")),
+        UserText::Interrupt => RowDraft { is_error: true, ..event("interrupted", "") },
+        UserText::Aside => event("note", inside("system-reminder")),
+    }
+}
+
+fn system_row(record: &Record) -> Option<RowDraft<'static>> {
+    Some(match record.subtype.raw() {
+        b"compact_boundary" => row(RowKind::Compaction, "", plain("Conversation compacted")),
+        b"api_error" => {
+            RowDraft { is_error: true, ..row(RowKind::Error, "retried", plain(&retry_reason(record).decode())) }
+        }
+        b"local_command" => user_row(record, record.content),
+        _ if record.content.is_empty() => return None,
+        _ => row(RowKind::Event, &record.subtype.decode().replace('_', " "), plain(&record.content.decode())),
+    })
+}
+
+fn input_parts(input: &[u8]) -> Vec<Part> {
+    let (mut parts, mut edits) = (Vec::new(), Vec::new());
+    let mut add_edit = |source: &[u8]| {
+        let [before, after] =
+            Cursor::new(source).words(["old_string", "new_string"]).map(|text| text.decode().into_owned());
+        if before != after {
+            edits.push(Part::Edit { before, after });
+        }
+    };
+    add_edit(input);
+    Cursor::new(input).object(|json, key| match (key, json.shape()) {
+        (b"old_string" | b"new_string", _) => json.skip(),
+        (b"edits", Shape::Array) if input.windows(12).any(|word| word == b"\"old_string\"") => {
+            json.array(|edit| add_edit(edit.raw()))
+        }
+        (_, shape) => {
+            let text = if shape == Shape::String { json.text().decode() } else { String::from_utf8_lossy(json.raw()) };
+            parts.push(Part::Plain { label: Some(Text::new(key).decode().into_owned()), text: text.into_owned() });
+        }
+    });
+    parts.extend(edits);
+    parts
+}
+
+fn result_parts(content: &mut Cursor) -> Vec<Part> {
+    let mut parts = Vec::new();
+    match content.shape() {
+        Shape::String => parts.push(plain(&content.text().decode())),
+        Shape::Array => content.array(|item| {
+            let source = item.raw();
+            let [kind, text] = Cursor::new(source).words(["type", "text"]);
+            let known = if kind.raw() == b"text" { Some(plain(&text.decode())) } else { image(source) };
+            parts.push(known.unwrap_or_else(|| plain(&String::from_utf8_lossy(source))));
+        }),
+        _ => parts.push(plain(&String::from_utf8_lossy(content.raw()))),
+    }
+    parts
+}
+
+/// Only kinds that cannot hold a script or a link.
+fn image(block: &[u8]) -> Option<Part> {
+    let [media_type, data] =
+        Cursor::new(block).member(b"source", |source| source.words(["media_type", "data"])).map(Text::decode);
+    let is_safe = matches!(&*media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp");
+    is_safe.then(|| Part::Image { media_type: media_type.into_owned(), base64: data.into_owned() })
+}

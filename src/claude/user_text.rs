@@ -1,0 +1,168 @@
+//! What the text of a `user` record is. Most of it was not written by a user.
+//!
+//! Tags count only at the start of a text, since a prompt or a tool's output may quote them.
+
+use super::facts::{EXCERPT_BYTES, Fact, Prompt, Word, end_status, parse_size};
+use super::record::Record;
+use crate::model::Status;
+use crate::scan::{Cursor, Json, Text, Texts, hash};
+
+const BASE_DIRECTORY: &str = "Base directory for this skill: ";
+const ARGS_BYTES: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum UserText {
+    Prompt,
+    Teammate,
+    Notification,
+    Command,
+    CommandOutput,
+    Interrupt,
+    Body,
+    Summary,
+    /// Reminders, editor state and shell escapes.
+    Aside,
+}
+
+impl UserText {
+    pub fn of(record: &Record, text: Text) -> Self {
+        let start = text.decode_start(40).0;
+        let starts = |tags: &[&str]| tags.iter().any(|tag| start.trim_ascii_start().starts_with(tag));
+        match () {
+            _ if record.is_compact_summary => Self::Summary,
+            _ if starts(&["<command-message>", "<command-name>"]) => Self::Command,
+            _ if starts(&["<local-command-stdout>", "<local-command-stderr>", "<forked-skill-launch>"]) => {
+                Self::CommandOutput
+            }
+            _ if starts(&["<task-notification>"]) || record.origin.raw() == b"task-notification" => Self::Notification,
+            _ if starts(&["<teammate-message"]) => Self::Teammate,
+            _ if starts(&["[Request interrupted"]) => Self::Interrupt,
+            _ if starts(&["<system-reminder>", "<local-command-caveat>", "Caveat: The", "<ide_", "<bash-"]) => {
+                Self::Aside
+            }
+            _ if starts(&[BASE_DIRECTORY]) || record.is_meta && record.origin.raw() != b"coordinator" => Self::Body,
+            _ => Self::Prompt,
+        }
+    }
+}
+
+/// The text between `<name>` and `</name>`.
+pub fn tag<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{name}>"))?;
+    Some(rest.split_once(&format!("</{name}>")).map_or(rest, |(inside, _)| inside).trim())
+}
+
+pub fn cut(text: &str, bytes: usize) -> &str {
+    &text[..(bytes..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())]
+}
+
+/// Enough of a text for a preview of it to know whether there was more.
+pub fn excerpt(text: &str) -> &str {
+    cut(text.trim_ascii_start(), EXCERPT_BYTES + EXCERPT_BYTES / 4)
+}
+
+pub fn excerpt_of<'a>(texts: &'a Texts, text: Text<'a>) -> &'a str {
+    excerpt(texts.start(text, EXCERPT_BYTES + EXCERPT_BYTES / 2))
+}
+
+pub fn prompt_hash(prompt: &str) -> u64 {
+    hash(prompt.trim().as_bytes(), 0)
+}
+
+pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    let blocks = || record.message.blocks.iter().filter(|block| block.is_text()).map(|block| block.text);
+    let classified = blocks().map(|text| (text, UserText::of(record, text))).enumerate();
+    let Some((at, (text, kind))) = classified.into_iter().find(|(_, (_, kind))| *kind != UserText::Aside) else {
+        return;
+    };
+    let call = texts.name(record.source_tool_use_id);
+    match kind {
+        UserText::Prompt if is_agent => {
+            let text = texts.whole(text);
+            emit(Fact::Prompt(Prompt { text: excerpt(text), hash: prompt_hash(text), is_from_teammate: false }));
+        }
+        UserText::Prompt => emit(Fact::Prompt(Prompt { text: excerpt_of(texts, text), ..Prompt::default() })),
+        UserText::Teammate => teammate_messages(texts.whole(text), emit),
+        UserText::Notification => blocks().for_each(|text| notifications(texts.whole(text), emit)),
+        UserText::Command => {
+            let body = blocks().nth(at + 1).map(|body| texts.whole(body));
+            command(texts.whole(text), body, call, emit);
+        }
+        UserText::CommandOutput => command_output(texts.whole(text), texts, emit),
+        UserText::Interrupt => emit(Fact::Interrupt(excerpt_of(texts, text))),
+        UserText::Body => emit(body(texts.whole(text), call)),
+        UserText::Summary | UserText::Aside => {}
+    }
+}
+
+fn body<'a>(text: &'a str, call: &'a str) -> Fact<'a> {
+    let path = text.strip_prefix(BASE_DIRECTORY).and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let folder = path.trim().trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
+    Fact::Body { call, folder: cut(folder, EXCERPT_BYTES), chars: text.chars().count() as u64 }
+}
+
+pub fn command(text: &str, body_text: Option<&str>, call: &str, emit: &mut dyn FnMut(Fact)) {
+    let Some(name) = tag(text, "command-name").map(|name| cut(name.trim_start_matches('/'), EXCERPT_BYTES)) else {
+        return;
+    };
+    // The arguments are the user's own text and may hold any tag.
+    let (head, _) = text.split_once("<command-args>").unwrap_or((text, ""));
+    if tag(head, "skill-format") == Some("true") {
+        return emit(Fact::Preload { skill: name, chars: body_text.map_or(0, |body| body.chars().count() as u64) });
+    }
+    let args = cut(tag(text, "command-args").unwrap_or_default(), ARGS_BYTES);
+    emit(Fact::Command { name, args, is_prompt: text.trim_start().starts_with("<command-message>"), call });
+    if let Some(text) = body_text.filter(|text| text.starts_with(BASE_DIRECTORY)) {
+        emit(body(text, call));
+    }
+}
+
+pub fn command_output(text: &str, texts: &Texts, emit: &mut dyn FnMut(Fact)) {
+    emit(Fact::CommandOutput);
+    if let Some(launch) = tag(text, "forked-skill-launch") {
+        let [agent, skill] = Cursor::new(launch.as_bytes()).words(["agentId", "skillName"]);
+        emit(Fact::ForkedSkill { agent: texts.name(agent), skill: texts.name(skill) });
+    }
+    // What `/context` prints: "**Model:** claude-opus-4-6" and "**Tokens:** 21k / 200k (11%)".
+    let after = |label: &str| text.split_once(label).map(|(_, rest)| rest.split_whitespace());
+    if text.contains("## Context Usage")
+        && let Some(model) = after("**Model:**").and_then(|mut words| words.next())
+        && let Some(tokens) = after("**Tokens:**").and_then(|mut words| words.nth(2)).and_then(parse_size)
+    {
+        emit(Fact::Window { model, tokens });
+    }
+}
+
+/// Shell jobs and workflows use the same wrapper, so this is no proof of an agent.
+pub fn notifications(text: &str, emit: &mut dyn FnMut(Fact)) {
+    let mut rest = text;
+    while let Some((_, inside)) = rest.split_once("<task-notification>") {
+        let (notification, after) = inside.split_once("</task-notification>").unwrap_or((inside, ""));
+        let head = notification.split_once("<result>").map_or(notification, |(head, _)| head);
+        let field = |name| excerpt(tag(head, name).unwrap_or_default());
+        if let Some(status) = end_status(field("status").as_bytes()) {
+            let text = if status == Status::Completed { "" } else { field("summary") };
+            emit(Fact::Word(Word { agent: field("task-id"), call: field("tool-use-id"), status, text, teammate: "" }));
+        }
+        rest = after;
+    }
+}
+
+fn teammate_messages(text: &str, emit: &mut dyn FnMut(Fact)) {
+    for (index, message) in text.split("<teammate-message").skip(1).enumerate() {
+        let (attributes, rest) = message.split_once(">\n").or_else(|| message.split_once('>')).unwrap_or_default();
+        let inside = rest.rsplit_once("</teammate-message>").map_or(rest, |(inside, _)| inside).trim();
+        if index == 0 {
+            emit(Fact::Prompt(Prompt { text: excerpt(inside), hash: prompt_hash(inside), is_from_teammate: true }));
+        }
+        let [kind, reason] = Cursor::new(inside.as_bytes()).words(["type", "idleReason"]);
+        if matches!(kind.raw(), b"idle_notification" | b"shutdown_approved") {
+            let status = match reason.raw() {
+                b"interrupted" => Status::Interrupted,
+                reason => end_status(reason).unwrap_or(Status::Completed),
+            };
+            let teammate = attributes.split_once("teammate_id=\"").and_then(|(_, rest)| rest.split('"').next());
+            emit(Fact::Word(Word { teammate: excerpt(teammate.unwrap_or_default()), status, ..Word::default() }));
+        }
+    }
+}

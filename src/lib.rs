@@ -1,0 +1,49 @@
+//! Reads the logs of Claude Code and MassGen, and tells who started whom, which skills each agent used, how full its
+//! context got, what it cost and what went wrong.
+//!
+//! The crate does no IO. [`select`] picks the logs out of a list of paths, a [`Reader`] streams each into a
+//! [`Digest`], and a [`Library`] links the digests into a [`model::Report`]. Readers are independent of each other, so
+//! they can run on any number of threads.
+//!
+//! ```
+//! let line = br#"{"type":"assistant","sessionId":"s1","message":{"id":"m1","model":"claude-haiku-4-5",
+//!     "usage":{"input_tokens":1000,"output_tokens":200}}}"#.map(|byte| if byte == b'\n' { b' ' } else { byte });
+//!
+//! let mut library = sidetrace::Library::default();
+//! for file in sidetrace::select(&["shop/s1.jsonl", "shop/settings.json"]) {
+//!     let mut reader = sidetrace::Reader::new(&file);
+//!     reader.feed(&line);
+//!     library.add(reader.finish());
+//! }
+//! let report = library.report();
+//! assert_eq!(report.sessions[0].agents[0].usage.output_tokens, 200);
+//! assert_eq!(report.cost.usd, 0.002);
+//! ```
+
+// Transcripts, exports and the status line are reached only through the wasm exports.
+#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+
+mod analysis;
+mod claude;
+mod draft;
+mod export;
+mod format;
+mod formats;
+mod library;
+pub mod model;
+mod reader;
+mod saved;
+mod scan;
+mod skill_reads;
+mod sort;
+mod transcript;
+#[cfg(target_arch = "wasm32")]
+mod web;
+
+pub use analysis::overview;
+pub use formats::{LogFile, select};
+pub use library::{Library, SettingsError};
+pub use reader::{Digest, Reader, Resume};
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use scan::equivalence;

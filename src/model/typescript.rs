@@ -1,0 +1,57 @@
+//! Generates `js/model.ts`, and fails when that has drifted from the model.
+
+use super::*;
+use std::collections::BTreeMap;
+use ts_rs::{Config, TS, TypeVisitor};
+
+const HEADER: &str = "// Generated from src/model by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.\n";
+
+struct Declarations {
+    config: Config,
+    by_name: BTreeMap<String, String>,
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        if T::output_path().is_none() {
+            return T::visit_generics(self);
+        }
+        let declaration = format!("\n{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
+        if self.by_name.insert(T::ident(&self.config), declaration).is_none() {
+            T::visit_dependencies(self);
+        }
+    }
+}
+
+/// ts-rs spreads each one-line comment over three.
+fn tidy(source: &str) -> String {
+    let (mut tidy, mut rest) = (String::new(), source);
+    while let Some((before, after)) = rest.split_once("/**") {
+        let (comment, after) = after.split_once("*/").unwrap();
+        let words: Vec<_> = comment.split_whitespace().filter(|word| *word != "*").collect();
+        let indent = if before.ends_with("\n\n") { "" } else { "  " };
+        tidy += &format!(
+            "{}\n{indent}/** {} */\n{indent}",
+            before.strip_suffix('\n').unwrap_or(before).trim_end_matches(' '),
+            words.join(" ")
+        );
+        rest = after.trim_start();
+    }
+    (tidy + rest).replace(", };", ",\n};")
+}
+
+#[test]
+fn typescript_types_are_current() {
+    let mut declarations = Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
+    declarations.visit::<(Report, Overview, Settings, Row, RowBody, SearchHit, CurrentContext)>();
+    let expected = tidy(&declarations.by_name.into_values().fold(HEADER.to_owned(), |all, one| all + &one));
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/js/model.ts");
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(path, &expected).unwrap();
+    }
+    let found = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    assert!(
+        found == expected,
+        "js/model.ts has drifted from src/model: run `UPDATE_SNAPSHOTS=1 cargo test typescript`"
+    );
+}

@@ -1,0 +1,116 @@
+//! The library, as JavaScript holds it.
+
+use super::{from_js, to_js};
+use crate::export::{export, json_frame, write_json};
+use crate::formats::LogFile;
+use crate::model::{Settings, Timestamp};
+use crate::{Digest, Library, overview};
+use js_sys::{Date, Function, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Engine {
+    library: Library,
+    is_linked: bool,
+    /// Reused, since growing a buffer costs more than filling it.
+    json: Vec<u8>,
+}
+
+pub fn read_settings(json: &str) -> Result<Settings, JsValue> {
+    let settings: Settings =
+        serde_json::from_slice(json.as_bytes()).map_err(|error| JsError::new(&error.to_string()))?;
+    settings.check().map_err(|reason| JsError::new(&reason))?;
+    Ok(settings)
+}
+
+#[wasm_bindgen]
+impl Engine {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Engine {
+        Engine::default()
+    }
+
+    pub fn configure(&mut self, json: &str) -> Result<(), JsValue> {
+        Ok(self.library.configure(read_settings(json)?).map_err(JsError::from)?)
+    }
+
+    pub fn add(&mut self, digest: Vec<u8>) {
+        Digest::from_bytes(digest).into_iter().for_each(|digest| self.library.add(digest));
+    }
+
+    pub fn remove(&mut self, path: &str) {
+        self.library.remove(path);
+    }
+
+    #[wasm_bindgen(js_name = noteFolder)]
+    pub fn note_folder(&mut self, path: &str, reason: Option<String>) {
+        self.library.note_folder(path, reason.as_deref());
+    }
+
+    #[wasm_bindgen(js_name = setLive)]
+    pub fn set_live(&mut self, paths: Vec<String>) {
+        self.library.set_live(paths);
+    }
+
+    pub fn resume(&self, path: String) -> Result<JsValue, JsValue> {
+        to_js(&self.library.resume(&LogFile { path, format: 0 }))
+    }
+
+    /// Links for about this long, and gives the ids of the sessions that changed or went away.
+    pub fn link(&mut self, milliseconds: f64) -> Vec<String> {
+        let (deadline, mut ids) = (Date::now() + milliseconds, Vec::new());
+        self.is_linked = self.library.link(&mut |id| {
+            ids.push(id.to_owned());
+            Date::now() < deadline
+        });
+        ids
+    }
+
+    /// Whether the last `link` got through all there was.
+    #[wasm_bindgen(getter, js_name = isLinked)]
+    pub fn is_linked(&self) -> bool {
+        self.is_linked
+    }
+
+    /// Newest first.
+    #[wasm_bindgen(js_name = sessionIds)]
+    pub fn session_ids(&self) -> Vec<String> {
+        self.library.sessions(None).into_iter().map(|session| session.id.clone()).collect()
+    }
+
+    #[wasm_bindgen(js_name = sessionJson)]
+    pub fn session_json(&mut self, id: &str) -> Option<Uint8Array> {
+        self.json.clear();
+        write_json(&mut self.json, self.library.session(id)?);
+        Some(self.json.as_slice().into())
+    }
+
+    /// The report's JSON before and after its sessions.
+    #[wasm_bindgen(js_name = reportFrame)]
+    pub fn report_frame(&self) -> Vec<Uint8Array> {
+        let (head, tail) = json_frame(&self.library.summary(&self.library.sessions(None), true));
+        vec![head.as_slice().into(), tail.as_slice().into()]
+    }
+
+    pub fn export(&self, format: JsValue, ids: Option<Vec<String>>, includes_text: bool) -> Result<Vec<u8>, JsValue> {
+        let sessions = self.library.sessions(ids.as_deref());
+        Ok(export(from_js(format)?, &self.library.summary(&sessions, ids.is_none()), &sessions, includes_text))
+    }
+
+    /// `day_of` takes milliseconds since 1970.
+    pub fn overview(&self, ids: Option<Vec<String>>, day_of: &Function) -> Vec<u8> {
+        let mut day_of = |time: Timestamp| {
+            let day = day_of.call1(&JsValue::NULL, &(time.millis() as f64).into());
+            day.ok().and_then(|day| day.as_string()).unwrap_or_default()
+        };
+        let mut json = Vec::new();
+        write_json(&mut json, &overview(&self.library.sessions(ids.as_deref()), &mut day_of));
+        json
+    }
+
+    /// `[format, { path, selector }]` for each file of an agent's transcript. Null if there is no such agent.
+    pub fn sources(&self, session_id: &str, agent_id: &str) -> Result<JsValue, JsValue> {
+        to_js(&self.library.sources(session_id, agent_id))
+    }
+}

@@ -1,0 +1,89 @@
+//! The tail reader, the hook and the status line.
+
+use super::engine::read_settings;
+use super::{entries, to_js};
+use crate::claude::statusline::{self, FileEnd, Surroundings};
+use crate::claude::{hooks, tail};
+use crate::export::write_json;
+use crate::format::Entry;
+use crate::model::Timestamp;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// Synchronous file access that gives nothing in place of an error.
+    #[wasm_bindgen(typescript_type = "unknown")]
+    pub type Disk;
+
+    /// Names as [`super::choose`] takes them.
+    #[wasm_bindgen(method)]
+    fn list(this: &Disk, folder: &str) -> String;
+
+    #[wasm_bindgen(method)]
+    fn end(this: &Disk, path: &str, bytes: f64) -> Option<End>;
+
+    type End;
+
+    #[wasm_bindgen(method, getter)]
+    fn bytes(this: &End) -> Vec<u8>;
+
+    #[wasm_bindgen(method, getter, js_name = isWhole)]
+    fn is_whole(this: &End) -> bool;
+
+    #[wasm_bindgen(method, getter)]
+    fn modified(this: &End) -> f64;
+}
+
+impl statusline::Disk for Disk {
+    fn list(&self, folder: &str) -> Vec<Entry> {
+        entries(&Disk::list(self, folder))
+    }
+
+    fn end(&self, path: &str, bytes: u64) -> Option<FileEnd> {
+        let end = Disk::end(self, path, bytes as f64)?;
+        Some(FileEnd {
+            bytes: end.bytes(),
+            is_whole: end.is_whole(),
+            modified: Timestamp::from_millis(end.modified() as i64),
+        })
+    }
+}
+
+fn now() -> Timestamp {
+    Timestamp::from_millis(js_sys::Date::now() as i64).unwrap_or_default()
+}
+
+/// The sizes of the ends to try in turn.
+#[wasm_bindgen(js_name = tailSizes)]
+pub fn tail_sizes() -> Vec<f64> {
+    tail::sizes().map(|size| size as f64).collect()
+}
+
+/// Null if this end of a transcript does not tell.
+#[wasm_bindgen(js_name = currentContext)]
+pub fn current_context(end: &[u8], is_whole: bool) -> Result<JsValue, JsValue> {
+    to_js(&tail::current(&tail::activity(&tail::facts(end, is_whole))))
+}
+
+/// `{ file, line }`, or null for a payload that is not about a subagent.
+#[wasm_bindgen(js_name = hookStateLine)]
+pub fn hook_state_line(payload: &str) -> Result<JsValue, JsValue> {
+    to_js(&hooks::state_line(payload, now()))
+}
+
+#[wasm_bindgen(js_name = hookGate)]
+pub fn hook_gate(payload: &str, disk: &Disk, settings: &str) -> Result<Option<String>, JsValue> {
+    Ok(statusline::gate(
+        payload,
+        &Surroundings { disk, state_folder: "", now: now(), settings: &read_settings(settings)? },
+    ))
+}
+
+/// As JSON.
+#[wasm_bindgen(js_name = statusLine)]
+pub fn status_line(payload: &str, disk: &Disk, settings: &str, state_folder: &str) -> Result<Vec<u8>, JsValue> {
+    let around = Surroundings { disk, state_folder, now: now(), settings: &read_settings(settings)? };
+    let mut json = Vec::new();
+    write_json(&mut json, &statusline::status_line(payload, &around).unwrap_or_default());
+    Ok(json)
+}
