@@ -5,7 +5,7 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// An entry goes to the first one that wants it.
-pub static FORMATS: &[&dyn Format] = &[&crate::saved::Saved, &crate::claude::Claude];
+pub static FORMATS: &[&dyn Format] = &[&crate::saved::Saved, &crate::massgen::Massgen, &crate::claude::Claude];
 
 /// Folders that are large and never hold logs.
 const SKIPPED: [&str; 7] = ["node_modules", ".git", ".hg", ".venv", "venv", "__pycache__", "__MACOSX"];

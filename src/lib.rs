@@ -30,6 +30,7 @@ mod export;
 mod format;
 mod formats;
 mod library;
+mod massgen;
 pub mod model;
 mod reader;
 mod saved;

@@ -1,0 +1,59 @@
+//! A file in the store: its facts, and the little that is needed to tell which run it belongs to.
+
+use super::digest::{Fact, Kind};
+use super::documents::Document;
+use super::news::News;
+use super::paths::FileKind;
+use crate::format::read_facts;
+
+pub struct File {
+    pub path: String,
+    pub kind: FileKind,
+    pub facts: Vec<u8>,
+    /// Changes whenever the file does.
+    pub version: u64,
+    /// For events, a summary: when they begin, and which subagents they name.
+    pub document: Document,
+    /// The local time of the last event.
+    pub last_event_at: Option<i64>,
+    /// How many events did more than show activity.
+    steps: usize,
+}
+
+impl File {
+    pub fn new(path: &str, kind: FileKind, facts: Vec<u8>, version: u64) -> File {
+        let (mut document, mut last_event_at, mut steps) = (Document::default(), None, 0);
+        if kind == FileKind::Events {
+            for fact in read_facts::<Fact>(&facts) {
+                if !document.is_usable {
+                    (document.is_usable, document.fingerprint) = (true, fact.key.0);
+                }
+                document.written_at = document.written_at.or(fact.time);
+                last_event_at = last_event_at.max(fact.time);
+                steps += usize::from(fact.kind != Kind::Activity);
+                let name = |news: News| {
+                    let News { id, workspace, log_home, .. } = news;
+                    News { id, workspace, log_home, time: fact.time, ..News::default() }
+                };
+                document.news.extend(fact.news.into_iter().map(name));
+            }
+            if !document.is_usable {
+                document.problem = "The file holds no MassGen event.".to_owned();
+            }
+        } else {
+            document = read_facts(&facts).next().unwrap_or_default();
+        }
+        File { path: path.to_owned(), kind, facts, version, document, last_event_at, steps }
+    }
+
+    /// Of two copies, the whole one is better, then the one that a finished subagent left, then the later one.
+    /// Events that have lost lines are not whole, which shows only in their number.
+    pub fn is_better_than(&self, other: &File) -> bool {
+        let rank = |file: &File| {
+            let Document { is_usable, problem, status, .. } = &file.document;
+            let is_final = file.path.contains("full_logs/");
+            (*is_usable, problem.is_empty(), file.steps, file.last_event_at, is_final, status.updated_at)
+        };
+        rank(self) > rank(other)
+    }
+}

@@ -1,0 +1,62 @@
+//! `execution_metadata.yaml`. It holds the whole configuration, API keys included.
+//!
+//! The fields named in this file are the allow-list: nothing else of it is kept.
+
+use super::LINE_BYTES;
+use super::tree::Node;
+use crate::scan::preview;
+use serde::{Deserialize, Serialize};
+
+/// Aliases make a long list of large things cheap to write, so what is taken from one is bounded.
+const MAX_ITEMS: usize = 256;
+const PATH_BYTES: usize = 1024;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Metadata {
+    /// The session that this run resumes.
+    pub session_id: String,
+    pub version: String,
+    pub branch: String,
+    pub working_directory: String,
+    /// Set if the program ended abnormally. The error beside it is not read, since it can quote the configuration.
+    pub failure_stage: String,
+    pub skills: Vec<String>,
+    pub agents: Vec<AgentConfig>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AgentConfig {
+    /// Empty if MassGen chose it.
+    pub id: String,
+    pub backend: String,
+    pub model: String,
+}
+
+pub fn read(root: &Node) -> Metadata {
+    let word = |node: &Node, path| preview(node.text(path), LINE_BYTES);
+    let agents = root.each("config.agents").map(|(_, agent)| agent).chain(root.at("config.agent"));
+    let read_agent = |agent| AgentConfig {
+        id: word(agent, "id"),
+        backend: word(agent, "backend.type"),
+        model: word(agent, "backend.model"),
+    };
+    let skills = (root.each("config.orchestrator.coordination.massgen_skills"))
+        .chain(root.each("config.orchestrator.coordination.enabled_skill_names"));
+    Metadata {
+        session_id: word(root, "cli_args.session_id"),
+        version: word(root, "massgen_version"),
+        branch: word(root, "git.branch"),
+        working_directory: preview(root.text("working_directory"), PATH_BYTES),
+        failure_stage: word(root, "cli_args.failure_stage"),
+        skills: skills.take(MAX_ITEMS).map(|(_, skill)| preview(&skill.text, LINE_BYTES)).collect(),
+        agents: agents.take(MAX_ITEMS).map(read_agent).collect(),
+    }
+}
+
+pub fn question(root: &Node) -> &str {
+    root.text("query")
+}
+
+pub fn timestamp(root: &Node) -> &str {
+    root.text("timestamp")
+}
