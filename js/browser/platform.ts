@@ -1,0 +1,64 @@
+/** The wasm and the worker are inside this bundle, so that it needs no bundler setting and makes no request. */
+
+import { SidetraceError } from '../api.js'
+import type { Reply } from '../jobs.js'
+import type { Platform } from '../platform.js'
+import { capture } from './sources.js'
+
+/** Filled in by the build. The wasm is gzipped before base64, which itself compresses badly. */
+declare const WASM_GZIP_BASE64: string
+declare const WORKER_SOURCE: string
+
+/** A module whose one function splats and counts the bits of a vector. */
+const SIMD_PROBE = [
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 10, 1, 8, 0, 65, 0, 253, 15, 253, 98, 11,
+]
+
+let compiled: Promise<WebAssembly.Module> | undefined
+let workerUrl: string | undefined
+
+async function compile(): Promise<WebAssembly.Module> {
+  const hasSimd = typeof WebAssembly === 'object' && WebAssembly.validate(new Uint8Array(SIMD_PROBE))
+  if (!hasSimd || typeof DecompressionStream === 'undefined') {
+    const browsers = 'Chrome or Edge 103, Firefox 115, Safari 16.4, or a later one'
+    throw new SidetraceError(
+      'unsupported',
+      `sidetrace needs WebAssembly with SIMD, which is missing or switched off here. Use ${browsers}.`,
+    )
+  }
+  const text = atob(WASM_GZIP_BASE64)
+  const gzip = new Uint8Array(text.length)
+  for (let at = 0; at < text.length; at++) gzip[at] = text.charCodeAt(at)
+  const inflater = new DecompressionStream('gzip')
+  const writer = inflater.writable.getWriter()
+  const [bytes] = await Promise.all([new Response(inflater.readable).arrayBuffer(), writer.write(gzip), writer.close()])
+  return WebAssembly.compile(bytes)
+}
+
+export const platform: Platform = {
+  compile: () => (compiled ??= compile()),
+  cores: globalThis.navigator?.hardwareConcurrency || 2,
+  workerContent: 'blob',
+  capture,
+
+  // A classic worker from a Blob is the one kind that runs from file:// and inherits the page's security policy.
+  spawn(module, onReply, onDeath) {
+    workerUrl ??= URL.createObjectURL(new Blob([WORKER_SOURCE], { type: 'text/javascript' }))
+    const worker = new Worker(workerUrl)
+    worker.onmessage = (event: MessageEvent<Reply>) => onReply(event.data)
+    worker.onerror = (event) => {
+      event.preventDefault()
+      onDeath(event.message ?? 'it could not start')
+    }
+    worker.postMessage(module)
+    return { send: (batch) => worker.postMessage(batch), stop: () => worker.terminate() }
+  },
+
+  // Timers are slowed to one a second in a background tab; messages are not.
+  pause: () =>
+    new Promise((resolve) => {
+      const { port1, port2 } = new MessageChannel()
+      port1.onmessage = () => resolve(port1.close())
+      port2.postMessage(null)
+    }),
+}

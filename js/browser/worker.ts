@@ -1,0 +1,14 @@
+/** The first message is the compiled wasm, and each later one a batch of jobs. */
+
+import { type Batch, type Reply, Runner } from '../jobs.js'
+
+const reply = (reply: Reply, transfer: ArrayBuffer[]) => self.postMessage(reply, { transfer })
+
+// A trap inside a Rust future surfaces only here. Reporting it makes the pool replace this worker.
+self.onunhandledrejection = (event) => reportError(event.reason)
+
+self.onmessage = (first: MessageEvent<WebAssembly.Module>) => {
+  const runner = new Runner(first.data)
+  self.onmessage = (event: MessageEvent<Batch>) => runner.runBatch(event.data, reply)
+  reply({ id: -1, outcomes: [] }, [])
+}

@@ -1,0 +1,43 @@
+/** `sidetrace hook`: records a subagent's start or stop, and with `--gate` holds back a stop when main is nearly full. */
+
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { wasmModule } from '../node/module.js'
+import { instantiate } from '../wasm.js'
+import { disk, failOpen, readInput, stateFolder } from './live.js'
+import { parseFlags, readSettings, SETTINGS_FLAGS } from './options.js'
+
+/** Claude Code itself deletes a transcript after this long by default. */
+const KEEP_DAYS = 30
+const STATE_FILE = /^session[-_][A-Za-z0-9-]+\.jsonl$/
+
+export function hook(args: string[]): Promise<void> {
+  return failOpen(async () => {
+    const payload = await readInput()
+    const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, gate: { type: 'boolean' } } }).values
+    const wasm = instantiate(wasmModule())
+    const state: { file: string; line: string } | null = wasm.hookStateLine(payload)
+    if (state) record(state.file, state.line)
+    const reason = flags.gate && wasm.hookGate(payload, disk, JSON.stringify(readSettings(flags)))
+    if (reason) process.stdout.write(`${JSON.stringify({ decision: 'block', reason })}\n`)
+  })
+}
+
+function record(file: string, line: string): void {
+  const folder = stateFolder()
+  const path = join(folder, file)
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  const isNew = !existsSync(path)
+  // One write to a file opened for appending is not interleaved with another's. A torn line must not swallow this one.
+  const isTorn = (disk.end(path, 1)?.bytes[0] ?? 0x0a) !== 0x0a
+  appendFileSync(path, isTorn ? `\n${line}` : line, { mode: 0o600 })
+  if (isNew) prune(folder)
+}
+
+function prune(folder: string): void {
+  const oldest = Date.now() - KEEP_DAYS * 86_400_000
+  for (const name of readdirSync(folder).filter((name) => STATE_FILE.test(name))) {
+    const stats = statSync(join(folder, name), { throwIfNoEntry: false })
+    if (stats?.isFile() && stats.mtimeMs < oldest) rmSync(join(folder, name), { force: true })
+  }
+}

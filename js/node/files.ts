@@ -1,0 +1,47 @@
+/** Reads files. Synchronous calls are several times cheaper here than the thread pool's. */
+
+import { closeSync, openSync, readSync } from 'node:fs'
+import type { Files } from '../jobs.js'
+
+/** Small enough to stay in the processor's cache between the read and the scan. */
+const CHUNK_BYTES = 256 << 10
+
+/** The cause alone. Node's message repeats the call and the full path, which a report should not hold. */
+export function plainError(error: unknown): Error {
+  const cause = error instanceof Error && /^E[A-Z]+: ([^,]+)/.exec(error.message)?.[1]
+  return cause ? new Error(cause) : (error as Error)
+}
+
+function withFile<T>(path: string, use: (descriptor: number) => T): T {
+  let descriptor: number | undefined
+  try {
+    descriptor = openSync(path, 'r')
+    return use(descriptor)
+  } catch (error) {
+    throw plainError(error)
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor)
+  }
+}
+
+export const files: Files = {
+  feed: (wasm, task, path, size, onBytes) =>
+    withFile(path, (descriptor) => {
+      for (let offset = task.offset; offset < size; ) {
+        // The view is made anew because the memory may have grown.
+        const address = wasm.input(CHUNK_BYTES) >>> 0
+        const buffer = new Uint8Array(wasm.memory.buffer, address, Math.min(CHUNK_BYTES, size - offset))
+        const count = readSync(descriptor, buffer, 0, buffer.length, offset)
+        if (count === 0) throw new Error('it shrank while it was being read')
+        task.feedInput(count)
+        onBytes(count)
+        offset += count
+      }
+    }),
+
+  read: (path, offset, length) =>
+    withFile(path, (descriptor) => {
+      const bytes = new Uint8Array(length)
+      return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset))
+    }),
+}

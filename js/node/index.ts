@@ -1,0 +1,12 @@
+/** The package's entry for Node. Its types and docs are those of `../index.ts`. */
+
+import type * as api from '../index.js'
+import { openLibrary, parseReport } from '../library.js'
+import { readTail } from '../tail.js'
+import { platform } from './platform.js'
+
+export * from '../api.js'
+
+export const parse: typeof api.parse = (input, options) => parseReport(platform, input, options)
+export const open: typeof api.open = (input, options) => openLibrary(platform, input, options)
+export const readContext: typeof api.readContext = (transcript) => readTail(platform, transcript)

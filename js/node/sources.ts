@@ -1,0 +1,87 @@
+/** Paths as trees. */
+
+import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs'
+import { basename, resolve, sep } from 'node:path'
+import { SidetraceError } from '../api.js'
+import { badInput } from '../input.js'
+import type { Platform } from '../platform.js'
+import type { TreeNode } from '../tree.js'
+import { plainError } from './files.js'
+
+export const capture: Platform['capture'] = (sources) => {
+  const paths = sources.map((source) => {
+    if (typeof source !== 'string' || source === '')
+      throw badInput(source === '' ? 'an empty one' : source, 'a path, a File or a Blob')
+    return source
+  })
+  return async () => {
+    const roots = [...new Map(paths.map(root).map((root) => [root.real, root])).values()]
+    const disk = new Disk(roots.map(({ real }) => real))
+    return roots.map(({ name, real, isFolder }) => (isFolder ? disk.folder(name, real) : file(name, real)))
+  }
+}
+
+function root(path: string) {
+  try {
+    const stats = statSync(path)
+    if (!stats.isDirectory() && !stats.isFile()) throw new Error('not a file or a folder')
+    return { name: basename(resolve(path)) || 'root', real: realpathSync(path), isFolder: stats.isDirectory() }
+  } catch (error) {
+    throw new SidetraceError('not-found', `${path}: ${plainError(error).message}`)
+  }
+}
+
+function file(name: string, path: string): TreeNode {
+  const open = () => {
+    try {
+      const { size, mtimeMs } = statSync(path)
+      return { size, modified: mtimeMs, content: { kind: 'path' as const, path } }
+    } catch (error) {
+      throw plainError(error)
+    }
+  }
+  return { isFolder: false, name, isLive: true, open }
+}
+
+const inside = (folder: string) => (folder.endsWith(sep) ? folder : folder + sep)
+const overlap = (a: string, b: string) => inside(a).startsWith(inside(b)) || inside(b).startsWith(inside(a))
+
+/** Follows a link only to a place that is not reached otherwise, so that no folder is walked twice and loops end. */
+class Disk {
+  /** Each real place that is walked, and the link that leads there. */
+  readonly #places: Map<string, string>
+
+  constructor(roots: string[]) {
+    this.#places = new Map(roots.map((root) => [root, '']))
+  }
+
+  folder(name: string, path: string): TreeNode {
+    const list = () => {
+      try {
+        return readdirSync(path, { withFileTypes: true }).flatMap((entry) =>
+          this.#child(entry, inside(path) + entry.name),
+        )
+      } catch (error) {
+        throw plainError(error)
+      }
+    }
+    return { isFolder: true, name, isLive: true, list }
+  }
+
+  #child(entry: Dirent, path: string): TreeNode | [] {
+    if (entry.isFile()) return file(entry.name, path)
+    if (entry.isDirectory()) return this.folder(entry.name, path)
+    if (!entry.isSymbolicLink()) return []
+    try {
+      const [real, stats] = [realpathSync(path), statSync(path)]
+      if (stats.isFile()) return file(entry.name, real)
+      if (!stats.isDirectory()) return []
+      if (this.#places.get(real) !== path && [...this.#places.keys()].some((place) => overlap(place, real))) return []
+      this.#places.set(real, path)
+      return this.folder(entry.name, real)
+    } catch {
+      // It dangles or loops. If its name is a log's, failing to open it becomes the diagnostic.
+      return file(entry.name, path)
+    }
+  }
+}

@@ -1,0 +1,203 @@
+/** Spreads jobs over workers, in batches so that small files do not cost a message each. */
+
+import { type Job, type Outcome, type Reply, Runner } from './jobs.js'
+import type { Platform, WorkerHandle } from './platform.js'
+
+/** Beyond this the disk or the link step is the limit, and each worker only costs memory. */
+const MAX_WORKERS = 6
+const BATCH_BYTES = 4 << 20
+const BATCH_JOBS = 32
+/** Enough to keep a worker busy while this thread links. */
+const BATCHES_AHEAD = 3
+
+interface Pending {
+  job: Job
+  resolve(outcome: Outcome): void
+  signal: AbortSignal | undefined
+  /** It was in a worker that died. It runs by itself next, so that a second death names the culprit. */
+  isSuspect?: boolean
+}
+
+interface Slot {
+  handle: WorkerHandle
+  batches: Map<number, { pending: Pending[]; bytesRead: number }>
+  hasReplied: boolean
+}
+
+export class Pool {
+  /** Called when `bytesInFlight` has grown. */
+  onProgress = () => {}
+  readonly #platform: Platform
+  readonly #module: WebAssembly.Module
+  readonly #queues = { worker: new Queue(), local: new Queue() }
+  #workers: Slot[] = []
+  #local: Slot | undefined
+  /** False once a worker has failed to start, as under a content security policy that forbids them. */
+  #canSpawn = true
+  #nextId = 0
+  #isScheduled = false
+  #isStopped = false
+
+  constructor(platform: Platform, module: WebAssembly.Module) {
+    this.#platform = platform
+    this.#module = module
+  }
+
+  /** What has been read of the jobs that are not done. */
+  get bytesInFlight(): number {
+    return this.#slots().reduce(
+      (sum, slot) => [...slot.batches.values()].reduce((sum, it) => sum + it.bytesRead, sum),
+      0,
+    )
+  }
+
+  /** Starts workers ahead of their jobs, since that takes longer than listing a folder. */
+  warm(count: number): void {
+    while (this.#workers.length < Math.min(count, this.#size()) && this.#spawn());
+  }
+
+  /** Never rejects. A transcript that someone is waiting for goes before the digests in the queue. */
+  run(job: Job, signal?: AbortSignal): Promise<Outcome> {
+    return new Promise((resolve) => {
+      if (this.#isStopped) return resolve({ error: 'closed' })
+      const queue = job.content.kind === this.#platform.workerContent ? this.#queues.worker : this.#queues.local
+      queue.add({ job, resolve, signal }, job.work.kind === 'rows')
+      if (this.#isScheduled) return
+      this.#isScheduled = true
+      queueMicrotask(() => this.#dispatch())
+    })
+  }
+
+  stop(): void {
+    this.#isStopped = true
+    const running = this.#slots().flatMap((slot) => [...slot.batches.values()].flatMap((batch) => batch.pending))
+    for (const slot of this.#slots()) slot.handle.stop()
+    for (const { resolve } of [running, this.#queues.worker.drain(), this.#queues.local.drain()].flat()) {
+      resolve({ error: 'closed' })
+    }
+    this.#workers = []
+    this.#local = undefined
+  }
+
+  #size(): number {
+    return this.#canSpawn ? Math.min(this.#platform.cores, MAX_WORKERS) : 0
+  }
+
+  #slots(): Slot[] {
+    return this.#local ? [...this.#workers, this.#local] : this.#workers
+  }
+
+  #dispatch(): void {
+    this.#isScheduled = false
+    const { worker, local } = this.#queues
+    while (!this.#isStopped && worker.first) {
+      const idlest = this.#workers.reduce<Slot | undefined>((a, b) => (a && load(a) <= load(b) ? a : b), undefined)
+      const canGrow = this.#workers.length < this.#size() && (!idlest || load(idlest) > 0)
+      const slot = (canGrow && this.#spawn()) || idlest || this.#localSlot()
+      if (!this.#send(slot, worker)) break
+    }
+    while (!this.#isStopped && local.first && this.#send(this.#localSlot(), local));
+  }
+
+  #send(slot: Slot, queue: Queue): boolean {
+    const isAlone = queue.first?.isSuspect
+    if (load(slot) >= (isAlone ? 1 : BATCHES_AHEAD)) return false
+    const pending: Pending[] = []
+    for (let bytes = 0; queue.first && bytes < BATCH_BYTES && pending.length < (isAlone ? 1 : BATCH_JOBS); ) {
+      const next = queue.first
+      queue.drop()
+      if (next.signal?.aborted) next.resolve({ error: 'cancelled' })
+      else pending.push(next)
+      bytes += next.job.size
+    }
+    const id = this.#nextId++
+    slot.batches.set(id, { pending, bytesRead: 0 })
+    slot.handle.setBusy?.(true)
+    slot.handle.send({ id, jobs: pending.map(({ job }) => job) })
+    return true
+  }
+
+  #spawn(): Slot | undefined {
+    try {
+      const handle = this.#platform.spawn(
+        this.#module,
+        (reply) => this.#receive(slot, reply),
+        (reason) => this.#bury(slot, reason),
+      )
+      const slot: Slot = { handle, batches: new Map(), hasReplied: false }
+      handle.setBusy?.(false)
+      this.#workers.push(slot)
+      return slot
+    } catch {
+      this.#canSpawn = false
+      return undefined
+    }
+  }
+
+  #localSlot(): Slot {
+    if (this.#local) return this.#local
+    const runner = new Runner(this.#module, this.#platform.files)
+    const send: WorkerHandle['send'] = async (batch) => {
+      await this.#platform.pause()
+      await runner.runBatch(batch, (reply) => this.#receive(slot, reply))
+    }
+    const slot: Slot = { handle: { send, stop: () => runner.stop() }, batches: new Map(), hasReplied: true }
+    this.#local = slot
+    return slot
+  }
+
+  #receive(slot: Slot, reply: Reply): void {
+    slot.hasReplied = true
+    const batch = slot.batches.get(reply.id)
+    if (!batch || this.#isStopped) return
+    if ('bytesRead' in reply) {
+      batch.bytesRead = reply.bytesRead
+      this.onProgress()
+      return
+    }
+    slot.batches.delete(reply.id)
+    if (slot.batches.size === 0) slot.handle.setBusy?.(false)
+    for (const [at, { resolve }] of batch.pending.entries()) resolve(reply.outcomes[at] ?? {})
+    this.#dispatch()
+  }
+
+  #bury(slot: Slot, reason: string): void {
+    if (!this.#workers.includes(slot)) return
+    this.#workers = this.#workers.filter((other) => other !== slot)
+    slot.handle.stop()
+    this.#canSpawn &&= slot.hasReplied
+    for (const pending of [...slot.batches.values()].flatMap((batch) => batch.pending)) {
+      if (pending.isSuspect && slot.hasReplied) pending.resolve({ error: `the worker reading it stopped (${reason})` })
+      else this.#queues.worker.add({ ...pending, isSuspect: slot.hasReplied }, true)
+    }
+    this.#dispatch()
+  }
+}
+
+function load(slot: Slot): number {
+  const [first] = slot.batches.values()
+  return first?.pending[0]?.isSuspect ? Number.POSITIVE_INFINITY : slot.batches.size
+}
+
+/** `Array.shift` takes linear time on a long array. */
+class Queue {
+  #front: Pending[] = []
+  #back: Pending[] = []
+
+  get first(): Pending | undefined {
+    if (this.#front.length === 0) [this.#front, this.#back] = [this.#back.reverse(), this.#front]
+    return this.#front.at(-1)
+  }
+
+  add(pending: Pending, isUrgent: boolean): void {
+    ;(isUrgent ? this.#front : this.#back).push(pending)
+  }
+
+  drop(): void {
+    this.#front.pop()
+  }
+
+  drain(): Pending[] {
+    return this.#front.splice(0).concat(this.#back.splice(0))
+  }
+}

@@ -1,0 +1,64 @@
+/** Folders and files, whether they are on a disk, in a drop, in a list or in a zip. */
+
+export type TreeNode = FolderNode | FileNode
+
+export interface FolderNode {
+  isFolder: true
+  name: string
+  /** Listing it again, or opening its files again, shows what has changed. */
+  isLive: boolean
+  list(): TreeNode[] | Promise<TreeNode[]>
+}
+
+export interface FileNode {
+  isFolder: false
+  name: string
+  isLive: boolean
+  /** Reads no content. */
+  open(): Snapshot | Promise<Snapshot>
+}
+
+export interface Snapshot {
+  size: number
+  modified: number
+  content: Content
+}
+
+export type Content =
+  | { kind: 'path'; path: string }
+  | { kind: 'blob'; blob: Blob }
+  | { kind: 'stream'; chunks(): AsyncIterable<Uint8Array> }
+
+export function snapshotOf(blob: Blob): Snapshot {
+  return { size: blob.size, modified: (blob as Partial<File>).lastModified ?? 0, content: { kind: 'blob', blob } }
+}
+
+export function fixedFolder(name: string, children: TreeNode[]): FolderNode {
+  return { isFolder: true, name, isLive: false, list: () => children }
+}
+
+/** The top of the tree that some paths make. Of two files with one path, both are kept. */
+export function treeOf(files: Iterable<[path: string, open: FileNode['open']]>): TreeNode[] {
+  const top: TreeNode[] = []
+  let folders = new Map<string, TreeNode[]>()
+  let taken = new Set<string>()
+  for (const [path, open] of files) {
+    if (taken.has(path)) [folders, taken] = [new Map(), new Set()]
+    taken.add(path)
+    const parts = path.split('/').filter((part) => part !== '' && part !== '.')
+    const name = parts.pop()
+    let [siblings, folderPath] = [top, '']
+    for (const part of parts) {
+      folderPath += `${part}/`
+      let children = folders.get(folderPath)
+      if (!children) {
+        children = []
+        folders.set(folderPath, children)
+        siblings.push(fixedFolder(part, children))
+      }
+      siblings = children
+    }
+    if (name) siblings.push({ isFolder: false, name, isLive: false, open })
+  }
+  return top
+}

@@ -1,0 +1,59 @@
+/** Bundles js/ into dist/browser and dist/node, and writes its types to dist/types. */
+
+import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
+import { build } from 'esbuild'
+import { WASM_FILE } from './build-wasm.js'
+import { root, runPackage } from './run.js'
+
+const common = { absWorkingDir: root, bundle: true, target: 'es2022', logLevel: 'warning', legalComments: 'none' }
+
+export async function buildPackage() {
+  for (const folder of ['browser', 'node', 'types'])
+    rmSync(join(root, 'dist', folder), { recursive: true, force: true })
+  await Promise.all([buildBrowser(), buildNode()])
+  buildTypes()
+}
+
+async function buildBrowser() {
+  const worker = await build({ ...common, entryPoints: ['js/browser/worker.ts'], minify: true, write: false })
+  await build({
+    ...common,
+    entryPoints: ['js/index.ts'],
+    outfile: 'dist/browser/index.js',
+    format: 'esm',
+    minify: true,
+    define: {
+      WASM_GZIP_BASE64: JSON.stringify(gzipSync(readFileSync(WASM_FILE), { level: 9 }).toString('base64')),
+      WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
+      // The zip library asks for it in order to find its own workers, which are not used.
+      'import.meta.url': '""',
+    },
+  })
+}
+
+async function buildNode() {
+  const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
+  const node = { ...common, platform: 'node' }
+  await build({
+    ...node,
+    entryPoints: { index: 'js/node/index.ts', cli: 'js/cli/main.ts' },
+    outdir: 'dist/node',
+    format: 'esm',
+    splitting: true,
+    define: { VERSION: JSON.stringify(version) },
+  })
+  // A CommonJS worker starts sooner, since it needs no module loader.
+  await build({ ...node, entryPoints: ['js/node/worker.ts'], outfile: 'dist/node/worker.cjs', format: 'cjs' })
+  cpSync(WASM_FILE, join(root, 'dist/node/sidetrace.wasm'))
+  chmodSync(join(root, 'dist/node/cli.js'), 0o755)
+}
+
+/** Only the three files that the entry's types refer to are shipped. */
+function buildTypes() {
+  runPackage('typescript/bin/tsc', ['--project', 'js/tsconfig.json'])
+  for (const name of ['index', 'api', 'model']) {
+    cpSync(join(root, `build/types/${name}.d.ts`), join(root, `dist/types/${name}.d.ts`))
+  }
+}

@@ -1,0 +1,53 @@
+/** Builds the crate into build/wasm: the module, its bindings and their types. */
+
+import { createHash } from 'node:crypto'
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { output, root, run, say } from './run.js'
+import { cache, ensureRust, WASM_TARGET } from './tools.js'
+
+const OUT = join(root, 'build/wasm')
+export const WASM_FILE = join(OUT, 'sidetrace_bg.wasm')
+
+function sourceHash() {
+  const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name))
+  const hash = createHash('sha256')
+  for (const name of ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'scripts/build-wasm.js', ...sources.sort()]) {
+    if (statSync(join(root, name)).isFile()) hash.update(name).update(readFileSync(join(root, name)))
+  }
+  return hash.digest('hex').slice(0, 16)
+}
+
+export function buildWasm() {
+  const [stamp, hash] = [join(OUT, 'stamp'), sourceHash()]
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
+  const shared = join(cache, 'wasm', hash)
+  if (existsSync(shared)) return cpSync(shared, OUT, { recursive: true })
+  ensureRust()
+  say('building the wasm')
+  // A panic's message holds a source path, and a shared page must not give away the builder's home folder.
+  const remap = JSON.stringify([`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), '.cargo')}=cargo`])
+  const config = `target.${WASM_TARGET}.rustflags=${remap}`
+  run('cargo', ['build', '--quiet', '--locked', '--lib', '--release', '--target', WASM_TARGET, '--config', config])
+  const target = JSON.parse(output('cargo', ['metadata', '--format-version=1', '--no-deps'])).target_directory
+  const built = join(target, WASM_TARGET, 'release/sidetrace.wasm')
+
+  rmSync(OUT, { recursive: true, force: true })
+  mkdirSync(OUT, { recursive: true })
+  const names = process.env.SIDETRACE_PROFILE ? [] : ['--remove-name-section', '--remove-producers-section']
+  run('wasm-bindgen', [built, '--target', 'web', '--omit-default-module-path', ...names, '--out-dir', OUT])
+  writeBindings()
+  writeFileSync(stamp, hash)
+  cpSync(OUT, shared, { recursive: true })
+}
+
+/** The generated module keeps its instance in a variable, so it is wrapped in a function to allow several. */
+function writeBindings() {
+  const names = ['initSync']
+  const body = readFileSync(join(OUT, 'sidetrace.js'), 'utf8')
+    .replace(/^export \{.*\};?$/m, '')
+    .replace(/^export (class|function) (\w+)/gm, (_, kind, name) => `${kind} ${names[names.push(name) - 1]}`)
+  writeFileSync(join(OUT, 'bindings.js'), `export function createBindings() {\n${body}\nreturn { ${names} }\n}\n`)
+  writeFileSync(join(OUT, 'bindings.d.ts'), "export function createBindings(): typeof import('./sidetrace.js')\n")
+}

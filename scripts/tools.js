@@ -1,0 +1,95 @@
+/** Finds each tool that the build and the tests need, and installs it where that can be done for the user. */
+
+import { existsSync, readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { delimiter, join } from 'node:path'
+import { attempt, fail, findOnPath, output, root, run, say } from './run.js'
+
+export const WASM_TARGET = 'wasm32-unknown-unknown'
+
+/** conda-forge needs the compiler and the target's library at one version, and has no wasm library for some. */
+const CONDA_RUST = '1.96.0'
+
+/** Outside the checkout, so that a second clone or an install from git reuses it. */
+export const cache =
+  process.env.SIDETRACE_CACHE_DIR ??
+  join(process.env.XDG_CACHE_HOME ?? process.env.LOCALAPPDATA ?? join(homedir(), '.cache'), 'sidetrace')
+
+function putOnPath(folder) {
+  process.env.PATH = `${folder}${delimiter}${process.env.PATH}`
+}
+
+export function ensurePackages() {
+  if (Number.parseInt(process.versions.node, 10) < 20) fail(`Node 20 or later is needed; this is ${process.version}.`)
+  const read = (name) => JSON.parse(readFileSync(join(root, name), 'utf8'))
+  const isInstalled = ([name, version]) => {
+    const manifest = `node_modules/${name}/package.json`
+    return existsSync(join(root, manifest)) && read(manifest).version === version
+  }
+  if (Object.entries(read('package.json').devDependencies).every(isInstalled)) return
+  say('installing the npm packages')
+  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'])
+}
+
+function hasWasmTarget() {
+  const folder = output('rustc', ['--print', 'target-libdir', '--target', WASM_TARGET])
+  return folder !== undefined && existsSync(folder)
+}
+
+function ensureWasmTarget() {
+  if (!output('cargo', ['--version'])) fail('Rust is needed. Install it from https://rustup.rs, then run this again.')
+  if (hasWasmTarget()) return
+  const condaRust = join(cache, `rust-${CONDA_RUST}`)
+  if (!existsSync(join(condaRust, 'lib/rustlib', WASM_TARGET))) {
+    say(`adding Rust's ${WASM_TARGET} target`)
+    // Behind some proxies rustup hangs without an error.
+    if (attempt('rustup', ['target', 'add', WASM_TARGET], { timeout: 120_000 }) && hasWasmTarget()) return
+    const conda = findOnPath(['micromamba', 'mamba', 'conda'])
+    if (conda) {
+      say(`rustup could not add it; installing Rust ${CONDA_RUST} with that target from conda-forge into ${condaRust}`)
+      const packages = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`]
+      attempt(conda, ['create', '--yes', '--quiet', '--prefix', condaRust, '--channel', 'conda-forge', ...packages])
+    }
+  }
+  putOnPath(join(condaRust, 'bin'))
+  if (!hasWasmTarget()) fail(`Rust's wasm target is needed. Install it with: rustup target add ${WASM_TARGET}`)
+}
+
+/** The command must be of exactly the crate's version. */
+function ensureWasmBindgen() {
+  const version = /name = "wasm-bindgen"\r?\nversion = "(.+)"/.exec(readFileSync(join(root, 'Cargo.lock'), 'utf8'))[1]
+  const folder = join(cache, `wasm-bindgen-${version}`)
+  putOnPath(join(folder, 'bin'))
+  if (output('wasm-bindgen', ['--version']) === `wasm-bindgen ${version}`) return
+  say(`building wasm-bindgen ${version} into ${folder}; this takes a few minutes, once`)
+  run('cargo', ['install', 'wasm-bindgen-cli', '--version', version, '--debug', '--quiet', '--root', folder], {
+    cwd: homedir(),
+  })
+}
+
+export function ensureRust() {
+  ensureWasmTarget()
+  ensureWasmBindgen()
+}
+
+const INSTALL_BROWSER = `Install Chromium and its driver:
+  Debian:  sudo apt-get install chromium chromium-driver
+  Fedora:  sudo dnf install chromium chromedriver
+  macOS:   brew install --cask google-chrome chromedriver
+or set SIDETRACE_BROWSER and CHROMEDRIVER to their paths.`
+
+export function findBrowser() {
+  const usual = [
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+  ]
+  const onPath = () => findOnPath(['chromium', 'google-chrome', 'google-chrome-stable', 'chromium-browser', 'chrome'])
+  const browser = process.env.SIDETRACE_BROWSER ?? onPath() ?? usual.find(existsSync)
+  return browser && existsSync(browser) ? browser : fail(`the tests need a browser. ${INSTALL_BROWSER}`)
+}
+
+export function findDriver() {
+  return (
+    process.env.CHROMEDRIVER ?? findOnPath(['chromedriver']) ?? fail(`the tests need chromedriver. ${INSTALL_BROWSER}`)
+  )
+}
