@@ -5,7 +5,7 @@ import { instantiate, messageOf, type Task, type Wasm } from './wasm.js'
 
 /** Opaque but for what is needed to check that a file was only appended to. */
 export interface Resume {
-  witnesses: { offset: number; length: number }[]
+  position: { witnesses: { offset: number; length: number }[] }
 }
 
 export type Work =
@@ -115,8 +115,8 @@ export class Runner {
     }
   }
 
-  async #isIntact(content: Content, { witnesses }: Resume): Promise<boolean> {
-    for (const witness of witnesses) {
+  async #isIntact(content: Content, { position }: Resume): Promise<boolean> {
+    for (const witness of position.witnesses) {
       const bytes = await readRange(content, witness.offset, witness.length, this.#files)
       if (!this.#instance().isUnchanged(witness, bytes)) return false
     }

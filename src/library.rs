@@ -103,7 +103,9 @@ impl Library {
 
     /// Where to go on when this file has grown. `None` if it has to be read whole.
     pub fn resume(&self, file: &LogFile) -> Option<Resume> {
-        self.files.get(&file.path)?.resume.map(Resume)
+        let head = self.files.get(&file.path)?;
+        // Until its first line is whole, a file may yet turn out to be of another format.
+        head.resume.filter(|position| position.lines > 0).map(|position| Resume { position, format: head.format })
     }
 
     /// Every session, with totals and diagnostics.

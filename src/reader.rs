@@ -25,12 +25,16 @@ enum State {
 
 /// Where to go on reading a file that has grown.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Resume(pub(crate) Position);
+pub struct Resume {
+    pub(crate) position: Position,
+    /// The one that read the file so far, which may have claimed it from the one that wanted it.
+    pub(crate) format: usize,
+}
 
 impl Resume {
     /// The first byte to feed.
     pub fn offset(&self) -> u64 {
-        self.0.offset
+        self.position.offset
     }
 }
 
@@ -64,7 +68,8 @@ impl Reader {
 
     /// To read what a file has gained. Feed it from [`Resume::offset`] on.
     pub fn resume(file: &LogFile, resume: Resume) -> Self {
-        Reader { file: file.clone(), is_continued: true, state: State::begin(file, resume.0) }
+        let file = LogFile { format: resume.format, ..file.clone() };
+        Reader { state: State::begin(&file, resume.position), file, is_continued: true }
     }
 
     /// Takes the next bytes.
