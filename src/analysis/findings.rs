@@ -72,8 +72,10 @@ fn percent(share: f64) -> u64 {
 }
 
 fn ending(found: &mut Found, agent: &Agent) {
-    // Main is interrupted whenever its user presses Escape and leaves.
-    if !is_troubled(agent) || agent.kind == AgentKind::Main && agent.status == Status::Interrupted {
+    // Main is interrupted whenever its user presses Escape and leaves. A peer is when its parent ends, which has a
+    // finding of its own.
+    let is_routine = matches!(agent.kind, AgentKind::Main | AgentKind::Peer) && agent.status == Status::Interrupted;
+    if !is_troubled(agent) || is_routine {
         return;
     }
     let last_call = agent.tool_calls.last();
@@ -82,9 +84,10 @@ fn ending(found: &mut Found, agent: &Agent) {
         .marks
         .last()
         .filter(|mark| mark.kind == cause && last_call.is_none_or(|call| call.started_at <= mark.timestamp));
+    let has_run = !agent.files.is_empty() || agent.is_partial || agent.subtree_usage.prompt_tokens() > 0;
     let (kind, message) = match agent.status {
         Status::Failed if mark.is_some() => (FindingKind::Failed, "failed on an API error"),
-        Status::Failed if agent.files.is_empty() && !agent.is_partial => (FindingKind::Failed, "failed to start"),
+        Status::Failed if !has_run => (FindingKind::Failed, "failed to start"),
         Status::Failed => (FindingKind::Failed, "failed"),
         _ => (FindingKind::Interrupted, "was interrupted"),
     };
