@@ -115,6 +115,7 @@ fn read_json(kind: FileKind, text: &str) -> Document {
 fn read_message(message: &Node) -> Option<News> {
     let (news, text) = (News::read(message), excerpt(message.text("content")));
     match message.text("role") {
+        _ if news.time.is_none() => None,
         "user" => Some(News { task: text, ..news }),
         "assistant" => Some(News { answer: text, status: Status::Completed, ..news }),
         _ => None,

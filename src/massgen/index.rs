@@ -6,7 +6,7 @@
 use super::file::File;
 use super::log::Log;
 use super::parents::{Clue, Parents};
-use super::paths::{FileKind, ancestors, home, is_log_name, locate, log_folder, parent, stamp};
+use super::paths::{FileKind, ancestors, attempt_folder, home, is_log_name, locate, log_folder, parent, stamp};
 use crate::format::file_name;
 use crate::scan::hash;
 use rustc_hash::FxHashMap;
@@ -226,8 +226,8 @@ impl AttemptFolder<'_> {
 fn gather_logs<'a>(files: &[&'a Rc<File>], folders: &mut Keyed<SubagentFolder<'a>>) -> (Vec<Log>, Vec<Log>) {
     let mut attempts = Keyed::<AttemptFolder>::new();
     for &file in files.iter().filter(|file| file.kind.is_of_attempt()) {
-        let (_, attempt) = attempts.entry(key(parent(&file.path)));
-        attempt.path = parent(&file.path);
+        let (_, attempt) = attempts.entry(key(attempt_folder(&file.path)));
+        attempt.path = attempt_folder(&file.path);
         attempt.files.push(file);
     }
 

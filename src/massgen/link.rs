@@ -31,9 +31,10 @@ pub fn link(plan: &Plan) -> SessionDraft<'_> {
     let is_running = main.head().status == Status::Unfinished;
     let mut teams = Vec::new();
     for subagent in subagents::find_all(plan, &main, offset) {
-        if plan.runs.is_empty() && teams.is_empty() && main.head().runs.is_empty() {
+        if plan.runs.is_empty() && main.head().runs.is_empty() {
             main = subagent_team(MAIN, &subagent, offset, is_running);
             main.head().linked_by = None;
+            main.head().is_partial |= subagent.logs.is_empty();
             continue;
         }
         let id = agent_id(MAIN, &format!("/{:x}", subagent.key));

@@ -48,6 +48,13 @@ impl Format for Massgen {
         walk::wants(folder, is_owner)
     }
 
+    fn claims(&self, path: &str, start: &[u8]) -> bool {
+        // The time comes first in an event, and its type second.
+        let is_event =
+            start.starts_with(br#"{"timestamp":"#) && memchr::memmem::find(start, br#""event_type""#).is_some();
+        is_event && FileKind::of(path) == Some(FileKind::Events)
+    }
+
     fn digester(&self, path: &str) -> Digester {
         match FileKind::of(path) {
             Some(FileKind::Events) => Digester::Lines(Box::<digest::EventDigester>::default()),

@@ -28,6 +28,8 @@ impl FileKind {
             "subprocess_logs.json" => Self::Subprocess,
             "_metadata.json" => Self::Sidecar,
             "_registry.json" | "_spawn_status.json" => Self::Registry,
+            // Under another name, events are known by their content.
+            name if name.ends_with(".jsonl") => Self::Events,
             _ => return None,
         })
     }
@@ -36,6 +38,11 @@ impl FileKind {
     pub fn is_of_attempt(self) -> bool {
         matches!(self, Self::Events | Self::Status | Self::Metadata)
     }
+}
+
+/// The folder of the attempt that a file belongs to. Events that were renamed stand alone.
+pub fn attempt_folder(path: &str) -> &str {
+    if path.ends_with(".jsonl") && file_name(path) != "events.jsonl" { path } else { parent(path) }
 }
 
 /// The names in a path, last first.

@@ -32,8 +32,11 @@ fn is_attempt(folder: &Folder) -> bool {
 
 fn is_subagent(folder: &Folder) -> bool {
     let has_logs = ["subprocess_logs.json", "live_logs", "workspace"].iter().any(|name| folder.has(name));
+    // Until a subagent ends, a browser sees nothing in its folder but the conversation.
+    let is_dropped_bare = folder.entries.len() == 1 && !folder.is_top() && !folder.path.contains('/');
+    let is_in_place = names(folder.path).nth(1) == Some("subagents");
     folder.has("full_logs")
-        || folder.has("conversation.json") && (has_logs || names(folder.path).nth(1) == Some("subagents"))
+        || folder.has("conversation.json") && (has_logs || is_in_place || is_dropped_bare)
         || folder.has("_metadata.json") && folder.has("workspace")
 }
 
@@ -65,11 +68,11 @@ pub fn wants(folder: &Folder, is_owner: bool) -> Vec<Want> {
     };
     let wants_file = |entry: &str| match FileKind::of(entry) {
         None => false,
+        Some(FileKind::Events) if entry != "events.jsonl" => false,
         Some(FileKind::Registry) => is_owner && name == "subagents",
         Some(kind) if folder.is_top() => kind.is_of_attempt() || is_of_subagent,
         Some(kind) if kind.is_of_attempt() => {
             is_owner && !is_in_workspace(0) && (is_of_attempt || matches!(name, "full_logs" | "live_logs"))
-                || kind == FileKind::Events && folder.entries.len() == 1 && !is_owner
         }
         Some(_) => is_owner && is_of_subagent,
     };

@@ -40,6 +40,12 @@ fn a_cost_of_zero_for_an_unknown_model_is_not_free() {
 }
 
 #[test]
+fn a_finished_peer_without_tokens_is_not_free() {
+    let run = Attempt::new(0, &[("a", 0)]).with("a", "token_usage", json!(null)).won_by(9, "a");
+    assert!(session(&run.files(ATTEMPT)).cost.is_lower_bound);
+}
+
+#[test]
 fn counters_that_run_on_into_the_next_attempt_are_not_added_twice() {
     let (early, late) = (round(0, 5, "answer", 1000, 0), round(100, 105, "answer", 1500, 0));
     let first = Attempt::new(0, &[("a", 1000)]).with("a", "round_history", json!([early])).won_by(9, "a");

@@ -3,6 +3,7 @@
 use crate::logs::*;
 use crate::{agent, diagnostic_kinds, report, session, tree};
 use serde_json::json;
+use sidetrace::{Reader, select};
 
 const WHOLE: [&str; 5] =
     ["main Completed 0", "a Completed 5000", "a/soil Completed 0", "a/soil/inner Completed 700", "b Completed 3000"];
@@ -67,6 +68,14 @@ fn a_lone_subagent_is_a_session_that_bears_its_name() {
 }
 
 #[test]
+fn the_folder_of_a_running_subagent_gives_its_task_and_names_the_folder_to_drop() {
+    let report = report(&dropped(&conversation("soil", 10, "Study soil."), &format!("{SUBAGENT_LOGS}/soil")));
+    assert_eq!(tree(&report.sessions[0]), ["soil Unfinished 0"]);
+    assert_eq!((report.sessions[0].title.as_deref(), report.cost.is_lower_bound), (Some("Study soil."), true));
+    assert!(report.diagnostics[0].message.contains("drop the project's whole .massgen folder"));
+}
+
+#[test]
 fn children_outside_the_drop_keep_their_reported_tokens_and_name_the_folder_to_drop() {
     let files = dropped(&without(&finished_run(), "/workspace/"), LOG);
     let report = report(&files);
@@ -105,6 +114,40 @@ fn claude_code_logs_beside_a_run_are_read_too() {
     let files = [finished_run(), file("projects/mill/s1.jsonl", format!("{prompt}\n"))].concat();
     let ids: Vec<_> = report(&under("home", &files)).sessions.into_iter().map(|session| session.id).collect();
     assert_eq!(ids, ["s1", "log_20260301_100000_000001"]);
+}
+
+#[test]
+fn events_are_known_by_their_content_under_any_name() {
+    let events = |start| Attempt::new(start, &[("a", 1)]).won_by(start + 9, "a").events;
+    let files = [file("saved/monday.jsonl", events(0)), file("saved/tuesday.jsonl", events(900))].concat();
+    let trees: Vec<_> = report(&files).sessions.iter().map(tree).collect();
+    assert_eq!(trees, [["main Completed 0", "a Completed 0"]; 2]);
+    assert!(diagnostic_kinds(&files).contains(&"unknown-time-zone".to_owned()));
+}
+
+#[test]
+fn appending_to_events_equals_reading_them_afresh() {
+    let renamed = file("saved/monday.jsonl", Attempt::new(900, &[("a", 1)]).spawn(910, "a", "x", "error").events);
+    let whole = [finished_run(), renamed].concat();
+    let wanted = select(&whole.iter().map(|(path, _)| path).collect::<Vec<_>>());
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..10 {
+        let mut files = whole.clone();
+        let growing: Vec<_> = (0..files.len()).filter(|&at| files[at].0.ends_with(".jsonl")).collect();
+        growing.iter().for_each(|&at| files[at].1.clear());
+        let mut library = crate::support::library(&files, 100);
+        while files != whole {
+            let at = growing[random.usize(..growing.len())];
+            let (path, text) = &whole[at];
+            files[at].1 = text[..text.len().min(files[at].1.len() + random.usize(1..900))].to_owned();
+            let file = wanted.iter().find(|file| file.path() == path).unwrap();
+            let resume = library.resume(file);
+            let mut reader = resume.map_or_else(|| Reader::new(file), |resume| Reader::resume(file, resume));
+            reader.feed(&files[at].1.as_bytes()[resume.map_or(0, |resume| resume.offset() as usize)..]);
+            library.add(reader.finish());
+            assert_eq!(library.report(), report(&files));
+        }
+    }
 }
 
 #[test]

@@ -83,8 +83,8 @@ impl Attempt {
     pub fn event(mut self, at: u32, event_type: &str, agent: &str, data: Value) -> Self {
         let timestamp = format!("{}.000{:03}", local(at), self.events.lines().count());
         let agent = Some(agent).filter(|agent| !agent.is_empty());
-        let event = json!({"timestamp": timestamp, "event_type": event_type, "agent_id": agent, "round_number": 0, "data": data});
-        self.events += &format!("{event}\n");
+        let rest = json!({"agent_id": agent, "round_number": 0, "data": data}).to_string();
+        self.events += &format!("{{\"timestamp\": \"{timestamp}\", \"event_type\": \"{event_type}\", {}\n", &rest[1..]);
         self.status["meta"]["last_updated"] = json!(EPOCH + at);
         self
     }

@@ -45,6 +45,16 @@ fn its_status_is_what_its_parent_was_told() {
 }
 
 #[test]
+fn a_time_out_is_one_finding_with_or_without_events() {
+    let slow = Attempt::new(12, &[("inner", 700)]).in_full_logs("soil");
+    for child in [without(&slow, "events"), slow] {
+        let session = session(&[run().spawn(10, "a", "soil", "timeout").files(ATTEMPT), child].concat());
+        assert_eq!(agent(&session, "a/soil/inner").status, Status::Interrupted);
+        assert_eq!(session.findings.iter().map(|finding| &*finding.message).collect::<Vec<_>>(), ["failed"]);
+    }
+}
+
+#[test]
 fn a_running_one_is_found_in_the_workspace_and_is_unfinished_until_the_call_returns() {
     let files = [
         run().open_spawn(10, "a", "soil").files(ATTEMPT),

@@ -133,6 +133,8 @@ impl<'a> Team<'a> {
                 Status::Failed => Status::Interrupted,
                 status => status,
             };
+            // The oldest status files have no tokens, and some backends report none.
+            agent.is_partial |= agent.status == Status::Completed && member.bills.iter().all(Bill::is_empty);
         }
         let close = |Member { mut draft, .. }| {
             if let (Status::Unfinished, Some(run)) = (draft.agent.status, draft.agent.runs.last_mut()) {

@@ -39,6 +39,10 @@ impl<'a> Team<'a> {
         }
         if is_latest {
             self.read_outcome(status);
+            // The status is still written while every peer waits and logs nothing.
+            if self.head().status == Status::Unfinished {
+                self.touch(HEAD, update);
+            }
         }
     }
 
