@@ -1,0 +1,10 @@
+/** The invented logs behind "Try a demo". The page builds them when asked, and reads them like any others. */
+
+import { filesOf } from '../../tests/support/transcript.js'
+import { earlierSessions } from './earlier-sessions.js'
+import { giftWrapping } from './gift-wrapping.js'
+
+export function demo() {
+  const featured = giftWrapping()
+  return { files: filesOf(featured, ...earlierSessions()), sessionId: featured.sessionId }
+}

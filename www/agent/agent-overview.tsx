@@ -1,0 +1,121 @@
+import type { Agent, Excerpt, Session } from 'sidetrace'
+import { familyOf } from '../lib/family.js'
+import { count, dateAndClock, duration, plural, shortModel } from '../lib/format.js'
+import { LINKS } from '../lib/labels.js'
+import { FindingLink } from '../session/summary.js'
+import { toRow, toSession } from '../state/route.js'
+import { Markdown } from '../transcript/markdown.js'
+import { Callout, Scrollable, Section, Stat } from '../ui/blocks.js'
+import { Go } from '../ui/controls.js'
+import { Money, statusOf } from '../ui/figures.js'
+import { Children, Runs, Skills, Tokens, Tools, Votes } from './agent-tables.js'
+import { ContextChart } from './context-chart.js'
+
+interface Props {
+  session: Session
+  agent: Agent
+  hasTranscripts: boolean
+}
+
+export function AgentOverview({ session, agent, hasTranscripts }: Props) {
+  const family = familyOf(session)
+  const children = family.childrenOf(agent.id)
+  const findings = session.findings.filter(({ agentId }) => agentId === agent.id)
+  const isErrorShown = findings.some(({ kind }) => kind === 'failed' || kind === 'interrupted')
+  const status = statusOf(agent)
+
+  const excerpt = (title: string, part: Excerpt | null) =>
+    part && (
+      <Section title={title} aside={hasTranscripts && part.rowId && <Go to={toRow(agent.id, part.rowId)}>Read all</Go>}>
+        <div class="excerpt">
+          <Markdown text={part.text} />
+        </div>
+      </Section>
+    )
+
+  return (
+    <Scrollable class="scroller overview" label="Overview">
+      <dl class="stats small">
+        <Stat label="Status">
+          <span class={status}>{family.isWinner(agent) ? `${status}, won` : status}</span>
+        </Stat>
+        <Stat label="Model" hint={agent.model ?? undefined}>
+          {shortModel(agent.model)}
+        </Stat>
+        <Stat label="Started">{dateAndClock(agent.startedAt)}</Stat>
+        <Stat label="Time">{duration(agent.durationMs)}</Stat>
+        <Stat label="Cost">
+          <Money cost={agent.cost} inWords />
+        </Stat>
+        {children.length > 0 && (
+          <Stat label="With its agents">
+            <Money cost={agent.subtreeCost} inWords />
+          </Stat>
+        )}
+        <Stat label="Tool calls">{count(agent.toolCalls.length)}</Stat>
+      </dl>
+      {agent.error && <Callout severity={agent.status === 'failed' ? 'error' : 'warning'}>{agent.error}</Callout>}
+      {agent.isPartial && (
+        <Callout severity="info">
+          It is known only from what others logged about it, so its figures may be too low.
+        </Callout>
+      )}
+      {agent.ownSessionId && (
+        <Callout severity="info">
+          It ran as <Go to={toSession(agent.ownSessionId)}>a session of its own</Go>, which holds its tokens and cost.
+        </Callout>
+      )}
+      <div class="overview-columns">
+        <div>
+          {findings.length > Number(isErrorShown) && (
+            <Section title="Its findings">
+              {findings.map((finding, index) => (
+                <FindingLink key={index} session={session} finding={finding} />
+              ))}
+            </Section>
+          )}
+          {excerpt('Prompt', agent.prompt)}
+          {excerpt('Result', agent.result)}
+          <Votes session={session} agent={agent} />
+          <Children family={family} agents={children} />
+          <Origin agent={agent} />
+        </div>
+        <div>
+          {agent.context && <ContextChart agent={agent} context={agent.context} />}
+          <Tokens agent={agent} />
+        </div>
+        <div>
+          <Skills agent={agent} />
+          <Tools tools={agent.tools} />
+          <Runs agent={agent} />
+        </div>
+      </div>
+    </Scrollable>
+  )
+}
+
+function Origin({ agent }: { agent: Agent }) {
+  const { kind, linkedBy, parentId, workflow, files } = agent
+  const unlinked = kind === 'helper' ? 'The program started it' : 'The call that started it was not found'
+  const pairs = [
+    ['Kind', kind],
+    ['Linked by', parentId && (linkedBy ? LINKS[linkedBy] : unlinked)],
+    ['Workflow', workflow && [workflow.name ?? workflow.runId, workflow.phase].filter(Boolean).join(', ')],
+    ['File', files.length > 1 ? `${files[0]} and ${plural(files.length - 1, 'other')}` : files[0]],
+  ]
+  return (
+    <Section title="Origin">
+      <dl class="pairs">
+        {pairs.map(
+          ([name, value]) =>
+            value && (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd class="muted">{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </Section>
+  )
+}

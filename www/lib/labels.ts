@@ -1,0 +1,56 @@
+/** The page's words for the model's values. */
+
+import type { Agent, Link, MarkKind, Session, SkillSource, WindowSource } from 'sidetrace'
+import { dateAndClock } from './format.js'
+
+export const SKILL_SOURCES: Record<SkillSource, string> = {
+  invoked: 'called by the model',
+  preloaded: 'preloaded by the agent’s definition',
+  typed: 'typed by the user',
+  forked: 'run as an agent of its own',
+  read: 'inferred from a read of its SKILL.md',
+}
+
+export const WINDOW_SOURCES: Record<WindowSource, string> = {
+  setting: 'from your settings',
+  hook: 'reported by a hook',
+  log: 'stated in the log',
+  compaction: 'assumed from an automatic compaction',
+  'larger-request': 'assumed from a request larger than the usual window',
+  'main-agent': 'assumed to equal the main agent’s',
+  'model-table': 'assumed from the model',
+}
+
+export const LINKS: Record<Link, string> = {
+  sidecar: 'its sidecar file',
+  result: 'the call’s result',
+  progress: 'progress records',
+  'result-text': 'the text of the call’s result',
+  notification: 'a notification',
+  prompt: 'its prompt',
+  name: 'its name',
+  folder: 'its folder',
+  dispatch: 'the call alone',
+}
+
+export const MARKS: Record<MarkKind, string> = {
+  'api-error': 'API error',
+  interrupt: 'Interrupted',
+  answer: 'Answer',
+  vote: 'Vote',
+  restart: 'Restart',
+  winner: 'Winner',
+}
+
+/** The key by which an overview groups agents. */
+export function typeOf(agent: Agent): string {
+  return agent.subagentType ?? agent.kind
+}
+
+export function titleOf(session: Session): string {
+  return session.title ?? (session.startedAt ? `Session of ${dateAndClock(session.startedAt)}` : 'Untitled session')
+}
+
+export function projectName(project: string | null): string {
+  return project?.split(/[\\/]/).findLast(Boolean) ?? project ?? 'No project'
+}

@@ -1,0 +1,46 @@
+import type { AgentTypeTotal } from 'sidetrace'
+import { largest } from '../lib/collections.js'
+import { count, dollars, duration, percent, tokens } from '../lib/format.js'
+import { here, navigate } from '../state/route.js'
+import { Bar, Failures, Money } from '../ui/figures.js'
+import { type Column, numberColumn, SortedTable } from '../ui/table.js'
+
+export function AgentTypes({ types }: { types: readonly AgentTypeTotal[] }) {
+  const most = largest(types, ({ cost }) => cost.usd)
+  const figure = numberColumn<AgentTypeTotal>
+  const failureRate = (rate: number) => <span class={rate > 0 ? 'error' : 'faint'}>{percent(rate * 100)}</span>
+  const columns: Column<AgentTypeTotal>[] = [
+    {
+      title: 'Agent type',
+      width: 110,
+      grow: 1,
+      rank: (type) => type.agentType,
+      cell: (type) => <span class="name">{type.agentType}</span>,
+    },
+    figure('Sessions', 1100, (type) => type.sessionIds.length, count),
+    figure('Agents', 760, (type) => type.agents, count),
+    { ...figure('Runs', 0, (type) => type.runs, count), hint: 'Dispatches and resumes' },
+    figure('Failure rate', 0, (type) => type.failureRate, failureRate),
+    figure(
+      'Interrupted',
+      1000,
+      (type) => type.interrupted,
+      (value) => <Failures value={value} />,
+    ),
+    figure('Median time', 1200, (type) => type.medianDurationMs, duration),
+    { ...figure('Median peak', 640, (type) => type.medianPeakTokens, tokens), hint: 'Peak context, in tokens' },
+    { ...figure('Largest peak', 880, (type) => type.maxPeakTokens, tokens), hint: 'Peak context, in tokens' },
+    figure('Median cost', 500, (type) => type.medianUsd, dollars),
+    { title: 'Share of cost', width: 130, from: 1340, cell: (type) => <Bar share={type.cost.usd / (most || 1)} /> },
+    { title: 'Cost', width: 96, isNumber: true, rank: (type) => type.cost.usd, cell: (type) => <Money {...type} /> },
+  ]
+  return (
+    <SortedTable
+      label="Agent types"
+      columns={columns}
+      items={types}
+      keyOf={(type) => type.agentType}
+      onOpen={(type) => navigate(here({ list: undefined, type: type.agentType }))}
+    />
+  )
+}

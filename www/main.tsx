@@ -1,0 +1,12 @@
+import { render } from 'preact'
+import { App } from './shell/app.js'
+import { openDemo, openShared } from './state/logs.js'
+import { sharedReport } from './state/page.js'
+import { route } from './state/route.js'
+
+if (sharedReport) openShared(sharedReport)
+else if (route.get().demo) openDemo()
+
+const root = document.body.appendChild(document.createElement('div'))
+root.id = 'app'
+render(<App />, root)

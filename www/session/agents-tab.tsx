@@ -1,0 +1,145 @@
+/** The agent tree and the timeline, as one table. */
+
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks'
+import type { Agent, Session } from 'sidetrace'
+import { type Sort, toggled } from '../lib/collections.js'
+import { familyOf } from '../lib/family.js'
+import { navigate, toAgent } from '../state/route.js'
+import { Axis, type Grid, gridOf } from '../timeline/axis.js'
+import { Gestures } from '../timeline/gestures.js'
+import { Lane, MARKERS } from '../timeline/lane.js'
+import { activityOf, momentsOf, type Span, spansOf } from '../timeline/moments.js'
+import { Scale, View, widened } from '../timeline/scale.js'
+import { IconButton, Switch } from '../ui/controls.js'
+import { type Column, sorterFor, Table } from '../ui/table.js'
+import { agentColumns } from './agent-columns.js'
+import { type AgentLine, agentLines, revealing } from './agent-lines.js'
+
+const ZOOM_STEP = 1.6
+const PAN_STEP = 0.2
+
+/** How the table is arranged. The session screen holds it, so that it outlasts a visit to another tab. */
+export function useArrangement() {
+  const [sort, setSort] = useState<Sort | null>(null)
+  const [flipped, setFlipped] = useState<ReadonlySet<string>>(new Set())
+  const [span, setSpan] = useState<Span | null>(null)
+  const [isFolded, setFolded] = useState(true)
+  return { sort, setSort, flipped, setFlipped, span, setSpan, isFolded, setFolded }
+}
+
+interface Props {
+  session: Session
+  selected: Agent | undefined
+  arrangement: ReturnType<typeof useArrangement>
+}
+
+export function AgentsTab({ session, selected, arrangement }: Props) {
+  const { sort, setSort, flipped, setFlipped, span, setSpan, isFolded, setFolded } = arrangement
+  const family = familyOf(session)
+  const scale = useMemo(() => new Scale(session.agents.flatMap(activityOf), isFolded), [session, isFolded])
+  const view = useMemo(() => new View(scale, span), [scale, span])
+  const toggle = ({ key }: AgentLine) => setFlipped((now) => toggled(now, key))
+  const columns = agentColumns(family, toggle)
+  const lines = useMemo(() => agentLines(session, flipped, sorterFor(columns, sort)), [session, flipped, sort])
+
+  useLayoutEffect(() => {
+    if (selected && !lines.some(({ agent }) => agent === selected)) setFlipped(revealing(session, flipped, selected))
+  }, [selected?.id])
+
+  let grid: Grid | undefined
+  const gridFor = (width: number) => (grid ??= gridOf(view, width))
+  const timeline: Column<AgentLine> = {
+    title: 'Timeline',
+    width: 120,
+    grow: 2.6,
+    isBare: true,
+    head: (width) => <Axis grid={gridFor(width)} width={width} />,
+    cell: ({ agent }, width) => <Lane agent={agent} view={view} grid={gridFor(width)} width={width} />,
+  }
+
+  const onKey = (key: string, { agent }: AgentLine) => {
+    const runs = agent ? spansOf(agent) : []
+    const [first, last] = [runs[0], runs.at(-1)]
+    const spans: Record<string, Span | null> = {
+      '+': view.zoomed(ZOOM_STEP),
+      '=': view.zoomed(ZOOM_STEP),
+      '-': view.zoomed(1 / ZOOM_STEP),
+      '[': view.panned(-PAN_STEP),
+      ']': view.panned(PAN_STEP),
+      '0': null,
+      z: first && last ? widened({ start: first.start, end: last.end }) : span,
+    }
+    if (key in spans) setSpan(spans[key] ?? null)
+    return key in spans
+  }
+  const parents = () => session.agents.filter(({ id, parentId }) => parentId && family.childrenOf(id).length > 0)
+  const isNested = useMemo(() => parents().length > 0, [session])
+  const isCollapsed = lines.some(({ agent, isOpen }) => agent && isOpen === false)
+
+  return (
+    <>
+      <div class="toolbar">
+        {isNested && (
+          <button
+            type="button"
+            class="quiet"
+            onClick={() => setFlipped(new Set(isCollapsed ? [] : parents().map(({ id }) => id)))}
+          >
+            {isCollapsed ? 'Expand all' : 'Collapse all'}
+          </button>
+        )}
+        <span class="spacer" />
+        <Legend session={session} />
+        <Switch label="Fold idle" hint="Fold long gaps without activity" isOn={isFolded} onChange={setFolded} />
+        <IconButton
+          icon="minus"
+          label="Zoom out"
+          disabled={!span}
+          onClick={() => setSpan(view.zoomed(1 / ZOOM_STEP))}
+        />
+        <IconButton icon="plus" label="Zoom in" onClick={() => setSpan(view.zoomed(ZOOM_STEP))} />
+        <button type="button" class="quiet" disabled={!span} onClick={() => setSpan(null)}>
+          Fit
+        </button>
+      </div>
+      <Gestures view={view} onChange={setSpan}>
+        <Table
+          label="Agents"
+          columns={[...columns, timeline]}
+          items={lines}
+          keyOf={({ key }) => key}
+          selectedKey={selected?.id}
+          sort={sort}
+          onSort={setSort}
+          tree={{ branchOf: (line) => line, onToggle: toggle }}
+          onOpen={(line) => (line.agent ? navigate(toAgent(line.agent.id)) : toggle(line))}
+          onMove={({ agent }) => selected && agent && navigate(toAgent(agent.id), { replace: true })}
+          onKey={onKey}
+        />
+      </Gestures>
+    </>
+  )
+}
+
+/** The markers that occur in this session. */
+function Legend({ session }: { session: Session }) {
+  const kinds = useMemo(
+    () => new Set<string>(session.agents.flatMap((agent) => momentsOf(agent).map(({ kind }) => kind))),
+    [session],
+  )
+  return (
+    <ul class="legend wide" aria-label="Markers">
+      {Object.entries(MARKERS).map(
+        ([kind, { name, shape }]) =>
+          kinds.has(kind) && (
+            <li key={kind}>
+              <svg width={12} height={14} aria-hidden="true">
+                <path class={`mark-${kind}`} d={`M6 7${shape}`} />
+              </svg>
+              {name}
+            </li>
+          ),
+      )}
+    </ul>
+  )
+}

@@ -1,0 +1,174 @@
+/** The top of a session: its totals, what went wrong and where the money went. */
+
+import { useState } from 'preact/hooks'
+import type { Cost, Finding, Overview, Session } from 'sidetrace'
+import { largest, sorted } from '../lib/collections.js'
+import { addCosts } from '../lib/cost.js'
+import { familyOf } from '../lib/family.js'
+import * as format from '../lib/format.js'
+import { titleOf } from '../lib/labels.js'
+import { dialog } from '../state/dialog.js'
+import { logs } from '../state/logs.js'
+import { toRow } from '../state/route.js'
+import { useStore } from '../state/store.js'
+import { Callout, Section, Stat, useFirst } from '../ui/blocks.js'
+import { Choice, Go } from '../ui/controls.js'
+import { Bar, Money } from '../ui/figures.js'
+import { Icon } from '../ui/icon.js'
+
+/** Both lists are this long, so that the agents start within the first screen. */
+const LINES = 4
+
+export function Summary({ session, overview }: { session: Session; overview: Overview }) {
+  const { project, branch, version, startedAt, loggedCostUsd, winnerId } = session
+  const program = session.format === 'massgen' ? 'MassGen' : 'Claude Code'
+  return (
+    <>
+      <div class="heading">
+        <div>
+          <h1 title={session.title ?? undefined}>{titleOf(session)}</h1>
+          <p class="facts">
+            {startedAt && session.title && <span>{format.dateAndClock(startedAt)}</span>}
+            {project && <span class="clip">{project}</span>}
+            {branch && <span>{branch}</span>}
+            <span>
+              {program} {version}
+            </span>
+            {winnerId && <Go to={toRow(winnerId, null)}>{familyOf(session).labelOf(winnerId)} won</Go>}
+          </p>
+        </div>
+        <dl class="stats">
+          <Stat label="Cost">
+            <Money cost={session.cost} inWords />
+          </Stat>
+          {loggedCostUsd !== null && (
+            <Stat label={`${program}’s total`} hint="The total that the program itself logged">
+              <span class="muted">{format.dollars(loggedCostUsd)}</span>
+            </Stat>
+          )}
+          <Stat label="Time">{format.duration(format.elapsedMs(session))}</Stat>
+          <Stat label="Tokens">{format.tokens(format.totalTokens(session.usage))}</Stat>
+        </dl>
+      </div>
+      <Caveats session={session} />
+      <div class="summary">
+        <Findings session={session} />
+        <Spending session={session} overview={overview} />
+      </div>
+    </>
+  )
+}
+
+/** Why the figures may not be the whole story. */
+function Caveats({ session }: { session: Session }) {
+  const { report, isTextHidden } = useStore(logs)
+  const notes = report?.diagnostics.filter((note) => note.sessionId === session.id && note.severity !== 'info') ?? []
+  const { unpricedModels } = session.cost
+  const inherited = format.totalTokens(session.inheritedUsage)
+  return (
+    <div class="caveats">
+      {notes[0] && (
+        <Callout severity="warning">
+          {(!isTextHidden && notes[0].message) || 'Some of these logs were repaired, skipped or missing.'}{' '}
+          <button type="button" class="link" onClick={() => dialog.set('diagnostics')}>
+            {notes.length > 1 ? `See all ${format.count(notes.length)} notes` : 'Details'}
+          </button>
+        </Callout>
+      )}
+      {unpricedModels.length > 0 && (
+        <Callout severity="info">
+          No price is known for {unpricedModels.join(', ')}, so those tokens are not in the cost.{' '}
+          <button type="button" class="link" onClick={() => dialog.set('settings')}>
+            Set a price
+          </button>
+        </Callout>
+      )}
+      {inherited > 0 && (
+        <Callout severity="info">
+          {format.tokens(inherited)} tokens of its history were copied from another session and are not counted here.
+        </Callout>
+      )}
+    </div>
+  )
+}
+
+function Findings({ session }: { session: Session }) {
+  const [shown, more] = useFirst(session.findings, LINES)
+  return (
+    <Section title="Findings" aside={more}>
+      {shown.length === 0 ? (
+        <p class="all-clear muted">
+          <Icon name="completed" tone="completed" /> Nothing needs a look.
+        </p>
+      ) : (
+        <ol class="findings">
+          {shown.map((finding, index) => (
+            <li key={index}>
+              <FindingLink session={session} finding={finding} />
+            </li>
+          ))}
+        </ol>
+      )}
+    </Section>
+  )
+}
+
+export function FindingLink({ session, finding }: { session: Session; finding: Finding }) {
+  const { agentId, rowId, severity, message, detail, timestamp } = finding
+  return (
+    <Go class="finding" to={toRow(agentId, rowId)} title={detail ?? undefined}>
+      <Icon name={severity} tone={severity} label={severity} />
+      <span class="finding-text">
+        <strong>{familyOf(session).labelOf(agentId)}</strong> {message}{' '}
+        {finding.isWindowAssumed && <span class="tag">assumed window</span>}
+      </span>
+      <span class="faint clip rest">{detail}</span>
+      {timestamp && <time class="faint">{format.clock(timestamp)}</time>}
+    </Go>
+  )
+}
+
+function Spending({ session, overview }: { session: Session; overview: Overview }) {
+  const [by, setBy] = useState<'type' | 'agent' | 'model'>('type')
+  const family = familyOf(session)
+  const shares = (): { name: string; cost: Cost; note?: string | null; agentId?: string }[] => {
+    if (by === 'model') return session.models.map(({ model, cost }) => ({ name: format.shortModel(model), cost }))
+    if (by === 'agent') {
+      return session.agents.map(({ id, cost, description: note }) => ({
+        name: family.labelOf(id),
+        cost,
+        note,
+        agentId: id,
+      }))
+    }
+    return overview.agentTypes.map(({ agentType: name, cost, agents }) => ({
+      name,
+      cost,
+      note: agents > 1 ? `×${format.count(agents)}` : null,
+    }))
+  }
+  const all = sorted(shares(), ({ cost }) => cost.usd, true)
+  const rest = all.length > LINES ? all.splice(LINES - 1) : []
+  if (rest.length > 0)
+    all.push({ name: format.plural(rest.length, 'other'), cost: addCosts(rest.map(({ cost }) => cost)) })
+  const most = largest(all, ({ cost }) => cost.usd)
+  return (
+    <Section
+      title="Where the money went"
+      aside={<Choice label="Cost by" options={['type', 'agent', 'model']} value={by} onChange={setBy} />}
+    >
+      <ol class="spending">
+        {all.map(({ name, cost, note, agentId }, index) => (
+          <li key={index}>
+            <span class="clip">
+              {agentId ? <Go to={toRow(agentId, null)}>{name}</Go> : name} <span class="faint">{note}</span>
+            </span>
+            <Bar share={cost.usd / (most || 1)} />
+            <Money cost={cost} />
+            <span class="faint">{cost.usd > 0 && format.percent((cost.usd / session.cost.usd) * 100)}</span>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  )
+}

@@ -1,0 +1,70 @@
+import type { Session } from 'sidetrace'
+import { plural } from '../lib/format.js'
+import { projectName } from '../lib/labels.js'
+import { dialog } from '../state/dialog.js'
+import { closeLogs, logs, setFollowing, setTextHidden } from '../state/logs.js'
+import { route, toLibrary, withoutFilters } from '../state/route.js'
+import { useStore } from '../state/store.js'
+import { Go, IconButton, Switch } from '../ui/controls.js'
+import { Icon } from '../ui/icon.js'
+
+export function TopBar({ session }: { session: Session | undefined }) {
+  const { library, report, isFollowing, isShared, isTextHidden } = useStore(logs)
+  const { demo } = useStore(route)
+  const notes = report?.diagnostics.filter(({ severity }) => severity !== 'info').length ?? 0
+  return (
+    <header class="top-bar">
+      <span class="brand">
+        <svg viewBox="0 0 16 16" aria-hidden="true">
+          <path d="M2 3h12M5 8h6" />
+          <path d="M9 13h4" />
+        </svg>
+        <span class={library ? 'wide' : undefined}>sidetrace</span>
+      </span>
+      {library && (
+        <nav class="crumbs" aria-label="Place">
+          <Go to={toLibrary()}>Sessions</Go>
+          {session?.project && (
+            <Go class="wide clip" to={toLibrary({ ...withoutFilters(), list: undefined, project: session.project })}>
+              {projectName(session.project)}
+            </Go>
+          )}
+          {demo && <span class="tag wide">Invented demo</span>}
+          {isShared && <span class="tag wide">Shared report</span>}
+        </nav>
+      )}
+      <span class="spacer" />
+      {library && (
+        <>
+          {!isShared && (
+            <Switch label="Follow" hint="Keep reading as the logs grow" isOn={isFollowing} onChange={setFollowing} />
+          )}
+          <Switch
+            label="Hide text"
+            hint="Show only structure and numbers, for a screenshot"
+            isOn={isTextHidden}
+            onChange={setTextHidden}
+          />
+          <button
+            type="button"
+            class="quiet"
+            title="What was read"
+            disabled={!report}
+            onClick={() => dialog.set('diagnostics')}
+          >
+            <Icon name={notes > 0 ? 'warning' : 'info'} tone={notes > 0 ? 'warning' : undefined} />
+            <span class={notes > 0 ? 'wide-label' : 'unseen'}>
+              {notes > 0 ? plural(notes, 'note') : 'What was read'}
+            </span>
+          </button>
+          <button type="button" class="quiet" onClick={() => dialog.set('share')}>
+            <Icon name="share" />
+            <span class="wide-label">Share</span>
+          </button>
+        </>
+      )}
+      <IconButton icon="settings" label="Settings" onClick={() => dialog.set('settings')} />
+      {library && <IconButton icon="folder" label="Open other logs" onClick={closeLogs} />}
+    </header>
+  )
+}

@@ -1,0 +1,157 @@
+/** The open logs: reading them, following them and closing them. */
+
+import { type Input, type Library, open, type Progress, type Report, type Session, SidetraceError } from 'sidetrace'
+import { demo } from 'sidetrace-demo'
+import { messageOf } from '../lib/format.js'
+import { preferences } from './preferences.js'
+import { sessionsWithoutText } from './privacy.js'
+import { here, navigate, type Route, route } from './route.js'
+import { Store } from './store.js'
+
+export interface Logs {
+  library: Library | null
+  /** What to draw: without text while it is hidden. */
+  sessions: readonly Session[]
+  /** Null until everything has been read. */
+  report: Omit<Report, 'sessions'> | null
+  isLoading: boolean
+  isFollowing: boolean
+  /** They came inside this page, so there are no files behind them. */
+  isShared: boolean
+  isTextHidden: boolean
+  /** Why the last attempt to open something came to nothing. */
+  error: string | null
+}
+
+const CLOSED = { library: null, sessions: [], report: null, isLoading: false, isFollowing: false, isShared: false }
+/** Sessions can arrive by the thousand, and each redraw sums them all. */
+const REDRAW_MS = 250
+
+export const logs = new Store<Logs>({ ...CLOSED, isTextHidden: false, error: null })
+export const progress = new Store<Progress | null>(null)
+/** A passing message at the top of the page. */
+export const notice = new Store<string | null>(null)
+
+let reading: AbortController | undefined
+let stopFollowing: (() => void) | undefined
+let redrawTimer: ReturnType<typeof setTimeout> | undefined
+
+/** In a drop handler, call it before any `await`. */
+export function openLogs(input: Input): void {
+  // After a reload the hash still names a place, and the same folder leads back to it.
+  const isReturn = logs.get().library === null && !route.get().demo
+  navigate(isReturn ? route.get() : {}, { replace: isReturn })
+  void read(input, false)
+}
+
+export function openDemo(): void {
+  const { files, sessionId } = demo()
+  if (!route.get().demo) navigate({ demo: '1', session: sessionId })
+  const inFolder = Object.entries(files).map(([path, text]) => new File([text], `projects/${path}`))
+  void read(inFolder, false)
+}
+
+export function openShared(report: string): void {
+  void read(new File([report], 'report.json'), true)
+}
+
+/** Also cancels a read that is under way. */
+export function closeLogs(): void {
+  release(null)
+  navigate({})
+}
+
+export function setFollowing(isFollowing: boolean): void {
+  const { library } = logs.get()
+  if (!library) return
+  if (isFollowing && !library.canWatch) {
+    notice.set(
+      'These logs cannot be followed: the browser cannot reopen files that came from the file dialog, a zip, a saved ' +
+        'report or the demo. Drop the folder itself on the page instead.',
+    )
+    return
+  }
+  stopFollowing?.()
+  stopFollowing = isFollowing ? library.watch() : undefined
+  logs.patch({ isFollowing })
+}
+
+export function setTextHidden(isTextHidden: boolean): void {
+  const place = route.get()
+  const agents = () => logs.get().sessions.find(({ id }) => id === place.session)?.agents ?? []
+  // An id that spells a name is disguised too, so the selection is carried over by its position.
+  const selected = agents().findIndex(({ id }) => id === place.agent)
+  logs.patch({ isTextHidden })
+  refresh()
+  // These parts of the hash are text, and would stay in view in the address bar and the filters.
+  const withoutText: Route = isTextHidden ? { text: undefined, project: undefined, find: undefined } : {}
+  navigate(here({ ...withoutText, agent: agents()[selected]?.id }), { replace: true })
+}
+
+/** Takes the sessions from the library as they are now. */
+export function refresh(): void {
+  clearTimeout(redrawTimer)
+  redrawTimer = undefined
+  const { library, isTextHidden, isLoading } = logs.get()
+  if (!library) return
+  const sessions = isTextHidden ? sessionsWithoutText(library) : library.sessions
+  logs.patch({ sessions, report: isLoading ? null : library.report() })
+}
+
+async function read(input: Input, isShared: boolean): Promise<void> {
+  release(null)
+  reading = new AbortController()
+  const { signal } = reading
+  logs.patch({ isLoading: true, isShared })
+  try {
+    const library = await open(input, { signal, onProgress: (value) => signal.aborted || progress.set(value) })
+    signal.throwIfAborted()
+    applyStoredSettings(library)
+    library.subscribe(() => {
+      if (logs.get().sessions.length === 0) refresh()
+      else redrawTimer ??= setTimeout(refresh, REDRAW_MS)
+    })
+    logs.patch({ library })
+    refresh()
+    await library.ready
+    signal.throwIfAborted()
+    logs.patch({ isLoading: false })
+    refresh()
+    land(library)
+  } catch (error) {
+    if (!signal.aborted) release(messageOf(error))
+  }
+}
+
+function applyStoredSettings(library: Library): void {
+  const { settings } = preferences.get()
+  try {
+    if (Object.keys(settings).length > 0) library.configure(settings)
+  } catch (error) {
+    if (!(error instanceof SidetraceError)) throw error
+    notice.set(`Your saved settings were not applied: ${error.message}`)
+  }
+}
+
+function land(library: Library): void {
+  const [first, second] = library.sessions
+  const { session } = route.get()
+  if (!first) {
+    const { diagnostics } = library.report()
+    const causes = diagnostics.slice(0, 4).map(({ path, message }) => (path ? `${path}: ${message}` : message))
+    release(causes.join('\n') || 'No sessions were found in these files.')
+  } else if (!library.sessions.some(({ id }) => id === session)) {
+    if (!second) navigate({ session: first.id }, { replace: true })
+    else if (session) navigate({}, { replace: true })
+  }
+}
+
+function release(error: string | null): void {
+  stopFollowing?.()
+  stopFollowing = undefined
+  reading?.abort()
+  logs.get().library?.close()
+  progress.set(null)
+  notice.set(null)
+  logs.patch({ ...CLOSED, error })
+}

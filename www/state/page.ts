@@ -1,0 +1,25 @@
+/** What the page knows about its own file. This module runs before anything is drawn. */
+
+const slot = document.getElementById('sidetrace-report')
+
+/** The report that this page was saved with, or an empty string. */
+export const sharedReport = slot?.textContent?.trim() ?? ''
+
+const ownTitle = document.title
+
+/**
+ * The page as it was built, with an empty report. It is put together from the marked elements alone, so that nothing
+ * which was drawn since, or which a browser extension added, ends up in a shared file.
+ */
+export function pristinePage(): string {
+  const htmlOf = (parent: Element) =>
+    [...parent.querySelectorAll(':scope > [data-page], :scope > #sidetrace-report')]
+      .map((element) => {
+        const copy = element.cloneNode(element !== slot) as Element
+        if (copy.localName === 'title') copy.textContent = ownTitle
+        return copy.outerHTML
+      })
+      .join('\n')
+  const [head, body] = [htmlOf(document.head), htmlOf(document.body)]
+  return `<!doctype html>\n<html lang="en">\n<head>\n${head}\n</head>\n<body>\n${body}\n</body>\n</html>\n`
+}

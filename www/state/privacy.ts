@@ -1,0 +1,23 @@
+/** The privacy switch shows the package's own export without text, so there is one list of private fields, not two. */
+
+import type { Library, Report, Session } from 'sidetrace'
+
+const bare = new WeakMap<Session, Session>()
+
+export function reportWithoutText(library: Library, sessionIds: readonly string[]): Report {
+  return JSON.parse(library.export('json', { includeText: false, sessionIds }))
+}
+
+/** Exports only the sessions that changed since the last call. */
+export function sessionsWithoutText(library: Library): Session[] {
+  const { sessions } = library
+  const changed = sessions.filter((session) => !bare.has(session))
+  const ids = changed.map(({ id }) => id)
+  const copies = ids.length > 0 ? reportWithoutText(library, ids).sessions : []
+  // The export keeps the order but may disguise an id. The real one is never drawn, and the library is asked by it.
+  changed.forEach((session, index) => {
+    const copy = copies[index]
+    if (copy) bare.set(session, { ...copy, id: session.id })
+  })
+  return sessions.flatMap((session) => bare.get(session) ?? [])
+}

@@ -1,0 +1,121 @@
+/** One agent on the timeline. Each kind of moment is a single path, so a lane costs the same however busy it is. */
+
+import { useMemo } from 'preact/hooks'
+import type { Agent } from 'sidetrace'
+import { clamp } from '../lib/collections.js'
+import { clock, duration, exactClock } from '../lib/format.js'
+import { navigate, toRow } from '../state/route.js'
+import { statusOf } from '../ui/figures.js'
+import { tip } from '../ui/tip.js'
+import type { Grid } from './axis.js'
+import { type Moment, type MomentKind, momentsOf, spansOf } from './moments.js'
+import type { View } from './scale.js'
+
+const HEIGHT = 30
+const NEAR_PX = 5
+/** A longer call is a wait, as for a subagent, and would hide the calls beside it. */
+const LONGEST_CALL_MS = 60_000
+
+const DIAMOND = 'm0-4.5l4.5 4.5-4.5 4.5-4.5-4.5z'
+const CROSS = 'm-3.5-3.5l7 7m0-7l-7 7'
+
+/** In the order of drawing: each shape, relative to its centre, and the height of that centre. */
+export const MARKERS: Record<MomentKind, { name: string; shape: string; y: number }> = {
+  call: { name: 'tool call', shape: 'm-.75-3h1.5v6h-1.5z', y: 16 },
+  error: { name: 'failed call', shape: 'm-1-6h2v12h-2z', y: 16 },
+  compaction: { name: 'compaction', shape: 'm0-4l4.5 8h-9z', y: 23 },
+  restart: { name: 'restart', shape: 'm3-4v8l-7-4z', y: 23 },
+  answer: { name: 'answer', shape: 'm-3.5-3.5h7v7h-7z', y: 16 },
+  vote: { name: 'vote', shape: 'm-4 0a4 4 0 1 0 8 0 4 4 0 1 0-8 0', y: 16 },
+  skill: { name: 'skill', shape: DIAMOND, y: 8 },
+  interrupt: { name: 'interrupt', shape: 'm-3.5-5h2.5v10h-2.5zm4.5 0h2.5v10h-2.5z', y: 16 },
+  'api-error': { name: 'API error', shape: CROSS, y: 16 },
+  winner: { name: 'winner', shape: 'm0-6l1.8 3.9 4.2.5-3.1 2.9.8 4.2-3.7-2.1-3.7 2.1.8-4.2-3.1-2.9 4.2-.5z', y: 8 },
+}
+
+interface Props {
+  /** A group of agents has a lane with only the grid. */
+  agent: Agent | null
+  view: View
+  grid: Grid
+  width: number
+}
+
+export function Lane({ agent, view, grid, width }: Props) {
+  const drawing = useMemo(() => agent && draw(agent, view, width), [agent, view, width])
+  const xOf = (event: MouseEvent) => event.clientX - (event.currentTarget as Element).getBoundingClientRect().left
+  const momentAt = (event: MouseEvent) => agent && nearest(momentsOf(agent), xOf(event), view, width)
+
+  const point = (event: PointerEvent) => {
+    if (event.buttons !== 0) return tip.set(null)
+    const [moment, x] = [momentAt(event), xOf(event)]
+    const fold = grid.folds.find((idle) => x >= idle.x && x <= idle.x + idle.width)
+    const run = agent && spansOf(agent).find(({ start, end }) => x >= view.x(start, width) && x <= view.x(end, width))
+    const ran = run && `${clock(run.start)} to ${clock(run.end)}, ${duration(run.end - run.start)}`
+    const title = moment ? `${exactClock(moment.start)} ${moment.title}` : (fold?.label ?? ran)
+    tip.set(title ? { x: event.clientX, y: event.clientY, title, detail: moment?.detail ?? null } : null)
+  }
+  const open = (event: MouseEvent) => {
+    const rowId = momentAt(event)?.rowId
+    if (!agent || !rowId) return
+    event.stopPropagation()
+    navigate(toRow(agent.id, rowId))
+  }
+
+  return (
+    <svg
+      class="lane"
+      width={width}
+      height={HEIGHT}
+      aria-hidden="true"
+      onPointerMove={point}
+      onPointerLeave={() => tip.set(null)}
+      onClick={open}
+    >
+      <path class="rule" d={grid.ticks.map(({ x }) => `M${Math.round(x) + 0.5} 0v${HEIGHT}`).join('')} />
+      {drawing}
+      <path class="fold" d={grid.folds.map((fold) => `M${fold.x} 0h${fold.width}v${HEIGHT}H${fold.x}z`).join('')} />
+    </svg>
+  )
+}
+
+function draw(agent: Agent, view: View, width: number) {
+  const box = (start: number, end: number, top: number, height: number, least: number) => {
+    const [left, right] = [start, end].map((time) => clamp(view.x(time, width), -8, width + 8)) as [number, number]
+    return `M${left.toFixed(1)} ${top}h${Math.max(right - left, least).toFixed(1)}v${height}H${left.toFixed(1)}z`
+  }
+  const shapes = new Map<MomentKind, Map<number, string>>()
+  for (const { kind, start, end } of momentsOf(agent)) {
+    const x = Math.round(view.x(start, width))
+    const isBar = kind === 'call' && end - start <= LONGEST_CALL_MS
+    if (x > width + 6 || (x < -6 && !(isBar && view.x(end, width) > 0))) continue
+    const byPixel = shapes.get(kind) ?? new Map<number, string>()
+    shapes.set(kind, byPixel)
+    if (byPixel.has(x)) continue
+    byPixel.set(x, isBar ? box(start, end, 13, 6, 1) : `M${x} ${MARKERS[kind].y}${MARKERS[kind].shape}`)
+  }
+  const runs = new Set(spansOf(agent).map(({ start, end }) => box(start, end, 11, 10, 1)))
+  return (
+    <g class={`lane-${statusOf(agent)}`}>
+      <path class="run" d={[...runs].join('')} />
+      {(Object.keys(MARKERS) as MomentKind[]).map((kind) => {
+        const byPixel = shapes.get(kind)
+        return byPixel && <path key={kind} class={`mark-${kind}`} d={[...byPixel.values()].join('')} />
+      })}
+    </g>
+  )
+}
+
+/** A marker wins over a plain tool call, since calls lie close together. */
+function nearest(moments: readonly Moment[], x: number, view: View, width: number): Moment | null {
+  let best: Moment | null = null
+  let bestScore = Infinity
+  for (const moment of moments) {
+    const isBar = moment.kind === 'call' && moment.end - moment.start <= LONGEST_CALL_MS
+    const left = view.x(moment.start, width)
+    const distance = Math.max(left - x, x - (isBar ? view.x(moment.end, width) : left), 0)
+    const score = distance + (moment.kind === 'call' ? NEAR_PX : 0)
+    if (distance <= NEAR_PX && score < bestScore) [best, bestScore] = [moment, score]
+  }
+  return best
+}

@@ -1,0 +1,59 @@
+/** What an agent's lane shows, with the times parsed once. */
+
+import type { Agent, MarkKind } from 'sidetrace'
+import { cached } from '../lib/collections.js'
+import { duration, tokens } from '../lib/format.js'
+import { MARKS } from '../lib/labels.js'
+
+export type MomentKind = MarkKind | 'call' | 'error' | 'skill' | 'compaction'
+
+export interface Span {
+  start: number
+  end: number
+}
+
+export interface Moment extends Span {
+  kind: MomentKind
+  title: string
+  detail: string | null
+  rowId: string | null
+}
+
+export const momentsOf = cached((agent: Agent): Moment[] => {
+  const moments: Moment[] = []
+  const add = (time: string | null, moment: Omit<Moment, keyof Span>, lastsMs = 0) => {
+    if (time) moments.push({ ...moment, start: Date.parse(time), end: Date.parse(time) + lastsMs })
+  }
+  for (const { id, name, target, startedAt, durationMs, isError, error } of agent.toolCalls) {
+    const title = `${name}${isError ? ' failed' : ''}${durationMs === null ? '' : `, ${duration(durationMs)}`}`
+    add(startedAt, { kind: isError ? 'error' : 'call', title, detail: error ?? target, rowId: id }, durationMs ?? 0)
+  }
+  for (const { skill, source, ok, args, timestamp, rowId } of agent.skills ?? []) {
+    add(timestamp, { kind: 'skill', title: `Skill ${skill}, ${ok ? source : 'failed'}`, detail: args, rowId })
+  }
+  for (const { timestamp, tokensBefore, rowId } of agent.context?.compactions ?? []) {
+    const title = tokensBefore === null ? 'Compacted' : `Compacted at ${tokens(tokensBefore)}`
+    add(timestamp, { kind: 'compaction', title, detail: null, rowId })
+  }
+  for (const { kind, timestamp, text, rowId } of agent.marks) {
+    add(timestamp, { kind, title: MARKS[kind], detail: text, rowId })
+  }
+  return moments
+})
+
+/** Its runs. An unfinished one reaches to its last activity. */
+export const spansOf = cached((agent: Agent): Span[] => {
+  const spanOf = ({ startedAt, endedAt }: Pick<Agent, 'startedAt' | 'endedAt'>): Span[] => {
+    if (!startedAt) return []
+    const start = Date.parse(startedAt)
+    return [{ start, end: Math.max(start, Date.parse(endedAt ?? agent.endedAt ?? startedAt)) }]
+  }
+  const runs = agent.runs.flatMap(spanOf)
+  return runs.length > 0 ? runs : spanOf(agent)
+})
+
+/** Every instant at which the agent is known to have done something. */
+export const activityOf = cached((agent: Agent): number[] => [
+  ...[...spansOf(agent), ...momentsOf(agent)].flatMap(({ start, end }) => [start, end]),
+  ...(agent.context?.series ?? []).flatMap(({ timestamp }) => (timestamp ? Date.parse(timestamp) : [])),
+])

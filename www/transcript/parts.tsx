@@ -1,0 +1,105 @@
+/** The pieces of a row's body. */
+
+import { diffLines } from 'diff'
+import type { ComponentChildren } from 'preact'
+import { useMemo, useState } from 'preact/hooks'
+import type { Part } from 'sidetrace'
+import { count } from '../lib/format.js'
+import { Markdown } from './markdown.js'
+
+const FIRST_CHARS = 3000
+const FIRST_LINES = 40
+/** Past this many changed lines, the two texts are shown whole rather than compared. */
+const MOST_EDITS = 2000
+
+/** `isWhole` skips the cut, so that a match of a search is in view. */
+export function Parts({ parts, isWhole }: { parts: readonly Part[]; isWhole: boolean }) {
+  return <>{parts.map((part) => partOf(part, isWhole))}</>
+}
+
+function partOf(part: Part, isWhole: boolean): ComponentChildren {
+  switch (part.type) {
+    case 'markdown':
+      return <Cut text={part.text} isWhole={isWhole} show={(text) => <Markdown text={text} />} />
+    case 'plain':
+      return (
+        <div class="argument">
+          {part.label && <span class="faint">{part.label}</span>}
+          <Cut text={part.text} isWhole={isWhole} show={(text) => <pre>{text}</pre>} />
+        </div>
+      )
+    case 'edit':
+      return <Diff before={part.before} after={part.after} isWhole={isWhole} />
+    case 'image':
+      if (!/^image\/(png|jpeg|gif|webp)$/.test(part.mediaType)) return <p class="faint">An image of an unknown type</p>
+      return <img src={`data:${part.mediaType};base64,${part.base64}`} alt="Embedded in the log" />
+  }
+}
+
+export function RawRecords({ lines }: { lines: readonly string[] }) {
+  const parts = useMemo(
+    () => lines.map((line): Part => ({ type: 'plain', label: null, text: indented(line) })),
+    [lines],
+  )
+  return <Parts parts={parts} isWhole={false} />
+}
+
+function indented(line: string): string {
+  try {
+    return JSON.stringify(JSON.parse(line), null, 2)
+  } catch {
+    return line
+  }
+}
+
+function Cut(props: { text: string; isWhole: boolean; show: (text: string) => ComponentChildren }) {
+  const { text, show } = props
+  const [isShown, setShown] = useState(false)
+  const start = text.slice(0, FIRST_CHARS).split('\n', FIRST_LINES).join('\n')
+  // Hiding only a few more characters would save less room than the button takes.
+  const isCut = !isShown && !props.isWhole && text.length > start.length + 200
+  return (
+    <div class="cut">
+      {show(isCut ? `${start}…` : text)}
+      {isCut && <ShowAll amount={`${count(text.length)} characters`} onClick={() => setShown(true)} />}
+    </div>
+  )
+}
+
+function Diff({ before, after, isWhole }: { before: string; after: string; isWhole: boolean }) {
+  const [isShown, setShown] = useState(false)
+  const lines = useMemo(() => {
+    const changes = diffLines(before, after, { ignoreNewlineAtEof: true, maxEditLength: MOST_EDITS }) ?? [
+      { value: before, added: false, removed: true },
+      { value: after, added: true, removed: false },
+    ]
+    return changes.flatMap(({ value, added, removed }) => {
+      const Tag = added ? ('ins' as const) : removed ? ('del' as const) : ('span' as const)
+      return value
+        .replace(/\n$/, '')
+        .split('\n')
+        .map((text) => ({ Tag, text }))
+    })
+  }, [before, after])
+  const shown = isShown || isWhole ? lines : lines.slice(0, FIRST_LINES)
+  return (
+    <div class="cut">
+      <pre class="diff">
+        {shown.map(({ Tag, text }, index) => (
+          <Tag key={index}>{text}</Tag>
+        ))}
+      </pre>
+      {shown.length < lines.length && (
+        <ShowAll amount={`${count(lines.length)} lines`} onClick={() => setShown(true)} />
+      )}
+    </div>
+  )
+}
+
+function ShowAll({ amount, onClick }: { amount: string; onClick: () => void }) {
+  return (
+    <button type="button" class="link" onClick={onClick}>
+      Show all {amount}
+    </button>
+  )
+}

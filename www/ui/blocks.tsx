@@ -1,0 +1,72 @@
+/** Small pieces of layout. */
+
+import type { ComponentChildren } from 'preact'
+import { useState } from 'preact/hooks'
+import type { Severity } from 'sidetrace'
+import { count } from '../lib/format.js'
+import { Icon } from './icon.js'
+
+interface Parent {
+  children?: ComponentChildren
+}
+
+export function Empty({ title, children }: Parent & { title: string }) {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  )
+}
+
+export function Callout({ severity, children }: Parent & { severity: Severity }) {
+  return (
+    <div class={`callout callout-${severity}`} role={severity === 'error' ? 'alert' : 'note'}>
+      <Icon name={severity} tone={severity} />
+      <div>{children}</div>
+    </div>
+  )
+}
+
+export function Section({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }) {
+  return (
+    <section class="section" aria-label={title}>
+      <div class="section-head">
+        <h2>{title}</h2>
+        {aside && <div class="section-aside">{aside}</div>}
+      </div>
+      {children}
+    </section>
+  )
+}
+
+/** One figure of a `<dl class="stats">`. */
+export function Stat({ label, hint, children }: Parent & { label: string; hint?: string }) {
+  return (
+    <div title={hint}>
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </div>
+  )
+}
+
+/** An area that scrolls, by keyboard too. */
+export function Scrollable(props: Parent & { label: string; class: string; onScroll?: (area: Element) => void }) {
+  const { label, onScroll, ...rest } = props
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari scrolls by keyboard only what can take the focus.
+  return <section {...rest} aria-label={label} tabIndex={0} onScroll={(event) => onScroll?.(event.currentTarget)} />
+}
+
+const MORE = 100
+
+/** The start of a list that can be very long, and a button for more of it. */
+export function useFirst<T>(items: readonly T[], first: number): [readonly T[], ComponentChildren] {
+  const [limit, setLimit] = useState(first)
+  const left = items.length - limit
+  const button = (left > 0 || limit > first) && (
+    <button type="button" class="link more" onClick={() => setLimit(left > 0 ? limit + MORE : first)}>
+      {left > 0 ? `${count(left)} more` : 'Show fewer'}
+    </button>
+  )
+  return [items.slice(0, limit), button]
+}
