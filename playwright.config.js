@@ -1,0 +1,21 @@
+import { defineConfig } from '@playwright/test'
+import { findBrowser } from './scripts/tools.js'
+
+export default defineConfig({
+  testDir: 'tests/browser',
+  workers: 1,
+  forbidOnly: true,
+  reporter: 'list',
+  // Generous, because no test measures time and a busy machine must not fail one.
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    timezoneId: 'UTC',
+    launchOptions: {
+      executablePath: findBrowser(),
+      // Chromium cannot read file names outside ASCII under the C locale.
+      env: { ...process.env, LANG: 'C.UTF-8', LC_ALL: 'C.UTF-8' },
+    },
+  },
+})

@@ -1,0 +1,147 @@
+/** The built page, served from a sub-path on loopback, and the things that a user does to it. */
+
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { test as base, expect } from '@playwright/test'
+import { writeFolder } from '../support/folder.js'
+import { filesOf } from '../support/transcript.js'
+
+export { expect }
+
+export const PAGE = fileURLToPath(new URL('../../dist/index.html', import.meta.url))
+const SUB_PATH = '/tools/sidetrace/'
+
+export const test = base.extend({
+  site: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const server = createServer((request, response) => {
+        if (request.url !== SUB_PATH) return response.writeHead(404).end()
+        response.writeHead(200, { 'content-type': 'text/html' }).end(readFileSync(PAGE))
+      })
+      await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve))
+      await use(`http://127.0.0.1:${server.address().port}${SUB_PATH}`)
+      server.close()
+    },
+    { scope: 'worker' },
+  ],
+
+  /** Every test also fails on an uncaught error or a breach of the page's own policy. */
+  viewer: async ({ page, site }, use) => {
+    const problems = []
+    page.on('pageerror', (error) => problems.push(error.message))
+    page.on('console', (message) => message.type() === 'error' && problems.push(message.text()))
+    const viewer = new Viewer(page, mkdtempSync(join(tmpdir(), 'sidetrace-')))
+    await page.goto(site)
+    await use(viewer)
+    rmSync(viewer.scratch, { recursive: true })
+    expect(problems).toEqual([])
+  },
+})
+
+class Viewer {
+  constructor(page, scratch) {
+    this.page = page
+    this.scratch = scratch
+    this.title = page.getByRole('heading', { level: 1 })
+    this.panel = page.getByRole('region', { name: 'Selected agent' })
+    this.transcript = page.getByRole('region', { name: 'Transcript', exact: true })
+    this.dialog = page.getByRole('dialog')
+  }
+
+  /** Writes the sessions to a `projects` folder, or lets them grow there, and returns it. */
+  write(...sessions) {
+    return this.writeFiles(filesOf(...sessions))
+  }
+
+  writeFiles(files, name = 'projects') {
+    return writeFolder(join(this.scratch, name), files)
+  }
+
+  /** A real drop of what is on disk, as the browser's own input. */
+  async drop(...paths) {
+    await this.page.getByRole('banner').waitFor()
+    const cdp = await this.page.context().newCDPSession(this.page)
+    const data = { items: [], files: paths, dragOperationsMask: 1 }
+    for (const type of ['dragEnter', 'dragOver', 'drop']) {
+      await cdp.send('Input.dispatchDragEvent', { type, x: 300, y: 300, data })
+    }
+  }
+
+  async open(...sessions) {
+    await this.drop(this.write(...sessions))
+    await this.ready()
+  }
+
+  async demo() {
+    await this.button('Try a demo').click()
+    await this.ready()
+  }
+
+  ready() {
+    return expect(this.page.getByTitle('What was read')).toBeEnabled()
+  }
+
+  async library() {
+    await this.page.getByRole('link', { name: 'Sessions', exact: true }).click()
+  }
+
+  button(name) {
+    return this.page.getByRole('button', { name, exact: true })
+  }
+
+  switch(name) {
+    return this.page.getByRole('switch', { name })
+  }
+
+  tab(name) {
+    return this.page.getByRole('tab', { name }).click()
+  }
+
+  section(name) {
+    return this.page.getByRole('region', { name, exact: true })
+  }
+
+  /** A figure at the top of the screen. */
+  stat(label) {
+    return this.page.locator('.heading dt').getByText(label, { exact: true }).locator('+ dd')
+  }
+
+  table(name) {
+    return this.page.locator(`.table[aria-label="${name}"]`)
+  }
+
+  /** The rows of a long table that are drawn. */
+  rows(name) {
+    return this.table(name).locator('.table-row')
+  }
+
+  /** The name in each of those rows. */
+  names(table) {
+    return this.rows(table).locator('.cell:first-child .name')
+  }
+
+  agent(label) {
+    return this.rows('Agents').filter({ has: this.page.locator('.name').getByText(label, { exact: true }) })
+  }
+
+  select(label) {
+    return this.agent(label).first().locator('.name').click()
+  }
+
+  async read(label) {
+    await this.select(label)
+    await this.tab('Transcript')
+  }
+
+  /** Clicks a button and returns the path of the file that it saves. */
+  async save(name) {
+    const [download] = await Promise.all([this.page.waitForEvent('download'), this.button(name).click()])
+    const path = join(this.scratch, download.suggestedFilename())
+    await download.saveAs(path)
+    return path
+  }
+}
