@@ -1,10 +1,10 @@
 //! The vector routines that find the end of a string. This is the crate's only `unsafe`.
 //!
 //! Most bytes of a log are inside strings that nobody reads, so this loop sets the speed of the whole program. Each
-//! target supplies the same two masks for 16 bytes; the plain version serves other processors and checks the others.
+//! target supplies the same three masks for 16 bytes; the plain version serves other processors and checks the others.
 #![allow(unsafe_code)]
 
-const WIDTH: usize = 16;
+pub const WIDTH: usize = 16;
 
 /// The index of the first quote, backslash or control byte at or after `from`, or the length.
 #[inline(always)]
@@ -22,6 +22,23 @@ pub fn next_special(bytes: &[u8], mut from: usize) -> usize {
 #[cold]
 fn last_special(bytes: &[u8], from: usize) -> usize {
     (from..bytes.len()).find(|&at| plain::is_special(bytes[at])).unwrap_or(bytes.len())
+}
+
+/// The bytes as text, if they are ASCII with no backslash. Nearly every id and name is.
+#[inline]
+pub fn plain_ascii(bytes: &[u8]) -> Option<&str> {
+    let is_plain = match bytes.last_chunk() {
+        Some(last) => bytes.as_chunks().0.iter().fold(target::unplain(last), |mask, it| mask | target::unplain(it)) == 0,
+        None => bytes.iter().all(|&byte| !plain::is_unplain(byte)),
+    };
+    // SAFETY: every byte is below 0x80, and ASCII is valid UTF-8.
+    is_plain.then(|| unsafe { str::from_utf8_unchecked(bytes) })
+}
+
+/// How many bytes at the start of a block are ASCII and no backslash.
+#[inline(always)]
+pub fn plain_length(block: &[u8; WIDTH]) -> usize {
+    (target::unplain(block) | 1 << WIDTH).trailing_zeros() as usize
 }
 
 /// The index of the quote that closes a string, searching from `from`, which must lie after its opening quote.
@@ -58,6 +75,15 @@ mod plain {
 
     pub fn is_special(byte: u8) -> bool {
         byte == b'"' || byte == b'\\' || byte < 0x20
+    }
+
+    pub fn is_unplain(byte: u8) -> bool {
+        byte == b'\\' || !byte.is_ascii()
+    }
+
+    /// A bit for each backslash and each byte outside ASCII.
+    pub fn unplain(block: &[u8; WIDTH]) -> u32 {
+        (0..WIDTH).map(|at| u32::from(is_unplain(block[at])) << at).sum()
     }
 
     /// A bit for each quote, backslash and control byte.
@@ -99,6 +125,12 @@ mod target {
     }
 
     #[inline(always)]
+    pub fn unplain(block: &[u8; WIDTH]) -> u32 {
+        let bytes = load(block);
+        u8x16_bitmask(v128_or(bytes, backslash(bytes))).into()
+    }
+
+    #[inline(always)]
     pub fn specials(block: &[u8; WIDTH]) -> u32 {
         let bytes = load(block);
         u8x16_bitmask(v128_or(quote_or_control(bytes), backslash(bytes))).into()
@@ -130,6 +162,11 @@ mod target {
     }
 
     #[inline(always)]
+    pub fn unplain(block: &[u8; WIDTH]) -> u32 {
+        within(block, 0x80, 0xff) | within(block, b'\\', b'\\')
+    }
+
+    #[inline(always)]
     pub fn specials(block: &[u8; WIDTH]) -> u32 {
         within(block, 0, 0x1f) | within(block, b'"', b'"') | within(block, b'\\', b'\\')
     }
@@ -156,6 +193,7 @@ mod tests {
             assert_eq!(target::possible_ends(&block), plain::possible_ends(&block), "{block:?}");
             let first = block.first_chunk().unwrap();
             assert_eq!(target::specials(first), plain::specials(first), "{block:?}");
+            assert_eq!(target::unplain(first), plain::unplain(first), "{block:?}");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! JSON strings that are decoded only when, and only as far as, someone needs them.
 
+use super::simd::{WIDTH, plain_ascii, plain_length};
 use crate::model::MAX_COUNT;
 use bumpalo::Bump;
 use std::borrow::Cow;
@@ -46,32 +47,31 @@ impl<'a> Text<'a> {
 
     /// At least the first `bytes` bytes of the string, and whether any of it had to be replaced.
     pub fn decode_start(self, bytes: usize) -> (Cow<'a, str>, bool) {
-        let mut end = bytes.min(self.0.len());
-        while self.0.get(end).is_some_and(|byte| byte & 0xc0 == 0x80) {
-            end += 1;
-        }
-        if memchr::memchr(b'\\', &self.0[..end]).is_none()
-            && let Ok(text) = str::from_utf8(&self.0[..end])
-        {
+        if let Some(text) = self.plain_start(bytes) {
             return (Cow::Borrowed(text), false);
         }
-        let (decoded, mut is_repaired) = unescape(self.0, end);
-        let text = String::from_utf8(decoded).unwrap_or_else(|error| {
-            is_repaired = true;
-            String::from_utf8_lossy(error.as_bytes()).into_owned()
-        });
-        (Cow::Owned(text), is_repaired)
+        let mut buffer = vec![0; self.room_for(bytes)];
+        let (text, is_repaired) = unescape(self.0, &mut buffer);
+        (Cow::Owned(text.into_owned()), is_repaired)
+    }
+
+    #[inline]
+    fn plain_start(self, bytes: usize) -> Option<&'a str> {
+        plain_ascii(&self.0[..bytes.min(self.0.len())])
+    }
+
+    fn room_for(self, bytes: usize) -> usize {
+        bytes.min(self.0.len()) + WIDTH
+    }
+
+    /// The start of the string on one line, for a list.
+    pub fn preview(self, bytes: usize) -> String {
+        preview(&self.decode_start(bytes * 2).0, bytes)
     }
 
     /// The last `bytes` bytes or so of the source. The cut may fall inside an escape, so use it only to search in.
     pub fn end(self, bytes: usize) -> Self {
         Text(&self.0[self.0.len().saturating_sub(bytes)..])
-    }
-
-    /// The start of the string on one line, for a list.
-    #[allow(dead_code)]
-    pub fn preview(self, bytes: usize) -> String {
-        preview(&self.decode_start(bytes * 2).0, bytes)
     }
 }
 
@@ -89,17 +89,21 @@ impl Texts {
     }
 
     /// About the first `bytes` bytes.
+    #[inline]
     pub fn start<'a>(&'a self, text: Text<'a>, bytes: usize) -> &'a str {
-        if text.is_empty() {
-            return "";
-        }
-        match text.decode_start(bytes) {
-            (Cow::Borrowed(text), _) => text,
-            (Cow::Owned(text), was_repaired) => {
-                self.was_repaired.set(self.was_repaired.get() | was_repaired);
-                self.arena.alloc_str(&text)
+        if text.is_empty() { "" } else { self.decoded(text, bytes) }
+    }
+
+    #[inline(never)]
+    fn decoded<'a>(&'a self, text: Text<'a>, bytes: usize) -> &'a str {
+        text.plain_start(bytes).unwrap_or_else(|| {
+            let (text, was_repaired) = unescape(text.0, self.arena.alloc_slice_fill_copy(text.room_for(bytes), 0));
+            self.was_repaired.set(self.was_repaired.get() | was_repaired);
+            match text {
+                Cow::Borrowed(text) => text,
+                Cow::Owned(text) => self.arena.alloc_str(&text),
             }
-        }
+        })
     }
 
     pub fn whole<'a>(&'a self, text: Text<'a>) -> &'a str {
@@ -113,25 +117,42 @@ impl Texts {
     }
 }
 
-/// Decodes until `wanted` bytes are out and a character ends.
-fn unescape(mut rest: &[u8], wanted: usize) -> (Vec<u8>, bool) {
-    let (mut out, mut is_repaired) = (Vec::with_capacity(wanted + 8), false);
-    while out.len() < wanted && !rest.is_empty() {
-        let mut room = (wanted - out.len()).min(rest.len());
-        while rest.get(room).is_some_and(|byte| byte & 0xc0 == 0x80) {
-            room += 1;
+/// Decodes until all but the last block of `out` is full and a character ends. Also tells if anything was replaced.
+///
+/// Whole blocks are copied and then written over, because copying a few bytes is a slow call in wasm.
+fn unescape<'o>(source: &[u8], out: &'o mut [u8]) -> (Cow<'o, str>, bool) {
+    const NEVER_UTF8: u8 = 0xff;
+    let (wanted, mut read, mut written) = (out.len() - WIDTH, 0, 0);
+    while written < wanted {
+        if let (Some(block), Some(room)) = (source[read..].first_chunk(), out[written..].first_chunk_mut()) {
+            *room = *block;
+            let plain = plain_length(block).min(wanted - written);
+            (read, written) = (read + plain, written + plain);
+            if plain == WIDTH || written == wanted {
+                continue;
+            }
         }
-        let plain = memchr::memchr(b'\\', &rest[..room]).unwrap_or(room);
-        out.extend_from_slice(&rest[..plain]);
-        rest = &rest[plain..];
-        if plain < room {
-            let (character, length) = escape(rest);
-            is_repaired |= character.is_none();
-            out.extend_from_slice(character.unwrap_or('\u{fffd}').encode_utf8(&mut [0; 4]).as_bytes());
-            rest = &rest[length..];
-        }
+        let (length, bytes) = match source[read..] {
+            [] => break,
+            [b'\\', ..] => {
+                let (character, length) = escape(&source[read..]);
+                out[written] = NEVER_UTF8;
+                (length, character.map_or(1, |character| character.encode_utf8(&mut out[written..]).len()))
+            }
+            [byte, ..] => {
+                out[written] = byte;
+                (1, 1)
+            }
+        };
+        (read, written) = (read + length, written + bytes);
     }
-    (out, is_repaired)
+    for &byte in source[read..].iter().take(3).take_while(|&&byte| byte & 0xc0 == 0x80) {
+        out[written] = byte;
+        written += 1;
+    }
+    let text = str::from_utf8(&out[..written]).map_or_else(|_| String::from_utf8_lossy(&out[..written]), Cow::Borrowed);
+    let is_repaired = matches!(text, Cow::Owned(_));
+    (text, is_repaired)
 }
 
 /// The character of the escape at the start, if it has one, and the escape's length.

@@ -1,5 +1,6 @@
 //! The library, as JavaScript holds it.
 
+use super::memory::make_room;
 use super::{from_js, to_js};
 use crate::export::{export, json_frame, write_json};
 use crate::formats::LogFile;
@@ -36,6 +37,7 @@ impl Engine {
     }
 
     pub fn add(&mut self, digest: Vec<u8>) {
+        make_room();
         Digest::from_bytes(digest).into_iter().for_each(|digest| self.library.add(digest));
     }
 
@@ -61,6 +63,7 @@ impl Engine {
     pub fn link(&mut self, milliseconds: f64) -> Vec<String> {
         let (deadline, mut ids) = (Date::now() + milliseconds, Vec::new());
         self.is_linked = self.library.link(&mut |id| {
+            make_room();
             ids.push(id.to_owned());
             Date::now() < deadline
         });

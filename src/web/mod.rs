@@ -9,6 +9,7 @@ mod blob;
 mod engine;
 mod folder;
 mod live;
+mod memory;
 mod task;
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,6 @@
 //! The work on one file, which a worker does.
 
+use super::memory::make_room;
 use super::{blob, from_js, to_js};
 use crate::export::write_json;
 use crate::formats::LogFile;
@@ -59,6 +60,7 @@ impl Task {
 
     #[wasm_bindgen(js_name = feedInput)]
     pub fn feed_input(&mut self, bytes: usize) {
+        make_room();
         self.offset += bytes as u64;
         INPUT.with_borrow(|input| match &mut self.work {
             Work::Digest(reader) => reader.feed(&input[..bytes]),
