@@ -58,7 +58,7 @@ export async function start(platform: Platform, input: Input, options: Options, 
     const loader = new Loader(context, changed)
     const transcripts = new Transcripts(context, loader)
     const parts = { ...context, sessions, transcripts, watcher: new Watcher(context, loader, changed) }
-    const ready = load(loader, sessions, options, closer)
+    const ready = load(loader, parts, options, closer)
     return { library: createLibrary(parts, ready, closer), sessions }
   } catch (error) {
     closer.abort(error)
@@ -66,9 +66,12 @@ export async function start(platform: Platform, input: Input, options: Options, 
   }
 }
 
-async function load(loader: Loader, sessions: Sessions, options: Options, closer: AbortController): Promise<void> {
+async function load(loader: Loader, parts: Parts, options: Options, closer: AbortController): Promise<void> {
+  const { engine, sessions } = parts
   try {
+    engine.setLoading(true)
     await loader.loadAll(options.onProgress)
+    engine.setLoading(false)
     await sessions.settle()
     closer.signal.throwIfAborted()
   } catch (error) {

@@ -97,6 +97,12 @@ pub trait Store {
     /// The sessions that may have changed since the last call.
     fn take_changed(&mut self) -> Vec<String>;
 
+    /// Whether so little has changed, for what `take_changed` costs, that it had better wait for the files that are
+    /// still to come.
+    fn wants_to_wait(&self) -> bool {
+        false
+    }
+
     /// `None` if there is no such session any more.
     fn link(&self, session_id: &str) -> Option<SessionDraft<'_>>;
 

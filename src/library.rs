@@ -17,6 +17,8 @@ pub struct Library {
     sessions: FxHashMap<String, Linked>,
     /// Sessions to link again.
     stale: FxHashSet<String>,
+    /// More files are about to be added.
+    pub(crate) is_loading: bool,
     /// Files that are growing.
     live: FxHashSet<String>,
     notes: Vec<Diagnostic>,
@@ -51,6 +53,7 @@ impl Default for Library {
             files: FxHashMap::default(),
             sessions: FxHashMap::default(),
             stale: FxHashSet::default(),
+            is_loading: false,
             live: FxHashSet::default(),
             notes: Vec::new(),
             settings: Settings::default(),
@@ -117,7 +120,8 @@ impl Library {
 
     /// Links stale sessions while `goes_on`, which is told each one's id. True if none is left.
     pub(crate) fn link(&mut self, goes_on: &mut dyn FnMut(&str) -> bool) -> bool {
-        self.stale.extend(self.stores.iter_mut().flat_map(|store| store.take_changed()));
+        let due = self.stores.iter_mut().filter(|store| !(self.is_loading && store.wants_to_wait()));
+        self.stale.extend(due.flat_map(|store| store.take_changed()));
         let mut stale: Vec<_> = std::mem::take(&mut self.stale).into_iter().collect();
         while let Some(id) = stale.pop() {
             match self.link_session(&id) {

@@ -10,8 +10,6 @@ pub struct File {
     pub path: String,
     pub kind: FileKind,
     pub facts: Vec<u8>,
-    /// Changes whenever the file does.
-    pub version: u64,
     /// For events, a summary: when they begin, and which subagents they name.
     pub document: Document,
     /// The local time of the last event.
@@ -21,7 +19,7 @@ pub struct File {
 }
 
 impl File {
-    pub fn new(path: &str, kind: FileKind, facts: Vec<u8>, version: u64) -> File {
+    pub fn new(path: &str, kind: FileKind, facts: Vec<u8>) -> File {
         let (mut document, mut last_event_at, mut steps) = (Document::default(), None, 0);
         if kind == FileKind::Events {
             for fact in read_facts::<Fact>(&facts) {
@@ -43,7 +41,7 @@ impl File {
         } else {
             document = read_facts(&facts).next().unwrap_or_default();
         }
-        File { path: path.to_owned(), kind, facts, version, document, last_event_at, steps }
+        File { path: path.to_owned(), kind, facts, document, last_event_at, steps }
     }
 
     /// Of two copies, the whole one is better, then the one that a finished subagent left, then the later one.

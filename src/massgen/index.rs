@@ -84,8 +84,8 @@ impl Index {
         index
     }
 
-    pub fn position(&self, session_id: &str) -> Option<usize> {
-        self.positions.get(&key(session_id)).copied()
+    pub fn plan(&self, session_id: &str) -> Option<&Plan> {
+        self.positions.get(&key(session_id)).map(|&at| &self.sessions[at])
     }
 
     fn session(&mut self, id: &str) -> usize {

@@ -1,79 +1,59 @@
-//! Holds the files, and sorts them into sessions again after any has changed.
+//! Holds the files, and sorts them into sessions again when asked what has changed.
 
 use super::file::File;
-use super::index::Index;
+use super::index::{Index, Plan};
 use super::link::{damage, link};
 use super::paths::FileKind;
 use crate::draft::SessionDraft;
 use crate::format::Store;
 use crate::model::Diagnostic;
-use crate::scan::hash;
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+
+/// Sorting takes time for every file. While loading it waits until one in this many is new, which keeps the sum linear.
+const BATCH_DIVISOR: usize = 4;
 
 #[derive(Default)]
 pub struct Files {
     files: BTreeMap<String, Rc<File>>,
-    index: OnceCell<Index>,
-    puts: u64,
-    /// The sessions as they were last given out, each with a hash of its files' versions.
-    announced: Vec<(String, u64)>,
-    is_announced: bool,
-}
-
-impl Files {
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::new(self.files.values().collect()))
-    }
-
-    fn touch(&mut self) {
-        self.index.take();
-        self.is_announced = false;
-    }
+    /// As of the last `take_changed`.
+    index: Index,
+    /// How many files were added or removed since then.
+    changes: usize,
 }
 
 impl Store for Files {
     fn put(&mut self, path: &str, facts: Vec<u8>) {
         let Some(kind) = FileKind::of(path) else { return };
-        self.touch();
-        self.puts += 1;
-        self.files.insert(path.to_owned(), Rc::new(File::new(path, kind, facts, self.puts)));
+        self.changes += 1;
+        self.files.insert(path.to_owned(), Rc::new(File::new(path, kind, facts)));
     }
 
     fn take(&mut self, path: &str) -> Vec<u8> {
-        // This drops the index's hold on the file, too.
-        self.touch();
-        self.files.remove(path).and_then(Rc::into_inner).map(|file| file.facts).unwrap_or_default()
+        self.changes += 1;
+        self.files.remove(path).map(|file| file.facts.clone()).unwrap_or_default()
     }
 
     fn take_changed(&mut self) -> Vec<String> {
-        if std::mem::replace(&mut self.is_announced, true) {
+        if std::mem::take(&mut self.changes) == 0 {
             return Vec::new();
         }
-        let before = std::mem::take(&mut self.announced);
-        let index = self.index();
-        let version = |files: &[Rc<File>]| files.iter().fold(0, |seed, file| hash(&file.version.to_le_bytes(), seed));
-        let now: Vec<_> = index.sessions.iter().map(|plan| (plan.id.clone(), version(&plan.files))).collect();
-        let mut is_changed = vec![true; now.len()];
-        let mut changed = Vec::new();
-        for (id, version) in before {
-            match index.position(&id) {
-                Some(at) => is_changed[at] = now[at].1 != version,
-                None => changed.push(id),
-            }
-        }
-        changed.extend(now.iter().zip(is_changed).filter(|(_, is_changed)| *is_changed).map(|((id, _), _)| id.clone()));
-        self.announced = now;
-        changed
+        let before = std::mem::replace(&mut self.index, Index::new(self.files.values().collect()));
+        let is_same = |plan: &Plan, old: &Plan| plan.files.iter().map(Rc::as_ptr).eq(old.files.iter().map(Rc::as_ptr));
+        let is_changed = |plan: &&Plan| before.plan(&plan.id).is_none_or(|old| !is_same(plan, old));
+        let gone = before.sessions.iter().filter(|plan| self.index.plan(&plan.id).is_none());
+        self.index.sessions.iter().filter(is_changed).chain(gone).map(|plan| plan.id.clone()).collect()
+    }
+
+    fn wants_to_wait(&self) -> bool {
+        self.changes < self.files.len() / BATCH_DIVISOR
     }
 
     fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {
-        let index = self.index();
-        Some(link(&index.sessions[index.position(session_id)?]))
+        self.index.plan(session_id).map(link)
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.index().strays.iter().filter_map(|file| damage(file)).collect()
+        self.index.strays.iter().filter_map(|file| damage(file)).collect()
     }
 }

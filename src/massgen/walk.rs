@@ -49,6 +49,8 @@ pub fn wants(folder: &Folder, is_owner: bool) -> Vec<Want> {
     let is_base = name == ".massgen" || folder.has("massgen_logs") && name != "workspace";
     let is_of_subagent = above == "subagents" || is_subagent(folder);
     let is_of_attempt = is_attempt(folder) || is_turn_or_attempt(name) || is_log_name(name);
+    // Only their content says which entries of these belong together, so each is a group of its own.
+    let is_list = is_owner && matches!(name, "massgen_logs" | "subagent_logs" | "workspaces");
     let has_attempts = folder.entries.iter().any(|entry| number(&entry.name, "attempt_").is_some());
 
     let wants_folder = |entry: &str| match entry {
@@ -77,10 +79,7 @@ pub fn wants(folder: &Folder, is_owner: bool) -> Vec<Want> {
         Some(_) => is_owner && is_of_subagent,
     };
     let want = |entry: &Entry| match entry.is_folder {
-        // A run's subagents lie beside its log, and only their content says whose they are.
-        true if wants_folder(&entry.name) && is_base && is_owner && above != "workspace" => {
-            Want::InGroup("massgen".to_owned())
-        }
+        true if wants_folder(&entry.name) && is_list => Want::InGroup(entry.name.clone()),
         true if wants_folder(&entry.name) => Want::Yes,
         false if wants_file(&entry.name) => Want::Yes,
         _ => Want::No,

@@ -50,6 +50,12 @@ impl Engine {
         self.library.note_folder(path, reason.as_deref());
     }
 
+    /// While loading, `link` may leave the latest files for later.
+    #[wasm_bindgen(js_name = setLoading)]
+    pub fn set_loading(&mut self, is_loading: bool) {
+        self.library.is_loading = is_loading;
+    }
+
     #[wasm_bindgen(js_name = setLive)]
     pub fn set_live(&mut self, paths: Vec<String>) {
         self.library.set_live(paths);
