@@ -1,9 +1,9 @@
 /** Bundles js/ into dist/browser and dist/node, and writes its types to dist/types. */
 
-import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { gzipSync } from 'node:zlib'
 import { build } from 'esbuild'
+import { compress } from 'lzma1'
 import { WASM_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
 
@@ -16,6 +16,13 @@ export async function buildPackage() {
   buildTypes()
 }
 
+/** Packing takes seconds, so the result is kept beside the wasm, and goes when that is built again. */
+function packedWasm() {
+  const path = `${WASM_FILE}.lzma`
+  if (!existsSync(path)) writeFileSync(path, compress(readFileSync(WASM_FILE), 9))
+  return readFileSync(path, 'base64')
+}
+
 async function buildBrowser() {
   const worker = await build({ ...common, entryPoints: ['js/browser/worker.ts'], minify: true, write: false })
   await build({
@@ -25,7 +32,7 @@ async function buildBrowser() {
     format: 'esm',
     minify: true,
     define: {
-      WASM_GZIP_BASE64: JSON.stringify(gzipSync(readFileSync(WASM_FILE), { level: 9 }).toString('base64')),
+      WASM_LZMA_BASE64: JSON.stringify(packedWasm()),
       WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
       // The zip library asks for it in order to find its own workers, which are not used.
       'import.meta.url': '""',

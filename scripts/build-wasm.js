@@ -23,6 +23,7 @@ export function buildWasm() {
   const [stamp, hash] = [join(OUT, 'stamp'), sourceHash()]
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
   const shared = join(cache, 'wasm', hash)
+  rmSync(OUT, { recursive: true, force: true })
   if (existsSync(shared)) return cpSync(shared, OUT, { recursive: true })
   ensureRust()
   say('building the wasm')

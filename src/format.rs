@@ -125,8 +125,9 @@ pub fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
 
 /// Appends one fact to a digest.
 pub fn write_fact(facts: &mut Vec<u8>, fact: &impl Serialize) {
-    // Writing to memory cannot fail.
-    let _ = postcard::serialize_with_flavor(fact, Append(facts));
+    let mut buffer = FactBuffer { length: facts.len(), bytes: std::mem::take(facts) };
+    buffer.write(fact);
+    *facts = buffer.take();
 }
 
 /// The facts of a digest, borrowing their text from it.
@@ -138,20 +139,66 @@ pub fn read_facts<'a, T: Deserialize<'a>>(mut facts: &'a [u8]) -> impl Iterator<
     })
 }
 
-struct Append<'a>(&'a mut Vec<u8>);
+/// For writing many facts. It keeps room ahead and copies words, because copying a few bytes is a slow call in wasm.
+#[derive(Default)]
+pub struct FactBuffer {
+    bytes: Vec<u8>,
+    length: usize,
+}
 
-impl postcard::ser_flavors::Flavor for Append<'_> {
+impl FactBuffer {
+    pub fn write(&mut self, fact: &impl Serialize) {
+        // Writing to memory cannot fail.
+        let _ = postcard::serialize_with_flavor(fact, self);
+    }
+
+    pub fn take(&mut self) -> Vec<u8> {
+        let FactBuffer { mut bytes, length } = std::mem::take(self);
+        bytes.truncate(length);
+        bytes
+    }
+
+    #[inline(always)]
+    fn next(&mut self, count: usize) -> &mut [u8] {
+        let start = self.length;
+        self.length += count;
+        if self.length > self.bytes.len() {
+            self.grow();
+        }
+        &mut self.bytes[start..self.length]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.bytes.resize(self.length + 2048, 0);
+    }
+}
+
+impl postcard::ser_flavors::Flavor for &mut FactBuffer {
     type Output = ();
 
     #[inline]
     fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.push(byte);
+        self.next(1)[0] = byte;
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.0.extend_from_slice(bytes);
+        let room = self.next(bytes.len());
+        // The last piece overlaps the one before.
+        let mut at = 0;
+        while at < bytes.len() {
+            if let Some(start) = bytes.len().checked_sub(8).map(|last| last.min(at))
+                && let (Some(from), Some(to)) = (bytes[start..].first_chunk::<8>(), room[start..].first_chunk_mut())
+            {
+                *to = *from;
+                at += 8;
+            } else {
+                room[at] = bytes[at];
+                at += 1;
+            }
+        }
         Ok(())
     }
 

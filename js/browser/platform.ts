@@ -1,12 +1,13 @@
 /** The wasm and the worker are inside this bundle, so that it needs no bundler setting and makes no request. */
 
+import { decompress } from 'lzma1'
 import { SidetraceError } from '../api.js'
 import type { Reply } from '../jobs.js'
 import type { Platform } from '../platform.js'
 import { capture } from './sources.js'
 
-/** Filled in by the build. The wasm is gzipped before base64, which itself compresses badly. */
-declare const WASM_GZIP_BASE64: string
+/** Filled in by the build. LZMA packs the wasm a quarter smaller than gzip, and base64 would undo a server's gzip. */
+declare const WASM_LZMA_BASE64: string
 declare const WORKER_SOURCE: string
 
 /** A module whose one function splats and counts the bits of a vector. */
@@ -19,20 +20,17 @@ let workerUrl: string | undefined
 
 async function compile(): Promise<WebAssembly.Module> {
   const hasSimd = typeof WebAssembly === 'object' && WebAssembly.validate(new Uint8Array(SIMD_PROBE))
-  if (!hasSimd || typeof DecompressionStream === 'undefined') {
-    const browsers = 'Chrome or Edge 103, Firefox 115, Safari 16.4, or a later one'
+  if (!hasSimd) {
+    const browsers = 'Chrome or Edge 111, Firefox 121, Safari 16.4, or a later one'
     throw new SidetraceError(
       'unsupported',
       `sidetrace needs WebAssembly with SIMD, which is missing or switched off here. Use ${browsers}.`,
     )
   }
-  const text = atob(WASM_GZIP_BASE64)
-  const gzip = new Uint8Array(text.length)
-  for (let at = 0; at < text.length; at++) gzip[at] = text.charCodeAt(at)
-  const inflater = new DecompressionStream('gzip')
-  const writer = inflater.writable.getWriter()
-  const [bytes] = await Promise.all([new Response(inflater.readable).arrayBuffer(), writer.write(gzip), writer.close()])
-  return WebAssembly.compile(bytes)
+  const text = atob(WASM_LZMA_BASE64)
+  const packed = new Uint8Array(text.length)
+  for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at)
+  return WebAssembly.compile(new Uint8Array(decompress(packed)))
 }
 
 export const platform: Platform = {

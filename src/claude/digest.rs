@@ -4,9 +4,9 @@ use super::facts::{Copied, Fact, Header, Origin, Response, Stop, Word, window_in
 use super::record::{LoggedUsage, Record, id_hash};
 use super::user_text::{self, UserText, excerpt_of};
 use super::{calls, hooks};
-use crate::format::{LineDigester, write_fact};
+use crate::format::{FactBuffer, LineDigester};
 use crate::model::Status;
-use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts};
+use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts, equal};
 
 /// Marks text that Claude Code wrote in the model's place.
 pub const SYNTHETIC: &[u8] = b"<synthetic>";
@@ -22,7 +22,7 @@ pub struct Digest {
 
 #[derive(Default)]
 struct Out {
-    facts: Vec<u8>,
+    facts: FactBuffer,
     /// The last `Stamp` written, as source.
     stamp: Option<(Vec<u8>, Vec<u8>, Option<bool>)>,
     has_origin: bool,
@@ -55,13 +55,13 @@ impl Sink for Digest {
 
 impl LineDigester for Digest {
     fn take_facts(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.out.facts)
+        self.out.facts.take()
     }
 }
 
 impl Out {
     fn write(&mut self, fact: &Fact) {
-        write_fact(&mut self.facts, fact);
+        self.facts.write(fact);
     }
 
     /// False for a record of an unknown type.
@@ -106,7 +106,7 @@ impl Out {
         if self
             .stamp
             .as_ref()
-            .is_none_or(|last| last.0 != session.raw() || last.1 != agent.raw() || last.2 != is_sidechain)
+            .is_none_or(|last| !equal(&last.0, session.raw()) || !equal(&last.1, agent.raw()) || last.2 != is_sidechain)
         {
             self.stamp = Some((session.raw().to_vec(), agent.raw().to_vec(), is_sidechain));
             self.write(&Fact::Stamp { session: texts.name(session), agent: texts.name(agent), is_sidechain });

@@ -5,7 +5,7 @@
 
 use crate::draft::RowKey;
 use crate::model::Timestamp;
-use crate::scan::{Json, Likeness, Shape, Text, hash};
+use crate::scan::{Cursor, Json, Likeness, Shape, Text, hash};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Default, PartialEq)]
@@ -252,14 +252,11 @@ impl<'a> LoggedUsage<'a> {
         let mut short_cache_write = 0;
         let mut has_bad_number = false;
         let mut count = |json: &mut J| {
-            if json.shape() == Shape::Scalar || json.shape() == Shape::String {
-                let word = json.word();
-                let count = word.count();
-                has_bad_number |= count.is_none() && !word.is_empty();
-                return count.unwrap_or(0);
-            }
-            has_bad_number = true;
-            json.count().unwrap_or(0)
+            json.digits().unwrap_or_else(|| {
+                let count = unusual_count(json.raw());
+                has_bad_number |= count.is_none();
+                count.unwrap_or(0)
+            })
         };
         json.object(|json, key| match key {
             b"input_tokens" => self.tokens.input = count(json),
@@ -298,6 +295,12 @@ impl<'a> LoggedUsage<'a> {
         let last_pass = self.iterations.iter().rfind(|pass| pass.kind.raw() == b"message" && pass.tokens.prompt() > 0);
         last_pass.unwrap_or(self).tokens.prompt()
     }
+}
+
+/// `None` for a value that is neither a count, in any spelling, nor empty.
+#[cold]
+fn unusual_count(value: &[u8]) -> Option<u64> {
+    if matches!(value, b"null" | b"\"\"") { Some(0) } else { Cursor::new(value).count() }
 }
 
 impl Tokens {

@@ -85,35 +85,39 @@ pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
         UserText::Teammate => teammate_messages(texts.whole(text), emit),
         UserText::Notification => blocks().for_each(|text| notifications(texts.whole(text), emit)),
         UserText::Command => {
-            let body = blocks().nth(at + 1).map(|body| texts.whole(body));
-            command(texts.whole(text), body, call, emit);
+            let next = blocks().nth(at + 1).map(|text| body(text, call, texts));
+            command(texts.whole(text), next, call, emit);
         }
         UserText::CommandOutput => command_output(texts.whole(text), texts, emit),
         UserText::Interrupt => emit(Fact::Interrupt(excerpt_of(texts, text))),
-        UserText::Body => emit(body(texts.whole(text), call)),
+        UserText::Body => emit(body(text, call, texts)),
         UserText::Summary | UserText::Aside => {}
     }
 }
 
-fn body<'a>(text: &'a str, call: &'a str) -> Fact<'a> {
+fn body<'a>(source: Text<'a>, call: &'a str, texts: &'a Texts) -> Fact<'a> {
+    let text = texts.start(source, 512);
     let path = text.strip_prefix(BASE_DIRECTORY).and_then(|rest| rest.lines().next()).unwrap_or_default();
     let folder = path.trim().trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
-    Fact::Body { call, folder: cut(folder, EXCERPT_BYTES), chars: text.chars().count() as u64 }
+    Fact::Body { call, folder: cut(folder, EXCERPT_BYTES), chars: source.chars() }
 }
 
-pub fn command(text: &str, body_text: Option<&str>, call: &str, emit: &mut dyn FnMut(Fact)) {
+pub fn command(text: &str, next_block: Option<Fact>, call: &str, emit: &mut dyn FnMut(Fact)) {
     let Some(name) = tag(text, "command-name").map(|name| cut(name.trim_start_matches('/'), EXCERPT_BYTES)) else {
         return;
     };
     // The arguments are the user's own text and may hold any tag.
     let (head, _) = text.split_once("<command-args>").unwrap_or((text, ""));
     if tag(head, "skill-format") == Some("true") {
-        return emit(Fact::Preload { skill: name, chars: body_text.map_or(0, |body| body.chars().count() as u64) });
+        let chars = if let Some(Fact::Body { chars, .. }) = next_block { chars } else { 0 };
+        return emit(Fact::Preload { skill: name, chars });
     }
     let args = cut(tag(text, "command-args").unwrap_or_default(), ARGS_BYTES);
     emit(Fact::Command { name, args, is_prompt: text.trim_start().starts_with("<command-message>"), call });
-    if let Some(text) = body_text.filter(|text| text.starts_with(BASE_DIRECTORY)) {
-        emit(body(text, call));
+    if let Some(body @ Fact::Body { folder, .. }) = next_block
+        && !folder.is_empty()
+    {
+        emit(body);
     }
 }
 

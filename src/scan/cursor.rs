@@ -9,8 +9,20 @@
 //! 2. A number or literal is misspelled, such as `NaN` or `01`.
 //! 3. Inside a skipped object or array, commas, colons or the kinds of bracket are wrong though the nesting balances.
 
-use super::simd::{closing_quote, next_special};
+use super::simd::{SHORT, closing_quote, next_special, short_length};
 use super::{Json, MAX_DEPTH, Shape, Text};
+
+/// A short name, its quotes and its colon.
+const KEY_WINDOW: usize = SHORT + 3;
+
+static IN_SCALAR: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
+        byte += 1;
+    }
+    table
+};
 
 /// Why the fast decoder gave up on a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,9 +102,23 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Reads `"name":`. A name with an escape in it is left to the reference decoder.
+    /// Reads `"name":`. The usual one, short and without spaces, takes a single bounds check.
     #[inline(always)]
     fn key(&mut self) -> Option<&'a [u8]> {
+        if let Some(window @ [b'"', rest @ ..]) = self.bytes.get(self.at..).and_then(<[u8]>::first_chunk::<KEY_WINDOW>)
+        {
+            let length = short_length(rest);
+            if rest[length] == b'"' && rest[length + 1] == b':' {
+                self.at += length + 3;
+                return Some(&window[1..=length]);
+            }
+        }
+        self.unusual_key()
+    }
+
+    /// A name with an escape in it is left to the reference decoder.
+    #[inline(never)]
+    fn unusual_key(&mut self) -> Option<&'a [u8]> {
         if !self.eat(b'"') {
             return None;
         }
@@ -104,10 +130,11 @@ impl<'a> Cursor<'a> {
         self.eat(b':').then(|| &self.bytes[start..end])
     }
 
+    #[inline(always)]
     fn scalar(&mut self) {
         let start = self.at;
         let mut at = start;
-        while let Some(b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'+' | b'-' | b'.') = self.bytes.get(at) {
+        while self.bytes.get(at).is_some_and(|&byte| IN_SCALAR[usize::from(byte)]) {
             at += 1;
         }
         self.at = at;
@@ -117,15 +144,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// At an opening bracket. Counts instead of recursing, so depth costs no stack.
+    #[inline(never)]
     fn skip_nested(&mut self) {
         let (bytes, mut at, mut depth) = (self.bytes, self.at, self.depth);
         while let Some(&byte) = bytes.get(at) {
             at += 1;
+            if byte == b'"' {
+                let Some(end) = string_end(bytes, at) else { break };
+                // Nearly always a comma or a colon follows, which saves a turn of the loop.
+                at = end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b',' | b':')));
+                continue;
+            }
             match byte {
-                b'"' => match string_end(bytes, at) {
-                    Some(end) => at = end + 1,
-                    None => break,
-                },
                 b'{' | b'[' if depth == MAX_DEPTH => return self.give_up(Stop::TooDeep),
                 b'{' | b'[' => depth += 1,
                 b'}' | b']' => {
@@ -209,6 +239,20 @@ impl<'a> Json<'a> for Cursor<'a> {
             _ => self.scalar(),
         }
         &self.bytes[start..self.at]
+    }
+
+    /// Most numbers are a few digits, which are added up as they are passed.
+    #[inline]
+    fn digits(&mut self) -> Option<u64> {
+        let window = self.bytes.get(self.at..)?.first_chunk::<16>()?;
+        let (mut count, mut length) = (0, 0);
+        while length < 15 && window[length].is_ascii_digit() {
+            count = count * 10 + u64::from(window[length] - b'0');
+            length += 1;
+        }
+        let is_whole = length > 0 && !IN_SCALAR[usize::from(window[length])];
+        self.at += if is_whole { length } else { 0 };
+        is_whole.then_some(count)
     }
 
     #[inline(never)]

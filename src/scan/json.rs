@@ -30,7 +30,12 @@ pub trait Json<'a>: Sized {
     /// A string. Empty for anything else.
     fn text(&mut self) -> Text<'a>;
 
-    #[inline]
+    /// A shortcut for a plain whole number. Where it gives `None` it has consumed nothing.
+    fn digits(&mut self) -> Option<u64> {
+        None
+    }
+
+    #[inline(always)]
     fn skip(&mut self) {
         self.raw();
     }
@@ -45,7 +50,7 @@ pub trait Json<'a>: Sized {
     }
 
     fn flag(&mut self) -> bool {
-        self.word().raw().eq_ignore_ascii_case(b"true")
+        matches!(self.word().raw(), b"true" | b"True" | b"TRUE")
     }
 
     fn number(&mut self) -> Option<f64> {

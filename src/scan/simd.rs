@@ -1,10 +1,20 @@
 //! The vector routines that find the end of a string. This is the crate's only `unsafe`.
 //!
 //! Most bytes of a log are inside strings that nobody reads, so this loop sets the speed of the whole program. Each
-//! target supplies the same three masks for 16 bytes; the plain version serves other processors and checks the others.
+//! target supplies the same masks for 16 bytes; the plain version serves other processors and checks the others.
 #![allow(unsafe_code)]
 
 pub const WIDTH: usize = 16;
+
+pub const SHORT: usize = 2 * WIDTH;
+
+/// The index of the first quote, backslash or control byte among the first `SHORT` bytes, else `SHORT`.
+#[inline(always)]
+pub fn short_length(bytes: &[u8; SHORT + 2]) -> usize {
+    let blocks = bytes.as_chunks().0;
+    let mask = target::specials(&blocks[0]);
+    if mask != 0 { mask } else { target::specials(&blocks[1]) << WIDTH }.trailing_zeros() as usize
+}
 
 /// The index of the first quote, backslash or control byte at or after `from`, or the length.
 #[inline(always)]
@@ -27,18 +37,60 @@ fn last_special(bytes: &[u8], from: usize) -> usize {
 /// The bytes as text, if they are ASCII with no backslash. Nearly every id and name is.
 #[inline]
 pub fn plain_ascii(bytes: &[u8]) -> Option<&str> {
-    let is_plain = match bytes.last_chunk() {
-        Some(last) => bytes.as_chunks().0.iter().fold(target::unplain(last), |mask, it| mask | target::unplain(it)) == 0,
-        None => bytes.iter().all(|&byte| !plain::is_unplain(byte)),
-    };
+    ascii_without(bytes, b'\\')
+}
+
+#[inline]
+pub fn ascii(bytes: &[u8]) -> Option<&str> {
+    ascii_without(bytes, 0xff)
+}
+
+#[inline(always)]
+fn ascii_without(bytes: &[u8], banned: u8) -> Option<&str> {
+    let mut mask = 0;
+    if let Some(last) = bytes.last_chunk() {
+        mask = target::unplain(last, banned);
+        for block in bytes.as_chunks().0 {
+            mask |= target::unplain(block, banned);
+        }
+    } else {
+        for &byte in bytes {
+            mask |= u32::from(plain::is_unplain(byte, banned));
+        }
+    }
     // SAFETY: every byte is below 0x80, and ASCII is valid UTF-8.
-    is_plain.then(|| unsafe { str::from_utf8_unchecked(bytes) })
+    (mask == 0).then(|| unsafe { str::from_utf8_unchecked(bytes) })
+}
+
+/// How many characters a block of a string's source stands for, unless it has `\\` or `\u`, or ends in a backslash.
+#[inline(always)]
+pub fn simple_chars(block: &[u8; WIDTH]) -> Option<usize> {
+    let backslashes = target::within(block, b'\\', b'\\');
+    let is_simple = (backslashes << 1) & (backslashes | target::within(block, b'u', b'u') | 1 << WIDTH) == 0;
+    is_simple.then(|| WIDTH - (backslashes | target::within(block, 0x80, 0xbf)).count_ones() as usize)
+}
+
+/// Compares eight bytes at a time. In wasm, `==` on slices goes byte by byte.
+#[inline]
+pub fn equal(a: &[u8], b: &[u8]) -> bool {
+    let differ = |a: &[u8; 8], b: &[u8; 8]| u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
+    match (a.last_chunk(), b.last_chunk()) {
+        _ if a.len() != b.len() => false,
+        (Some(a_end), Some(b_end)) => {
+            let mut bits = differ(a_end, b_end);
+            for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+                bits |= differ(a, b);
+            }
+            bits == 0
+        }
+        _ => a.is_empty() || a == b,
+    }
 }
 
 /// How many bytes at the start of a block are ASCII and no backslash.
 #[inline(always)]
 pub fn plain_length(block: &[u8; WIDTH]) -> usize {
-    (target::unplain(block) | 1 << WIDTH).trailing_zeros() as usize
+    (target::unplain(block, b'\\') | 1 << WIDTH).trailing_zeros() as usize
 }
 
 /// The index of the quote that closes a string, searching from `from`, which must lie after its opening quote.
@@ -77,13 +129,18 @@ mod plain {
         byte == b'"' || byte == b'\\' || byte < 0x20
     }
 
-    pub fn is_unplain(byte: u8) -> bool {
-        byte == b'\\' || !byte.is_ascii()
+    pub fn is_unplain(byte: u8, banned: u8) -> bool {
+        byte == banned || !byte.is_ascii()
     }
 
-    /// A bit for each backslash and each byte outside ASCII.
-    pub fn unplain(block: &[u8; WIDTH]) -> u32 {
-        (0..WIDTH).map(|at| u32::from(is_unplain(block[at])) << at).sum()
+    /// A bit for each of the first 16 bytes that lies in `low..=high`.
+    pub fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
+        (0..WIDTH).map(|at| u32::from((low..=high).contains(&bytes[at])) << at).sum()
+    }
+
+    /// A bit for each byte that is `banned` or outside ASCII.
+    pub fn unplain(block: &[u8; WIDTH], banned: u8) -> u32 {
+        (0..WIDTH).map(|at| u32::from(is_unplain(block[at], banned)) << at).sum()
     }
 
     /// A bit for each quote, backslash and control byte.
@@ -113,6 +170,11 @@ mod target {
         unsafe { v128_load(block.as_ptr().cast()) }
     }
 
+    #[inline(always)]
+    pub fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
+        u8x16_bitmask(u8x16_le(u8x16_sub(load(bytes), u8x16_splat(low)), u8x16_splat(high - low))).into()
+    }
+
     /// Flipping bit 1 turns a quote into 0x20 and keeps control bytes below it, so one comparison finds both.
     #[inline(always)]
     fn quote_or_control(bytes: v128) -> v128 {
@@ -125,9 +187,9 @@ mod target {
     }
 
     #[inline(always)]
-    pub fn unplain(block: &[u8; WIDTH]) -> u32 {
+    pub fn unplain(block: &[u8; WIDTH], banned: u8) -> u32 {
         let bytes = load(block);
-        u8x16_bitmask(v128_or(bytes, backslash(bytes))).into()
+        u8x16_bitmask(v128_or(bytes, u8x16_eq(bytes, u8x16_splat(banned)))).into()
     }
 
     #[inline(always)]
@@ -150,9 +212,8 @@ mod target {
     use super::WIDTH;
     use std::arch::x86_64::*;
 
-    /// A bit for each of the first 16 bytes that lies in `low..=high`.
     #[inline(always)]
-    fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
+    pub fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
         let block = &bytes[..WIDTH];
         // SAFETY: every x86-64 has SSE2, `block` is 16 readable bytes, and this load needs no alignment.
         unsafe {
@@ -162,8 +223,8 @@ mod target {
     }
 
     #[inline(always)]
-    pub fn unplain(block: &[u8; WIDTH]) -> u32 {
-        within(block, 0x80, 0xff) | within(block, b'\\', b'\\')
+    pub fn unplain(block: &[u8; WIDTH], banned: u8) -> u32 {
+        within(block, 0x80, 0xff) | within(block, banned, banned)
     }
 
     #[inline(always)]
@@ -193,7 +254,8 @@ mod tests {
             assert_eq!(target::possible_ends(&block), plain::possible_ends(&block), "{block:?}");
             let first = block.first_chunk().unwrap();
             assert_eq!(target::specials(first), plain::specials(first), "{block:?}");
-            assert_eq!(target::unplain(first), plain::unplain(first), "{block:?}");
+            assert_eq!(target::unplain(first, b'a'), plain::unplain(first, b'a'), "{block:?}");
+            assert_eq!(target::within(first, 0x80, 0xbf), plain::within(first, 0x80, 0xbf), "{block:?}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! JSON strings that are decoded only when, and only as far as, someone needs them.
 
-use super::simd::{WIDTH, plain_ascii, plain_length};
+use super::simd::{WIDTH, ascii, plain_ascii, plain_length, simple_chars};
 use crate::model::MAX_COUNT;
 use bumpalo::Bump;
 use std::borrow::Cow;
@@ -62,6 +62,23 @@ impl<'a> Text<'a> {
 
     fn room_for(self, bytes: usize) -> usize {
         bytes.min(self.0.len()) + WIDTH
+    }
+
+    /// How many characters the string has, without decoding it.
+    pub fn chars(self) -> u64 {
+        let (mut rest, mut count) = (self.0, 0);
+        while !rest.is_empty() {
+            if let Some(chars) = rest.first_chunk().and_then(simple_chars) {
+                (rest, count) = (&rest[WIDTH..], count + chars as u64);
+                continue;
+            }
+            let end = rest.len().saturating_sub(WIDTH);
+            while rest.len() > end {
+                count += u64::from(rest[0] & 0xc0 != 0x80);
+                rest = &rest[if rest[0] == b'\\' { escape(rest).1 } else { 1 }..];
+            }
+        }
+        count
     }
 
     /// The start of the string on one line, for a list.
@@ -136,8 +153,9 @@ fn unescape<'o>(source: &[u8], out: &'o mut [u8]) -> (Cow<'o, str>, bool) {
             [] => break,
             [b'\\', ..] => {
                 let (character, length) = escape(&source[read..]);
-                out[written] = NEVER_UTF8;
-                (length, character.map_or(1, |character| character.encode_utf8(&mut out[written..]).len()))
+                out[written] = character.map_or(NEVER_UTF8, |character| character as u8);
+                let wide = character.filter(|character| !character.is_ascii());
+                (length, wide.map_or(1, |character| character.encode_utf8(&mut out[written..]).len()))
             }
             [byte, ..] => {
                 out[written] = byte;
@@ -150,12 +168,16 @@ fn unescape<'o>(source: &[u8], out: &'o mut [u8]) -> (Cow<'o, str>, bool) {
         out[written] = byte;
         written += 1;
     }
+    if let Some(text) = ascii(&out[..written]) {
+        return (Cow::Borrowed(text), false);
+    }
     let text = str::from_utf8(&out[..written]).map_or_else(|_| String::from_utf8_lossy(&out[..written]), Cow::Borrowed);
     let is_repaired = matches!(text, Cow::Owned(_));
     (text, is_repaired)
 }
 
 /// The character of the escape at the start, if it has one, and the escape's length.
+#[inline(always)]
 fn escape(source: &[u8]) -> (Option<char>, usize) {
     let character = match source.get(1) {
         Some(b'n') => '\n',

@@ -119,7 +119,8 @@ async fn a_growing_blob_becomes_a_session_with_only_its_new_bytes_read() {
     let mut engine = Engine::new();
     let mut text: String = (0..200).map(|id| response(id, &"long ".repeat(1000))).collect();
     for (requests, skipped) in [(200, 0), (201, text.len())] {
-        let mut task = Task::digest("shop/s1.jsonl".into(), claude(), engine.resume("shop/s1.jsonl".into()).unwrap()).unwrap();
+        let mut task =
+            Task::digest("shop/s1.jsonl".into(), claude(), engine.resume("shop/s1.jsonl".into()).unwrap()).unwrap();
         assert_eq!(task.offset(), skipped as f64);
         task.feed_blob(blob_of(text.as_bytes()), Function::new_no_args("")).await.unwrap();
         engine.add(task.finish(None));

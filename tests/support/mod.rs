@@ -36,5 +36,9 @@ pub fn agent<'a>(session: &'a Session, id: &str) -> &'a Agent {
 
 /// `kind:line` of each diagnostic, or just the kind.
 pub fn diagnostics(report: &Report) -> Vec<String> {
-    report.diagnostics.iter().map(|note| note.line.map_or(note.kind.clone(), |line| format!("{}:{line}", note.kind))).collect()
+    report
+        .diagnostics
+        .iter()
+        .map(|note| note.line.map_or(note.kind.clone(), |line| format!("{}:{line}", note.kind)))
+        .collect()
 }
