@@ -48,5 +48,11 @@ export async function digest(library) {
   }
   const [ours, theirs] = (await inTurns(7, speedOf(digestAll), speedOf(parseAll))).map(median)
   const detail = `${Math.round(ours)} against ${Math.round(theirs)} MB/s`
-  show('Digest on one core against `JSON.parse`', `${(ours / theirs).toFixed(1)}x as fast`, '12x', ours >= 12 * theirs, detail)
+  show(
+    'Digest on one core against `JSON.parse`',
+    `${(ours / theirs).toFixed(1)}x as fast`,
+    '12x',
+    ours >= 12 * theirs,
+    detail,
+  )
 }

@@ -15,7 +15,8 @@ function oneHugeFile() {
   const result = 'const label = (item) => "name: " + item.name\n'.repeat(265)
   let [bytes, requests] = [0, 0]
   while (bytes < 5e9) {
-    for (let call = 0; call < 1000; call++, requests++) main.tool('Read', { file_path: `${call}.js` }, { result, grow: 10 })
+    for (let call = 0; call < 1000; call++, requests++)
+      main.tool('Read', { file_path: `${call}.js` }, { result, grow: 10 })
     const text = `${main.compact().lines.splice(0).join('\n')}\n`
     appendFileSync(join(folder, `${main.sessionId}.jsonl`), text)
     bytes += text.length

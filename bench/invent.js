@@ -2,7 +2,8 @@
 
 import { session } from '../tests/support/transcript.js'
 
-const CODE = 'export const label = (item) => "name: " + item.name.replace(/\\s+/g, " ")\n  // Keep amounts in whole cents.\n'
+const CODE =
+  'export const label = (item) => "name: " + item.name.replace(/\\s+/g, " ")\n  // Keep amounts in whole cents.\n'
 
 export function inventProjects() {
   let seed = 1

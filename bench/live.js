@@ -24,7 +24,13 @@ export async function statusLine() {
   }
   const [time, bare] = (await inTurns(21, ours, () => timed(process.execPath, ['-e', '']).time)).map(median)
   const detail = `${Math.round(time)} against ${Math.round(bare)} ms; 2 MB an agent`
-  show("`statusline` with 50 agents, over Node's start", `${Math.round(time - bare)} ms`, '50 ms', time - bare <= 50, detail)
+  show(
+    "`statusline` with 50 agents, over Node's start",
+    `${Math.round(time - bare)} ms`,
+    '50 ms',
+    time - bare <= 50,
+    detail,
+  )
 }
 
 export async function idleWatch(library) {
@@ -38,5 +44,11 @@ export async function idleWatch(library) {
   const { user, system } = process.cpuUsage(before)
   const percent = (user + system) / 10 / (performance.now() - began)
   watched.close()
-  show('Watching the library while nothing changes', `${percent.toFixed(1)}% of a core`, '10%', percent <= 10, 'over 10 s')
+  show(
+    'Watching the library while nothing changes',
+    `${percent.toFixed(1)}% of a core`,
+    '10%',
+    percent <= 10,
+    'over 10 s',
+  )
 }

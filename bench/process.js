@@ -66,5 +66,11 @@ export async function scaling(library, tenth) {
   const times = await inTurns(3, ...[library, tenth].map((it) => () => checkedRun(it).time))
   const [large, small] = times.map(median)
   const ratio = (large / small) * ((10 * tenth.bytes) / library.bytes)
-  show('Ten times the input', `${ratio.toFixed(1)}x the time`, '11x', ratio <= 11, `${seconds(large)} against ${seconds(small)}`)
+  show(
+    'Ten times the input',
+    `${ratio.toFixed(1)}x the time`,
+    '11x',
+    ratio <= 11,
+    `${seconds(large)} against ${seconds(small)}`,
+  )
 }

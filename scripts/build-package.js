@@ -7,7 +7,20 @@ import { compress } from 'lzma1'
 import { WASM_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
 
-const common = { absWorkingDir: root, bundle: true, target: 'es2022', logLevel: 'warning', legalComments: 'none' }
+/** The zip library's entry brings its writer along, which is 10 KB of the page and is never used. */
+const withoutZipWriter = {
+  name: 'without-zip-writer',
+  setup: (bundler) => bundler.onLoad({ filter: /zip-core-writer\.js$/ }, () => ({ contents: 'export {}' })),
+}
+
+const common = {
+  plugins: [withoutZipWriter],
+  absWorkingDir: root,
+  bundle: true,
+  target: 'es2022',
+  logLevel: 'warning',
+  legalComments: 'none',
+}
 
 export async function buildPackage() {
   for (const folder of ['browser', 'node', 'types'])

@@ -1,9 +1,9 @@
 /** The wasm and the worker are inside this bundle, so that it needs no bundler setting and makes no request. */
 
-import { decompress } from 'lzma1'
 import { SidetraceError } from '../api.js'
 import type { Reply } from '../jobs.js'
 import type { Platform } from '../platform.js'
+import { unpack } from './lzma.js'
 import { capture } from './sources.js'
 
 /** Filled in by the build. LZMA packs the wasm a quarter smaller than gzip, and base64 would undo a server's gzip. */
@@ -30,7 +30,7 @@ async function compile(): Promise<WebAssembly.Module> {
   const text = atob(WASM_LZMA_BASE64)
   const packed = new Uint8Array(text.length)
   for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at)
-  return WebAssembly.compile(new Uint8Array(decompress(packed)))
+  return WebAssembly.compile(unpack(packed))
 }
 
 export const platform: Platform = {
