@@ -40,11 +40,13 @@ export function giftWrapping() {
   main.say('The review found a rounding error in refunds. Shall I fix it in this branch?')
 
   // After lunch the prompt cache has expired.
-  main.wait(95 * 60).prompt('Yes, fix it, then write the changelog.')
+  main.wait(95 * 60).prompt('Yes, fix it.')
   main.think('Round once, on the order total.', { isCacheLost: true })
   work(main, 7, { edits: true })
-  work(reviewer.resume('Check the refund fix too.'), 9, { grow: 4000 }).finish('The refund fix is right.')
+  reviewer.resume('Check the refund fix too.').think('Only refunds changed.', { isCacheLost: true })
+  work(reviewer, 8).finish('The refund fix is right.')
   work(main.forkSkill('stock-audit', { model: HAIKU }), 8).finish('There is paper for 140 parcels.')
+  main.say('Refunds are fixed and reviewed, and there is enough paper in stock.').wait(70)
   main.typed('changelog', { args: 'gift wrapping', body: skillBody('changelog', 2400) })
   progress(work(main, 4, { edits: true }), 4)
   return main.say(`## Gift wrapping is in
@@ -118,7 +120,7 @@ function review(main) {
   )
   reviewer.compact({ postTokens: 14_000, summary: 'Every total is checked. Refunds and invoices are left.' })
   reviewer.tool('Read', { file_path: '.claude/skills/sql-review/SKILL.md' }, { result: skillBody('sql-review', 1500) })
-  return work(reviewer, 12, { grow: 3400 }).finish(`One real problem:
+  return work(reviewer, 26, { grow: 4400 }).finish(`One real problem:
 
 - \`refund.ts\` rounds each line, so three wrapped items refund **one cent** too much.
 

@@ -17,7 +17,7 @@ export function skillBody(skill, chars) {
 /** Adds `steps` tool calls that each grow the context by about `grow` tokens. They vary, but the same way every time. */
 export function work(agent, steps, { grow = 2500, edits = false } = {}) {
   for (let step = 0; step < steps; step++) {
-    const roll = ((agent.lines.length + 3) * 7919 + agent.contextTokens) % 97
+    const roll = Math.floor(Math.abs(Math.sin(agent.now / 1000)) * 1e6) % 97
     const name = MODULES[roll % MODULES.length]
     const file_path = `src/${name}.ts`
     const usage = { grow: Math.round(grow * (0.4 + roll / 80)), output: 150 + roll * 9 }

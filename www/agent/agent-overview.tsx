@@ -1,37 +1,31 @@
-import type { Agent, Excerpt, Session } from 'sidetrace'
+import type { Agent, Excerpt, Session, Transcript } from 'sidetrace'
 import { familyOf } from '../lib/family.js'
 import { count, dateAndClock, duration, plural, shortModel } from '../lib/format.js'
 import { LINKS } from '../lib/labels.js'
 import { FindingLink } from '../session/summary.js'
-import { toRow, toSession } from '../state/route.js'
-import { Markdown } from '../transcript/markdown.js'
+import { toSession } from '../state/route.js'
 import { Callout, Scrollable, Section, Stat } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Money, statusOf } from '../ui/figures.js'
 import { Children, Runs, Skills, Tokens, Tools, Votes } from './agent-tables.js'
 import { ContextChart } from './context-chart.js'
+import { Message } from './message.js'
 
 interface Props {
   session: Session
   agent: Agent
-  hasTranscripts: boolean
+  transcript: Transcript | undefined
 }
 
-export function AgentOverview({ session, agent, hasTranscripts }: Props) {
+export function AgentOverview({ session, agent, transcript }: Props) {
   const family = familyOf(session)
   const children = family.childrenOf(agent.id)
   const findings = session.findings.filter(({ agentId }) => agentId === agent.id)
   const isErrorShown = findings.some(({ kind }) => kind === 'failed' || kind === 'interrupted')
   const status = statusOf(agent)
 
-  const excerpt = (title: string, part: Excerpt | null) =>
-    part && (
-      <Section title={title} aside={hasTranscripts && part.rowId && <Go to={toRow(agent.id, part.rowId)}>Read all</Go>}>
-        <div class="excerpt">
-          <Markdown text={part.text} />
-        </div>
-      </Section>
-    )
+  const message = (title: string, excerpt: Excerpt | null) =>
+    excerpt && <Message title={title} agentId={agent.id} excerpt={excerpt} transcript={transcript} />
 
   return (
     <Scrollable class="scroller overview" label="Overview">
@@ -74,11 +68,10 @@ export function AgentOverview({ session, agent, hasTranscripts }: Props) {
               ))}
             </Section>
           )}
-          {excerpt('Prompt', agent.prompt)}
-          {excerpt('Result', agent.result)}
+          {message('Prompt', agent.prompt)}
+          {message('Result', agent.result)}
           <Votes session={session} agent={agent} />
           <Children family={family} agents={children} />
-          <Origin agent={agent} />
         </div>
         <div>
           {agent.context && <ContextChart agent={agent} context={agent.context} />}
@@ -88,6 +81,7 @@ export function AgentOverview({ session, agent, hasTranscripts }: Props) {
           <Skills agent={agent} />
           <Tools tools={agent.tools} />
           <Runs agent={agent} />
+          <Origin agent={agent} />
         </div>
       </div>
     </Scrollable>

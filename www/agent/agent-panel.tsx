@@ -9,6 +9,7 @@ import { classes, count } from '../lib/format.js'
 import { here, navigate, route, toAgent, toRow } from '../state/route.js'
 import { Store, useStore } from '../state/store.js'
 import { TranscriptView } from '../transcript/transcript-view.js'
+import { useTranscript } from '../transcript/use-transcript.js'
 import { Go, IconButton, Tabs } from '../ui/controls.js'
 import { StatusIcon } from '../ui/figures.js'
 import { useShortcut } from '../ui/hooks.js'
@@ -26,7 +27,8 @@ interface Props {
   hasTranscripts: boolean
 }
 
-export function AgentPanel({ library, session, agent, hasTranscripts }: Props) {
+export function AgentPanel(props: Props) {
+  const { session, agent, hasTranscripts } = props
   const place = useStore(route)
   const percent = useStore(height)
   const [isFull, setFull] = useState(false)
@@ -99,14 +101,24 @@ export function AgentPanel({ library, session, agent, hasTranscripts }: Props) {
           <IconButton icon="close" label="Close the agent" onClick={close} />
         </span>
       </div>
-      <div class="panel-body" role="tabpanel" aria-label={view} key={agent.id}>
-        {view === 'transcript' ? (
-          <TranscriptView library={library} session={session} agent={agent} target={place.row} find={place.find} />
-        ) : (
-          <AgentOverview session={session} agent={agent} hasTranscripts={hasTranscripts} />
-        )}
-      </div>
+      <Body key={agent.id} {...props} view={view} />
     </section>
+  )
+}
+
+function Body({ library, session, agent, hasTranscripts, view }: Props & { view: 'overview' | 'transcript' }) {
+  const { row, find } = useStore(route)
+  // The overview needs only two rows, so a file that grows is read again for it only when those change.
+  const version = view === 'transcript' ? agent : `${agent.prompt?.rowId} ${agent.result?.rowId}`
+  const reading = useTranscript(library, session.id, agent.id, hasTranscripts ? version : null)
+  return (
+    <div class="panel-body" role="tabpanel" aria-label={view}>
+      {view === 'transcript' ? (
+        <TranscriptView {...reading} session={session} target={row} find={find} />
+      ) : (
+        <AgentOverview session={session} agent={agent} transcript={hasTranscripts ? reading.transcript : undefined} />
+      )}
+    </div>
   )
 }
 

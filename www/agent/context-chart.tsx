@@ -17,9 +17,10 @@ export function ContextChart({ agent, context }: { agent: Agent; context: Contex
   const { series, peakTokens, peakFill, lastTokens, lastFill, windowTokens, compactions } = context
   const box = useRef<HTMLDivElement>(null)
   const width = useWidth(box)
-  // Far below its window, a curve would be a flat line; the window is then left out.
-  const showsWindow = windowTokens !== null && peakTokens > windowTokens / 8
-  const top = Math.max(showsWindow ? windowTokens : 0, peakTokens, 1)
+  // Far below its window, a curve would be a flat line. The window is then left out, with room above the peak so that
+  // the chart does not look full.
+  const showsWindow = windowTokens !== null && peakTokens > windowTokens / 20
+  const top = showsWindow ? Math.max(windowTokens, peakTokens) : Number((peakTokens * 2 + 1).toPrecision(1))
   const stepPx = (width - LEFT - RIGHT) / Math.max(series.length, 1)
   const x = (index: number) => LEFT + index * stepPx
   const y = (size: number) => TOP + (1 - size / top) * (HEIGHT - TOP - 1)
@@ -77,7 +78,7 @@ export function ContextChart({ agent, context }: { agent: Agent; context: Contex
               {showsWindow && <path class="limit" d={`M${LEFT} ${y(windowTokens)}H${width - RIGHT}`} />}
               <path
                 class="mark-compaction"
-                d={compactions.map(({ timestamp }) => `M${xAt(timestamp)} ${HEIGHT - 9}l4.5 8h-9z`).join('')}
+                d={compactions.map(({ timestamp }) => `M${xAt(timestamp)} 1l4.5 8h-9z`).join('')}
               />
               <path
                 class="mark-skill"

@@ -1,22 +1,24 @@
 import type { TargetedKeyboardEvent } from 'preact'
-import { useState } from 'preact/hooks'
+import { useRef, useState } from 'preact/hooks'
 import type { DayCost } from 'sidetrace'
 import { largest } from '../lib/collections.js'
-import { date, dollars } from '../lib/format.js'
+import { classes, date, dollars, monthAndDay } from '../lib/format.js'
 import { here, navigate } from '../state/route.js'
+import { useWidth } from '../ui/hooks.js'
 
 const DAY_MS = 86_400_000
-/** Fewer days than this would make slabs of the bars. */
-const LEAST_SLOTS = 14
+const WIDEST_DAY_PX = 76
+/** From this width on, each bar has its own labels. */
+const LABELLED_DAY_PX = 46
 
 /** Cost by day. A bar filters the library to its day. */
 export function DaysChart({ days }: { days: readonly DayCost[] }) {
   const [pointed, setPointed] = useState<DayCost>()
-  const last = days.at(-1)
-  const lastMs = Date.parse(last?.day ?? '2000-01-01')
-  const daysBack = (day: string) => Math.round((lastMs - Date.parse(day)) / DAY_MS)
-  const slots = Math.max(days[0] ? daysBack(days[0].day) + 1 : 0, LEAST_SLOTS)
-  const firstDay = new Date(lastMs - (slots - 1) * DAY_MS).toISOString().slice(0, 10)
+  const bars = useRef<HTMLDivElement>(null)
+  const [first, last] = [days[0], days.at(-1)]
+  const slotOf = ({ day }: DayCost) => Math.round((Date.parse(day) - Date.parse(first?.day ?? day)) / DAY_MS)
+  const dayPx = Math.min(useWidth(bars) / (last ? slotOf(last) + 1 : 1), WIDEST_DAY_PX)
+  const isLabelled = dayPx >= LABELLED_DAY_PX
   const most = largest(days, ({ usd }) => usd)
 
   // The chart is one tab stop, however many days it has.
@@ -26,45 +28,44 @@ export function DaysChart({ days }: { days: readonly DayCost[] }) {
   }
 
   return (
-    <section class="days" aria-label="Cost by day">
+    <section class={classes('days', isLabelled && 'days-labelled')} aria-label="Cost by day">
       <div class="section-head">
         <h2>Cost by day</h2>
         <span class="muted">
-          {pointed && days.includes(pointed) ? describe(pointed) : last && `at most ${dollars(most)}`}
+          {pointed && days.includes(pointed) ? describe(pointed) : !isLabelled && `Highest day ${dollars(most)}`}
         </span>
       </div>
-      <div class="days-bars" onPointerLeave={() => setPointed(undefined)}>
+      <div ref={bars} class="days-bars" onPointerLeave={() => setPointed(undefined)}>
         {days.map((day) => (
           <button
             key={day.day}
             type="button"
             aria-label={describe(day)}
             tabIndex={day === last ? 0 : -1}
-            style={{
-              right: `${(daysBack(day.day) / slots) * 100}%`,
-              width: `${100 / slots}%`,
-              '--height': `${(day.usd / (most || 1)) * 100}%`,
-            }}
+            style={{ left: `${slotOf(day) * dayPx}px`, width: `${dayPx}px`, '--share': day.usd / (most || 1) }}
             onPointerEnter={() => setPointed(day)}
             onFocus={() => setPointed(day)}
             onKeyDown={onKeyDown}
             onClick={() => navigate(here({ from: day.day, to: day.day }))}
-          />
+          >
+            {isLabelled && dollars(day.usd)}
+            {isLabelled && <time>{monthAndDay(noonOf(day))}</time>}
+          </button>
         ))}
       </div>
       <div class="chart-foot">
-        <span>{last ? dateOf(firstDay) : 'Nothing was spent'}</span>
-        <span>{last && dateOf(last.day)}</span>
+        <span>{first ? !isLabelled && date(noonOf(first)) : 'Nothing was spent'}</span>
+        <span>{last && !isLabelled && date(noonOf(last))}</span>
       </div>
     </section>
   )
 }
 
-function describe({ day, usd }: DayCost): string {
-  return `${dateOf(day)}: ${dollars(usd)}`
+function describe(day: DayCost): string {
+  return `${date(noonOf(day))}: ${dollars(day.usd)}`
 }
 
 /** Without an offset a time is read as local, so the day stays the same. */
-function dateOf(day: string): string {
-  return date(`${day}T12:00`)
+function noonOf({ day }: DayCost): string {
+  return `${day}T12:00`
 }

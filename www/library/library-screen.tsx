@@ -1,4 +1,4 @@
-import { useMemo } from 'preact/hooks'
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import type { Library, Session } from 'sidetrace'
 import { sum } from '../lib/collections.js'
 import { count, plural, tokens, totalTokens } from '../lib/format.js'
@@ -15,6 +15,9 @@ import { FilterBar } from './filter-bar.js'
 import { SessionsTable } from './sessions-table.js'
 import { SkillsMatrix, UnusedSkills } from './skills-matrix.js'
 
+/** Where each library was scrolled to, for the way back from a session. */
+const scrollTops = new WeakMap<Library, number>()
+
 export function LibraryScreen({ library, sessions }: { library: Library; sessions: readonly Session[] }) {
   const place = useStore(route)
   const shown = useMemo(() => matching(sessions, place), [sessions, ...FILTER_KEYS.map((key) => place[key])])
@@ -27,6 +30,11 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
     { id: 'compare', title: 'Compare' },
   ]
   const tab = tabs.find(({ id }) => id === place.list)?.id ?? 'sessions'
+
+  const scroller = useRef<HTMLDivElement>(null)
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo(0, scrollTops.get(library) ?? 0)
+  }, [])
 
   const content = () => {
     if (shown.length === 0) return <Empty title="No session matches">Loosen or clear the filters to see more.</Empty>
@@ -42,7 +50,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
   }
 
   return (
-    <div class="scroller">
+    <div class="scroller" ref={scroller} onScroll={(event) => scrollTops.set(library, event.currentTarget.scrollTop)}>
       <div class="heading">
         <div>
           <h1>

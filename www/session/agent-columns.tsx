@@ -1,9 +1,9 @@
 /** The columns of the agent table, all but the timeline. */
 
-import type { Agent } from 'sidetrace'
-import { sum } from '../lib/collections.js'
+import type { Agent, Session } from 'sidetrace'
+import { cached, largest, sum } from '../lib/collections.js'
 import { addCosts } from '../lib/cost.js'
-import type { Family } from '../lib/family.js'
+import { type Family, familyOf } from '../lib/family.js'
 import { duration, plural, shortModel, tokens, totalTokens } from '../lib/format.js'
 import { Money, PeakFill, SkillBadges, StatusIcon, Unknown } from '../ui/figures.js'
 import { Icon } from '../ui/icon.js'
@@ -12,7 +12,14 @@ import type { AgentLine } from './agent-lines.js'
 
 const membersOf = ({ agent, helpers }: AgentLine) => (agent ? [agent] : helpers)
 
-export function agentColumns(family: Family, onToggle: (line: AgentLine) => void): Column<AgentLine>[] {
+/** The Skills column is given room by how much it has to show, counted in characters. */
+const skillCharsOf = cached(({ agents }: Session) =>
+  largest(agents, ({ skills }) => sum([...new Set(skills?.map(({ skill }) => skill))], (name) => name.length + 5)),
+)
+
+export function agentColumns(session: Session, onToggle: (line: AgentLine) => void): Column<AgentLine>[] {
+  const family = familyOf(session)
+  const skillChars = skillCharsOf(session)
   return [
     {
       title: 'Agent',
@@ -23,7 +30,7 @@ export function agentColumns(family: Family, onToggle: (line: AgentLine) => void
         <>
           <Twisty branch={line} width={width} onToggle={() => onToggle(line)} />
           {line.agent ? (
-            <Name agent={line.agent} family={family} isRoomy={width > 220} />
+            <Name agent={line.agent} family={family} room={width - line.depth * 14} />
           ) : (
             <span class="faint">{plural(line.helpers.length, 'helper')}</span>
           )}
@@ -33,7 +40,7 @@ export function agentColumns(family: Family, onToggle: (line: AgentLine) => void
     {
       title: 'Model',
       width: 92,
-      from: 1080,
+      from: 1240,
       rank: ({ agent }) => agent?.model,
       cell: ({ agent }) =>
         agent && (
@@ -44,8 +51,8 @@ export function agentColumns(family: Family, onToggle: (line: AgentLine) => void
     },
     {
       title: 'Skills',
-      width: 110,
-      grow: 1.1,
+      width: skillChars > 0 ? 110 : 56,
+      grow: Math.min(skillChars / 32, 1.8),
       from: 680,
       rank: ({ agent }) => agent?.skills?.[0]?.skill,
       cell: ({ agent }, width) => {
@@ -56,13 +63,13 @@ export function agentColumns(family: Family, onToggle: (line: AgentLine) => void
     {
       title: 'Context',
       hint: 'Peak fill of its window. A ~ marks an assumed window or an estimate.',
-      width: 96,
-      from: 500,
+      width: 62,
+      grow: 0.28,
       isNumber: true,
       rank: ({ agent }) => agent?.context && (agent.context.peakFill?.percent ?? 0),
       cell: ({ agent }) => agent && <PeakFill context={agent.context} />,
     },
-    numberColumn('Tokens', 1000, (line) => sum(membersOf(line), ({ usage }) => totalTokens(usage)) || null, tokens),
+    numberColumn('Tokens', 1160, (line) => sum(membersOf(line), ({ usage }) => totalTokens(usage)) || null, tokens),
     {
       title: 'Cost',
       hint: 'Its own, without the agents below it',
@@ -75,7 +82,7 @@ export function agentColumns(family: Family, onToggle: (line: AgentLine) => void
       title: 'Subtree',
       hint: 'Its cost with every agent below it',
       width: 78,
-      from: 820,
+      from: 1060,
       isNumber: true,
       rank: ({ agent }) => agent?.subtreeCost.usd,
       cell: ({ agent, isOpen }) =>
@@ -85,18 +92,24 @@ export function agentColumns(family: Family, onToggle: (line: AgentLine) => void
           </span>
         ),
     },
-    { ...numberColumn('Time', 900, ({ agent }) => agent?.durationMs ?? null, duration), width: 76 },
+    { ...numberColumn('Time', 920, ({ agent }) => agent?.durationMs ?? null, duration), width: 76 },
   ]
 }
 
-function Name({ agent, family, isRoomy }: { agent: Agent; family: Family; isRoomy: boolean }) {
+function Name({ agent, family, room }: { agent: Agent; family: Family; room: number }) {
   const { runs, workflow, troubledDescendants, description } = agent
+  const label = family.labelOf(agent.id)
+  // What is left beside the name, roughly. A description of two letters would only be noise.
+  const spare = room - 70 - label.length * 7
+  const isRoomy = spare > 30
   const trouble = `${plural(troubledDescendants, 'agent')} below failed or stopped`
   const isUnlinked = agent.parentId !== null && agent.linkedBy === null && agent.kind !== 'helper'
   return (
     <>
       <StatusIcon agent={agent} />
-      <span class="name">{family.labelOf(agent.id)}</span>
+      <span class="name" title={description ?? undefined}>
+        {label}
+      </span>
       {family.isWinner(agent) && <Icon name="winner" tone="completed" label="winner" />}
       {troubledDescendants > 0 && (
         <span class="trouble" role="img" aria-label={trouble} title={trouble}>
@@ -114,7 +127,7 @@ function Name({ agent, family, isRoomy }: { agent: Agent; family: Family; isRoom
           unlinked
         </span>
       )}
-      {isRoomy && description && (
+      {spare > (runs.length > 1 ? 90 : 55) && description && (
         <span class="faint clip rest" title={description}>
           {description}
         </span>

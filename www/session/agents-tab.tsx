@@ -39,18 +39,22 @@ export function AgentsTab({ session, selected, arrangement }: Props) {
   const scale = useMemo(() => new Scale(session.agents.flatMap(activityOf), isFolded), [session, isFolded])
   const view = useMemo(() => new View(scale, span), [scale, span])
   const toggle = ({ key }: AgentLine) => setFlipped((now) => toggled(now, key))
-  const columns = agentColumns(family, toggle)
+  const columns = agentColumns(session, toggle)
   const lines = useMemo(() => agentLines(session, flipped, sorterFor(columns, sort)), [session, flipped, sort])
 
   useLayoutEffect(() => {
     if (selected && !lines.some(({ agent }) => agent === selected)) setFlipped(revealing(session, flipped, selected))
   }, [selected?.id])
 
-  let grid: Grid | undefined
-  const gridFor = (width: number) => (grid ??= gridOf(view, width))
+  // The axis and every lane draw the same grid.
+  let last: { width: number; grid: Grid } | undefined
+  const gridFor = (width: number) => {
+    if (last?.width !== width) last = { width, grid: gridOf(view, width) }
+    return last.grid
+  }
   const timeline: Column<AgentLine> = {
     title: 'Timeline',
-    width: 120,
+    width: 102,
     grow: 2.6,
     isBare: true,
     head: (width) => <Axis grid={gridFor(width)} width={width} />,

@@ -129,7 +129,9 @@ export function FindingLink({ session, finding }: { session: Session; finding: F
 }
 
 function Spending({ session, overview }: { session: Session; overview: Overview }) {
-  const [by, setBy] = useState<'type' | 'agent' | 'model'>('type')
+  // With main and one other type, a split by type would say next to nothing.
+  const spendingTypes = overview.agentTypes.filter(({ cost }) => cost.usd > 0).length
+  const [by, setBy] = useState<'type' | 'agent' | 'model'>(spendingTypes > 2 ? 'type' : 'agent')
   const family = familyOf(session)
   const shares = (): { name: string; cost: Cost; note?: string | null; agentId?: string }[] => {
     if (by === 'model') return session.models.map(({ model, cost }) => ({ name: format.shortModel(model), cost }))
@@ -147,7 +149,11 @@ function Spending({ session, overview }: { session: Session; overview: Overview 
       note: agents > 1 ? `×${format.count(agents)}` : null,
     }))
   }
-  const all = sorted(shares(), ({ cost }) => cost.usd, true)
+  const all = sorted(
+    shares().filter(({ cost }) => cost.usd > 0 || cost.unpricedModels.length > 0),
+    ({ cost }) => cost.usd,
+    true,
+  )
   const rest = all.length > LINES ? all.splice(LINES - 1) : []
   if (rest.length > 0)
     all.push({ name: format.plural(rest.length, 'other'), cost: addCosts(rest.map(({ cost }) => cost)) })
@@ -157,6 +163,7 @@ function Spending({ session, overview }: { session: Session; overview: Overview 
       title="Where the money went"
       aside={<Choice label="Cost by" options={['type', 'agent', 'model']} value={by} onChange={setBy} />}
     >
+      {all.length === 0 && <p class="all-clear muted">No spend is logged.</p>}
       <ol class="spending">
         {all.map(({ name, cost, note, agentId }, index) => (
           <li key={index}>

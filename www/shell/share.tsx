@@ -118,6 +118,8 @@ function TextPreview({ library, sessionIds }: { library: Library; sessionIds: st
 function stringsOf(json: string): Map<string, string> {
   const strings = new Map<string, string>()
   const visit = (value: unknown, field: string) => {
+    // A row's id is a hash, and says nothing to a reader.
+    if (field === 'rowId') return
     if (typeof value === 'string') strings.set(value, strings.get(value) ?? field)
     else if (value && typeof value === 'object') {
       for (const [key, inner] of Object.entries(value)) {

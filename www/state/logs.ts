@@ -47,7 +47,7 @@ export function openLogs(input: Input): void {
 export function openDemo(): void {
   const { files, sessionId } = demo()
   if (!route.get().demo) navigate({ demo: '1', session: sessionId })
-  const inFolder = Object.entries(files).map(([path, text]) => new File([text], `projects/${path}`))
+  const inFolder = Object.entries(files).map(([path, text]) => new File([text], `demo/${path}`))
   void read(inFolder, false)
 }
 

@@ -95,8 +95,10 @@ function draw(agent: Agent, view: View, width: number) {
     byPixel.set(x, isBar ? box(start, end, 13, 6, 1) : `M${x} ${MARKERS[kind].y}${MARKERS[kind].shape}`)
   }
   const runs = new Set(spansOf(agent).map(({ start, end }) => box(start, end, 11, 10, 1)))
+  // Main is interrupted whenever its user presses Escape and leaves, which says nothing about the run before.
+  const isTinted = agent.kind !== 'main' || agent.status === 'failed'
   return (
-    <g class={`lane-${statusOf(agent)}`}>
+    <g class={isTinted ? `lane-${statusOf(agent)}` : undefined}>
       <path class="run" d={[...runs].join('')} />
       {(Object.keys(MARKERS) as MomentKind[]).map((kind) => {
         const byPixel = shapes.get(kind)

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
-import { type Row, type RowBody, SidetraceError, type Transcript } from 'sidetrace'
+import { type RowBody, SidetraceError, type Transcript } from 'sidetrace'
 import { messageOf } from '../lib/format.js'
 
 /** Enough that scrolling back a few screens reads nothing again. */
@@ -11,13 +11,13 @@ const SETTLE_MS = 30
 export type BodyCache = Map<string, RowBody>
 
 /** Reads a row's body from its file while `isWanted`. */
-export function useBody(transcript: Transcript, index: number, cache: BodyCache, isWanted: boolean) {
-  const row = transcript.rows[index] as Row
+export function useBody(transcript: Transcript | undefined, index: number, cache: BodyCache, isWanted: boolean) {
+  const row = transcript?.rows[index]
   // A call's body changes when its result arrives.
-  const key = `${row.id} ${row.durationMs}`
+  const key = `${row?.id} ${row?.durationMs}`
   const [outcome, setOutcome] = useState<{ body?: RowBody; error?: string }>({})
   useEffect(() => {
-    if (!isWanted) return
+    if (!transcript || !isWanted) return
     const kept = cache.get(key)
     if (kept) return setOutcome({ body: kept })
     let isCurrent = true

@@ -8,28 +8,29 @@ import { count } from '../lib/format.js'
 import { Markdown } from './markdown.js'
 
 const FIRST_CHARS = 3000
-const FIRST_LINES = 40
+/** A line counts as at least this long, so that a list of short ones is cut too. */
+const LINE_CHARS = 75
 /** Past this many changed lines, the two texts are shown whole rather than compared. */
 const MOST_EDITS = 2000
 
-/** `isWhole` skips the cut, so that a match of a search is in view. */
-export function Parts({ parts, isWhole }: { parts: readonly Part[]; isWhole: boolean }) {
-  return <>{parts.map((part) => partOf(part, isWhole))}</>
+/** Each part is cut after `limit` characters. */
+export function Parts({ parts, limit = FIRST_CHARS }: { parts: readonly Part[]; limit?: number }) {
+  return <>{parts.map((part) => partOf(part, limit))}</>
 }
 
-function partOf(part: Part, isWhole: boolean): ComponentChildren {
+function partOf(part: Part, limit: number): ComponentChildren {
   switch (part.type) {
     case 'markdown':
-      return <Cut text={part.text} isWhole={isWhole} show={(text) => <Markdown text={text} />} />
+      return <Cut text={part.text} limit={limit} show={(text) => <Markdown text={text} />} />
     case 'plain':
       return (
         <div class="argument">
           {part.label && <span class="faint">{part.label}</span>}
-          <Cut text={part.text} isWhole={isWhole} show={(text) => <pre>{text}</pre>} />
+          <Cut text={part.label ? indented(part.text) : part.text} limit={limit} show={(text) => <pre>{text}</pre>} />
         </div>
       )
     case 'edit':
-      return <Diff before={part.before} after={part.after} isWhole={isWhole} />
+      return <Diff before={part.before} after={part.after} limit={limit} />
     case 'image':
       if (!/^image\/(png|jpeg|gif|webp)$/.test(part.mediaType)) return <p class="faint">An image of an unknown type</p>
       return <img src={`data:${part.mediaType};base64,${part.base64}`} alt="Embedded in the log" />
@@ -41,23 +42,28 @@ export function RawRecords({ lines }: { lines: readonly string[] }) {
     () => lines.map((line): Part => ({ type: 'plain', label: null, text: indented(line) })),
     [lines],
   )
-  return <Parts parts={parts} isWhole={false} />
+  return <Parts parts={parts} />
 }
 
-function indented(line: string): string {
+/** Spreads JSON that is on one line over several, and leaves any other text alone. */
+function indented(text: string): string {
   try {
-    return JSON.stringify(JSON.parse(line), null, 2)
+    return /^[[{].*$/.test(text) ? JSON.stringify(JSON.parse(text), null, 2) : text
   } catch {
-    return line
+    return text
   }
 }
 
-function Cut(props: { text: string; isWhole: boolean; show: (text: string) => ComponentChildren }) {
-  const { text, show } = props
+function Cut(props: { text: string; limit: number; show: (text: string) => ComponentChildren }) {
+  const { text, limit, show } = props
   const [isShown, setShown] = useState(false)
-  const start = text.slice(0, FIRST_CHARS).split('\n', FIRST_LINES).join('\n')
+  const start = text
+    .slice(0, limit)
+    .split('\n')
+    .slice(0, limit / LINE_CHARS)
+    .join('\n')
   // Hiding only a few more characters would save less room than the button takes.
-  const isCut = !isShown && !props.isWhole && text.length > start.length + 200
+  const isCut = !isShown && text.length > start.length + 200
   return (
     <div class="cut">
       {show(isCut ? `${start}…` : text)}
@@ -66,7 +72,7 @@ function Cut(props: { text: string; isWhole: boolean; show: (text: string) => Co
   )
 }
 
-function Diff({ before, after, isWhole }: { before: string; after: string; isWhole: boolean }) {
+function Diff({ before, after, limit }: { before: string; after: string; limit: number }) {
   const [isShown, setShown] = useState(false)
   const lines = useMemo(() => {
     const changes = diffLines(before, after, { ignoreNewlineAtEof: true, maxEditLength: MOST_EDITS }) ?? [
@@ -81,7 +87,7 @@ function Diff({ before, after, isWhole }: { before: string; after: string; isWho
         .map((text) => ({ Tag, text }))
     })
   }, [before, after])
-  const shown = isShown || isWhole ? lines : lines.slice(0, FIRST_LINES)
+  const shown = isShown ? lines : lines.slice(0, limit / LINE_CHARS)
   return (
     <div class="cut">
       <pre class="diff">

@@ -23,6 +23,9 @@ const TITLES: Record<RowKind, string> = {
   event: 'Event',
 }
 
+/** A longer target may be clipped in the row's head. */
+const MOST_HEAD_CHARS = 32
+
 interface Props {
   transcript: Transcript
   index: number
@@ -41,10 +44,16 @@ export function TranscriptRow({ transcript, index, cache, family, isOpen, onTogg
   const content = useRef<HTMLDivElement>(null)
   useEffect(() => (find && content.current ? highlight(content.current, find) : undefined), [find, body, isOpen, isRaw])
   const isCall = row.kind === 'tool'
+  // What was searched for may lie past the cut.
+  const limit = find ? Infinity : undefined
+  // The head of a call already shows its target.
+  const parts = body?.parts.filter((part) => !(isCall && part.type === 'plain' && isInHead(part.text, row))) ?? []
 
   return (
     <>
-      <div class={classes('row-head', `row-${row.kind}`, row.isError && 'row-failed')}>
+      <div
+        class={classes('row-head', `row-${row.label === 'Skill' ? 'skill' : row.kind}`, row.isError && 'row-failed')}
+      >
         <button type="button" aria-expanded={isOpen} onClick={onToggle}>
           <time class="faint wide" title={dateAndClock(row.timestamp)}>
             {row.timestamp && exactClock(row.timestamp)}
@@ -79,16 +88,20 @@ export function TranscriptRow({ transcript, index, cache, family, isOpen, onTogg
           {error && <Callout severity="warning">{error}</Callout>}
           {!body && <p class="muted">{row.preview}</p>}
           {body && isRaw && <RawRecords lines={body.raw} />}
-          {body && !isRaw && <Parts parts={body.parts} isWhole={find !== undefined} />}
+          {body && !isRaw && <Parts parts={parts} limit={limit} />}
           {body && !isRaw && body.result.length > 0 && (
             <div class={classes('result', row.isError && 'result-failed')}>
-              <Parts parts={body.result} isWhole={find !== undefined} />
+              <Parts parts={body.result} limit={limit} />
             </div>
           )}
         </div>
       )}
     </>
   )
+}
+
+function isInHead(text: string, row: Row): boolean {
+  return text === row.preview && text.length <= MOST_HEAD_CHARS
 }
 
 /** Marks `text` without touching the DOM, where the browser can, and returns what clears the marks. */

@@ -1,14 +1,15 @@
 /** An agent's transcript. Only the rows in view are drawn, and only their bodies are read. */
 
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import type { Agent, Library, Row, RowKind, Session, Transcript } from 'sidetrace'
+import type { Row, RowKind, Session, Transcript } from 'sidetrace'
 import { familyOf } from '../lib/family.js'
 import { classes, plural } from '../lib/format.js'
 import { Callout, Empty, Scrollable } from '../ui/blocks.js'
 import { Choice, IconButton, Switch } from '../ui/controls.js'
 import { useVirtualList } from '../ui/hooks.js'
-import { type BodyCache, readFailure } from './bodies.js'
+import type { BodyCache } from './bodies.js'
 import { TranscriptRow } from './transcript-row.js'
+import type { Reading } from './use-transcript.js'
 
 const MESSAGES = new Set<RowKind>(['prompt', 'text', 'answer', 'vote', 'error'])
 const FILTERS = {
@@ -23,36 +24,13 @@ const FOLDED_PX = 26
 const OPEN_PX = 72
 
 interface Props {
-  library: Library
   session: Session
-  agent: Agent
   /** The row or call to go to. */
   target: string | undefined
   find: string | undefined
 }
 
-export function TranscriptView(props: Props) {
-  const { library, session, agent } = props
-  const [{ transcript, error }, setOutcome] = useState<{ transcript?: Transcript; error?: string }>({})
-  // The old rows stay in view while those of a file that has grown are read. Reads take turns rather than cancel
-  // each other, or a large file that grows all the time would never be shown.
-  const [reads] = useState(() => ({ turn: Promise.resolve(), stopper: new AbortController() }))
-  useEffect(() => () => reads.stopper.abort(), [])
-  useEffect(() => {
-    const { signal } = reads.stopper
-    let isNewest = true
-    reads.turn = reads.turn.then(async () => {
-      try {
-        if (isNewest) setOutcome({ transcript: await library.transcript(session.id, agent.id, { signal }) })
-      } catch (cause) {
-        if (!signal.aborted) setOutcome((old) => ({ ...old, error: readFailure(cause) }))
-      }
-    })
-    return () => {
-      isNewest = false
-    }
-  }, [agent])
-
+export function TranscriptView({ transcript, error, ...props }: Props & Reading) {
   return (
     <>
       {error && <Callout severity="error">{error}</Callout>}
@@ -91,25 +69,29 @@ function Rows({ session, transcript, target, find }: Props & { transcript: Trans
     scrollPaddingStart: FOLDED_PX * 2,
   })
 
-  const isFilteredOut = useMemo(() => targetIndex >= 0 && !shown.includes(targetIndex), [shown, targetIndex])
-  const pendingTarget = useRef(-1)
+  // Rows change height as their bodies arrive, and a live transcript grows. So the view is held at the target, or at
+  // the end, until the user moves it.
+  const anchor = useRef<number | 'end' | null>(null)
+  const hold = (at: typeof anchor.current) => {
+    anchor.current = at
+    if (at === 'end') list.scrollToIndex(shown.length - 1, { align: 'end' })
+    else if (at !== null && shown.includes(at)) list.scrollToIndex(shown.indexOf(at), { align: 'start' })
+  }
   useLayoutEffect(() => {
-    pendingTarget.current = targetIndex
-    if (isFilteredOut) setFilter('all')
+    if (targetIndex < 0) return
+    if (!shown.includes(targetIndex)) setFilter('all')
+    hold(targetIndex)
   }, [targetIndex])
-  useEffect(() => {
-    const at = pendingTarget.current < 0 ? -1 : shown.indexOf(pendingTarget.current)
-    if (at < 0) return
-    pendingTarget.current = -1
-    list.scrollToIndex(at, { align: 'start' })
-  }, [targetIndex, shown])
-
-  // Someone who has scrolled to the end of a live transcript is kept at its end.
-  const isAtEnd = useRef(false)
-  const toEnd = () => list.scrollToIndex(shown.length - 1, { align: 'end' })
-  useEffect(() => {
-    if (isAtEnd.current) toEnd()
-  }, [rows.length])
+  useEffect(() => hold(anchor.current), [shown, list.getTotalSize(), list.scrollRect?.height])
+  const letGo = () => {
+    anchor.current = null
+    list.cancelScroll()
+  }
+  const lastTop = useRef(0)
+  const onScroll = ({ scrollTop, scrollHeight, clientHeight }: Element) => {
+    if (scrollTop > lastTop.current && scrollHeight - scrollTop - clientHeight < 2) anchor.current ??= 'end'
+    lastTop.current = scrollTop
+  }
 
   return (
     <>
@@ -118,16 +100,10 @@ function Rows({ session, transcript, target, find }: Props & { transcript: Trans
         <Switch label="Open calls" isOn={areCallsOpen} onChange={setCallsOpen} />
         <span class="spacer" />
         <span class="faint wide">{plural(shown.length, 'row')}</span>
-        <IconButton icon="top" label="Go to the start" onClick={() => list.scrollToIndex(0)} />
-        <IconButton icon="bottom" label="Go to the end" onClick={toEnd} />
+        <IconButton icon="top" label="Go to the start" onClick={() => hold(shown[0] ?? null)} />
+        <IconButton icon="bottom" label="Go to the end" onClick={() => hold('end')} />
       </div>
-      <Scrollable
-        class="scroller transcript"
-        label="Transcript"
-        onScroll={({ scrollTop, scrollHeight, clientHeight }) => {
-          isAtEnd.current = scrollTop > 0 && scrollHeight - scrollTop - clientHeight < 4
-        }}
-      >
+      <Scrollable class="scroller transcript" label="Transcript" onScroll={onScroll} onInput={letGo}>
         <div ref={body} class="rows" style={{ height: `${list.getTotalSize()}px` }}>
           {list.getVirtualItems().map(({ index: at, start }) => {
             const index = shown[at] as number

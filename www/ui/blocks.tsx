@@ -50,11 +50,27 @@ export function Stat({ label, hint, children }: Parent & { label: string; hint?:
   )
 }
 
+interface ScrollableProps extends Parent {
+  label: string
+  class: string
+  onScroll?: (area: Element) => void
+  /** The user, rather than the page, is about to scroll or change it. */
+  onInput?: () => void
+}
+
 /** An area that scrolls, by keyboard too. */
-export function Scrollable(props: Parent & { label: string; class: string; onScroll?: (area: Element) => void }) {
-  const { label, onScroll, ...rest } = props
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari scrolls by keyboard only what can take the focus.
-  return <section {...rest} aria-label={label} tabIndex={0} onScroll={(event) => onScroll?.(event.currentTarget)} />
+export function Scrollable({ label, onScroll, onInput, ...rest }: ScrollableProps) {
+  const inputs = { onWheel: onInput, onPointerDown: onInput, onKeyDown: onInput }
+  return (
+    <section
+      {...rest}
+      {...inputs}
+      aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari scrolls by keyboard only what can take the focus.
+      tabIndex={0}
+      onScroll={(event) => onScroll?.(event.currentTarget)}
+    />
+  )
 }
 
 const MORE = 100

@@ -46,7 +46,7 @@ export function PeakFill({ context }: { context: Context | null }) {
   if (!context) return <Unknown />
   const { peakFill, peakTokens, isWindowAssumed, isEstimate } = context
   const title = `${isEstimate ? 'An estimated' : 'Peak of'} ${count(peakTokens)} tokens. ${windowNote(context)}.`
-  const isRough = isEstimate || (peakFill !== null && isWindowAssumed)
+  const isRough = peakFill ? (isEstimate || isWindowAssumed) && peakFill.percent >= 1 : isEstimate
   return (
     <span class={classes('fill', peakFill && `tier-${peakFill.tier}`)} title={title}>
       {peakFill && <Bar share={peakFill.percent / 100} />}
@@ -85,14 +85,19 @@ export function SkillBadge(props: { text: string; source: SkillSource; times?: n
   )
 }
 
+/** The last badge may be clipped to this. */
+const LEAST_BADGE_PX = 84
+
 /** As many badges as fit in `width`, and a count of the rest. */
 export function SkillBadges({ uses, width }: { uses: readonly SkillUse[]; width: number }) {
   const groups = [...groupBy(uses, (use) => `${use.source} ${use.ok} ${use.skill}`)]
   // Measuring every row would force a layout on each scroll, so the widths are estimated from the text.
   let used = 0
   const shown = groups.filter(([, group], index) => {
-    used += 30 + group[0].skill.length * 6 + (group.length > 1 ? 18 : 0)
-    return index === 0 || used <= width - (index < groups.length - 1 ? 22 : 0)
+    const room = width - used - (index < groups.length - 1 ? 22 : 0)
+    const needed = 28 + group[0].skill.length * 6 + (group.length > 1 ? 18 : 0)
+    used += needed
+    return index === 0 || room >= Math.min(needed, LEAST_BADGE_PX)
   })
   const rest = groups.slice(shown.length).map(([, [use]]) => use.skill)
   return (

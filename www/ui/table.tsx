@@ -68,6 +68,7 @@ export function Table<T>(props: Props<T>) {
     estimateSize: rowSize,
     overscan: 6,
     scrollPaddingStart: ROW_PX,
+    scrollPaddingEnd: ROW_PX,
   })
   const keyAt = (item: T, index: number) => keyOf?.(item) ?? String(index)
   const [cursorKey, setCursorKey] = useState(selectedKey)
