@@ -39,7 +39,9 @@ export function massgenRun() {
       [30, 'agent_a', 'thinking', { content: 'Ten shops will do.' }],
       [79, 'agent_a', 'answer_submitted', { content: answer }],
     ]),
-    [`${SUBAGENT}/conversation.json`]: JSON.stringify([{ role: 'user', content: TASK }]),
+    [`${SUBAGENT}/conversation.json`]: JSON.stringify([
+      { timestamp: '2026-12-16T14:05:06', role: 'user', content: TASK },
+    ]),
   }
 }
 

@@ -29,6 +29,16 @@ test('sessions are grouped by project, marked for findings, and sort', async ({ 
   await expect(names).toHaveText(['Before', 'After', 'Count stock'])
 })
 
+test('the way back from a session keeps the scroll position', async ({ page, viewer }) => {
+  await viewer.open(...Array.from({ length: 60 }, (_, index) => session({ title: `Run ${index}` }).prompt('Go')))
+  await viewer.table('Sessions').press('End')
+  const last = viewer.table('Sessions').locator('[aria-rowindex="62"]')
+  await last.click()
+  await expect(viewer.title).toHaveText(/^Run/)
+  await page.goBack()
+  await expect(last).toBeInViewport()
+})
+
 test('each filter narrows the list', async ({ page, viewer }) => {
   await viewer.open(...sessions())
   await viewer.switch('Group by project').click()
@@ -60,7 +70,7 @@ test.describe('in Tokyo', () => {
   test("cost by day follows the viewer's time zone, and a bar filters to its day", async ({ viewer }) => {
     await viewer.open(...sessions())
     const bars = viewer.section('Cost by day').getByRole('button')
-    await expect(bars.first()).toHaveAccessibleName(/^Dec 2, 2026: \$/)
+    await expect(bars.first()).toHaveAccessibleName(/^\$[\d.]+ Dec 2$/)
     await bars.first().click()
     await expect(viewer.names('Sessions')).toHaveText(['shop', 'Before'])
   })

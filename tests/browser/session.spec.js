@@ -58,6 +58,7 @@ test('the timeline folds idle time, zooms, pans and leads to rows', async ({ pag
   const box = () => run.evaluate((path) => ({ x: path.getBBox().x, width: path.getBBox().width }))
   const whole = await box()
   await expect(page.locator('.axis .fold')).toHaveText('3h 00m idle')
+  await expect(page.locator('.axis text').first()).toHaveText(/^09:00:\d\d$/)
   await viewer.switch('Fold idle').click()
   await expect.poll(async () => (await box()).width).toBeLessThan(whole.width / 10)
   await viewer.switch('Fold idle').click()
@@ -81,6 +82,13 @@ test('the timeline folds idle time, zooms, pans and leads to rows', async ({ pag
   await viewer.button('Fit').click()
   await expect.poll(box).toEqual(whole)
 
+  await page.locator('.axis').dragTo(page.locator('.axis'), {
+    sourcePosition: { x: whole.x, y: 10 },
+    targetPosition: { x: whole.x + whole.width, y: 10 },
+  })
+  await expect.poll(async () => (await box()).width).toBeGreaterThan(lane.width * 0.9)
+  await viewer.button('Fit').click()
+
   await expect(viewer.agent('reviewer').locator('.mark-compaction')).toBeVisible()
   await expect(viewer.agent('builder').locator('.mark-error')).toBeVisible()
   await viewer.agent('planner').locator('.mark-skill').hover()
@@ -100,6 +108,21 @@ test("an agent's overview has its prompt, result, context, tokens, tools and ski
   await expect(viewer.section('Skills')).toContainText('test-plan')
   await viewer.section('Agents it started').getByRole('link').click()
   await expect(viewer.panel.getByRole('alert')).toContainText('529 Overloaded')
+})
+
+test('the panel can be resized and maximised', async ({ page, viewer }) => {
+  await viewer.open(troubled())
+  await viewer.select('planner')
+  const top = async () => (await viewer.panel.boundingBox()).y
+  await page.getByRole('separator').hover()
+  await page.mouse.down()
+  await page.mouse.move(500, 600)
+  await page.mouse.up()
+  await expect.poll(top).toBeCloseTo(600, -1)
+  await page.getByRole('separator').press('ArrowUp')
+  await expect.poll(top).toBeLessThan(570)
+  await viewer.button('Maximise').click()
+  await expect(viewer.table('Agents')).toBeHidden()
 })
 
 test('back, forward and a reload follow the selection', async ({ page, viewer }) => {

@@ -40,7 +40,7 @@ export function DaysChart({ days }: { days: readonly DayCost[] }) {
           <button
             key={day.day}
             type="button"
-            aria-label={describe(day)}
+            aria-label={isLabelled ? undefined : describe(day)}
             tabIndex={day === last ? 0 : -1}
             style={{ left: `${slotOf(day) * dayPx}px`, width: `${dayPx}px`, '--share': day.usd / (most || 1) }}
             onPointerEnter={() => setPointed(day)}

@@ -1,4 +1,4 @@
-import { useMemo, useRef } from 'preact/hooks'
+import { useRef } from 'preact/hooks'
 import type { Session } from 'sidetrace'
 import { FILTER_KEYS, here, navigate, type Route, withoutFilters } from '../state/route.js'
 import { useShortcut } from '../ui/hooks.js'
@@ -13,7 +13,7 @@ const SELECTS = [
 ] as const
 
 export function FilterBar({ sessions, filter }: { sessions: readonly Session[]; filter: Route }) {
-  const choices = useMemo(() => choicesIn(sessions), [sessions])
+  const choices = choicesIn(sessions)
   const text = useRef<HTMLInputElement>(null)
   useShortcut('/', () => text.current?.focus())
   const set = (key: keyof Route, value: string) => {

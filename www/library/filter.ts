@@ -20,7 +20,7 @@ const daysOf = cached(({ startedAt, endedAt }: Session) =>
   startedAt ? { first: dayOf(startedAt), last: dayOf(endedAt ?? startedAt) } : null,
 )
 
-export function matching(sessions: readonly Session[], filter: Route): Session[] {
+export function matching(sessions: readonly Session[], filter: Route): readonly Session[] {
   const { project, from, to, model, type, skill, source } = filter
   const words = filter.text?.toLowerCase().split(/\s+/) ?? []
   // Type and skill must meet in one agent, as they do in a cell of the skills table.
@@ -29,7 +29,7 @@ export function matching(sessions: readonly Session[], filter: Route): Session[]
     (!skill || agent.skills?.some((use) => use.skill === skill && (!source || (use.ok && use.source === source))))
   const isInRange = (days: ReturnType<typeof daysOf>) =>
     days !== null && days.last >= (from ?? days.last) && days.first <= (to ?? days.first)
-  return sessions.filter(
+  const kept = sessions.filter(
     (session) =>
       (!project || session.project === project) &&
       (!(from || to) || isInRange(daysOf(session))) &&
@@ -37,10 +37,12 @@ export function matching(sessions: readonly Session[], filter: Route): Session[]
       (!(type || skill) || session.agents.some(isWanted)) &&
       words.every((word) => wordsOf(session).includes(word)),
   )
+  // The same list finds what was worked out for it before.
+  return kept.length === sessions.length ? sessions : kept
 }
 
 /** The values that each filter can take. */
-export function choicesIn(sessions: readonly Session[]) {
+export const choicesIn = cached((sessions: readonly Session[]) => {
   const distinct = (valuesOf: (session: Session) => string[]) => [...new Set(sessions.flatMap(valuesOf))].sort()
   return {
     project: distinct(({ project }) => (project ? [project] : [])),
@@ -48,4 +50,4 @@ export function choicesIn(sessions: readonly Session[]) {
     type: distinct(({ agents }) => agents.map(typeOf)),
     skill: distinct((session) => skillsOf(session).map(({ skill }) => skill)),
   }
-}
+})

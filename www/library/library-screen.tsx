@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import type { Library, Session } from 'sidetrace'
-import { sum } from '../lib/collections.js'
+import { cached, sum } from '../lib/collections.js'
 import { count, plural, tokens, totalTokens } from '../lib/format.js'
 import { FILTER_KEYS, here, navigate, route } from '../state/route.js'
 import { useStore } from '../state/store.js'
@@ -15,13 +15,17 @@ import { FilterBar } from './filter-bar.js'
 import { SessionsTable } from './sessions-table.js'
 import { SkillsMatrix, UnusedSkills } from './skills-matrix.js'
 
+const overviewsIn = cached((library: Library) =>
+  cached((sessions: readonly Session[]) => library.overview({ sessionIds: sessions.map(({ id }) => id) })),
+)
+
 /** Where each library was scrolled to, for the way back from a session. */
 const scrollTops = new WeakMap<Library, number>()
 
 export function LibraryScreen({ library, sessions }: { library: Library; sessions: readonly Session[] }) {
   const place = useStore(route)
   const shown = useMemo(() => matching(sessions, place), [sessions, ...FILTER_KEYS.map((key) => place[key])])
-  const overview = useMemo(() => library.overview({ sessionIds: shown.map(({ id }) => id) }), [shown])
+  const overview = overviewsIn(library)(shown)
   const projects = new Set(shown.flatMap(({ project }) => project ?? [])).size
   const tabs = [
     { id: 'sessions', title: 'Sessions', count: shown.length },

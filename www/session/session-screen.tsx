@@ -17,11 +17,12 @@ import { VotesTab } from './votes-tab.js'
 
 export function SessionScreen({ library, session }: { library: Library; session: Session }) {
   const place = useStore(route)
-  const { isTextHidden, isShared } = useStore(logs)
+  const { isTextHidden, origin } = useStore(logs)
   const arrangement = useArrangement()
   const overview = useMemo(() => library.overview({ sessionIds: [session.id] }), [session])
+  const summary = useMemo(() => <Summary session={session} overview={overview} />, [session])
   const selected = familyOf(session).get(place.agent)
-  const hasTranscripts = !isTextHidden && !isShared && session.agents.some(({ files }) => files.length > 0)
+  const hasTranscripts = !isTextHidden && origin !== 'shared' && session.agents.some(({ files }) => files.length > 0)
   const find = hasTranscripts ? place.find : undefined
 
   const tabs = [
@@ -37,7 +38,7 @@ export function SessionScreen({ library, session }: { library: Library; session:
   return (
     <div class="session">
       <div class="scroller">
-        <Summary session={session} overview={overview} />
+        {summary}
         <div class="tab-bar">
           <Tabs label="Session" tabs={tabs} current={tab} onSelect={(id) => navigate(here({ tab: id }))} />
           {hasTranscripts && <SearchBox find={find} />}

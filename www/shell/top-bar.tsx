@@ -9,8 +9,9 @@ import { Go, IconButton, Switch } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
 
 export function TopBar({ session }: { session: Session | undefined }) {
-  const { library, report, isFollowing, isShared, isTextHidden } = useStore(logs)
-  const { demo } = useStore(route)
+  const { library, report, isFollowing, origin, isTextHidden } = useStore(logs)
+  // The links keep the library's filters, which are in the route.
+  useStore(route)
   const notes = report?.diagnostics.filter(({ severity }) => severity !== 'info').length ?? 0
   return (
     <header class="top-bar">
@@ -29,14 +30,14 @@ export function TopBar({ session }: { session: Session | undefined }) {
               {projectName(session.project)}
             </Go>
           )}
-          {demo && <span class="tag wide">Invented demo</span>}
-          {isShared && <span class="tag wide">Shared report</span>}
+          {origin === 'demo' && <span class="tag wide">Invented demo</span>}
+          {origin === 'shared' && <span class="tag wide">Shared report</span>}
         </nav>
       )}
       <span class="spacer" />
       {library && (
         <>
-          {!isShared && (
+          {origin !== 'shared' && (
             <Switch label="Follow" hint="Keep reading as the logs grow" isOn={isFollowing} onChange={setFollowing} />
           )}
           <Switch

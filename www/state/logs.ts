@@ -3,6 +3,7 @@
 import { type Input, type Library, open, type Progress, type Report, type Session, SidetraceError } from 'sidetrace'
 import { demo } from 'sidetrace-demo'
 import { messageOf } from '../lib/format.js'
+import { dialog } from './dialog.js'
 import { preferences } from './preferences.js'
 import { sessionsWithoutText } from './privacy.js'
 import { here, navigate, type Route, route } from './route.js'
@@ -16,18 +17,19 @@ export interface Logs {
   report: Omit<Report, 'sessions'> | null
   isLoading: boolean
   isFollowing: boolean
-  /** They came inside this page, so there are no files behind them. */
-  isShared: boolean
+  /** Logs that are `shared` came inside this page, so there are no files behind them. */
+  origin: 'files' | 'demo' | 'shared'
   isTextHidden: boolean
   /** Why the last attempt to open something came to nothing. */
   error: string | null
 }
 
-const CLOSED = { library: null, sessions: [], report: null, isLoading: false, isFollowing: false, isShared: false }
-/** Sessions can arrive by the thousand, and each redraw sums them all. */
-const REDRAW_MS = 250
+const CLOSED = { library: null, sessions: [], report: null, isLoading: false, isFollowing: false }
+/** Sessions can arrive by the thousand and each redraw sums them all, so the pause between redraws grows with them. */
+const REDRAW_MS = 200
+const REDRAW_MS_PER_SESSION = 0.1
 
-export const logs = new Store<Logs>({ ...CLOSED, isTextHidden: false, error: null })
+export const logs = new Store<Logs>({ ...CLOSED, origin: 'files', isTextHidden: false, error: null })
 export const progress = new Store<Progress | null>(null)
 /** A passing message at the top of the page. */
 export const notice = new Store<string | null>(null)
@@ -41,18 +43,18 @@ export function openLogs(input: Input): void {
   // After a reload the hash still names a place, and the same folder leads back to it.
   const isReturn = logs.get().library === null && !route.get().demo
   navigate(isReturn ? route.get() : {}, { replace: isReturn })
-  void read(input, false)
+  void read(input, 'files')
 }
 
 export function openDemo(): void {
   const { files, sessionId } = demo()
   if (!route.get().demo) navigate({ demo: '1', session: sessionId })
   const inFolder = Object.entries(files).map(([path, text]) => new File([text], `demo/${path}`))
-  void read(inFolder, false)
+  void read(inFolder, 'demo')
 }
 
 export function openShared(report: string): void {
-  void read(new File([report], 'report.json'), true)
+  void read(new File([report], 'report.json'), 'shared')
 }
 
 /** Also cancels a read that is under way. */
@@ -98,18 +100,19 @@ export function refresh(): void {
   logs.patch({ sessions, report: isLoading ? null : library.report() })
 }
 
-async function read(input: Input, isShared: boolean): Promise<void> {
+async function read(input: Input, origin: Logs['origin']): Promise<void> {
   release(null)
   reading = new AbortController()
   const { signal } = reading
-  logs.patch({ isLoading: true, isShared })
+  logs.patch({ isLoading: true, origin })
   try {
     const library = await open(input, { signal, onProgress: (value) => signal.aborted || progress.set(value) })
     signal.throwIfAborted()
     applyStoredSettings(library)
     library.subscribe(() => {
-      if (logs.get().sessions.length === 0) refresh()
-      else redrawTimer ??= setTimeout(refresh, REDRAW_MS)
+      const shown = logs.get().sessions.length
+      if (shown === 0) refresh()
+      else redrawTimer ??= setTimeout(refresh, REDRAW_MS + shown * REDRAW_MS_PER_SESSION)
     })
     logs.patch({ library })
     refresh()
@@ -153,5 +156,6 @@ function release(error: string | null): void {
   logs.get().library?.close()
   progress.set(null)
   notice.set(null)
+  dialog.set(null)
   logs.patch({ ...CLOSED, error })
 }

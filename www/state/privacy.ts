@@ -17,7 +17,9 @@ export function sessionsWithoutText(library: Library): Session[] {
   // The export keeps the order but may disguise an id. The real one is never drawn, and the library is asked by it.
   changed.forEach((session, index) => {
     const copy = copies[index]
-    if (copy) bare.set(session, { ...copy, id: session.id })
+    // An export is a still, and does not say who is running.
+    const agents = copy?.agents.map((agent, at) => ({ ...agent, isLive: session.agents[at]?.isLive ?? false }))
+    if (copy && agents) bare.set(session, { ...copy, id: session.id, agents })
   })
   return sessions.flatMap((session) => bare.get(session) ?? [])
 }

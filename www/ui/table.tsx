@@ -62,7 +62,8 @@ export function Table<T>(props: Props<T>) {
   const { label, items, keyOf, selectedKey, sort, onSort, onOpen, tree } = props
   const id = useId()
   const body = useRef<HTMLDivElement>(null)
-  const columns = fit(props.columns, useWidth(body))
+  const width = useWidth(body)
+  const columns = useMemo(() => fit(props.columns, width), [props.columns, width])
   const list = useVirtualList(body, {
     count: items.length,
     estimateSize: rowSize,
@@ -149,11 +150,7 @@ export function Table<T>(props: Props<T>) {
                 onOpen?.(item)
               }}
             >
-              {columns.map((column) => (
-                <div key={column.title} role="gridcell" class={cellClass(column)}>
-                  {column.cell(item, column.width)}
-                </div>
-              ))}
+              <Cells item={item} columns={columns} version={props} />
             </div>
           )
         })}
@@ -188,6 +185,19 @@ export function Twisty({ branch, width, onToggle }: { branch: Branch; width: num
     <span class={classes('twisty', branch.isOpen && 'open')} style={{ marginLeft }} aria-hidden="true" onClick={toggle}>
       <Icon name="chevron" />
     </span>
+  )
+}
+
+/** A scroll leaves the table's props, its `version`, as they were, so only the rows that it brings in are drawn. */
+function Cells<T>({ item, columns, version }: { item: T; columns: readonly Column<T>[]; version: unknown }) {
+  return useMemo(
+    () =>
+      columns.map((column) => (
+        <div key={column.title} role="gridcell" class={cellClass(column)}>
+          {column.cell(item, column.width)}
+        </div>
+      )),
+    [item, columns, version],
   )
 }
 
