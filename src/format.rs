@@ -3,6 +3,7 @@
 //! A format is asked which entries of a folder it wants, turns each wanted file into a digest of facts, links digests
 //! into drafts of sessions, and turns a file into transcript rows on demand.
 
+use crate::buffer::Buffer;
 use crate::draft::SessionDraft;
 use crate::model::{Diagnostic, Report};
 use crate::scan::Records;
@@ -125,9 +126,13 @@ pub fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
 
 /// Appends one fact to a digest.
 pub fn write_fact(facts: &mut Vec<u8>, fact: &impl Serialize) {
-    let mut buffer = FactBuffer { length: facts.len(), bytes: std::mem::take(facts) };
-    buffer.write(fact);
-    *facts = buffer.take();
+    Buffer::append_to(facts, |buffer| buffer_fact(buffer, fact));
+}
+
+/// The same for a digester that writes many.
+pub fn buffer_fact(facts: &mut Buffer, fact: &impl Serialize) {
+    // Writing to memory cannot fail.
+    let _ = postcard::serialize_with_flavor(fact, facts);
 }
 
 /// The facts of a digest, borrowing their text from it.
@@ -139,70 +144,15 @@ pub fn read_facts<'a, T: Deserialize<'a>>(mut facts: &'a [u8]) -> impl Iterator<
     })
 }
 
-/// For writing many facts. It keeps room ahead and copies words, because copying a few bytes is a slow call in wasm.
-#[derive(Default)]
-pub struct FactBuffer {
-    bytes: Vec<u8>,
-    length: usize,
-}
+/// Writes a hash as the eight bytes of a float. As an integer it would be a varint, which is longer and much slower.
+pub mod word {
+    use serde::{Deserialize, Deserializer, Serializer};
 
-impl FactBuffer {
-    pub fn write(&mut self, fact: &impl Serialize) {
-        // Writing to memory cannot fail.
-        let _ = postcard::serialize_with_flavor(fact, self);
+    pub fn serialize<S: Serializer>(hash: &u64, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_f64(f64::from_bits(*hash))
     }
 
-    pub fn take(&mut self) -> Vec<u8> {
-        let FactBuffer { mut bytes, length } = std::mem::take(self);
-        bytes.truncate(length);
-        bytes
-    }
-
-    #[inline(always)]
-    fn next(&mut self, count: usize) -> &mut [u8] {
-        let start = self.length;
-        self.length += count;
-        if self.length > self.bytes.len() {
-            self.grow();
-        }
-        &mut self.bytes[start..self.length]
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.bytes.resize(self.length + 2048, 0);
-    }
-}
-
-impl postcard::ser_flavors::Flavor for &mut FactBuffer {
-    type Output = ();
-
-    #[inline]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.next(1)[0] = byte;
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        let room = self.next(bytes.len());
-        // The last piece overlaps the one before.
-        let mut at = 0;
-        while at < bytes.len() {
-            if let Some(start) = bytes.len().checked_sub(8).map(|last| last.min(at))
-                && let (Some(from), Some(to)) = (bytes[start..].first_chunk::<8>(), room[start..].first_chunk_mut())
-            {
-                *to = *from;
-                at += 8;
-            } else {
-                room[at] = bytes[at];
-                at += 1;
-            }
-        }
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<u64, D::Error> {
+        f64::deserialize(input).map(f64::to_bits)
     }
 }

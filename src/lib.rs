@@ -24,6 +24,7 @@
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
 
 mod analysis;
+mod buffer;
 mod claude;
 mod draft;
 mod export;

@@ -5,6 +5,7 @@
 
 const HEADER_BYTES = 13
 const HALF = 1024
+const TOP = 1 << 31
 const RANGE = 0
 const CODE = 1
 const READ = 2
@@ -17,28 +18,25 @@ export function unpack(input: Uint8Array): Uint8Array<ArrayBuffer> {
   const properties = header.getUint8(0)
   const [contextBits, positionMask] = [properties % 9, (1 << Math.floor(properties / 45)) - 1]
   const out = new Uint8Array(header.getUint32(5, true))
-  // As 32-bit cells, the decoder's state stays out of floating point.
-  const coder = Uint32Array.of(0xffff_ffff, header.getUint32(HEADER_BYTES + 1), HEADER_BYTES + 5)
+  // Both are unsigned but held as signed, which keeps them out of floating point. Flipping the top bit compares them.
+  const coder = Int32Array.of(-1, header.getInt32(HEADER_BYTES + 1), HEADER_BYTES + 5)
 
-  function refill(range: number, code: number): void {
-    const isLow = range < 1 << 24
-    coder[RANGE] = isLow ? range << 8 : range
-    coder[CODE] = isLow ? (code << 8) | (input[(coder[READ] as number)++] as number) : code
+  function refill(): void {
+    coder[RANGE] = (coder[RANGE] as number) << 8
+    coder[CODE] = ((coder[CODE] as number) << 8) | (input[(coder[READ] as number)++] as number)
   }
 
   function bit(odds: Uint16Array, at: number): number {
     const range = coder[RANGE] as number
     const code = coder[CODE] as number
     const chance = odds[at] as number
-    const bound = (range >>> 11) * chance
-    if (code < bound) {
-      odds[at] = chance + ((2 * HALF - chance) >> 5)
-      refill(bound, code)
-      return 0
-    }
-    odds[at] = chance - (chance >> 5)
-    refill(range - bound, code - bound)
-    return 1
+    const bound = Math.imul(range >>> 11, chance)
+    const isZero = (code ^ TOP) < (bound ^ TOP)
+    odds[at] = isZero ? chance + ((2 * HALF - chance) >> 5) : chance - (chance >> 5)
+    coder[RANGE] = isZero ? bound : (range - bound) | 0
+    coder[CODE] = isZero ? code : (code - bound) | 0
+    if ((coder[RANGE] as number) >>> 24 === 0) refill()
+    return isZero ? 0 : 1
   }
 
   function evenBits(count: number): number {
@@ -46,8 +44,11 @@ export function unpack(input: Uint8Array): Uint8Array<ArrayBuffer> {
     for (let left = count; left > 0; left--) {
       const range = (coder[RANGE] as number) >>> 1
       const code = coder[CODE] as number
-      value = 2 * value + (code < range ? 0 : 1)
-      refill(range, code < range ? code : code - range)
+      const isZero = (code ^ TOP) < (range ^ TOP)
+      value = 2 * value + (isZero ? 0 : 1)
+      coder[RANGE] = range
+      coder[CODE] = isZero ? code : (code - range) | 0
+      if (range >>> 24 === 0) refill()
     }
     return value
   }
@@ -103,7 +104,13 @@ export function unpack(input: Uint8Array): Uint8Array<ArrayBuffer> {
     return node
   }
 
+  /** The last four distances, the latest first. */
   const recent = new Int32Array(4)
+  function promote(replaced: number, latest: number): void {
+    for (let at = replaced; at > 0; at--) recent[at] = recent[at - 1] as number
+    recent[0] = latest
+  }
+
   for (let at = 0, state = 0; at < out.length; ) {
     const position = at & positionMask
     if (!bit(isMatch, 16 * state + position)) {
@@ -118,13 +125,12 @@ export function unpack(input: Uint8Array): Uint8Array<ArrayBuffer> {
     let count = 1
     if (!bit(choices, state)) {
       count = length(matchLengths, position)
-      recent.copyWithin(1, 0)[0] = distance(count)
+      promote(3, distance(count))
       state = state < 7 ? 7 : 10
     } else {
       const which = bit(choices, 12 + state) && 1 + (bit(choices, 24 + state) && 1 + bit(choices, 36 + state))
       const isLong = which > 0 || bit(isLongRepeat, 16 * state + position)
-      const chosen = recent[which] as number
-      recent.copyWithin(1, 0, which)[0] = chosen
+      promote(which, recent[which] as number)
       if (isLong) count = length(repeatLengths, position)
       state = state < 7 ? (isLong ? 8 : 9) : 11
     }

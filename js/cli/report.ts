@@ -10,7 +10,6 @@ import { parseFlags, readSettings, SETTINGS_FLAGS, UsageError } from './options.
 import { painter } from './terminal.js'
 
 const FILE_FORMATS = ['html', 'agents-csv', 'skills-csv', 'trace'] as const
-const WRITE_BYTES = 1 << 20
 
 const FLAGS = {
   ...SETTINGS_FLAGS,
@@ -96,16 +95,12 @@ async function write(library: Library, sessions: Sessions, flags: Flags): Promis
   process.stderr.write(diagnostics(report.diagnostics))
 }
 
-/** One line. Pieces are gathered into large writes. */
+/** One line. The pieces are written in one go, since a watched library may change while a slow reader holds it up. */
 async function print(pieces: Iterable<Uint8Array | string>): Promise<void> {
-  let [gathered, size]: [Uint8Array[], number] = [[], 0]
-  // Taken at once, since a watched library may change while a slow reader holds up a write.
-  for (const piece of [...pieces, '\n']) {
-    const bytes = typeof piece === 'string' ? Buffer.from(piece) : piece
-    gathered.push(bytes)
-    size += bytes.length
-    if (size < WRITE_BYTES && piece !== '\n') continue
-    if (!process.stdout.write(Buffer.concat(gathered))) await once(process.stdout, 'drain')
-    ;[gathered, size] = [[], 0]
-  }
+  process.stdout.cork()
+  for (const piece of pieces) process.stdout.write(piece)
+  const isDrained = process.stdout.write('\n')
+  const drain = isDrained || once(process.stdout, 'drain')
+  process.stdout.uncork()
+  await drain
 }

@@ -7,6 +7,7 @@ use crate::model::SkillUse;
 /// The usual figure for English. No log gives a skill's size in tokens.
 const CHARS_PER_TOKEN: f64 = 4.0;
 
+#[inline(never)]
 pub fn add_carry(draft: &mut AgentDraft, prices: &Prices) {
     let mut waiting: Vec<&mut SkillUse> =
         draft.agent.skills.iter_mut().flatten().filter(|it| it.size_chars.is_some()).collect();

@@ -42,6 +42,7 @@ impl Finding {
     }
 }
 
+#[inline(never)]
 pub fn findings(drafts: &[AgentDraft], session_usd: f64, prices: &Prices) -> Vec<Finding> {
     let mut found = Found::default();
     for draft in drafts.iter().filter(|draft| draft.agent.kind != AgentKind::Helper) {
@@ -117,6 +118,7 @@ fn context(found: &mut Found, draft: &AgentDraft) {
 }
 
 /// The longest run of failures of one call that no success of it breaks.
+#[inline(never)]
 fn tool_loops(found: &mut Found, agent: &Agent) {
     if agent.tools.iter().all(|tool| tool.errors < REPEATS) {
         return;
@@ -140,6 +142,7 @@ fn tool_loops(found: &mut Found, agent: &Agent) {
     }
 }
 
+#[inline(never)]
 fn skills(found: &mut Found, agent: &Agent) {
     let mut uses: Vec<&SkillUse> = agent.skills.iter().flatten().collect();
     sort::by(&mut uses, |a, b| (&a.skill, a.ok).cmp(&(&b.skill, b.ok)));
@@ -184,6 +187,7 @@ fn cache_rebuilds(found: &mut Found, draft: &AgentDraft, session_usd: f64, price
 }
 
 /// It is normal for main to cost the most, and for a session that has only one type of agent to spend on that type.
+#[inline(never)]
 fn cost_share(found: &mut Found, drafts: &[AgentDraft], session_usd: f64) {
     let spenders: Vec<_> = drafts
         .iter()

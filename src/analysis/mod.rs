@@ -20,6 +20,7 @@ use crate::sort;
 const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
 
 /// The finished session, and the sources of each of its agents.
+#[inline(never)]
 pub fn analyse(draft: SessionDraft, settings: &Settings, prices: &Prices) -> (Session, Vec<Vec<Source>>) {
     let SessionDraft { mut session, mut agents, is_final, .. } = draft;
     if is_final {
@@ -47,6 +48,7 @@ pub fn analyse(draft: SessionDraft, settings: &Settings, prices: &Prices) -> (Se
     (session, sources)
 }
 
+#[inline(never)]
 fn add_own_totals(draft: &mut AgentDraft, prices: &Prices, spend: &mut Vec<Spend>) {
     let agent = &mut draft.agent;
     for request in &draft.requests {

@@ -41,6 +41,7 @@ fn first_of<'a>(candidates: impl IntoIterator<Item = &'a str>) -> Option<String>
 }
 
 /// Leaves the id, the parent and the workflow to the caller. `is_dispatch` tells the `Skill` calls that forked.
+#[inline(never)]
 pub fn draft<'a>(
     worker: Worker<'a>,
     reports: &Reports<'a>,
@@ -162,6 +163,7 @@ fn forked_skill(worker: &Worker, reports: &Reports) -> Option<SkillUse> {
     })
 }
 
+#[inline(never)]
 fn tool_call(call: &Call) -> ToolCall {
     let result = call.result.map(|(result, _)| result).unwrap_or_default();
     ToolCall {
@@ -187,6 +189,7 @@ fn mark_unfinished_output(requests: &mut [Request], reports: &Reports) {
     }
 }
 
+#[inline(never)]
 fn runs<'a>(worker: &Worker<'a>, reports: &Reports<'a>, kind: AgentKind) -> (Vec<Run>, Status, &'a str) {
     let activity = &worker.activity;
     let run = |call, started_at, ended_at| Run { tool_use_id: non_empty(call), started_at, ended_at };

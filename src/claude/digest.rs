@@ -4,7 +4,8 @@ use super::facts::{Copied, Fact, Header, Origin, Response, Stop, Word, window_in
 use super::record::{LoggedUsage, Record, id_hash};
 use super::user_text::{self, UserText, excerpt_of};
 use super::{calls, hooks};
-use crate::format::{FactBuffer, LineDigester};
+use crate::buffer::Buffer;
+use crate::format::{LineDigester, buffer_fact};
 use crate::model::Status;
 use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts, equal};
 
@@ -22,7 +23,7 @@ pub struct Digest {
 
 #[derive(Default)]
 struct Out {
-    facts: FactBuffer,
+    facts: Buffer,
     /// The last `Stamp` written, as source.
     stamp: Option<(Vec<u8>, Vec<u8>, Option<bool>)>,
     has_origin: bool,
@@ -61,7 +62,7 @@ impl LineDigester for Digest {
 
 impl Out {
     fn write(&mut self, fact: &Fact) {
-        self.facts.write(fact);
+        buffer_fact(&mut self.facts, fact);
     }
 
     /// False for a record of an unknown type.

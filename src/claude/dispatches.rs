@@ -63,6 +63,7 @@ struct Linker<'w, 'a> {
 }
 
 /// The calls that started an agent, in time order. A dispatch whose agent left no file gets a new, empty worker.
+#[inline(never)]
 pub fn link<'a>(workers: &mut Vec<Worker<'a>>, logs: &[Log<'a>]) -> Vec<Start<'a>> {
     let starts = starts(workers);
     let mut linker = Linker {
@@ -81,6 +82,7 @@ pub fn link<'a>(workers: &mut Vec<Worker<'a>>, logs: &[Log<'a>]) -> Vec<Start<'a
     linker.starts.into_iter().filter(|start| start.link.is_some()).collect()
 }
 
+#[inline(never)]
 fn starts<'a>(workers: &[Worker<'a>]) -> Vec<Start<'a>> {
     let mut starts = Vec::new();
     for (caller, worker) in workers.iter().enumerate() {
@@ -130,6 +132,7 @@ impl<'a> Linker<'_, 'a> {
         self.by_call.get(call).copied().filter(|&at| !matches!(self.starts[at].how, How::Message { .. }))
     }
 
+    #[inline(never)]
     fn by_ids(&mut self, logs: &[Log<'a>]) {
         for worker in 0..self.workers.len() {
             if let Some(start) = self.opening(self.workers[worker].meta.call) {
@@ -171,6 +174,7 @@ impl<'a> Linker<'_, 'a> {
     }
 
     /// Gives each worker that has no dispatch a free one with the same key.
+    #[inline(never)]
     fn match_up<K: std::hash::Hash + Eq>(
         &mut self,
         link: Link,
@@ -238,6 +242,7 @@ impl<'a> Linker<'_, 'a> {
     }
 
     /// Resumes whose result does not name the agent.
+    #[inline(never)]
     fn messages(&mut self) {
         let mut by_name = FxHashMap::default();
         for at in 0..self.starts.len() {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub const EXCERPT_BYTES: usize = 200;
 pub const TARGET_BYTES: usize = 100;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Fact<'a> {
     /// Whose records follow. Written only when it changes.
     Stamp {
@@ -104,9 +104,9 @@ pub enum Fact<'a> {
 pub struct Header<'a> {
     pub key: RowKey,
     /// Hashes; 0 for none.
-    #[serde(with = "postcard::fixint::le")]
+    #[serde(with = "crate::format::word")]
     pub uuid: u64,
-    #[serde(with = "postcard::fixint::le")]
+    #[serde(with = "crate::format::word")]
     pub parent: u64,
     pub at: Option<Timestamp>,
     pub copy: Copied,
@@ -132,7 +132,7 @@ pub enum Copied {
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Response<'a> {
-    #[serde(with = "postcard::fixint::le")]
+    #[serde(with = "crate::format::word")]
     pub id: u64,
     pub has_request_id: bool,
     pub model: &'a str,

@@ -1,4 +1,6 @@
 //! Makes one session out of whichever of its files are there.
+//!
+//! The steps here and in the analysis are `inline(never)`: as one function they take V8 longer to compile than to run.
 
 use super::agent::{self, Reports};
 use super::dispatches::{self, How, Start};
@@ -80,6 +82,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
 }
 
 /// Hands each worker what was logged about it anywhere in the session.
+#[inline(never)]
 fn reports<'a>(workers: &[Worker<'a>], starts: &[Start<'a>], logs: &[Log<'a>], session: &str) -> Vec<Reports<'a>> {
     let mut reports: Vec<_> = workers.iter().map(|_| Reports::default()).collect();
     let by_id = by_id(workers);
@@ -129,6 +132,7 @@ fn by_id<'a>(workers: &[Worker<'a>]) -> FxHashMap<&'a str, usize> {
 }
 
 /// The log's own id, else the call's, so that an id lasts while a session grows.
+#[inline(never)]
 fn agent_ids(workers: &[Worker], reports: &[Reports]) -> Vec<String> {
     let mut taken = FxHashSet::default();
     let id_of = |(at, (worker, reports)): (usize, (&Worker, &Reports))| {
@@ -154,6 +158,7 @@ struct Place<'a> {
     call: &'a str,
 }
 
+#[inline(never)]
 fn places<'a>(workers: &[Worker<'a>], reports: &[Reports], logs: &[Log]) -> Vec<Place<'a>> {
     let by_id = by_id(workers);
     let mut launches = FxHashMap::default();
@@ -193,6 +198,7 @@ fn typed_commands<'a>(main: &Worker<'a>) -> Vec<(&'a str, &'a str, Option<Timest
     commands.map(|(text, at)| text.split_once(' ').map_or((text, "", at), |(name, args)| (name, args, at))).collect()
 }
 
+#[inline(never)]
 fn link_typed_fork(agent: &mut Agent, typed: &[(&str, &str, Option<Timestamp>)]) {
     let skill = agent.skills.iter_mut().flatten().find(|skill| skill.source == SkillSource::Forked);
     let Some(skill) = skill.filter(|_| agent.linked_by.is_none()) else { return };
@@ -206,6 +212,7 @@ fn link_typed_fork(agent: &mut Agent, typed: &[(&str, &str, Option<Timestamp>)])
     }
 }
 
+#[inline(never)]
 fn describe(id: &str, logs: &[Log], main: &Worker) -> Session {
     let is_main =
         |log: &&Log| log.lanes.iter().any(|lane| (lane.who, lane.carrier) == (Who::Main, Carrier::SharedFile));
@@ -259,6 +266,7 @@ fn opening(main: &Worker) -> Option<String> {
     command.into_iter().chain(prompt).min_by_key(|(at, _)| *at).map(|(_, text)| text)
 }
 
+#[inline(never)]
 fn missing_transcript(draft: &AgentDraft, path: Option<&str>, session: &str, logs: &[Log]) -> Option<Diagnostic> {
     let agent = Some(&draft.agent).filter(|agent| agent.is_partial)?;
     let (kind, message) = match (agent.kind, path) {

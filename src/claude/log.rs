@@ -10,6 +10,7 @@ use std::ops::Range;
 /// The `agentId` of records in the side file of compaction calls.
 const SIDE_FILE_AGENT: &str = "model-calls";
 
+#[derive(Clone)]
 pub struct Log<'a> {
     pub path: &'a str,
     /// Empty if nothing says.
@@ -21,6 +22,7 @@ pub struct Log<'a> {
 }
 
 /// One agent's records in one file.
+#[derive(Clone)]
 pub struct Lane<'a> {
     pub who: Who<'a>,
     pub carrier: Carrier,
@@ -47,6 +49,7 @@ pub enum Carrier {
     Progress,
 }
 
+#[derive(Clone)]
 pub struct Entry<'a> {
     pub header: Header<'a>,
     /// Names the response that this record is a line of.

@@ -20,10 +20,38 @@ pub struct Files {
     by_stem: FxHashMap<String, Vec<String>>,
     holders: FxHashMap<u64, SmallVec<[Holder; 1]>>,
     changed: FxHashSet<String>,
+    /// The files whose decoded facts are kept: those put since the last round of linking, and those of the round before.
+    decoded: [Vec<String>; 2],
+    decoded_bytes: usize,
+}
+
+/// Decoded facts take several times the room of their digest, so only this much is kept waiting for the link step.
+const MAX_DECODED_BYTES: usize = 4 << 20;
+
+type Decoded<'a> = Option<Log<'a>>;
+
+self_cell::self_cell! {
+    /// A path and its digest. Linking needs them decoded soon after `put` did, and decoding is most of either's time.
+    struct Facts {
+        owner: (String, Vec<u8>),
+        #[covariant]
+        dependent: Decoded,
+    }
+}
+
+impl Facts {
+    fn log(&self) -> Log<'_> {
+        let (path, digest) = self.borrow_owner();
+        self.borrow_dependent().clone().unwrap_or_else(|| Log::new(path, digest))
+    }
+
+    fn forget_decoded(&mut self) {
+        self.with_dependent_mut(|_, log| *log = None);
+    }
 }
 
 struct File {
-    digest: Vec<u8>,
+    facts: Facts,
     sessions: Vec<String>,
     keys: Vec<u64>,
     is_log: bool,
@@ -112,16 +140,18 @@ impl Files {
     }
 
     /// A session's files with their sidecars, the longest first, so that of two copies the fuller leads.
+    #[inline(never)]
     pub fn logs(&self, session: &str) -> Vec<Log<'_>> {
         let members = self.by_session.get(session).into_iter().flatten();
         let sidecars = |path: &String| self.by_stem.get(paths::stem(path)).into_iter().flatten();
         let with_sidecars =
             members.flat_map(|path| sidecars(path).filter(|path| FileKind::of(path) == FileKind::Meta).chain([path]));
-        let mut files: Vec<_> =
-            with_sidecars.map(|path| (usize::MAX - self.files[path].digest.len(), path.as_str())).collect();
+        let mut files: Vec<_> = with_sidecars
+            .map(|path| (usize::MAX - self.files[path].facts.borrow_owner().1.len(), path.as_str()))
+            .collect();
         crate::sort::by(&mut files, Ord::cmp);
         files.dedup();
-        files.into_iter().map(|(_, path)| Log::new(path, &self.files[path].digest)).collect()
+        files.into_iter().map(|(_, path)| self.files[path].facts.log()).collect()
     }
 
     fn hold(&mut self, key: u64, holder: Holder, keys: &mut Vec<u64>) {
@@ -189,13 +219,15 @@ fn unlist(index: &mut FxHashMap<String, Vec<String>>, key: &str, path: &str) {
 
 impl Store for Files {
     fn put(&mut self, path: &str, digest: Vec<u8>) {
-        let (log, mut keys) = (Log::new(path, &digest), Vec::new());
+        self.decoded_bytes += digest.len();
+        let mut facts = Facts::new((path.to_owned(), digest), |(path, digest)| Some(Log::new(path, digest)));
+        let (Some(log), mut keys) = (facts.borrow_dependent(), Vec::new()) else { return };
         let hooked =
             log.facts.iter().filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook.session) } else { None });
         let sessions: FxHashSet<_> = hooked.chain([log.session]).filter(|session| !session.is_empty()).collect();
         let sessions: Vec<_> = sessions.into_iter().map(str::to_owned).collect();
         if !log.session.is_empty() {
-            log.lanes.iter().for_each(|lane| self.hold_lane(&log, lane, &mut keys));
+            log.lanes.iter().for_each(|lane| self.hold_lane(log, lane, &mut keys));
         }
         for session in &sessions {
             self.by_session.entry(session.clone()).or_default().push(path.to_owned());
@@ -206,7 +238,12 @@ impl Store for Files {
             self.by_stem.entry(paths::stem(path).to_owned()).or_default().push(path.to_owned());
         }
         let is_log = !sessions.is_empty() || log.lanes.iter().all(|lane| lane.entries.is_empty());
-        self.files.insert(path.to_owned(), File { digest, sessions, keys, is_log });
+        if self.decoded_bytes > MAX_DECODED_BYTES {
+            facts.forget_decoded();
+        } else {
+            self.decoded[0].push(path.to_owned());
+        }
+        self.files.insert(path.to_owned(), File { facts, sessions, keys, is_log });
     }
 
     fn take(&mut self, path: &str) -> Vec<u8> {
@@ -223,10 +260,17 @@ impl Store for Files {
         file.sessions.iter().for_each(|session| unlist(&mut self.by_session, session, path));
         unlist(&mut self.by_stem, paths::stem(path), path);
         self.changed.extend(file.sessions);
-        file.digest
+        file.facts.into_owner().1
     }
 
     fn take_changed(&mut self) -> Vec<String> {
+        if !self.changed.is_empty() {
+            self.decoded.swap(0, 1);
+            self.decoded_bytes = 0;
+            for path in self.decoded[0].drain(..) {
+                self.files.get_mut(&path).into_iter().for_each(|file| file.facts.forget_decoded());
+            }
+        }
         self.changed.drain().collect()
     }
 

@@ -7,6 +7,7 @@ use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;
 
 /// `TodoWrite` replaces its agent's own list. `TaskCreate` and `TaskUpdate` share one list across the session.
+#[inline(never)]
 pub fn tasks(workers: &[Worker], agent_ids: &[String]) -> Vec<Task> {
     let mut calls: Vec<_> = (workers.iter().enumerate())
         .flat_map(|(at, worker)| worker.activity.calls.iter().map(move |call| (at, call)))

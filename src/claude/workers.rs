@@ -69,6 +69,7 @@ impl<'l, 'a> Group<'l, 'a> {
 }
 
 /// Main comes first. The rest are in order of their start, then of their id.
+#[inline(never)]
 pub fn workers<'a>(files: &Files, logs: &[Log<'a>]) -> Vec<Worker<'a>> {
     let groups = groups(logs);
     let continued = continued(&groups);
@@ -115,6 +116,7 @@ fn add_group<'a>(worker: &mut Worker<'a>, group: &Group<'_, 'a>, files: &Files) 
     }
 }
 
+#[inline(never)]
 fn groups<'l, 'a>(logs: &'l [Log<'a>]) -> Vec<Group<'l, 'a>> {
     let mut groups = vec![Group { who: Who::Main, lanes: Vec::new(), meta: Meta::default() }];
     let mut places = FxHashMap::from_iter([(Who::Main, 0)]);
@@ -143,6 +145,7 @@ fn groups<'l, 'a>(logs: &'l [Log<'a>]) -> Vec<Group<'l, 'a>> {
 }
 
 /// For each group, the other agent's that its first record takes up. Up to 2.1.39 each turn of a teammate is a new file.
+#[inline(never)]
 fn continued(groups: &[Group]) -> Vec<Option<usize>> {
     let first_parent = |group: &Group| group.own_lanes().next().map_or(0, |(_, lane)| lane.entries[0].header.parent);
     let mut holders: FxHashMap<u64, Option<usize>> =

@@ -1,9 +1,11 @@
 //! Files to save. All are written from the model, so what `redact` leaves out reaches none of them.
 
 mod csv;
+mod json;
 mod redact;
 mod trace;
 
+use crate::buffer::Buffer;
 use crate::model::{Report, Session};
 use serde::Deserialize;
 
@@ -23,7 +25,7 @@ pub fn export(format: Format, summary: &Report, sessions: &[&Session], includes_
         return export(format, &redact::summary(summary), &sessions.iter().collect::<Vec<_>>(), true);
     }
     match format {
-        Format::Json => json(summary, sessions),
+        Format::Json => report_json(summary, sessions),
         Format::AgentsCsv => csv::agents(sessions).into_bytes(),
         Format::SkillsCsv => csv::skills(sessions).into_bytes(),
         Format::Trace => trace::trace(sessions),
@@ -32,8 +34,7 @@ pub fn export(format: Format, summary: &Report, sessions: &[&Session], includes_
 
 /// Appends a value's JSON.
 pub fn write_json(out: &mut Vec<u8>, value: &impl serde::Serialize) {
-    // The model has only string keys, and writing to memory cannot fail.
-    let _ = serde_json::to_writer(out, value);
+    Buffer::append_to(out, |buffer| json::write(buffer, value));
 }
 
 /// The JSON of a report, before and after the inside of its list of sessions.
@@ -45,7 +46,7 @@ pub fn json_frame(summary: &Report) -> (Vec<u8>, Vec<u8>) {
     (head, tail)
 }
 
-fn json(summary: &Report, sessions: &[&Session]) -> Vec<u8> {
+fn report_json(summary: &Report, sessions: &[&Session]) -> Vec<u8> {
     let (mut out, tail) = json_frame(summary);
     for (at, session) in sessions.iter().enumerate() {
         out.extend((at > 0).then_some(b','));

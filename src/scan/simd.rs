@@ -29,8 +29,13 @@ pub fn next_special(bytes: &[u8], mut from: usize) -> usize {
     last_special(bytes, from)
 }
 
-#[cold]
+/// Less than a block is left.
+#[inline(never)]
 fn last_special(bytes: &[u8], from: usize) -> usize {
+    if let Some(block) = bytes.last_chunk().filter(|_| from < bytes.len()) {
+        let unseen = bytes.len() - from;
+        return from + (target::specials(block) >> (WIDTH - unseen) | 1 << unseen).trailing_zeros() as usize;
+    }
     (from..bytes.len()).find(|&at| plain::is_special(bytes[at])).unwrap_or(bytes.len())
 }
 
