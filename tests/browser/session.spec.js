@@ -139,6 +139,7 @@ test('back, forward and a reload follow the selection', async ({ page, viewer })
   await page.reload()
   await viewer.open(main)
   await expect(selected).toHaveText('planner')
+  await expect(viewer.title).toBeInViewport()
 })
 
 test('the keyboard alone walks the tree, opens an agent and zooms', async ({ page, viewer }) => {

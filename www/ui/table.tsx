@@ -77,12 +77,14 @@ export function Table<T>(props: Props<T>) {
   const cursor = useMemo(() => Math.max(indexOf(cursorKey), 0), [items, cursorKey])
   const selected = useMemo(() => (selectedKey ? indexOf(selectedKey) : -1), [items, selectedKey])
 
-  // Only a new selection scrolls. Rows that move under a live session must not pull the view along.
+  // Only a new selection scrolls, once the table has been measured. Rows that move under a live session must not
+  // pull the view along.
+  const canShowSelection = selected >= 0 && width > 0
   useEffect(() => {
-    if (selected < 0) return
+    if (!canShowSelection) return
     setCursorKey(selectedKey)
     list.scrollToIndex(selected)
-  }, [selectedKey, selected < 0])
+  }, [selectedKey, canShowSelection])
 
   const moveTo = (index: number) => {
     const at = clamp(index, 0, items.length - 1)
