@@ -70,12 +70,12 @@ export function AgentOverview({ session, agent, transcript }: Props) {
           )}
           {message('Prompt', agent.prompt)}
           {message('Result', agent.result)}
-          <Votes session={session} agent={agent} />
-          <Children family={family} agents={children} />
         </div>
         <div>
           {agent.context && <ContextChart agent={agent} context={agent.context} />}
           <Tokens agent={agent} />
+          <Votes session={session} agent={agent} />
+          <Children family={family} agents={children} />
         </div>
         <div>
           <Skills agent={agent} />

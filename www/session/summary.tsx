@@ -136,12 +136,12 @@ function Spending({ session, overview }: { session: Session; overview: Overview 
   const shares = (): { name: string; cost: Cost; note?: string | null; agentId?: string }[] => {
     if (by === 'model') return session.models.map(({ model, cost }) => ({ name: format.shortModel(model), cost }))
     if (by === 'agent') {
-      return session.agents.map(({ id, cost, description: note }) => ({
-        name: family.labelOf(id),
-        cost,
-        note,
-        agentId: id,
-      }))
+      return session.agents.map(({ id, kind, parentId, cost, description }) => {
+        // The peers inside a subagent reuse the names of those above it.
+        const isInner = kind === 'peer' && parentId !== null && parentId !== 'main'
+        const note = isInner ? `in ${family.labelOf(parentId)}` : description
+        return { name: family.labelOf(id), cost, note, agentId: id }
+      })
     }
     return overview.agentTypes.map(({ agentType: name, cost, agents }) => ({
       name,
