@@ -41,6 +41,10 @@ impl Sink for Digest {
         record.likeness()
     }
 
+    fn may_be_nested(record: &Record, before: &str) -> bool {
+        record.may_be_nested(before)
+    }
+
     fn accept(&mut self, record: &Record, place: Place, tally: &mut Tally) {
         if !self.out.record(record, place.line, &self.texts) {
             tally.note(Damage::UnknownRecord, place.line);

@@ -205,6 +205,13 @@ impl<'a> Record<'a> {
         RowKey(hash(id.raw(), uuid_hash ^ time ^ first.map_or(0, |block| (block.kind.raw().len() as u64) << 56)))
     }
 
+    /// A progress record holds an agent's messages in its `data`: one as `message`, and others in a list.
+    pub fn may_be_nested(&self, before: &str) -> bool {
+        let before = before.trim_ascii_end();
+        let is_place = before.strip_suffix(':').is_none_or(|key| key.trim_ascii_end().ends_with("\"message\""));
+        is_place && self.is_sidechain != Some(false) && before.contains("\"data\"")
+    }
+
     pub fn likeness(&self) -> Likeness {
         match self.kind.raw() {
             b"" | b"text" | b"message" | b"tool_use" | b"tool_result" => Likeness::No,

@@ -61,6 +61,10 @@ impl Sink for Rows {
         record.likeness()
     }
 
+    fn may_be_nested(record: &Record, before: &str) -> bool {
+        record.may_be_nested(before)
+    }
+
     fn accept(&mut self, outer: &Record, place: Place, _tally: &mut Tally) {
         let Some(record) = self.selected(outer, place.line) else { return };
         let drafts: Vec<_> = match record.kind() {

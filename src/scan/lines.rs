@@ -200,12 +200,12 @@ impl Lines {
 
     fn repair(&mut self, line: &str, place: Place, is_ended: bool, sink: &mut dyn Records) {
         let has_nuls = line.contains('\0');
-        let mut found = salvage(line, is_ended, &|object| sink.likeness_of(object));
+        let mut found = salvage(line, is_ended, &|object, before| sink.likeness_of(object, before));
         // NULs mostly stand where bytes were lost, so joining around them comes last.
         let joined;
         if has_nuls && found.has_rest && found.records.is_empty() {
             joined = line.replace('\0', "");
-            found = salvage(&joined, is_ended, &|object| sink.likeness_of(object));
+            found = salvage(&joined, is_ended, &|object, before| sink.likeness_of(object, before));
         }
         for record in &found.records {
             sink.take_checked(record, place, &mut self.tally);

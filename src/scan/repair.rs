@@ -21,8 +21,11 @@ pub struct Salvage<'a> {
     pub has_rest: bool,
 }
 
+/// Judges an object, given the unfinished record in which it stands where a value was due, if any.
+type Judge<'j> = &'j dyn Fn(&str, &str) -> Likeness;
+
 /// `is_ended` is false for a last line that may still be growing.
-pub fn salvage<'a>(line: &'a str, is_ended: bool, likeness: &dyn Fn(&str) -> Likeness) -> Salvage<'a> {
+pub fn salvage<'a>(line: &'a str, is_ended: bool, likeness: Judge) -> Salvage<'a> {
     let mut found = Salvage::default();
     for piece in line.split('\0') {
         salvage_piece(piece, is_ended, likeness, &mut found);
@@ -30,8 +33,8 @@ pub fn salvage<'a>(line: &'a str, is_ended: bool, likeness: &dyn Fn(&str) -> Lik
     found
 }
 
-fn salvage_piece<'a>(mut rest: &'a str, is_ended: bool, likeness: &dyn Fn(&str) -> Likeness, found: &mut Salvage<'a>) {
-    let mut follows_damage = false;
+fn salvage_piece<'a>(mut rest: &'a str, is_ended: bool, likeness: Judge, found: &mut Salvage<'a>) {
+    let mut follows_damage = found.has_rest;
     loop {
         rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '\u{feff}']);
         if rest.is_empty() {
@@ -42,7 +45,7 @@ fn salvage_piece<'a>(mut rest: &'a str, is_ended: bool, likeness: &dyn Fn(&str) 
                 let (object, after) = rest.split_at(length);
                 let is_nested = after.trim_ascii_start().starts_with([',', '}', ']']);
                 let needed = if is_nested { Likeness::Certain } else { Likeness::Possible };
-                if !follows_damage && !is_nested || !(follows_damage && is_nested) && likeness(object) >= needed {
+                if !follows_damage && !is_nested || !(follows_damage && is_nested) && likeness(object, "") >= needed {
                     found.records.push(object);
                     (rest, follows_damage) = (after, false);
                     continue;
@@ -52,8 +55,9 @@ fn salvage_piece<'a>(mut rest: &'a str, is_ended: bool, likeness: &dyn Fn(&str) 
             Err(Some(error_at)) => error_at.saturating_sub(ERROR_LAG).max(1),
             Err(None) => {
                 // A cut just where a value was due makes the next record read as that value.
-                let last = object_at_end(rest).filter(|object| is_ended && likeness(object) == Likeness::Certain);
-                found.records.extend(last);
+                let is_record =
+                    |(before, object): &(&str, &str)| is_ended && likeness(object, before) == Likeness::Certain;
+                found.records.extend(object_at_end(rest).filter(is_record).map(|(_, object)| object));
                 rest.len()
             }
         };
@@ -83,8 +87,8 @@ fn next_object(source: &str, from: usize) -> &str {
     (from..bytes.len()).find(opens_object).map_or("", |at| &source[at..])
 }
 
-/// The object that closes exactly at the end of an unfinished value.
-fn object_at_end(source: &str) -> Option<&str> {
+/// An unfinished value, split before the object that closes exactly at its end.
+fn object_at_end(source: &str) -> Option<(&str, &str)> {
     let source = source.trim_ascii_end();
     let (mut open, mut in_string, mut is_escaped) = (Vec::new(), false, false);
     for (at, byte) in source.bytes().enumerate() {
@@ -96,7 +100,7 @@ fn object_at_end(source: &str) -> Option<&str> {
             b'}' if !in_string => {
                 let start = open.pop()?;
                 if at + 1 == source.len() {
-                    return Some(&source[start..]);
+                    return Some(source.split_at(start));
                 }
             }
             _ => {}

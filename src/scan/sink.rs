@@ -14,6 +14,11 @@ pub trait Sink {
     /// Asked only of objects found in a damaged line.
     fn likeness(record: &Self::Record<'_>) -> Likeness;
 
+    /// Whether an object that looks like a record may rather be a part of the unfinished one `before` it.
+    fn may_be_nested(_record: &Self::Record<'_>, _before: &str) -> bool {
+        false
+    }
+
     fn accept(&mut self, record: &Self::Record<'_>, place: Place, tally: &mut Tally);
 }
 
@@ -26,7 +31,7 @@ pub trait Records {
     /// Takes a record that serde_json has accepted.
     fn take_checked(&mut self, record: &str, place: Place, tally: &mut Tally);
 
-    fn likeness_of(&self, object: &str) -> Likeness;
+    fn likeness_of(&self, object: &str, before: &str) -> Likeness;
 }
 
 impl<S: Sink> Records for S {
@@ -50,7 +55,8 @@ impl<S: Sink> Records for S {
         }
     }
 
-    fn likeness_of(&self, object: &str) -> Likeness {
-        Reference::new(object).map_or(Likeness::No, |mut json| S::likeness(&S::decode(&mut json)))
+    fn likeness_of(&self, object: &str, before: &str) -> Likeness {
+        let record = Reference::new(object).map(|mut json| S::decode(&mut json));
+        record.filter(|record| !S::may_be_nested(record, before)).map_or(Likeness::No, |record| S::likeness(&record))
     }
 }
