@@ -9,9 +9,6 @@ use crate::format::{LineDigester, buffer_fact};
 use crate::model::Status;
 use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts, equal};
 
-/// Marks text that Claude Code wrote in the model's place.
-pub const SYNTHETIC: &[u8] = b"<synthetic>";
-
 /// From this version on, a whole response always has a stop reason.
 const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
 
@@ -161,7 +158,7 @@ fn message<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut
 
 fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     let message = &record.message;
-    if message.model.raw() == SYNTHETIC || record.is_api_error {
+    if message.is_synthetic() || record.is_api_error {
         let text = message.blocks.first().map_or("", |block| excerpt_of(texts, block.text));
         if record.is_api_error || text.starts_with("API Error") {
             emit(Fact::ApiError { text, is_final: true });

@@ -238,6 +238,11 @@ fn read_time<'a>(json: &mut impl Json<'a>) -> Option<Timestamp> {
 }
 
 impl<'a> Message<'a> {
+    /// Claude Code wrote it in the model's place. Go and PowerShell escape the brackets when they save a log again.
+    pub fn is_synthetic(&self) -> bool {
+        matches!(self.model.raw(), [b'<' | b'\\', ..]) && self.model.decode() == "<synthetic>"
+    }
+
     fn fill(&mut self, json: &mut impl Json<'a>) {
         json.object(|json, key| match key {
             b"id" => self.id = json.word(),

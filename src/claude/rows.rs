@@ -1,6 +1,6 @@
 //! Turns records into transcript rows.
 
-use super::digest::{SYNTHETIC, retry_reason};
+use super::digest::retry_reason;
 use super::log::{Carrier, Chains, Lane, Who};
 use super::record::{Block, Record};
 use super::user_text::{UserText, tag};
@@ -114,8 +114,7 @@ fn block_row(record: &Record, block: &Block) -> Option<RowDraft<'static>> {
         b"image" => RowDraft { target: Some("Image".to_owned()), ..row(RowKind::Prompt, "", image(block.raw)?) },
         b"text" if record.kind() == b"user" => user_row(record, block.text),
         b"text"
-            if record.is_api_error
-                || record.message.model.raw() == SYNTHETIC && block.text.raw().starts_with(b"API Error") =>
+            if record.is_api_error || record.message.is_synthetic() && block.text.raw().starts_with(b"API Error") =>
         {
             RowDraft { is_error: true, ..row(RowKind::Error, "", plain(&block.text.decode())) }
         }

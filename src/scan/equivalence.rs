@@ -28,6 +28,8 @@ fn check_decoders(line: &str) {
         return;
     };
     assert_eq!(walk(&mut { reference }), expected, "{line}");
+    let respelled = super::repair::without_needless_escapes(line);
+    assert_eq!(serde_json::from_str::<Value>(&respelled).ok().as_ref(), Some(&expected), "{line}");
     let mut cursor = Cursor::new(line.as_bytes());
     let value = walk(&mut cursor);
     match cursor.finish() {
@@ -68,6 +70,7 @@ fn walk<'a, J: Json<'a>>(json: &mut J) -> Value {
             let (whole, wanted) = (text.decode(), text.raw().len() / 2);
             let (start, was_repaired) = text.decode_start(wanted);
             assert!(whole.starts_with(&*start) && start.len() >= wanted.min(whole.len()) && !was_repaired, "{whole}");
+            assert_eq!(text.chars(), whole.chars().count() as u64, "{whole}");
             whole.into()
         }
         Shape::Scalar => serde_json::from_slice(json.raw()).unwrap_or_default(),

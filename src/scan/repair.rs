@@ -108,3 +108,20 @@ fn object_at_end(source: &str) -> Option<(&str, &str)> {
     }
     None
 }
+
+/// A record with plain characters in place of the `\u` escapes that it does not need.
+///
+/// Keys and ids are compared as they are spelled, and the fast decoder, which reads some fields again, takes no key
+/// with an escape.
+pub fn without_needless_escapes(record: &str) -> String {
+    let (mut plain, mut rest) = (String::with_capacity(record.len()), record);
+    while let Some(at) = rest.find('\\') {
+        let code = rest.get(at + 1..at + 6).and_then(|escape| u32::from_str_radix(escape.strip_prefix('u')?, 16).ok());
+        let character = code.and_then(char::from_u32).filter(|&it| it >= ' ' && it != '"' && it != '\\');
+        let Some((kept, after)) = rest.split_at_checked(if character.is_some() { at } else { at + 2 }) else { break };
+        plain.push_str(kept);
+        plain.extend(character);
+        rest = &after[if character.is_some() { 6 } else { 0 }..];
+    }
+    plain + rest
+}

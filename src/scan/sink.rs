@@ -1,6 +1,7 @@
 //! What a format implements to be handed records.
 
 use super::cursor::{Cursor, Stop};
+use super::repair::without_needless_escapes;
 use super::{Json, Likeness, Place, Reference, Tally};
 
 /// Takes the records of one file.
@@ -50,7 +51,7 @@ impl<S: Sink> Records for S {
     }
 
     fn take_checked(&mut self, record: &str, place: Place, tally: &mut Tally) {
-        if let Some(mut json) = Reference::new(record) {
+        if let Some(mut json) = Reference::new(&without_needless_escapes(record)) {
             self.accept(&S::decode(&mut json), place, tally);
         }
     }
