@@ -217,12 +217,10 @@ fn describe(id: &str, logs: &[Log], main: &Worker) -> Session {
     let is_main =
         |log: &&Log| log.lanes.iter().any(|lane| (lane.who, lane.carrier) == (Who::Main, Carrier::SharedFile));
     let main_log = logs.iter().find(is_main);
-    let origin = main_log
-        .into_iter()
-        .chain(logs)
-        .map(|log| log.origin)
-        .find(|origin| !origin.cwd.is_empty())
-        .unwrap_or_default();
+    let began = |log: &Log| log.lanes.iter().flat_map(|lane| &lane.entries).find_map(|entry| entry.header.at);
+    let has_origin = |log: &&Log| !log.origin.cwd.is_empty();
+    let first_log = || logs.iter().filter(has_origin).min_by_key(|log| (began(log), log.path));
+    let origin = main_log.filter(has_origin).or_else(first_log).or(main_log).map(|log| log.origin).unwrap_or_default();
     let mut session = Session {
         id: id.to_owned(),
         format: LogFormat::ClaudeCode,

@@ -17,6 +17,8 @@ pub struct Log<'a> {
     pub session: &'a str,
     pub origin: Origin<'a>,
     pub is_fork: bool,
+    /// How many it holds, over all its lanes.
+    pub records: usize,
     pub facts: Vec<Fact<'a>>,
     pub lanes: Vec<Lane<'a>>,
 }
@@ -95,8 +97,10 @@ impl Who<'_> {
 impl<'a> Log<'a> {
     pub fn new(path: &'a str, digest: &'a [u8]) -> Self {
         let facts = read_facts(digest).collect();
-        let mut log = Log { path, session: "", origin: Origin::default(), is_fork: false, facts, lanes: Vec::new() };
+        let mut log =
+            Log { path, session: "", origin: Origin::default(), is_fork: false, records: 0, facts, lanes: Vec::new() };
         let mut entries = log.entries();
+        log.records = entries.len();
         let own_agent = log.own_agent(&entries);
         log.session = log.session_id(&entries, own_agent);
         log.name_responses(&mut entries);

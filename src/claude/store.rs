@@ -146,12 +146,13 @@ impl Files {
         let sidecars = |path: &String| self.by_stem.get(paths::stem(path)).into_iter().flatten();
         let with_sidecars =
             members.flat_map(|path| sidecars(path).filter(|path| FileKind::of(path) == FileKind::Meta).chain([path]));
-        let mut files: Vec<_> = with_sidecars
-            .map(|path| (usize::MAX - self.files[path].facts.borrow_owner().1.len(), path.as_str()))
-            .collect();
+        let mut files: Vec<_> = with_sidecars.map(String::as_str).collect();
         crate::sort::by(&mut files, Ord::cmp);
         files.dedup();
-        files.into_iter().map(|(_, path)| self.files[path].facts.log()).collect()
+        let mut logs: Vec<_> = files.into_iter().map(|path| self.files[path].facts.log()).collect();
+        // By records and not by bytes, of which a digest has more the more goes it was read in.
+        crate::sort::by_key(&mut logs, |log| usize::MAX - log.records);
+        logs
     }
 
     fn hold(&mut self, key: u64, holder: Holder, keys: &mut Vec<u64>) {
