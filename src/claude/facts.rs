@@ -2,7 +2,7 @@
 
 use super::record::Tokens;
 use crate::draft::RowKey;
-use crate::model::{Status, TaskStatus, Timestamp};
+use crate::model::{MAX_COUNT, Status, TaskStatus, Timestamp};
 use serde::{Deserialize, Serialize};
 
 /// How much of a message is kept. The rest is read from the file when someone asks.
@@ -299,7 +299,8 @@ pub fn parse_size(size: &str) -> Option<u64> {
         "m" | "M" => 1e6,
         _ => return None,
     };
-    Some((crate::scan::Text::new(digits.as_bytes()).number()? * unit) as u64).filter(|&tokens| tokens > 0)
+    Some((crate::scan::Text::new(digits.as_bytes()).number()? * unit) as u64)
+        .filter(|tokens| (1..=MAX_COUNT).contains(tokens))
 }
 
 /// The window that a model's name asks for, as in `claude-opus-4-6[1m]`. For an alias the model is left empty.
