@@ -96,7 +96,7 @@ fn position(text: &[u8], part: &[u8]) -> Option<usize> {
 /// Inside an agent's file there is seldom a `toolUseResult`, so every fact here has a second source in the text.
 pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     // One `toolUseResult` cannot describe two results.
-    let is_alone = record.message.blocks.iter().filter(|block| block.is_result()).count() == 1;
+    let is_alone = record.message.blocks.iter().filter(|block| block.is_result()).nth(1).is_none();
     let outcome = if is_alone { &record.outcome } else { &Outcome::default() };
     let error = if block.is_error { error_text(texts.start(block.text, 2 * EXCERPT_BYTES)) } else { "" };
     let resumed = outcome.resumed_agent_id.or(resumed_in_text(block.text));
@@ -105,13 +105,18 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
         task => Cursor::new(task).words(["id", "task_id", "status"]),
     };
     let task_in_text = block.text.raw().strip_prefix(b"Task #").map(id_at_start).unwrap_or_default();
+    let ending = ending(record, outcome, block, error, resumed);
+    let made = match ending {
+        Ending::Teammate => teammate_id(record, block, texts),
+        _ => texts.name(outcome.run_id.or(task_id).or(task_in_text)),
+    };
     emit(Fact::Result(CallResult {
         call: texts.name(block.id),
-        ending: ending(record, outcome, block, error, resumed),
+        ending,
         error,
         agent: texts.name(outcome.agent_id.or(resumed)),
         agent_in_text: if outcome.agent_id.is_empty() { texts.name(agent_in_text(block.last_text)) } else { "" },
-        made: texts.name(outcome.run_id.or(task_id).or(task_in_text)),
+        made,
         model: texts.name(outcome.model),
         output_tokens: outcome.output_tokens.unwrap_or(0),
     }));
@@ -142,6 +147,13 @@ fn ending(record: &Record, outcome: &Outcome, block: &Block, error: &str, resume
         b"" if starts(br#"{\"success\":true"#) && has(block.text, b"resumed") => Ending::Resumed,
         _ => Ending::Done,
     }
+}
+
+/// `name@team`. A session with one team need not name it in the call.
+fn teammate_id<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts) -> &'a str {
+    let field = Cursor::new(record.raw).member(b"toolUseResult", |json| json.member(b"agent_id", Json::text));
+    let in_text = texts.name(block.text).lines().find_map(|line| line.strip_prefix("agent_id: "));
+    in_text.unwrap_or(texts.name(field))
 }
 
 fn error_text(text: &str) -> &str {

@@ -47,6 +47,11 @@ impl<'a> Start<'a> {
         matches!(self.how, How::Message { .. }) || self.dispatch().is_some_and(|dispatch| !dispatch.resume.is_empty())
     }
 
+    /// The team and the name that it gave.
+    pub fn teammate(&self) -> Option<(&'a str, &'a str)> {
+        self.outcome().teammate().or(self.dispatch().map(|dispatch| (dispatch.team, dispatch.name)))
+    }
+
     pub fn is_teammate(&self) -> bool {
         let is_named = self.dispatch().is_some_and(|dispatch| !dispatch.team.is_empty() && !dispatch.name.is_empty());
         self.outcome().ending == Ending::Teammate || is_named && self.result.is_none()

@@ -206,13 +206,21 @@ pub struct CallResult<'a> {
     pub ending: Ending,
     /// The start of an error.
     pub error: &'a str,
-    /// What it names: an agent by a field, an agent in its text, or the task or workflow run that it made.
+    /// What it names: an agent by a field, an agent in its text, or the task, workflow run or teammate it made.
     pub agent: &'a str,
     pub agent_in_text: &'a str,
     pub made: &'a str,
     pub model: &'a str,
     /// The final output count of the agent's last response.
     pub output_tokens: u64,
+}
+
+impl<'a> CallResult<'a> {
+    /// The team and the name of the teammate that it spawned.
+    pub fn teammate(&self) -> Option<(&'a str, &'a str)> {
+        let (name, team) = Some(self.made).filter(|_| self.ending == Ending::Teammate)?.split_once('@')?;
+        Some((team, name))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -64,8 +64,8 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
             first.tool_use_id = non_empty(place.call);
         }
         link_typed_fork(agent, &typed);
-        let teammate = reports.first().and_then(Start::dispatch).filter(|_| draft.sources.is_empty());
-        agent.own_session_id = teammate.and_then(|it| files.teammate_session(it.team, it.name)).map(str::to_owned);
+        let teammate = reports.first().and_then(Start::teammate).filter(|_| draft.sources.is_empty());
+        agent.own_session_id = teammate.and_then(|(team, name)| files.teammate_session(team, name)).map(str::to_owned);
         agent.is_partial &= agent.own_session_id.is_none() && (at > 0 || path.is_none());
         if is_shown[at] {
             diagnostics.extend(missing_transcript(&draft, path, id, &logs));

@@ -1,6 +1,6 @@
 //! Every file's facts, and who owns a response or a message that several files hold.
 
-use super::facts::{Copied, Fact};
+use super::facts::{Copied, Detail, Fact};
 use super::log::{Carrier, Entry, Lane, Log, Who};
 use super::paths::{self, FileKind};
 use super::{link, workers};
@@ -169,9 +169,10 @@ impl Files {
 
     fn hold_lane(&mut self, log: &Log, lane: &Lane, keys: &mut Vec<u64>) {
         let times = || lane.entries.iter().filter(|entry| entry.header.uuid != 0).filter_map(|entry| entry.header.at);
+        let span = (times().next(), times().max());
         let rank = |class| {
             let (session, path) = (log.session.to_owned(), log.path.to_owned());
-            Rc::new(LaneRank { class, span: (times().next(), times().max()), session, who: lane.who.key(), path })
+            Rc::new(LaneRank { class, span, session, who: lane.who.key(), path })
         };
         let own = rank(class(log, lane));
         let holder = |lane, copy, output_tokens| Holder { copy, lane, output_tokens };
@@ -185,14 +186,13 @@ impl Files {
                 self.hold(key, holder(own.clone(), entry.header.copy, output), keys);
             }
             for fact in log.facts_of(entry) {
-                if let Fact::Detail(super::facts::Detail::Dispatch(dispatch)) = fact
-                    && !dispatch.team.is_empty()
-                {
-                    self.hold(
-                        teammate_key(dispatch.team, dispatch.name),
-                        holder(rank(Class::Lead), Copied::No, 0),
-                        keys,
-                    );
+                let teammate = match fact {
+                    Fact::Detail(Detail::Dispatch(it)) if !it.team.is_empty() => Some((it.team, it.name)),
+                    Fact::Result(result) => result.teammate(),
+                    _ => None,
+                };
+                if let Some((team, name)) = teammate {
+                    self.hold(teammate_key(team, name), holder(rank(Class::Lead), Copied::No, 0), keys);
                 }
             }
         }

@@ -154,7 +154,7 @@ pub fn notifications(text: &str, emit: &mut dyn FnMut(Fact)) {
 
 fn teammate_messages(text: &str, emit: &mut dyn FnMut(Fact)) {
     for (index, message) in text.split("<teammate-message").skip(1).enumerate() {
-        let (attributes, rest) = message.split_once(">\n").or_else(|| message.split_once('>')).unwrap_or_default();
+        let (attributes, rest) = message.split_once("\">").or_else(|| message.split_once('>')).unwrap_or_default();
         let inside = rest.rsplit_once("</teammate-message>").map_or(rest, |(inside, _)| inside).trim();
         if index == 0 {
             emit(Fact::Prompt(Prompt { text: excerpt(inside), hash: prompt_hash(inside), is_from_teammate: true }));
