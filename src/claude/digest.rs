@@ -253,7 +253,7 @@ fn system<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact))
         b"local_command" => {
             let text = texts.whole(record.content);
             match UserText::of(record, record.content) {
-                UserText::Command => user_text::command(text, None, "", emit),
+                UserText::Command => user_text::command(text, None, "", false, emit),
                 _ => user_text::command_output(text, texts, emit),
             }
             let [model, size] = source.member(b"contextUsage", |usage| usage.words(["model", "raw_max_tokens"]));

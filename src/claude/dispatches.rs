@@ -174,6 +174,7 @@ impl<'a> Linker<'_, 'a> {
                 && let Some(&worker) = self.by_id.get(agent)
             {
                 self.workers[worker].meta.skill = skill;
+                self.workers[worker].is_launched = true;
             }
         }
     }
@@ -202,9 +203,9 @@ impl<'a> Linker<'_, 'a> {
                 _ => true,
             };
             let others = || candidates.iter().enumerate().filter(|(_, at)| self.starts[**at].caller != worker);
-            if let Some((place, _)) =
-                others().find(|(_, at)| was_open(&self.starts[**at])).or_else(|| others().next_back())
-            {
+            // An equal prompt outweighs the clocks. A skill's name does not, since the user may have typed it too.
+            let by_prompt_alone = || others().next_back().filter(|(_, at)| self.starts[**at].dispatch().is_some());
+            if let Some((place, _)) = others().find(|(_, at)| was_open(&self.starts[**at])).or_else(by_prompt_alone) {
                 self.tie(candidates.remove(place), worker, link);
             }
         }

@@ -53,7 +53,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
         .collect();
     let mut agents = Vec::new();
     for (at, ((worker, reports), place)) in workers.into_iter().zip(&reports).zip(places).enumerate() {
-        let path = worker.path;
+        let Worker { path, is_launched, .. } = worker;
         let mut draft = agent::draft(worker, reports, at == 0, |call| forks.contains(call));
         let agent = &mut draft.agent;
         agent.id = ids[at].clone();
@@ -64,6 +64,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
             first.tool_use_id = non_empty(place.call);
         }
         link_typed_fork(agent, &typed);
+        agent.linked_by = agent.linked_by.or(is_launched.then_some(Link::Result));
         let teammate = reports.first().and_then(Start::teammate).filter(|_| draft.sources.is_empty());
         agent.own_session_id = teammate.and_then(|(team, name)| files.teammate_session(team, name)).map(str::to_owned);
         agent.is_partial &= agent.own_session_id.is_none() && (at > 0 || path.is_none());

@@ -86,7 +86,7 @@ pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
         UserText::Notification => blocks().for_each(|text| notifications(texts.whole(text), emit)),
         UserText::Command => {
             let next = blocks().nth(at + 1).map(|text| body(text, call, texts));
-            command(texts.whole(text), next, call, emit);
+            command(texts.whole(text), next, call, is_agent, emit);
         }
         UserText::CommandOutput => command_output(texts.whole(text), texts, emit),
         UserText::Interrupt => emit(Fact::Interrupt(excerpt_of(texts, text))),
@@ -102,13 +102,15 @@ fn body<'a>(source: Text<'a>, call: &'a str, texts: &'a Texts) -> Fact<'a> {
     Fact::Body { call, folder: cut(folder, EXCERPT_BYTES), chars: source.chars() }
 }
 
-pub fn command(text: &str, next_block: Option<Fact>, call: &str, emit: &mut dyn FnMut(Fact)) {
+pub fn command(text: &str, next_block: Option<Fact>, call: &str, is_agent: bool, emit: &mut dyn FnMut(Fact)) {
     let Some(name) = tag(text, "command-name").map(|name| cut(name.trim_start_matches('/'), EXCERPT_BYTES)) else {
         return;
     };
     // The arguments are the user's own text and may hold any tag.
     let (head, _) = text.split_once("<command-args>").unwrap_or((text, ""));
-    if tag(head, "skill-format") == Some("true") {
+    // Nobody types into an agent, so there a bare name with its text in the same record is a preload too.
+    let is_injected = is_agent && call.is_empty() && next_block.is_some() && !head.contains("<command-name>/");
+    if is_injected || tag(head, "skill-format") == Some("true") {
         let chars = if let Some(Fact::Body { chars, .. }) = next_block { chars } else { 0 };
         return emit(Fact::Preload { skill: name, chars });
     }

@@ -21,6 +21,8 @@ pub struct Worker<'a> {
     pub path: Option<&'a str>,
     /// Known from progress records alone.
     pub is_partial: bool,
+    /// The output of a typed command names it.
+    pub is_launched: bool,
     /// For a helper: the worker whose conversation it took up.
     pub continues: Option<usize>,
     pub activity: Activity<'a>,
