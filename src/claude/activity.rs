@@ -245,7 +245,12 @@ impl<'a> Activity<'a> {
                     self.tail = self.tail.after(fact);
                     continue;
                 }
-                Fact::Response(_) | Fact::Command { .. } | Fact::CommandOutput | Fact::Preload { .. } => {}
+                // Not work: a copy of it cannot be told from the original, and would date a fork too early.
+                Fact::CommandOutput => {
+                    self.loads.add(fact, row, at);
+                    continue;
+                }
+                Fact::Response(_) | Fact::Command { .. } | Fact::Preload { .. } => {}
                 Fact::Body { .. } | Fact::UnderSkill(_) => {}
                 _ => continue,
             }

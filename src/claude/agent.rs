@@ -219,7 +219,12 @@ fn runs<'a>(worker: &Worker<'a>, reports: &Reports<'a>, kind: AgentKind) -> (Vec
         *end = Some(End { status: word.status, text, at: known.and_then(|end| end.at).or(at) });
     }
 
-    let last_end = ends.last().copied().flatten();
+    // A resume that was refused ends before the run that it could not join.
+    let last_end = ends.last().copied().flatten().map(|last| {
+        ends.iter()
+            .flatten()
+            .fold(last, |latest, end| if latest.at.is_some() && end.at > latest.at { *end } else { latest })
+    });
     let (own_status, own_error) = status_of_tail(worker, reports, kind);
     let (status, error) = match last_end {
         Some(End { status: Status::Completed, .. }) => (Status::Completed, ""),
