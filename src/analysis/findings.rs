@@ -155,7 +155,11 @@ fn skills(found: &mut Found, agent: &Agent) {
             }
             true => continue,
         };
-        let call = agent.tool_calls.iter().find(|call| !first.ok && Some(&call.id) == first.tool_use_id.as_ref());
+        let call = first
+            .tool_use_id
+            .as_ref()
+            .filter(|_| !first.ok)
+            .and_then(|id| agent.tool_calls.iter().find(|call| call.id == *id));
         let finding = found.add(agent, kind, count as f64, message).at(first.row_id.clone(), first.timestamp);
         finding.detail = call.and_then(|call| call.error.clone());
     }
@@ -169,7 +173,8 @@ fn cache_rebuilds(found: &mut Found, draft: &AgentDraft, session_usd: f64, price
         let Some((previous_at, before)) = previous.replace((at, tokens)) else { continue };
         let written = request.usage.cache_creation_input_tokens;
         let rewritten = written.min(before.saturating_sub(request.usage.cache_read_input_tokens));
-        let is_compacted = || draft.compactions.iter().any(|(after, _)| (previous_at + 1..=at).contains(after));
+        let compactions_by = |at| draft.compactions.partition_point(|(after, _)| *after <= at);
+        let is_compacted = || compactions_by(at) > compactions_by(previous_at);
         if let Some(rates) = (rewritten * 2 > before && !is_compacted()).then(|| prices.rates(request)).flatten() {
             let usd = rewritten as f64 * (rates.cache_write_usd(request) / written as f64 - rates.cache_read / 1e6);
             (count, total) = (count + 1, total + usd);
@@ -197,9 +202,10 @@ fn cost_share(found: &mut Found, drafts: &[AgentDraft], session_usd: f64) {
     if session_usd < DOMINANT_SESSION_USD || spenders.len() < DOMINANT_AMONG {
         return;
     }
-    let mut types = Vec::<(usize, f64, &Agent)>::new();
+    let (mut types, mut places) = (Vec::<(usize, f64, &Agent)>::new(), FxHashMap::default());
     for agent in spenders.into_iter().filter(|agent| agent.kind != AgentKind::Main) {
-        match types.iter_mut().find(|(.., top)| agent_type(top) == agent_type(agent)) {
+        let at = *places.entry(agent_type(agent)).or_insert(types.len());
+        match types.get_mut(at) {
             Some((count, usd, top)) => {
                 *count += 1;
                 *usd += agent.cost.usd;

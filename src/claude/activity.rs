@@ -33,6 +33,8 @@ pub struct Activity<'a> {
     pub inherited: Usage,
     /// A response was told from another with its id only by its counts.
     pub has_reused_ids: bool,
+    /// How many `requests` would give.
+    request_count: usize,
     seen: FxHashSet<u64>,
     response_at: FxHashMap<u64, usize>,
     call_at: FxHashMap<&'a str, usize>,
@@ -152,7 +154,7 @@ impl<'a> Activity<'a> {
         let at = *self.response_at.entry(key).or_insert_with(|| {
             let (at, row, is_side) = (entry.header.at, entry.header.key, carrier == Carrier::SideFile);
             self.responses.push(Merged {
-                response: Response { output_bytes: 0, ..line },
+                response: Response { tokens: None, output_bytes: 0, ..line },
                 extras: Vec::new(),
                 at,
                 row,
@@ -163,6 +165,7 @@ impl<'a> Activity<'a> {
         let Merged { response, extras, .. } = &mut self.responses[at];
         if let Some(tokens) = line.tokens {
             let tokens = Tokens { output: tokens.output.max(output_anywhere), ..tokens };
+            self.request_count += usize::from(response.tokens.is_none());
             response.tokens = Some(larger(tokens, response.tokens.unwrap_or_default()));
             if line.context_tokens > 0 {
                 response.context_tokens = line.context_tokens;
@@ -186,7 +189,10 @@ impl<'a> Activity<'a> {
         for (index, (model, tokens)) in of_line.enumerate() {
             match extras.get_mut(index) {
                 Some((_, known)) => *known = larger(*known, tokens),
-                None => extras.push((model, tokens)),
+                None => {
+                    extras.push((model, tokens));
+                    self.request_count += 1;
+                }
             }
         }
     }
@@ -229,7 +235,7 @@ impl<'a> Activity<'a> {
                     let row_id = Some(row.id());
                     let compaction =
                         Compaction { timestamp: at, is_automatic, tokens_before: before, tokens_after: after, row_id };
-                    self.compactions.push((self.requests().count(), compaction));
+                    self.compactions.push((self.request_count, compaction));
                 }
                 Fact::Word(word) => {
                     self.words.push((word, at));

@@ -9,6 +9,7 @@ use super::workers::{Worker, helper_type};
 use crate::draft::{AgentDraft, Request, RowKey, WindowEvidence};
 use crate::model::{Agent, AgentKind, Run, SkillSource, SkillUse, Status, Timestamp, ToolCall, WindowSource, earliest};
 use crate::scan::{non_empty, preview};
+use rustc_hash::FxHashMap;
 
 /// A hook's clock is read a moment before or after the transcript's last line is written.
 const HOOK_SLACK_MS: u64 = 2000;
@@ -179,11 +180,10 @@ fn tool_call(call: &Call) -> ToolCall {
 
 /// A dispatch's result holds the final output count of the run's last response, which the transcript often lacks.
 fn mark_unfinished_output(requests: &mut [Request], reports: &Reports) {
+    let mut own: Vec<_> = requests.iter_mut().filter(|request| request.context_tokens.is_some()).collect();
     for (result, ended) in reports.starts.iter().filter_map(|start| start.result) {
-        let is_in_run = |request: &&mut Request| {
-            request.context_tokens.is_some() && (ended.is_none() || request.timestamp <= ended)
-        };
-        if let Some(last) = requests.iter_mut().rfind(is_in_run) {
+        let before_end = own.partition_point(|request| ended.is_none() || request.timestamp <= ended);
+        if let Some(last) = own[..before_end].last_mut() {
             last.is_unfinished |= result.output_tokens > last.usage.output_tokens;
         }
     }
@@ -206,13 +206,15 @@ fn runs<'a>(worker: &Worker<'a>, reports: &Reports<'a>, kind: AgentKind) -> (Vec
     }
 
     let mut ends = vec![None; runs.len().max(1)];
+    let mut run_of_call = FxHashMap::<&str, usize>::default();
     if from_calls {
+        run_of_call.extend(reports.starts.iter().map(|start| start.call).zip(0..));
         ends.iter_mut().zip(&reports.starts).for_each(|(end, start)| *end = end_in_result(start));
     }
     for &(word, at) in &reports.words {
-        let by_call = runs.iter().position(|run| run.tool_use_id.as_deref() == Some(word.call)).filter(|_| from_calls);
-        let by_time = runs.iter().rposition(|run| at.is_none() || run.started_at <= at);
-        let end: &mut Option<End> = &mut ends[by_call.or(by_time).unwrap_or(0)];
+        let by_call = run_of_call.get(word.call).copied().filter(|_| !word.call.is_empty());
+        let by_time = runs.partition_point(|run| at.is_none() || run.started_at <= at).saturating_sub(1);
+        let end: &mut Option<End> = &mut ends[by_call.unwrap_or(by_time)];
         // The same news comes by several carriers, and the first has the true time.
         let known = end.filter(|end| end.status == word.status);
         let text = known.map(|end| end.text).filter(|text| !text.is_empty()).unwrap_or(word.text);
@@ -234,17 +236,15 @@ fn runs<'a>(worker: &Worker<'a>, reports: &Reports<'a>, kind: AgentKind) -> (Vec
         Some(end) => (end.status, end.text),
         None => (own_status, own_error),
     };
+    let work_ends: Vec<_> = activity.stretches.iter().map(|stretch| stretch.1).collect();
     for at in 0..runs.len() {
         let next_start = runs.get(at + 1).and_then(|next| next.started_at);
-        let before_next = activity
-            .stretches
-            .iter()
-            .filter_map(|stretch| stretch.1)
-            .filter(|&end| next_start.is_none_or(|next| end <= next));
+        let before_next = &work_ends[..work_ends.partition_point(|&end| next_start.is_none() || end <= next_start)];
         let is_open = at + 1 == runs.len() && status == Status::Unfinished;
         let run = &mut runs[at];
         let by_word = ends[at].and_then(|end| end.at).filter(|_| from_calls);
-        let by_activity = || before_next.max().filter(|&end| Some(end) >= run.started_at).or(next_start);
+        let by_activity =
+            || before_next.last().copied().flatten().filter(|&end| Some(end) >= run.started_at).or(next_start);
         run.ended_at = by_word.or(run.ended_at).or_else(by_activity).filter(|_| !is_open);
     }
     (runs, status, error)

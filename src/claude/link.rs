@@ -234,8 +234,13 @@ fn describe(id: &str, logs: &[Log], main: &Worker) -> Session {
     let mut title = (0, "");
     if let Some(log) = main_log {
         // A file may open with the summaries of other sessions.
-        let is_own =
-            |leaf| leaf == 0 || log.lanes.iter().flat_map(|lane| &lane.entries).any(|entry| entry.header.uuid == leaf);
+        let mut uuids = FxHashSet::<u64>::default();
+        let mut is_own = |leaf| {
+            if leaf != 0 && uuids.is_empty() {
+                uuids.extend(log.lanes.iter().flat_map(|lane| &lane.entries).map(|entry| entry.header.uuid));
+            }
+            leaf == 0 || uuids.contains(&leaf)
+        };
         for fact in &log.facts {
             match *fact {
                 Fact::Title { rank, text, leaf } if rank >= title.0 && !text.is_empty() && is_own(leaf) => {

@@ -19,6 +19,7 @@ pub struct Loads<'a> {
     /// `Skill` calls that only carry out a typed command.
     echoes: FxHashSet<&'a str>,
     skill_calls: FxHashSet<&'a str>,
+    preloaded: FxHashSet<&'a str>,
     has_begun: bool,
     /// The text that the transcript opens with in place of a prompt: its skill's folder, its size and its row.
     pub opening: Option<(&'a str, u64, RowKey)>,
@@ -87,7 +88,7 @@ impl<'a> Loads<'a> {
             }
             (state, &Fact::Preload { skill, chars }) => {
                 // A resume puts them in again.
-                if !self.uses.iter().any(|known| known.source == SkillSource::Preloaded && known.skill == skill) {
+                if self.preloaded.insert(skill) {
                     self.uses.push(logged(skill, SkillSource::Preloaded, "", chars));
                 }
                 state
@@ -121,7 +122,7 @@ impl<'a> Loads<'a> {
             uses.push(skill.clone());
         }
         let details = || calls.iter().flat_map(|call| call.details.iter().map(move |detail| (call, *detail)));
-        let edited: Vec<_> = details()
+        let edited: FxHashSet<_> = details()
             .filter_map(|(_, detail)| if let Detail::EditsSkill(skill) = detail { Some(skill) } else { None })
             .collect();
         for (call, detail) in details() {
@@ -130,7 +131,7 @@ impl<'a> Loads<'a> {
                     skill_use(name, SkillSource::Invoked, args, call.at)
                 }
                 // Reading a skill in order to change it is not using it.
-                Detail::ReadsSkill(skill) if !edited.contains(&skill) => {
+                Detail::ReadsSkill(skill) if !edited.contains(skill) => {
                     skill_use(skill, SkillSource::Read, "", call.at)
                 }
                 _ => continue,
