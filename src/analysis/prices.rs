@@ -121,7 +121,10 @@ impl Prices {
         }
         for (id, price) in settings.prices.iter().flatten() {
             let model = prices.entry(id);
-            model.periods = vec![Period { rates: Rates::from_user(price), ..Period::default() }];
+            let rates = Rates::from_user(price);
+            let fast_factor = model.fast.zip(model.periods.last()).map(|(fast, usual)| fast.input / usual.rates.input);
+            model.fast = fast_factor.filter(|factor| factor.is_finite()).map(|factor| rates.times(factor));
+            model.periods = vec![Period { rates, ..Period::default() }];
             model.is_from_user = true;
         }
         prices
