@@ -1,0 +1,77 @@
+//! What a session says of itself: title, project, tools, errors and tasks.
+
+use crate::logs::*;
+use crate::*;
+use serde_json::json;
+use sidetrace::model::MarkKind;
+
+#[test]
+fn a_title_is_the_users_then_the_models_then_a_summary_then_the_first_prompt() {
+    let title = |log: &Log| session(&files![log.clone()]).title.unwrap();
+    let log = Log::main().bare(json!({"type": "summary", "summary": "Another session", "leafUuid": "elsewhere"}));
+    let log = log.prompt("<system-reminder>Hush</system-reminder>").prompt("Fix\n  the cart");
+    assert_eq!(title(&log), "Fix the cart");
+    let log = log.clone().bare(json!({"type": "summary", "summary": "Summary", "leafUuid": log.last_uuid()}));
+    assert_eq!(title(&log), "Summary");
+    let generated = json!({"type": "ai-title", "aiTitle": "Generated"});
+    assert_eq!(title(&log.clone().bare(generated.clone())), "Generated");
+    assert_eq!(title(&log.bare(json!({"type": "custom-title", "customTitle": "Mine"})).bare(generated)), "Mine");
+    assert_eq!(title(&Log::main().typed("plan", "gifts").prompt("Later")), "/plan gifts");
+}
+
+#[test]
+fn a_long_title_is_cut_between_characters() {
+    let title = session(&files![Log::main().prompt(&"😀".repeat(500))]).title.unwrap();
+    assert_eq!(title, "😀".repeat(25) + "…");
+}
+
+#[test]
+fn the_project_is_the_first_cwd_and_never_the_folders_name() {
+    let log = Log::main().stamped(json!({"cwd": r"C:\my shop\web-app", "gitBranch": "gifts"})).prompt("Hello");
+    let log = log.stamped(json!({"cwd": "/tmp", "gitBranch": "other", "version": "9.0.0"})).prompt("Again");
+    let session = session(&files![log.saved_as(&format!("C--my-shop-web-app/{SESSION}.jsonl"))]);
+    assert_eq!(
+        [session.project, session.branch, session.version].map(Option::unwrap),
+        [r"C:\my shop\web-app", "gifts", "2.1.200"]
+    );
+}
+
+#[test]
+fn tool_calls_have_their_duration_and_error_and_api_errors_are_marked() {
+    let log =
+        Log::main().call("t1", "Bash", json!({"description": "Build", "command": "make"})).at(4).error("t1", "Exit 2");
+    let log =
+        log.record(json!({"type": "system", "subtype": "api_error", "error": {"error": {"message": "Overloaded"}}}));
+    let main = main_agent(log.call("t2", "Bash", json!({})).at(0).result("t2", "The clock went back").call(
+        "t3",
+        "Read",
+        json!({}),
+    ));
+    let calls: Vec<_> =
+        main.tool_calls.iter().map(|it| (it.target.as_deref(), it.duration_ms, it.error.as_deref())).collect();
+    assert_eq!(calls, [(Some("make"), Some(4000), Some("Exit 2")), (None, Some(0), None), (None, None, None)]);
+    assert_eq!(json!(main.tools[0]), json!({"name": "Bash", "calls": 2, "errors": 1, "durationMs": 4000}));
+    let marks: Vec<_> = main.marks.iter().map(|mark| (mark.kind, mark.text.as_deref())).collect();
+    assert_eq!(marks, [(MarkKind::ApiError, Some("Overloaded"))]);
+}
+
+#[test]
+fn task_lists_are_shown_in_their_last_state() {
+    let todos = |subject, status| json!({"todos": [{"content": subject, "status": status}]});
+    let main = Log::main()
+        .call("t1", "TaskCreate", json!({"subject": "Wrap"}))
+        .outcome("t1", json!({"task": {"id": "1"}}))
+        .call("t2", "TaskCreate", json!({"subject": "Drop"}))
+        .result("t2", "Task #2 created successfully")
+        .call("t3", "TodoWrite", todos("Old", "pending"))
+        .call("t4", "TodoWrite", todos("Ship", "in_progress"));
+    let worker = Log::agent("a1")
+        .at(20)
+        .call("t5", "TaskUpdate", json!({"taskId": 1, "status": "completed", "owner": "ann"}))
+        .call("t6", "TaskUpdate", json!({"taskId": "2", "status": "deleted"}))
+        .call("t7", "TaskUpdate", json!({"taskId": "1", "status": "pending"}))
+        .error("t7", "Refused");
+    let tasks = session(&files![main, worker]).tasks;
+    let tasks: Vec<_> = tasks.iter().map(|it| format!("{} {:?} {:?}", it.subject, it.status, it.owner)).collect();
+    assert_eq!(tasks, [r#"Wrap Completed Some("ann")"#, "Ship InProgress None"]);
+}
