@@ -1,6 +1,6 @@
 /**
  * Unpacks the `.lzma` file that the build makes of the wasm. It runs before the first drop can be read, and the
- * libraries take several times as long. It trusts its input, which is a constant of this bundle.
+ * packing library takes twice as long. It trusts its input, which is a constant of this bundle.
  */
 
 const HEADER_BYTES = 13

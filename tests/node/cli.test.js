@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict'
+import { once } from 'node:events'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { get } from 'node:http'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { parse } from 'sidetrace'
+import { cli, inRoot, projects, scratch, shopSession, startCli, until } from '../support/node.js'
+import { session } from '../support/transcript.js'
+
+test('prints the tree with findings and skills', (t) => {
+  const { stdout, stderr, status } = cli([projects(t, shopSession())])
+  assert.deepEqual([stderr, status], ['', 0])
+  assert.match(stdout, /^Add gift wrapping {2}\$\d/)
+  assert.match(stdout, /^! builder failed on an API error: API Error: 500/m)
+  assert.match(stdout, /^main +completed +opus-4-6 +13k ~6% .* \/changelog \(typed\)$/m)
+  assert.match(stdout, /^ {2}reviewer {2}Review the cart +completed .* \/style-guide \(preloaded\), \/money-rules$/m)
+})
+
+test('--json prints what parse gives, also through a pipe when it is large', async (t) => {
+  const folder = projects(t, ...Array.from({ length: 300 }, () => shopSession()))
+  assert.deepEqual(JSON.parse(cli([folder, '--json']).stdout), await parse(folder))
+})
+
+test('--session narrows every output', (t) => {
+  const [one, two] = [shopSession(), shopSession()]
+  const folder = projects(t, one, two)
+  const report = JSON.parse(cli([folder, '--json', '--session', two.sessionId]).stdout)
+  assert.deepEqual([report.sessions.map(({ id }) => id), report.usage.requests], [[two.sessionId], 8])
+  assert.match(cli([folder, '--session', '5e55']).stderr, /2 sessions have an id that starts with "5e55"/)
+})
+
+test('names the lines that were not read', (t) => {
+  const main = session().prompt('Go').line('not json').say('Done.').line('{"also":not}')
+  const { stdout, stderr, status } = cli([projects(t, main)])
+  assert.equal(stderr, `error: projects/${main.path}:2,4: Not a whole JSON record; the line was skipped.\n`)
+  assert.deepEqual([status, /incomplete/.test(stdout)], [0, true])
+})
+
+test('log text cannot steer the terminal', (t) => {
+  const text = '\x1b[2J\x1b]0;title\x07\x9b31m\u202eevil\nnext'
+  const main = session({ title: text, cwd: text, folder: 'p' }).prompt('Go')
+  main.dispatch(text, { description: text, model: text }).skill(text).fail(`API Error ${text}`)
+  const { stdout, stderr } = cli([projects(t, main)])
+  assert.match(stdout, /evil next/)
+  assert.doesNotMatch((stdout + stderr).replaceAll('\n', ''), /[\p{Cc}\u202e]/u)
+})
+
+test('prices and the window can be set', (t) => {
+  const folder = projects(t, session({ model: 'house-model' }).prompt('Go').say('Done.'))
+  assert.match(cli([folder]).stdout, /unpriced[\s\S]*No price for house-model/)
+  const file = join(scratch(t), 'settings.json')
+  writeFileSync(file, `\ufeff${JSON.stringify({ prices: { 'house-model': { input: 0, output: 5000 } } })}`)
+  assert.match(cli([folder, '--settings', file, '--window', '12.5k']).stdout, /10k 80% .* \$1\.00/)
+})
+
+test('--help and --version', () => {
+  assert.match(cli(['--help']).stdout, /^Usage$/m)
+  assert.equal(cli(['--version']).stdout, `${JSON.parse(readFileSync(inRoot('package.json'), 'utf8')).version}\n`)
+})
+
+test('each mistake gets one plain line and a failing exit code', (t) => {
+  const empty = scratch(t)
+  for (const [args, status, message] of [
+    [[], 2, /Name a folder of logs/],
+    [['no/such/folder'], 1, /no\/such\/folder: no such file or directory/],
+    [[empty], 1, /No Claude Code or MassGen logs were found/],
+    [[empty, '--json'], 1, /No Claude Code or MassGen logs were found/],
+    [[empty, '--jsno'], 2, /Unknown option '--jsno'/],
+    [[empty, '--window', 'big'], 2, /--window takes a number of tokens/],
+    [[empty, '--settings', 'none.json'], 1, /none.json: no such file/],
+    [['serve', '--port', 'x'], 2, /--port takes a number/],
+  ]) {
+    const result = cli(args)
+    assert.deepEqual([result.status, result.stdout], [status, ''], args.join(' '))
+    assert.match(result.stderr, /^sidetrace: .*\n$/)
+    assert.match(result.stderr, message)
+  }
+})
+
+test('serve gives the page and nothing else, on loopback', async (t) => {
+  const server = startCli(t, ['serve', '--port', '0'])
+  await until(() => server.output.endsWith('\n'))
+  const [url, port] = /http:\/\/127\.0\.0\.1:(\d+)\//.exec(server.output)
+  assert.equal(await (await fetch(url)).text(), readFileSync(inRoot('dist/index.html'), 'utf8'))
+  for (const path of ['/package.json', '/node/cli.js', '/../package.json']) {
+    const [response] = await once(get({ host: '127.0.0.1', port, path }), 'response')
+    assert.equal(response.resume().statusCode, 404)
+  }
+  assert.equal((await fetch(url, { method: 'POST' })).status, 405)
+  assert.match(cli(['serve', '--port', port]).stderr, /cannot be used \(EADDRINUSE\)/)
+})

@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict'
+import fs, { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
+import { dirname, join } from 'node:path'
+import { test } from 'node:test'
+import { isDeepStrictEqual } from 'node:util'
+import { Worker } from 'node:worker_threads'
+import { parse } from 'sidetrace'
+import { writeFolder } from '../support/folder.js'
+import { agentOf, opened, projects, scratch, shopSession, startCli, until } from '../support/node.js'
+import { filesOf, session } from '../support/transcript.js'
+
+const withoutLive = (report) => JSON.parse(JSON.stringify(report, (key, value) => (key === 'isLive' ? false : value)))
+
+async function watched(t, folder) {
+  const library = await opened(t, folder)
+  library.watch()
+  return library
+}
+
+async function catchesUp(library, folder) {
+  const fresh = await parse(folder)
+  await until(() => isDeepStrictEqual(withoutLive(library.report()), fresh))
+}
+
+test('a growing agent is live, a copied one is not, and new agents and sessions appear', async (t) => {
+  const main = session().prompt('Go')
+  const builder = main.dispatch('builder').tool('Read')
+  const folder = projects(t, main)
+  const library = await opened(t, folder)
+  const stop = library.watch()
+  const agent = (type) => library.sessions.map((it) => agentOf(it, type)).find(Boolean)
+
+  const copied = session()
+  copied.prompt('Long ago').dispatch('archivist').tool('Read')
+  writeFolder(folder, copied.files())
+  await until(() => agent('archivist')?.usage.requests === 1)
+  assert.deepEqual([agent('archivist').isLive, agent('builder').isLive], [false, false])
+
+  builder.tool('Bash').dispatch('tester').finish()
+  writeFolder(folder, main.files())
+  await until(() => agent('builder').isLive && agent('tester')?.status === 'completed')
+  stop()
+  await until(() => !agent('builder').isLive)
+})
+
+test('after any appends, cut anywhere, the report equals a fresh parse', async (t) => {
+  const run = async (seed) => {
+    const random = (below) => {
+      seed = (seed * 48_271) % 2_147_483_647
+      return seed % below
+    }
+    const folder = join(scratch(t), 'projects')
+    mkdirSync(folder)
+    const library = await watched(t, folder)
+    const damaged = shopSession().line('{"cut":"here').say('Später 🎁')
+    const files = Object.entries(filesOf(shopSession(), damaged)).map(([path, text]) => [
+      join(folder, path),
+      Buffer.from(text),
+    ])
+    for (let step = 5; step > 0; step--) {
+      for (const file of files.filter(() => step === 1 || random(3) > 0)) {
+        const length = step === 1 ? file[1].length : random(file[1].length + 1)
+        mkdirSync(dirname(file[0]), { recursive: true })
+        appendFileSync(file[0], file[1].subarray(0, length))
+        file[1] = file[1].subarray(length)
+      }
+      await catchesUp(library, folder)
+    }
+    assert.equal(library.report().usage.requests, 17)
+  }
+  await Promise.all([11, 222, 3333, 44_444, 555_555, 6_666_666].map(run))
+})
+
+test('a file that shrinks, is rewritten or is deleted starts over', async (t) => {
+  const main = shopSession()
+  const folder = projects(t, main)
+  const library = await watched(t, folder)
+  const path = join(folder, main.path)
+  const other = shopSession({ id: main.sessionId })
+  const changes = [
+    () => writeFileSync(path, `${main.lines.slice(0, 4).join('\n')}\n`),
+    () => writeFileSync(path, `${other.lines.join('\n')}\n`),
+    () => writeFileSync(path, `${other.lines.join('\n').replaceAll('"output_tokens":200', '"output_tokens":300')}\n`),
+    () => rmSync(path),
+    () => rmSync(dirname(path), { recursive: true }),
+  ]
+  for (const change of changes) {
+    change()
+    await catchesUp(library, folder)
+  }
+  assert.deepEqual(library.sessions, [])
+})
+
+test('an idle poll reads nothing, and a poll after an append reads from where it was', async (t) => {
+  const main = shopSession()
+  const folder = projects(t, main)
+  const library = await watched(t, folder)
+  const sent = t.mock.method(Worker.prototype, 'postMessage').mock
+  const stats = t.mock.method(fs, 'statSync').mock
+  syncBuiltinESMExports()
+  await until(() => stats.callCount() >= 15)
+  assert.equal(sent.callCount(), 0)
+
+  const size = Buffer.byteLength(main.files()[main.path])
+  writeFolder(folder, main.say('More').files())
+  await until(() => library.sessions[0].usage.requests === 9)
+  const jobs = sent.calls.flatMap((call) => call.arguments[0].jobs)
+  assert.deepEqual(
+    jobs.map((job) => job.work.resume.position.offset),
+    [size],
+  )
+})
+
+test('an old session among many is noticed when it is resumed', async (t) => {
+  const sessions = Array.from({ length: 300 }, () => session().prompt('Go').say('Done.'))
+  const folder = projects(t, ...sessions)
+  const library = await watched(t, folder)
+  const untouched = library.sessions.find(({ id }) => id === sessions[1].sessionId)
+  writeFolder(folder, sessions[0].say('Again.').files())
+  await until(() => library.report().usage.requests === 301)
+  assert.ok(library.sessions.includes(untouched))
+})
+
+test('files that cannot be opened again cannot be watched', async (t) => {
+  const library = await opened(t, new File([session().prompt('Go').lines[0]], 'a.jsonl'))
+  assert.equal(library.canWatch, false)
+  assert.throws(() => library.watch(), { code: 'cannot-watch' })
+})
+
+test('--watch prints again when a log grows', async (t) => {
+  const main = session().prompt('Go')
+  const builder = main.dispatch('builder').tool('Read')
+  const folder = projects(t, main)
+  const [table, json] = [startCli(t, [folder, '--watch']), startCli(t, [folder, '--watch', '--json'])]
+  await until(() => table.output.includes('unfinished') && json.output.endsWith('\n'))
+  writeFolder(folder, builder.skill('money-rules').files())
+  await until(() => /builder.*running.*money-rules/.test(table.output) && /money-rules.*\n$/.test(json.output))
+  assert.equal(JSON.parse(json.output.trim().split('\n').at(-1)).usage.requests, 3)
+})
