@@ -251,12 +251,9 @@ impl<'a> Activity<'a> {
                     self.tail = self.tail.after(fact);
                     continue;
                 }
-                // Not work: a copy of it cannot be told from the original, and would date a fork too early.
-                Fact::CommandOutput => {
-                    self.loads.add(fact, row, at);
-                    continue;
-                }
-                Fact::Response(_) | Fact::Command { .. } | Fact::Preload { .. } => {}
+                // With no command before it, it is a copy, and would date a forked session too early.
+                Fact::CommandOutput if self.stretches.is_empty() => continue,
+                Fact::Response(_) | Fact::Command { .. } | Fact::CommandOutput | Fact::Preload { .. } => {}
                 Fact::Body { .. } | Fact::UnderSkill(_) => {}
                 _ => continue,
             }

@@ -56,6 +56,13 @@ fn tool_calls_have_their_duration_and_error_and_api_errors_are_marked() {
 }
 
 #[test]
+fn a_session_lasts_until_its_last_command_has_answered() {
+    let log = Log::main().at(5).prompt("<command-name>/compact</command-name>").at(45);
+    let session = session(&files![log.prompt("<local-command-stdout>Compacted</local-command-stdout>")]);
+    assert_eq!([session.started_at, session.ended_at].map(second), [Some(5), Some(45)]);
+}
+
+#[test]
 fn task_lists_are_shown_in_their_last_state() {
     let todos = |subject, status| json!({"todos": [{"content": subject, "status": status}]});
     let main = Log::main()
