@@ -3,7 +3,7 @@
 
 /// A drop of logs and other files.
 macro_rules! files {
-    ($($file:expr),* $(,)?) => { vec![$(crate::logs::File::from($file)),*] };
+    ($($file:expr),* $(,)?) => { Vec::from([$(crate::logs::File::from($file)),*]) };
 }
 
 mod context;
