@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { root } from '../scripts/run.js'
 
-export const CLI = join(root, 'dist/node/cli.js')
+export const CLI = join(root, 'dist/node/cli.cjs')
 export const scratch = mkdtempSync(join(tmpdir(), 'sidetrace-bench-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 process.on('SIGINT', () => process.exit(130))

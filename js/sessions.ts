@@ -23,7 +23,7 @@ export class Sessions {
   constructor(context: Context, wantsObjects: boolean) {
     this.#context = context
     this.#wantsObjects = wantsObjects
-    context.signal.addEventListener('abort', () => clearTimeout(this.#timer))
+    context.signal.addEventListener('abort', () => clearTimeout(this.#timer), { once: true })
   }
 
   /** Newest first. */

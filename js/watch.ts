@@ -10,9 +10,9 @@ import { type Group, type LogFile, modified } from './walk.js'
 
 const POLL_MS = 500
 const RECENT_GROUPS = 12
-const TURNS_MS = 20
+const TURNS_MS = 10
 /** Listing the projects again may take this share of the time. */
-const SURVEY_SHARE = 0.05
+const SURVEY_SHARE = 0.03
 /** An agent writes nothing while it thinks or waits for a tool, so it counts as running for this long after. */
 const LIVE_MS = 3 * 60_000
 

@@ -4,7 +4,8 @@ import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } fr
 import { join } from 'node:path'
 import { build } from 'esbuild'
 import { compress } from 'lzma1'
-import { WASM_FILE } from './build-wasm.js'
+import { buildNotices } from './build-notices.js'
+import { CRATE_NOTICES, WASM_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
 
 /** The zip library's entry brings its writer along, which is 10 KB of the page and is never used. */
@@ -27,6 +28,7 @@ export async function buildPackage() {
     rmSync(join(root, 'dist', folder), { recursive: true, force: true })
   await Promise.all([buildBrowser(), buildNode()])
   buildTypes()
+  buildNotices(readFileSync(CRATE_NOTICES, 'utf8'))
 }
 
 /** Packing takes seconds, so the result is kept beside the wasm, and goes when that is built again. */
@@ -58,16 +60,24 @@ async function buildNode() {
   const node = { ...common, platform: 'node' }
   await build({
     ...node,
-    entryPoints: { index: 'js/node/index.ts', cli: 'js/cli/main.ts' },
+    entryPoints: { index: 'js/node/index.ts', report: 'js/cli/report.ts', serve: 'js/cli/serve.ts' },
     outdir: 'dist/node',
     format: 'esm',
     splitting: true,
-    define: { VERSION: JSON.stringify(version) },
   })
-  // A CommonJS worker starts sooner, since it needs no module loader.
+  // CommonJS starts sooner, which counts for a worker and for the commands that Claude Code runs on every turn.
+  await build({
+    ...node,
+    entryPoints: ['js/cli/main.ts'],
+    outfile: 'dist/node/cli.cjs',
+    format: 'cjs',
+    external: ['./report.js', './serve.js'],
+    define: { VERSION: JSON.stringify(version), 'import.meta.url': 'ownUrl' },
+    banner: { js: `'use strict'\nconst ownUrl = require('node:url').pathToFileURL(__filename)` },
+  })
   await build({ ...node, entryPoints: ['js/node/worker.ts'], outfile: 'dist/node/worker.cjs', format: 'cjs' })
   cpSync(WASM_FILE, join(root, 'dist/node/sidetrace.wasm'))
-  chmodSync(join(root, 'dist/node/cli.js'), 0o755)
+  chmodSync(join(root, 'dist/node/cli.cjs'), 0o755)
 }
 
 /** Only the three files that the entry's types refer to are shipped. */

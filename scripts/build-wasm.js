@@ -4,11 +4,13 @@ import { createHash } from 'node:crypto'
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { crateNotices } from './build-notices.js'
 import { output, root, run, say } from './run.js'
 import { cache, ensureRust, WASM_TARGET } from './tools.js'
 
 const OUT = join(root, 'build/wasm')
 export const WASM_FILE = join(OUT, 'sidetrace_bg.wasm')
+export const CRATE_NOTICES = join(OUT, 'notices.txt')
 
 function sourceHash() {
   const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name))
@@ -39,6 +41,7 @@ export function buildWasm() {
   const names = process.env.SIDETRACE_PROFILE ? [] : ['--remove-name-section', '--remove-producers-section']
   run('wasm-bindgen', [built, '--target', 'web', '--omit-default-module-path', ...names, '--out-dir', OUT])
   writeBindings()
+  writeFileSync(CRATE_NOTICES, crateNotices())
   writeFileSync(stamp, hash)
   cpSync(OUT, shared, { recursive: true })
 }

@@ -33,7 +33,7 @@ export function run(command, args, options = {}) {
 
 /** Its output, or undefined if it is missing or fails. */
 export function output(command, args) {
-  const result = spawn(command, args, { encoding: 'utf8' })
+  const result = spawn(command, args, { encoding: 'utf8', maxBuffer: 64 << 20 })
   return result.status === 0 ? result.stdout.trim() : undefined
 }
 

@@ -4,4 +4,4 @@ import { buildAll } from './build.js'
 
 await buildAll()
 process.argv.splice(2, 0, 'serve')
-await import('../dist/node/cli.js')
+await import('../dist/node/cli.cjs')

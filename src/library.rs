@@ -147,7 +147,11 @@ impl Library {
                 draft.agent.status == Status::Unfinished && paths.any(|path| self.live.contains(path));
         }
         let paths = draft.paths.iter().map(|path| (*path).to_owned()).collect();
-        let diagnostics = std::mem::take(&mut draft.diagnostics);
+        let mut diagnostics = std::mem::take(&mut draft.diagnostics);
+        // That a file could not be read explains whatever else a format misses in it.
+        diagnostics.retain(|note| {
+            note.path.as_ref().and_then(|path| self.files.get(path)).is_none_or(|file| file.failure.is_none())
+        });
         let (session, sources) = analysis::analyse(draft, &self.settings, &self.prices);
         Some(Linked { session, sources, paths, diagnostics })
     }

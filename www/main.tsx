@@ -1,4 +1,5 @@
 import { render } from 'preact'
+import { parse } from 'sidetrace'
 import { App } from './shell/app.js'
 import { openDemo, openShared } from './state/logs.js'
 import { sharedReport } from './state/page.js'
@@ -10,3 +11,6 @@ else if (route.get().demo) openDemo()
 const root = document.body.appendChild(document.createElement('div'))
 root.id = 'app'
 render(<App />, root)
+
+// Unpacks the wasm while the user looks for a folder. If that fails, the drop reports it.
+setTimeout(() => parse([]).catch(() => {}), 100)

@@ -2,9 +2,7 @@
 
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { wasmModule } from '../node/module.js'
-import { instantiate } from '../wasm.js'
-import { disk, failOpen, readInput, stateFolder } from './live.js'
+import { disk, failOpen, print, readInput, startWasm, stateFolder } from './live.js'
 import { parseFlags, readSettings, SETTINGS_FLAGS } from './options.js'
 
 /** Claude Code itself deletes a transcript after this long by default. */
@@ -15,11 +13,11 @@ export function hook(args: string[]): Promise<void> {
   return failOpen(async () => {
     const payload = await readInput()
     const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, gate: { type: 'boolean' } } }).values
-    const wasm = instantiate(wasmModule())
+    const wasm = startWasm()
     const state: { file: string; line: string } | null = wasm.hookStateLine(payload)
     if (state) record(state.file, state.line)
     const reason = flags.gate && wasm.hookGate(payload, disk, JSON.stringify(readSettings(flags)))
-    if (reason) process.stdout.write(`${JSON.stringify({ decision: 'block', reason })}\n`)
+    if (reason) print(JSON.stringify({ decision: 'block', reason }))
   })
 }
 

@@ -1,10 +1,12 @@
 /** What `hook` and `statusline` share. Claude Code runs both, so neither may ever fail or block. */
 
-import { readdirSync, statSync } from 'node:fs'
+import { fstatSync, readdirSync, readSync, statSync, writeSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { files } from '../node/files.js'
-import { joinNames, messageOf } from '../wasm.js'
+import { wasmModule } from '../node/module.js'
+import { instantiate, joinNames, messageOf, type Wasm } from '../wasm.js'
 import { printable } from './terminal.js'
 
 /** Exit code 2 would block Claude Code, and any other but 0 shows as an error on every turn. */
@@ -17,10 +19,37 @@ export async function failOpen(run: () => Promise<void>): Promise<void> {
 }
 
 export async function readInput(): Promise<string> {
-  if (process.stdin.isTTY) throw new Error("This command takes Claude Code's JSON on stdin.")
+  if (fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
+    throw new Error("This command takes Claude Code's JSON on stdin.")
   const chunks: Buffer[] = []
-  for await (const chunk of process.stdin) chunks.push(chunk)
+  try {
+    // Setting up the stream takes longer than all the reading, so it is only for a pipe that refuses to wait.
+    for (let chunk = readChunk(); chunk.length > 0; chunk = readChunk()) chunks.push(chunk)
+  } catch {
+    for await (const chunk of process.stdin) chunks.push(chunk)
+  }
   return new TextDecoder().decode(Buffer.concat(chunks))
+}
+
+/** Without a stream, for the same reason. */
+export function print(line: string): void {
+  let rest = Buffer.from(`${line}\n`)
+  try {
+    while (rest.length > 0) rest = rest.subarray(writeSync(1, rest))
+  } catch {
+    process.stdout.on('error', () => {}).write(rest)
+  }
+}
+
+export function startWasm(): Wasm {
+  // This process ends before optimised code could pay off, and runs few of the module's functions.
+  setFlagsFromString('--wasm-lazy-validation --no-wasm-tier-up --no-wasm-dynamic-tiering')
+  return instantiate(wasmModule())
+}
+
+function readChunk(): Buffer {
+  const chunk = Buffer.allocUnsafe(16 << 10)
+  return chunk.subarray(0, readSync(0, chunk))
 }
 
 export function stateFolder(): string {

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 /** Picks the command. Each is loaded only when it runs, because the status line is started on every turn. */
 
-import { UsageError } from './options.js'
 import { printable } from './terminal.js'
 
 declare const VERSION: string
@@ -44,18 +43,20 @@ async function main(args: string[]): Promise<void> {
   if (flags.includes('--version') || flags.includes('-v')) return void process.stdout.write(`${VERSION}\n`)
   if (command === 'statusline') return (await import('./statusline.js')).statusline(rest)
   if (command === 'hook') return (await import('./hook.js')).hook(rest)
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') process.stderr.write(`sidetrace: cannot write the output: ${error.message}\n`)
+    process.exit(error.code === 'EPIPE' ? 0 : 1)
+  })
+
   if (command === 'serve') return (await import('./serve.js')).serve(rest)
   return (await import('./report.js')).report(args)
 }
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') process.stderr.write(`sidetrace: cannot write the output: ${error.message}\n`)
-  process.exit(error.code === 'EPIPE' ? 0 : 1)
-})
-
 main(process.argv.slice(2)).catch((error: unknown) => {
-  const hint = error instanceof UsageError ? ' See sidetrace --help.' : ''
+  // By name, since each bundle has its own copy of the class.
+  const isUsage = error instanceof Error && error.name === 'UsageError'
+  const hint = isUsage ? ' See sidetrace --help.' : ''
   process.stderr.write(`sidetrace: ${printable(error instanceof Error ? error.message : String(error))}${hint}\n`)
-  process.exitCode = error instanceof UsageError ? 2 : 1
+  process.exitCode = isUsage ? 2 : 1
 })

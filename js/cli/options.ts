@@ -5,7 +5,9 @@ import { type ParseArgsConfig, parseArgs } from 'node:util'
 import type { Settings } from '../model.js'
 import { plainError } from '../node/files.js'
 
-export class UsageError extends Error {}
+export class UsageError extends Error {
+  override readonly name = 'UsageError'
+}
 
 export const SETTINGS_FLAGS = { window: { type: 'string' }, settings: { type: 'string' } } as const
 

@@ -1,9 +1,8 @@
 /** `sidetrace statusline`: one short line about the main agent's context and its subagents'. */
 
 import type { Status, Tier } from '../model.js'
-import { wasmModule } from '../node/module.js'
-import { decode, instantiate } from '../wasm.js'
-import { disk, failOpen, readInput, stateFolder } from './live.js'
+import { decode } from '../wasm.js'
+import { disk, failOpen, print, readInput, startWasm, stateFolder } from './live.js'
 import { parseFlags, readSettings, SETTINGS_FLAGS } from './options.js'
 import { painter, printable, TIER_COLOURS, tokens } from './terminal.js'
 
@@ -28,10 +27,8 @@ export function statusline(args: string[]): Promise<void> {
     const input = await readInput()
     const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, json: { type: 'boolean' } } }).values
     const settings = JSON.stringify(readSettings(flags))
-    const json = decode(instantiate(wasmModule()).statusLine(input, disk, settings, stateFolder()))
-    process.stdout.write(
-      flags.json ? `${json.slice(0, -1)},"session":${asGiven(input)}}\n` : `${line(JSON.parse(json))}\n`,
-    )
+    const json = decode(startWasm().statusLine(input, disk, settings, stateFolder()))
+    print(flags.json ? `${json.slice(0, -1)},"session":${asGiven(input)}}` : line(JSON.parse(json)))
   })
 }
 

@@ -96,10 +96,10 @@ impl Who<'_> {
 
 impl<'a> Log<'a> {
     pub fn new(path: &'a str, digest: &'a [u8]) -> Self {
-        let facts = read_facts(digest).collect();
+        let facts = Vec::new();
         let mut log =
             Log { path, session: "", origin: Origin::default(), is_fork: false, records: 0, facts, lanes: Vec::new() };
-        let mut entries = log.entries();
+        let mut entries = log.read(digest);
         log.records = entries.len();
         let own_agent = log.own_agent(&entries);
         log.session = log.session_id(&entries, own_agent);
@@ -118,12 +118,14 @@ impl<'a> Log<'a> {
             .find_map(|fact| if let Fact::Response(response) = fact { Some(response) } else { None })
     }
 
-    fn entries(&mut self) -> Vec<Entry<'a>> {
+    /// Keeps the facts of records and of the file, and gives an entry for each record.
+    fn read(&mut self, digest: &'a [u8]) -> Vec<Entry<'a>> {
         let (mut entries, mut stamp) = (Vec::<Entry>::new(), Stamp::default());
-        for (at, fact) in self.facts.iter().enumerate() {
-            match *fact {
+        for fact in read_facts(digest) {
+            let at = self.facts.len();
+            match fact {
                 Fact::Stamp { session, agent, is_sidechain } => stamp = Stamp { session, agent, is_sidechain },
-                Fact::Record(header) => entries.push(Entry { header, response: None, facts: at + 1..at + 1, stamp }),
+                Fact::Record(header) => entries.push(Entry { header, response: None, facts: at..at, stamp }),
                 Fact::Fork => self.is_fork = true,
                 Fact::Origin(origin) => {
                     if self.origin.cwd.is_empty() {
@@ -133,7 +135,10 @@ impl<'a> Log<'a> {
                         (self.origin.team, self.origin.teammate) = (origin.team, origin.teammate);
                     }
                 }
-                _ => entries.last_mut().into_iter().for_each(|entry| entry.facts.end = at + 1),
+                _ => {
+                    entries.last_mut().into_iter().for_each(|entry| entry.facts.end = at + 1);
+                    self.facts.push(fact);
+                }
             }
         }
         entries
@@ -190,7 +195,7 @@ impl<'a> Log<'a> {
         }
     }
 
-    fn sort_into_lanes(&mut self, entries: Vec<Entry<'a>>, own_agent: Option<&'a str>) {
+    fn sort_into_lanes(&mut self, mut entries: Vec<Entry<'a>>, own_agent: Option<&'a str>) {
         let (mut chains, mut side_calls) = (Chains::default(), FxHashMap::default());
         let mut places = FxHashMap::default();
         let mut lane_of = |lanes: &mut Vec<Lane<'a>>, who, carrier| {
@@ -203,12 +208,13 @@ impl<'a> Log<'a> {
         if let Some(id) = own_agent {
             lane_of(&mut self.lanes, Who::Agent(id), Carrier::OwnFile);
         }
-        for entry in entries {
+        // The first lane is nearly always the largest, so its entries stay where they are.
+        entries.retain(|entry| {
             let (Header { key, uuid, parent, via, .. }, stamp) = (entry.header, entry.stamp);
             let (who, carrier) = match (via, own_agent) {
                 (Some((agent, _)), _) => (Who::Agent(agent), Carrier::Progress),
                 _ if stamp.agent == SIDE_FILE_AGENT => {
-                    let call = self.facts_of(&entry).iter().find_map(|fact| match *fact {
+                    let call = self.facts_of(entry).iter().find_map(|fact| match *fact {
                         Fact::SideCall { owner, model } => Some((owner, model)),
                         _ => None,
                     });
@@ -229,11 +235,13 @@ impl<'a> Log<'a> {
                 }
                 _ => (Who::Main, Carrier::SharedFile),
             };
-            let at = match self.lanes.last() {
-                Some(last) if (last.who, last.carrier) == (who, carrier) => self.lanes.len() - 1,
-                _ => lane_of(&mut self.lanes, who, carrier),
-            };
-            self.lanes[at].entries.push(entry);
+            let is_first = self.lanes.first().is_some_and(|first| (first.who, first.carrier) == (who, carrier));
+            let at = if is_first { 0 } else { lane_of(&mut self.lanes, who, carrier) };
+            self.lanes[at].entries.extend((at > 0).then(|| entry.clone()));
+            at == 0
+        });
+        if let Some(first) = self.lanes.first_mut() {
+            first.entries = entries;
         }
     }
 }

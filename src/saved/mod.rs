@@ -3,7 +3,7 @@
 use crate::draft::SessionDraft;
 use crate::format::{Digester, Emit, Folder, Format, Store, Want, without_suffix};
 use crate::model::{Diagnostic, Report, SCHEMA_VERSION};
-use crate::scan::{Json, Likeness, Place, Records, Reference, Sink, Tally};
+use crate::scan::{Json, Likeness, Place, Records, Reference, Sink, Tally, document_text};
 use std::collections::BTreeMap;
 
 const MAX_BYTES: usize = 1 << 30;
@@ -24,8 +24,8 @@ impl Format for Saved {
 
     fn claims(&self, path: &str, start: &[u8]) -> bool {
         // `cost` comes first once a tool has sorted the keys.
-        let first_key = start.split(|&byte| byte == b'"').nth(1);
-        without_suffix(path, ".json").is_some() && matches!(first_key, Some(b"schemaVersion" | b"cost"))
+        without_suffix(path, ".jsonl").is_none()
+            && matches!(document_text(start).split('"').nth(1), Some("schemaVersion" | "cost"))
     }
 
     fn digester(&self, _path: &str) -> Digester {

@@ -6,23 +6,14 @@
 //! On every line that serde_json accepts it either gives the same fields or gives up, and [`super::reference`] takes
 //! over. It also accepts three kinds of line that serde_json does not, none of which changes what a field means:
 //! 1. A string holds invalid UTF-8 or a malformed escape.
-//! 2. A number or literal is misspelled, such as `NaN` or `01`.
-//! 3. Inside a skipped object or array, commas, colons or the kinds of bracket are wrong though the nesting balances.
+//! 2. A number is misspelled, such as `01` or `1e`.
+//! 3. Inside a skipped object or array, what lies between its strings is wrong, though the nesting balances.
 
 use super::simd::{SHORT, closing_quote, next_special, short_length};
 use super::{Json, MAX_DEPTH, Shape, Text};
 
 /// A short name, its quotes and its colon.
 const KEY_WINDOW: usize = SHORT + 3;
-
-static IN_SCALAR: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
-        byte += 1;
-    }
-    table
-};
 
 /// Why the fast decoder gave up on a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -132,14 +123,15 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn scalar(&mut self) {
-        let start = self.at;
-        let mut at = start;
-        while self.bytes.get(at).is_some_and(|&byte| IN_SCALAR[usize::from(byte)]) {
-            at += 1;
-        }
-        self.at = at;
-        if at == start {
-            self.give_up(Stop::LooksWrong);
+        match self.bytes[self.at..] {
+            [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => self.at += 4,
+            [b'f', b'a', b'l', b's', b'e', ..] => self.at += 5,
+            [b'0'..=b'9' | b'-', ..] => {
+                while self.bytes.get(self.at).is_some_and(|&byte| is_in_number(byte)) {
+                    self.at += 1;
+                }
+            }
+            _ => self.give_up(Stop::LooksWrong),
         }
     }
 
@@ -193,6 +185,11 @@ impl<'a> Cursor<'a> {
             self.give_up(Stop::LooksWrong);
         }
     }
+}
+
+#[inline(always)]
+fn is_in_number(byte: u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E')
 }
 
 /// Most strings are short and have no escape, so the cheaper search goes first.
@@ -250,7 +247,7 @@ impl<'a> Json<'a> for Cursor<'a> {
             count = count * 10 + u64::from(window[length] - b'0');
             length += 1;
         }
-        let is_whole = length > 0 && !IN_SCALAR[usize::from(window[length])];
+        let is_whole = length > 0 && !is_in_number(window[length]);
         self.at += if is_whole { length } else { 0 };
         is_whole.then_some(count)
     }

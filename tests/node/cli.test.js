@@ -83,7 +83,7 @@ test('serve gives the page and nothing else, on loopback', async (t) => {
   await until(() => server.output.endsWith('\n'))
   const [url, port] = /http:\/\/127\.0\.0\.1:(\d+)\//.exec(server.output)
   assert.equal(await (await fetch(url)).text(), readFileSync(inRoot('dist/index.html'), 'utf8'))
-  for (const path of ['/package.json', '/node/cli.js', '/../package.json']) {
+  for (const path of ['/package.json', '/node/cli.cjs', '/../package.json']) {
     const [response] = await once(get({ host: '127.0.0.1', port, path }), 'response')
     assert.equal(response.resume().statusCode, 404)
   }

@@ -169,7 +169,7 @@ test('a file that kills its worker costs only that file', async (t) => {
   assert.deepEqual([report.usage.requests, report.isIncomplete, report.cost.isLowerBound], [20 * 8 + 1, true, true])
 })
 
-test('a trap costs only the file it happens in', async (t) => {
+test('a trap costs only the file it happens in', async () => {
   const files = Object.entries(filesOf(...manySessions(3))).map(([path, text]) => new File([text], path))
   const trapping = new File(['{}\n'], 'p/trap.jsonl')
   trapping.arrayBuffer = () => Promise.reject(new WebAssembly.RuntimeError('unreachable'))

@@ -12,7 +12,7 @@ import { writeFolder } from './folder.js'
 import { filesOf, session } from './transcript.js'
 
 export const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url))
-export const CLI = inRoot('dist/node/cli.js')
+export const CLI = inRoot('dist/node/cli.cjs')
 
 export function scratch(t) {
   const folder = mkdtempSync(join(tmpdir(), 'sidetrace-'))
