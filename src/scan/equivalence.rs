@@ -5,11 +5,17 @@ use super::{Cursor, Json, MAX_DEPTH, Reference, Shape, hash};
 use crate::claude::Record;
 use crate::{Digest, Library, Reader, select};
 use serde_json::Value;
+use std::cell::RefCell;
 
 /// Panics if the decoders differ on a line of `bytes`, or if reading them depends on how they are cut.
 pub fn check(bytes: &[u8]) {
     bytes.split(|&byte| byte == b'\n').filter_map(|line| str::from_utf8(line).ok()).for_each(check_decoders);
-    check_reader(bytes);
+    LIBRARY.with_borrow_mut(|library| check_reader(bytes, library));
+}
+
+thread_local! {
+    /// Making one reads the price table, which takes longer than a check. Each check replaces its only file.
+    static LIBRARY: RefCell<Library> = RefCell::default();
 }
 
 fn check_decoders(line: &str) {
@@ -77,7 +83,7 @@ fn walk<'a, J: Json<'a>>(json: &mut J) -> Value {
     }
 }
 
-fn check_reader(bytes: &[u8]) {
+fn check_reader(bytes: &[u8], library: &mut Library) {
     let file = &select(&["session.jsonl"])[0];
     let read = |mut reader: Reader, bytes: &[u8], chunk_bytes: usize| {
         bytes.chunks(chunk_bytes).for_each(|chunk| reader.feed(chunk));
@@ -92,7 +98,7 @@ fn check_reader(bytes: &[u8]) {
         assert_eq!(outcome(in_chunks), outcome(whole.clone()), "in chunks of {chunk_bytes}");
     }
 
-    let (mut library, format) = (Library::default(), whole.head.format);
+    let format = whole.head.format;
     library.add(whole);
     let report = library.report();
     if format != file.format {
