@@ -184,6 +184,8 @@ impl<'a> Log<'a> {
         let session = hash(self.session.as_bytes(), 0);
         for entry in entries {
             entry.response = self.response_of(entry).map(|response| match response.id {
+                // With no id at all, an equal line in another agent's file is no sign of a copy.
+                0 if entry.header.uuid == 0 => hash(file_name(self.path).as_bytes(), entry.header.key.0 ^ session),
                 0 => entry.header.key.0,
                 id if response.has_request_id || identified.contains(&with_counts(response)) => id,
                 _ => with_counts(response),

@@ -85,6 +85,24 @@ fn a_renamed_file_is_known_by_its_records() {
 }
 
 #[test]
+fn logs_stripped_of_ids_and_times_are_still_linked_and_not_taken_for_copies() {
+    let call = |name, id, input| json!({"type": "assistant", "message": {"content": [tool_use(id, name, input)]}});
+    let progress = |id, agent| json!({"type": "progress", "parentToolUseID": id, "data": {"agentId": agent}});
+    let main =
+        [call("Task", "t1", json!({})), call("Task", "t2", json!({})), progress("t1", "a1"), progress("t2", "a2")];
+    let bare = |path, records: &[_]| records.iter().cloned().fold(Log::main(), Log::bare).saved_as(path);
+    let skill = [call("Skill", "t3", json!({"skill": "money"}))];
+    let session = session(&files![
+        bare("run.jsonl", &main),
+        bare("run/subagents/agent-a1.jsonl", &skill),
+        bare("run/subagents/agent-a2.jsonl", &skill),
+        bare("backup/run/subagents/agent-a2.jsonl", &skill),
+    ]);
+    assert_eq!(tree(&session), ["a1<main:Progress", "a2<main:Progress"]);
+    assert_eq!([1, 2].map(|at| skills(&session.agents[at])), [["Invoked:money"]; 2]);
+}
+
+#[test]
 fn a_drop_without_messages_has_no_sessions_and_says_so() {
     let bookkeeping = Log::session(OTHER).bare(json!({"type": "file-history-snapshot"}));
     let report = report(&files![Log::main(), bookkeeping]);
