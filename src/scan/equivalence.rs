@@ -14,7 +14,7 @@ pub fn check(bytes: &[u8]) {
 }
 
 thread_local! {
-    /// Making one reads the price table, which takes longer than a check. Each check replaces its only file.
+    /// Shared, so that the price table is read once. Each check replaces its only file.
     static LIBRARY: RefCell<Library> = RefCell::default();
 }
 
