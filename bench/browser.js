@@ -8,6 +8,7 @@ import { join } from 'node:path'
 import { chromium } from '@playwright/test'
 import { root } from '../scripts/run.js'
 import { findBrowser } from '../scripts/tools.js'
+import { drop } from '../tests/support/drop.js'
 import { env, inTurns, median, seconds, show } from './measure.js'
 
 /** The fastest known way: entries, 16 files at a time, small ones whole and large ones into a reused buffer. */
@@ -77,10 +78,7 @@ export async function browser(library) {
     // Nobody finds a folder to drop sooner than this.
     await page.waitForTimeout(1000)
     await page.evaluate(script)
-    const cdp = await page.context().newCDPSession(page)
-    const data = { items: [], files: [join(library.path, 'projects')], dragOperationsMask: 1 }
-    for (const type of ['dragEnter', 'dragOver', 'drop'])
-      await cdp.send('Input.dispatchDragEvent', { type, x: 300, y: 300, data })
+    await drop(page, join(library.path, 'projects'))
     const result = await page.evaluate(() => window.result)
     await check(page, result)
     await page.close()

@@ -8,14 +8,22 @@ import { buildNotices } from './build-notices.js'
 import { CRATE_NOTICES, WASM_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
 
-/** The zip library's entry brings its writer along, which is 10 KB of the page and is never used. */
-const withoutZipWriter = {
-  name: 'without-zip-writer',
-  setup: (bundler) => bundler.onLoad({ filter: /zip-core-writer\.js$/ }, () => ({ contents: 'export {}' })),
+/**
+ * Leaves out what the zip library brings along and is never used: its writer and its workers, which are 12 KB of the
+ * page, and its import of codecs by URL, which makes webpack warn.
+ */
+const trimZip = {
+  name: 'trim-zip',
+  setup(bundler) {
+    bundler.onLoad({ filter: /(zip-core-writer|codec-worker-web)\.js$/ }, () => ({ contents: 'export {}' }))
+    bundler.onLoad({ filter: /codec-registry\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replaceAll('import(', 'Promise.reject('),
+    }))
+  },
 }
 
 const common = {
-  plugins: [withoutZipWriter],
+  plugins: [trimZip],
   absWorkingDir: root,
   bundle: true,
   target: 'es2022',

@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { test as base, expect } from '@playwright/test'
+import { drop } from '../support/drop.js'
 import { writeFolder } from '../support/folder.js'
 import { filesOf } from '../support/transcript.js'
 
@@ -61,14 +62,9 @@ class Viewer {
     return writeFolder(join(this.scratch, name), files)
   }
 
-  /** A real drop of what is on disk, as the browser's own input. */
   async drop(...paths) {
     await this.page.getByRole('banner').waitFor()
-    const cdp = await this.page.context().newCDPSession(this.page)
-    const data = { items: [], files: paths, dragOperationsMask: 1 }
-    for (const type of ['dragEnter', 'dragOver', 'drop']) {
-      await cdp.send('Input.dispatchDragEvent', { type, x: 300, y: 300, data })
-    }
+    await drop(this.page, ...paths)
   }
 
   async open(...sessions) {

@@ -122,7 +122,7 @@ test('the hook adds the window and the stop, but the transcript has the last wor
 
 test('twenty hooks at once lose nothing', async (t) => {
   const { env, base, state } = setUp(t, session())
-  const hooks = Array.from({ length: 20 }, () => startCli(t, ['hook'], env))
+  const hooks = Array.from({ length: 20 }, () => startCli(t, ['hook'], { env }))
   for (const [at, hook] of hooks.entries())
     hook.stdin.end(JSON.stringify({ ...base, hook_event_name: 'SubagentStart', agent_id: `a${at}` }))
   await Promise.all(hooks.map((hook) => once(hook, 'exit')))

@@ -13,8 +13,9 @@ import { chromium } from '@playwright/test'
 import { build } from 'vite'
 import webpack from 'webpack'
 import { findBrowser } from '../../scripts/tools.js'
+import { drop } from '../support/drop.js'
 import { writeFolder } from '../support/folder.js'
-import { inRoot, scratch, shopSession } from '../support/node.js'
+import { inRoot, samples, scratch, shopSession } from '../support/node.js'
 
 const sh = (cwd, command, ...args) => execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' })
 const tool = (cwd, name, ...args) => sh(cwd, inRoot(`node_modules/.bin/${name}`), ...args)
@@ -41,8 +42,8 @@ const appSource = (from) => `
 const appPage = (script) => `<!doctype html><input type="file" webkitdirectory disabled><output></output>${script}`
 const moduleTag = (path) => `<script type="module" src="${path}"></script>`
 
-/** Serves a folder, gives its page the logs, and expects their skills to come back from a worker. */
-async function parsesInBrowser(t, folder, headers = {}) {
+/** Serves a folder and opens its page. */
+async function visit(t, folder, headers = {}) {
   const server = createServer((request, response) => {
     const path = join(folder, normalize(request.url === '/' ? '/index.html' : request.url))
     const type = extname(path) === '.html' ? 'text/html' : 'text/javascript'
@@ -53,9 +54,15 @@ async function parsesInBrowser(t, folder, headers = {}) {
   const browser = await chromium.launch({ executablePath: findBrowser() })
   t.after(() => browser.close().then(() => server.close()))
   const page = await browser.newPage()
+  await page.goto(`http://127.0.0.1:${server.address().port}/`)
+  return page
+}
+
+/** Gives the page the logs, expects their skills back, and tells how many workers it started. */
+async function parsesInBrowser(t, folder, headers) {
+  const page = await visit(t, folder, headers)
   let workers = 0
   page.on('worker', () => workers++)
-  await page.goto(`http://127.0.0.1:${server.address().port}/`)
   await page.locator('input:enabled').setInputFiles(logs)
   assert.equal(await page.locator('output:not(:empty)').textContent(), 'changelog,style-guide,money-rules')
   return workers
@@ -139,6 +146,12 @@ test('a plain module script works, also where the policy forbids workers', async
   const folder = project(t, { 'index.html': appPage(moduleTag('./app.js')), 'app.js': source })
   assert.ok((await parsesInBrowser(t, folder)) > 0)
   assert.equal(await parsesInBrowser(t, folder, { 'content-security-policy': "worker-src 'none'" }), 0)
+})
+
+test('the page in the docs takes a drop', async (t) => {
+  const page = await visit(t, project(t, { 'index.html': samples('docs/api.md', 'html')[0] }))
+  await drop(page, logs)
+  await page.getByText('3 agents').waitFor()
 })
 
 test('it installs from a git URL, building itself', (t) => {

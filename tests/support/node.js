@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
@@ -48,8 +48,8 @@ export function cli(args, { env, ...options } = {}) {
 }
 
 /** Starts the CLI, gathers what it prints in `output`, and ends it with the test. */
-export function startCli(t, args, env = {}) {
-  const child = spawn(process.execPath, [CLI, ...args], { env: { ...process.env, ...env } })
+export function startCli(t, args, { env, cwd } = {}) {
+  const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...process.env, ...env } })
   child.output = ''
   child.stdout.setEncoding('utf8').on('data', (text) => {
     child.output += text
@@ -62,4 +62,11 @@ export function startCli(t, args, env = {}) {
 export async function until(condition) {
   for (let turn = 0; turn < 3000 && !condition(); turn++) await setTimeout(20)
   assert.ok(condition(), `never happened: ${condition}`)
+}
+
+/** The code blocks of one language on a page of the docs. */
+export function samples(page, language) {
+  return (
+    readFileSync(inRoot(page), 'utf8').match(new RegExp(`(?<=^\`{3}${language}\\r?\\n)[^]*?(?=^\`{3})`, 'gm')) ?? []
+  )
 }
