@@ -10,7 +10,7 @@ import type { Engine, Wasm } from './wasm.js'
 
 /** A browser refuses to read a file that has changed since it was opened, and a running session changes often. */
 const ATTEMPTS = 4
-const PROGRESS_MS = 50
+const PROGRESS_MS = 100
 
 /** What the parts of an open library share. */
 export interface Context {
@@ -59,18 +59,20 @@ export class Loader {
 
     const groups = await this.walker.survey(tops)
     pool.warm(Math.ceil(groups.length / 8))
-    await this.walker.each(
-      groups.flatMap((group) => group.files),
-      openFile,
-    )
+    const count = (files: LogFile[]) => {
+      progress.filesTotal += files.length
+      if (progress.filesTotal > MAX_FILES) throw tooManyFiles()
+      for (const file of files) progress.bytesTotal += sizeOf(file)
+    }
+    const leads = groups.flatMap((group) => group.files)
+    await this.walker.each(leads, openFile)
+    count(leads)
     const newestFirst = groups.map((group) => ({ group, time: modified(group.files) })).sort((a, b) => b.time - a.time)
 
     const reads: Promise<void>[] = []
     const start = async ({ group }: { group: Group }) => {
       const files = await this.walker.expand(group)
-      progress.filesTotal += files.length
-      if (progress.filesTotal > MAX_FILES) throw tooManyFiles()
-      for (const file of files) progress.bytesTotal += sizeOf(file)
+      count(files.slice(group.files.length))
       this.groups.set(group.key, files)
       const read = this.read(files, undefined, (size) => {
         progress.filesRead += 1

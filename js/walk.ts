@@ -92,7 +92,7 @@ export class Walker {
     return [...groups.values()]
   }
 
-  /** Every file of a group, opened. */
+  /** Every file of a group, opened: its own first, then those in its folders. */
   async expand(group: Group): Promise<LogFile[]> {
     const [files, folders] = [[...group.files], [...group.folders]]
     await this.#descend(folders, (_, item) => void ('owner' in item ? folders.push(item) : files.push(item)))

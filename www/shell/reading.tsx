@@ -4,18 +4,14 @@ import { useStore } from '../state/store.js'
 
 export function Reading() {
   const now = useStore(progress)
-  const isCounted = now !== null && !now.isListing
   return (
     <div class="reading">
-      {isCounted ? (
-        <progress aria-label="Reading" value={now.filesRead} max={now.filesTotal || 1} />
-      ) : (
-        <progress aria-label="Reading" />
-      )}
+      {/* Never indeterminate: that animation repaints the page on every frame and slows the reading. */}
+      <progress aria-label="Reading" value={now?.bytesRead ?? 0} max={now?.bytesTotal || 1} />
       <span class="muted">
-        {isCounted
-          ? `${count(now.filesRead)} of ${plural(now.filesTotal, 'file')}, ${bytes(now.bytesRead)}`
-          : `Looking for logs: ${count(now?.filesTotal ?? 0)} found`}
+        {now?.filesTotal
+          ? `${count(now.filesRead)} of ${plural(now.filesTotal, 'file')}${now.isListing ? ' so far' : ''}, ${bytes(now.bytesRead)}`
+          : 'Looking for logs'}
       </span>
       <button type="button" onClick={closeLogs}>
         Cancel

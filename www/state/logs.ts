@@ -28,6 +28,8 @@ const CLOSED = { library: null, sessions: [], report: null, isLoading: false, is
 /** Sessions can arrive by the thousand and each redraw sums them all, so the pause between redraws grows with them. */
 const REDRAW_MS = 200
 const REDRAW_MS_PER_SESSION = 0.1
+/** While loading, the newest sessions are already on top, and each redraw holds up the rest. */
+const LOADING_REDRAW_MS_PER_SESSION = 5
 
 export const logs = new Store<Logs>({ ...CLOSED, origin: 'files', isTextHidden: false, error: null })
 export const progress = new Store<Progress | null>(null)
@@ -111,8 +113,9 @@ async function read(input: Input, origin: Logs['origin']): Promise<void> {
     applyStoredSettings(library)
     library.subscribe(() => {
       const shown = logs.get().sessions.length
+      const pace = logs.get().isLoading ? LOADING_REDRAW_MS_PER_SESSION : REDRAW_MS_PER_SESSION
       if (shown === 0) refresh()
-      else redrawTimer ??= setTimeout(refresh, REDRAW_MS + shown * REDRAW_MS_PER_SESSION)
+      else redrawTimer ??= setTimeout(refresh, REDRAW_MS + shown * pace)
     })
     logs.patch({ library })
     refresh()
