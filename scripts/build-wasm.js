@@ -1,12 +1,12 @@
 /** Builds the crate into build/wasm: the module, its bindings and their types. */
 
 import { createHash } from 'node:crypto'
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { crateNotices } from './build-notices.js'
 import { output, root, run, say } from './run.js'
-import { cache, ensureRust, WASM_TARGET } from './tools.js'
+import { ensureRust, WASM_TARGET } from './tools.js'
 
 const OUT = join(root, 'build/wasm')
 export const WASM_FILE = join(OUT, 'sidetrace_bg.wasm')
@@ -14,7 +14,7 @@ export const CRATE_NOTICES = join(OUT, 'notices.txt')
 
 function sourceHash() {
   const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name))
-  const hash = createHash('sha256')
+  const hash = createHash('sha256').update(process.env.SIDETRACE_PROFILE ?? '')
   for (const name of ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'scripts/build-wasm.js', ...sources.sort()]) {
     if (statSync(join(root, name)).isFile()) hash.update(name).update(readFileSync(join(root, name)))
   }
@@ -24,9 +24,6 @@ function sourceHash() {
 export function buildWasm() {
   const [stamp, hash] = [join(OUT, 'stamp'), sourceHash()]
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
-  const shared = join(cache, 'wasm', hash)
-  rmSync(OUT, { recursive: true, force: true })
-  if (existsSync(shared)) return cpSync(shared, OUT, { recursive: true })
   ensureRust()
   say('building the wasm')
   // A panic's message holds a source path, and a shared page must not give away the builder's home folder.
@@ -43,7 +40,6 @@ export function buildWasm() {
   writeBindings()
   writeFileSync(CRATE_NOTICES, crateNotices())
   writeFileSync(stamp, hash)
-  cpSync(OUT, shared, { recursive: true })
 }
 
 /** The generated module keeps its instance in a variable, so it is wrapped in a function to allow several. */

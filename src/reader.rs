@@ -18,7 +18,7 @@ pub struct Reader {
 enum State {
     /// Gathering the first bytes.
     Starting(Vec<u8>),
-    Lines(Lines, Box<dyn LineDigester>),
+    Lines(Box<Lines>, Box<dyn LineDigester>),
     /// `None` once the document has passed its limit.
     Document(Option<Vec<u8>>, usize, fn(&str, &str) -> Result<Vec<u8>, String>),
 }
@@ -136,7 +136,7 @@ impl Reader {
 impl State {
     fn begin(file: &LogFile, position: Position) -> Self {
         match FORMATS[file.format].digester(&file.path) {
-            Digester::Lines(digester) => State::Lines(Lines::new(position), digester),
+            Digester::Lines(digester) => State::Lines(Box::new(Lines::new(position)), digester),
             Digester::Document { max_bytes, digest } => State::Document(Some(Vec::new()), max_bytes, digest),
         }
     }

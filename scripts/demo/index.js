@@ -4,8 +4,12 @@ import { filesOf } from '../../tests/support/transcript.js'
 import { earlierSessions } from './earlier-sessions.js'
 import { giftWrapping } from './gift-wrapping.js'
 import { massgenRun } from './massgen-run.js'
+import { teamwork } from './teamwork.js'
 
 export function demo() {
   const featured = giftWrapping()
-  return { files: { ...filesOf(featured, ...earlierSessions()), ...massgenRun() }, sessionId: featured.sessionId }
+  return {
+    files: { ...filesOf(featured, ...earlierSessions()), ...teamwork(), ...massgenRun() },
+    sessionId: featured.sessionId,
+  }
 }

@@ -1,10 +1,10 @@
 //! What one agent did, gathered from its lanes with every copy and replay left out.
 
 use super::facts::{CallResult, Copied, Detail, EXCERPT_BYTES, Fact, Prompt, Response, Stop, Word};
+use super::holders::{Class, Holders, class, shared_key};
 use super::log::{Carrier, Entry, Lane, Log, Who};
 use super::record::Tokens;
 use super::skills::Loads;
-use super::store::{Class, Files, class, shared_key};
 use crate::draft::{Request, RowKey, Source, WindowEvidence};
 use crate::model::{Compaction, Excerpt, Mark, MarkKind, Timestamp, Usage, WindowSource, earliest};
 use crate::scan::{non_empty, preview};
@@ -113,9 +113,9 @@ fn larger(a: Tokens, b: Tokens) -> Tokens {
 }
 
 impl<'a> Activity<'a> {
-    pub fn add_lane(&mut self, files: &Files, log: &Log<'a>, lane: &Lane<'a>) {
+    pub fn add_lane(&mut self, holders: &Holders, log: &Log<'a>, lane: &Lane<'a>) {
         let class = class(log, lane);
-        let ownership = |key| files.ownership(key, log.session, lane.who);
+        let ownership = |key| holders.ownership(key, log.session, lane.who);
         // A message counts as another's only in a lane that is known to hold copies.
         let has_copies = class == Class::Heir
             || lane.entries.iter().any(|entry| {

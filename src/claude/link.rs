@@ -21,7 +21,7 @@ const TITLE_BYTES: usize = 100;
 
 pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
     let logs = files.logs(id);
-    let mut workers = workers(files, &logs);
+    let mut workers = workers(&files.holders, &logs);
     let starts = dispatches::link(&mut workers, &logs);
     let is_known = |worker: &Worker| worker.path.is_some() || !worker.activity.responses.is_empty();
     if !workers.iter().skip(1).any(is_known)
@@ -66,7 +66,8 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
         link_typed_fork(agent, &typed);
         agent.linked_by = agent.linked_by.or(is_launched.then_some(Link::Result));
         let teammate = reports.first().and_then(Start::teammate).filter(|_| draft.sources.is_empty());
-        agent.own_session_id = teammate.and_then(|(team, name)| files.teammate_session(team, name)).map(str::to_owned);
+        agent.own_session_id =
+            teammate.and_then(|(team, name)| files.holders.teammate_session(team, name)).map(str::to_owned);
         agent.is_partial &= agent.own_session_id.is_none() && (at > 0 || path.is_none());
         if is_shown[at] {
             diagnostics.extend(missing_transcript(&draft, path, id, &logs));

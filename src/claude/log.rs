@@ -3,12 +3,16 @@
 use super::facts::{Copied, Fact, Header, Origin, Response};
 use super::paths::{self, FileKind};
 use crate::format::{file_name, read_facts};
-use crate::scan::hash;
+use crate::scan::{equal, hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 /// The `agentId` of records in the side file of compaction calls.
 const SIDE_FILE_AGENT: &str = "model-calls";
+
+/// Guesses on the low side, so that the lists of a digest seldom have to grow, which copies them.
+const USUAL_FACT_BYTES: usize = 80;
+const USUAL_RECORD_BYTES: usize = 110;
 
 #[derive(Clone)]
 pub struct Log<'a> {
@@ -96,7 +100,7 @@ impl Who<'_> {
 
 impl<'a> Log<'a> {
     pub fn new(path: &'a str, digest: &'a [u8]) -> Self {
-        let facts = Vec::new();
+        let facts = Vec::with_capacity(digest.len() / USUAL_FACT_BYTES);
         let mut log =
             Log { path, session: "", origin: Origin::default(), is_fork: false, records: 0, facts, lanes: Vec::new() };
         let mut entries = log.read(digest);
@@ -120,7 +124,8 @@ impl<'a> Log<'a> {
 
     /// Keeps the facts of records and of the file, and gives an entry for each record.
     fn read(&mut self, digest: &'a [u8]) -> Vec<Entry<'a>> {
-        let (mut entries, mut stamp) = (Vec::<Entry>::new(), Stamp::default());
+        let (mut entries, mut stamp) =
+            (Vec::<Entry>::with_capacity(digest.len() / USUAL_RECORD_BYTES), Stamp::default());
         for fact in read_facts(digest) {
             let at = self.facts.len();
             match fact {
@@ -190,9 +195,9 @@ impl<'a> Log<'a> {
                 id if response.has_request_id || identified.contains(&with_counts(response)) => id,
                 _ => with_counts(response),
             });
-            let header = &mut entry.header;
-            let is_foreign =
-                ![0, session].contains(&header.first_session) || !["", self.session].contains(&entry.stamp.session);
+            let (header, logged) = (&mut entry.header, entry.stamp.session.as_bytes());
+            let is_foreign = ![0, session].contains(&header.first_session)
+                || !logged.is_empty() && !equal(logged, self.session.as_bytes());
             header.copy = header.copy.max(if is_foreign { Copied::FromSession } else { Copied::No });
         }
     }
@@ -250,7 +255,7 @@ impl<'a> Log<'a> {
 
 fn most_common<'a>(entries: &[Entry<'a>], field: fn(&Stamp<'a>) -> &'a str) -> Option<&'a str> {
     let mut counts = FxHashMap::<&str, usize>::default();
-    for run in entries.chunk_by(|a, b| field(&a.stamp) == field(&b.stamp)) {
+    for run in entries.chunk_by(|a, b| equal(field(&a.stamp).as_bytes(), field(&b.stamp).as_bytes())) {
         *counts.entry(field(&run[0].stamp)).or_default() += run.len();
     }
     counts

@@ -1,7 +1,7 @@
 //! Claude Code, from 1.0 on.
 //!
 //! `record` picks fields out of a line and `digest` turns them into `facts`. `log` sorts one file's facts by agent,
-//! `store` knows which file owns a response that several hold, and `link` makes a session of them.
+//! `store` keeps them, `holders` knows which file owns a response that several hold, and `link` makes a session of them.
 
 mod activity;
 mod agent;
@@ -9,6 +9,7 @@ mod calls;
 mod digest;
 mod dispatches;
 mod facts;
+mod holders;
 pub mod hooks;
 mod link;
 mod log;

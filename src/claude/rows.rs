@@ -3,7 +3,7 @@
 use super::digest::retry_reason;
 use super::log::{Carrier, Chains, Lane, Who};
 use super::record::{Block, Record};
-use super::user_text::{UserText, tag};
+use super::user_text::{UserText, tag, teammate_messages};
 use crate::format::Emit;
 use crate::model::{Part, RowKind};
 use crate::scan::{Cursor, Json, Likeness, Place, Shape, Sink, Tally, Text, non_empty};
@@ -130,9 +130,18 @@ fn user_row(record: &Record, source: Text) -> RowDraft<'static> {
     match UserText::of(record, source) {
         UserText::Prompt => row(RowKind::Prompt, "", markdown(source)),
         UserText::Teammate => {
-            let message = text.split_once('>').map_or("", |(_, rest)| rest);
-            let sender = text.split('"').nth(1).unwrap_or_default();
-            RowDraft { target: non_empty(message), ..row(RowKind::Prompt, sender, plain(&text)) }
+            let messages = teammate_messages(&text);
+            // Messages of the protocol, such as "I am idle", are JSON.
+            let part = |(_, message): &(&str, &str)| match message.starts_with('{') {
+                true => plain(message),
+                false => Part::Markdown { text: (*message).to_owned() },
+            };
+            let mut senders: Vec<_> = messages.iter().map(|(sender, _)| *sender).collect();
+            senders.dedup();
+            RowDraft {
+                parts: messages.iter().map(part).collect(),
+                ..row(RowKind::Prompt, &senders.join(", "), plain(""))
+            }
         }
         UserText::Command => {
             let command = format!("/{} {}", inside("command-name").trim_start_matches('/'), inside("command-args"));

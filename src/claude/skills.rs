@@ -18,7 +18,7 @@ pub struct Loads<'a> {
     sizes: FxHashMap<&'a str, u64>,
     /// `Skill` calls that only carry out a typed command.
     echoes: FxHashSet<&'a str>,
-    skill_calls: FxHashSet<&'a str>,
+    skill_calls: FxHashMap<&'a str, &'a str>,
     preloaded: FxHashSet<&'a str>,
     has_begun: bool,
     /// The text that the transcript opens with in place of a prompt: its skill's folder, its size and its row.
@@ -72,7 +72,11 @@ impl<'a> Loads<'a> {
                 State::Loaded
             }
             // Early versions announce a called skill just as they do a typed one.
-            (state @ State::Called(_), Fact::Command { is_prompt: true, .. }) => state,
+            (State::Called(call), Fact::Command { is_prompt: true, name, .. })
+                if self.skill_calls.get(call) == Some(name) =>
+            {
+                State::Called(call)
+            }
             (State::Called(call), &Fact::Body { call: "", chars, .. }) | (_, &Fact::Body { call, chars, .. })
                 if !call.is_empty() =>
             {
@@ -98,13 +102,17 @@ impl<'a> Loads<'a> {
                 state
             }
             (state, &Fact::Detail(Detail::Skill { name, .. })) => {
-                self.skill_calls.insert(self.last_call);
+                self.skill_calls.insert(self.last_call, name);
                 if matches!(state, State::Awaited(typed) if typed == name) {
                     self.echoes.insert(self.last_call);
                 }
                 State::Idle
             }
-            (_, Fact::Result(result)) if self.skill_calls.contains(result.call) => State::Called(result.call),
+            (_, Fact::Result(result))
+                if result.ending == Ending::Done && self.skill_calls.contains_key(result.call) =>
+            {
+                State::Called(result.call)
+            }
             (state, &Fact::UnderSkill(skill)) => {
                 self.under_skill = if self.under_skill.is_empty() { skill } else { self.under_skill };
                 state

@@ -2,8 +2,8 @@
 
 use super::activity::Activity;
 use super::digest::Digest;
+use super::holders::Holders;
 use super::log::{Carrier, Log, Who};
-use super::store::Files;
 use crate::analysis::last_context;
 use crate::format::LineDigester;
 use crate::model::CurrentContext;
@@ -30,7 +30,7 @@ pub fn activity(facts: &[u8]) -> Activity<'_> {
         log.lanes.iter().filter(|lane| lane.carrier == Carrier::SharedFile && !matches!(lane.who, Who::Inline(_)));
     let main = own.clone().find(|lane| lane.who == Who::Main);
     if let Some(lane) = main.or(own.clone().next_back()) {
-        activity.add_lane(&Files::default(), &log, lane);
+        activity.add_lane(&Holders::default(), &log, lane);
     }
     activity
 }

@@ -82,7 +82,7 @@ pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
             emit(Fact::Prompt(Prompt { text: excerpt(text), hash: prompt_hash(text), is_from_teammate: false }));
         }
         UserText::Prompt => emit(Fact::Prompt(Prompt { text: excerpt_of(texts, text), ..Prompt::default() })),
-        UserText::Teammate => teammate_messages(texts.whole(text), emit),
+        UserText::Teammate => teammate_facts(texts.whole(text), emit),
         UserText::Notification => blocks().for_each(|text| notifications(texts.whole(text), emit)),
         UserText::Command => {
             let next = blocks().nth(at + 1).map(|text| body(text, call, texts));
@@ -154,10 +154,18 @@ pub fn notifications(text: &str, emit: &mut dyn FnMut(Fact)) {
     }
 }
 
-fn teammate_messages(text: &str, emit: &mut dyn FnMut(Fact)) {
-    for (index, message) in text.split("<teammate-message").skip(1).enumerate() {
+/// Each sender and its message.
+pub fn teammate_messages(text: &str) -> Vec<(&str, &str)> {
+    fn unwrap(message: &str) -> (&str, &str) {
         let (attributes, rest) = message.split_once("\">").or_else(|| message.split_once('>')).unwrap_or_default();
-        let inside = rest.rsplit_once("</teammate-message>").map_or(rest, |(inside, _)| inside).trim();
+        let sender = attributes.split_once("teammate_id=\"").and_then(|(_, rest)| rest.split('"').next());
+        (sender.unwrap_or_default(), rest.rsplit_once("</teammate-message>").map_or(rest, |(inside, _)| inside).trim())
+    }
+    text.split("<teammate-message").skip(1).map(unwrap).collect()
+}
+
+fn teammate_facts(text: &str, emit: &mut dyn FnMut(Fact)) {
+    for (index, (sender, inside)) in teammate_messages(text).into_iter().enumerate() {
         if index == 0 {
             emit(Fact::Prompt(Prompt { text: excerpt(inside), hash: prompt_hash(inside), is_from_teammate: true }));
         }
@@ -167,8 +175,7 @@ fn teammate_messages(text: &str, emit: &mut dyn FnMut(Fact)) {
                 b"interrupted" => Status::Interrupted,
                 reason => end_status(reason).unwrap_or(Status::Completed),
             };
-            let teammate = attributes.split_once("teammate_id=\"").and_then(|(_, rest)| rest.split('"').next());
-            emit(Fact::Word(Word { teammate: excerpt(teammate.unwrap_or_default()), status, ..Word::default() }));
+            emit(Fact::Word(Word { teammate: excerpt(sender), status, ..Word::default() }));
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use super::activity::Activity;
 use super::facts::{Fact, Meta};
+use super::holders::Holders;
 use super::log::{Carrier, Lane, Log, Who};
 use super::paths;
-use super::store::Files;
 use crate::model::Timestamp;
 use crate::sort;
 use rustc_hash::FxHashMap;
@@ -72,7 +72,7 @@ impl<'l, 'a> Group<'l, 'a> {
 
 /// Main comes first. The rest are in order of their start, then of their id.
 #[inline(never)]
-pub fn workers<'a>(files: &Files, logs: &[Log<'a>]) -> Vec<Worker<'a>> {
+pub fn workers<'a>(holders: &Holders, logs: &[Log<'a>]) -> Vec<Worker<'a>> {
     let groups = groups(logs);
     let continued = continued(&groups);
     let is_teammate: Vec<_> = groups.iter().map(Group::is_teammate).collect();
@@ -90,7 +90,7 @@ pub fn workers<'a>(files: &Files, logs: &[Log<'a>]) -> Vec<Worker<'a>> {
             workers.push(Worker { meta: group.meta, is_teammate: is_turn, ..Worker::default() });
         }
         worker_of_group.push(index);
-        add_group(&mut workers[index], group, files);
+        add_group(&mut workers[index], group, holders);
     }
     for (at, group) in groups.iter().enumerate().filter(|(_, group)| group.is_helper()) {
         workers[worker_of_group[at]].continues =
@@ -99,7 +99,7 @@ pub fn workers<'a>(files: &Files, logs: &[Log<'a>]) -> Vec<Worker<'a>> {
     workers
 }
 
-fn add_group<'a>(worker: &mut Worker<'a>, group: &Group<'_, 'a>, files: &Files) {
+fn add_group<'a>(worker: &mut Worker<'a>, group: &Group<'_, 'a>, holders: &Holders) {
     match group.who {
         Who::Agent(id) => worker.ids.push(id),
         Who::Inline(key) => worker.inline = Some(key),
@@ -114,7 +114,7 @@ fn add_group<'a>(worker: &mut Worker<'a>, group: &Group<'_, 'a>, files: &Files) 
             Carrier::OwnFile | Carrier::SharedFile => worker.path = worker.path.or(Some(log.path)),
             Carrier::SideFile => {}
         }
-        worker.activity.add_lane(files, log, lane);
+        worker.activity.add_lane(holders, log, lane);
     }
 }
 

@@ -50,7 +50,7 @@ pub async fn list_folder(folder: JsValue) -> Result<Array, JsValue> {
 #[wasm_bindgen(js_name = openFile)]
 pub async fn open_file(file: JsValue) -> Result<File, JsValue> {
     let opened = if is_handle(&file) {
-        JsFuture::from(file.unchecked_into::<FileSystemFileHandle>().get_file()).await?.into()
+        JsFuture::from(file.unchecked_into::<FileSystemFileHandle>().get_file()).await?
     } else {
         let entry: FileSystemFileEntry = file.unchecked_into();
         called_back(|done, failed| {

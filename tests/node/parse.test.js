@@ -39,6 +39,17 @@ test('gives each agent with its skills and its tokens', async (t) => {
   assert.deepEqual([report.schemaVersion, report.usage.outputTokens, report.diagnostics], [1, 1600, []])
 })
 
+test('a skill typed straight after another was called is a use of its own', async (t) => {
+  const main = session().prompt('Go')
+  main.forkSkill('stock-audit').finish()
+  main.typed('changelog').skill('release', { error: 'Ask the user to run /release' }).wait(5).typed('release')
+  const { skills } = (await parse(projects(t, main))).sessions[0].agents[0]
+  assert.deepEqual(
+    skills.map(({ source, skill }) => `${source}:${skill}`),
+    ['typed:changelog', 'invoked:release', 'typed:release'],
+  )
+})
+
 test('every way of naming the same logs gives the same usage', async (t) => {
   const main = shopSession({ folder: 'a #1 ?: ü 日本. ' })
   const home = writeFolder(join(scratch(t), '.claude/projects'), main.files())

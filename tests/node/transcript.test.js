@@ -93,3 +93,10 @@ test('search finds decoded text in any case across agents, and can be cancelled'
   await assert.rejects(search('total', { signal: AbortSignal.abort() }), { name: 'AbortError' })
   await assert.rejects(library.transcript(main.sessionId, 'nobody'), { code: 'not-found' })
 })
+
+test("a teammate's message is shown without its wrapper", async (t) => {
+  const main = session().prompt('<teammate-message teammate_id="tables" color="blue">\n**Ready**\n</teammate-message>')
+  const transcript = await (await opened(t, projects(t, main))).transcript(main.sessionId, 'main')
+  assert.equal(transcript.rows[0].label, 'tables')
+  assert.deepEqual((await transcript.read(0)).parts, [{ type: 'markdown', text: '**Ready**' }])
+})
