@@ -111,7 +111,11 @@ impl Out {
             .is_none_or(|last| !equal(&last.0, session.raw()) || !equal(&last.1, agent.raw()) || last.2 != is_sidechain)
         {
             self.stamp = Some((session.raw().to_vec(), agent.raw().to_vec(), is_sidechain));
-            self.write(&Fact::Stamp { session: texts.name(session), agent: texts.name(agent), is_sidechain });
+            self.write(&Fact::Stamp {
+                session: texts.quiet_name(session),
+                agent: texts.quiet_name(agent),
+                is_sidechain,
+            });
         }
         let is_teammate = !record.agent_name.is_empty() && !record.team_name.is_empty();
         if !self.has_origin && !record.cwd.or(record.version).is_empty() || !self.has_teammate && is_teammate {
@@ -119,7 +123,7 @@ impl Out {
             self.has_teammate |= is_teammate;
             let [cwd, branch, version, team, teammate] =
                 [record.cwd, record.branch, record.version, record.team_name, record.agent_name]
-                    .map(|text| texts.name(text));
+                    .map(|text| texts.quiet_name(text));
             self.write(&Fact::Origin(Origin { cwd, branch, version, team, teammate }));
         }
         let copy = match () {

@@ -10,6 +10,7 @@ use super::store::Files;
 use super::workers::{Worker, workers};
 use super::{paths, tasks};
 use crate::draft::{AgentDraft, SessionDraft};
+use crate::format::file_name;
 use crate::model::{
     Agent, AgentKind, Diagnostic, Link, LogFormat, MAIN, Session, Severity, SkillSource, Status, Timestamp, Workflow,
 };
@@ -51,7 +52,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
     let is_shown: Vec<_> = (workers.iter().zip(&reports).enumerate())
         .map(|(at, (worker, reports))| at == 0 || is_known(worker) || !reports.starts.is_empty() || !worker.is_partial)
         .collect();
-    let mut agents = Vec::new();
+    let (mut agents, mut own_paths) = (Vec::new(), Vec::new());
     for (at, ((worker, reports), place)) in workers.into_iter().zip(&reports).zip(places).enumerate() {
         let Worker { path, is_launched, .. } = worker;
         let mut draft = agent::draft(worker, reports, at == 0, |call| forks.contains(call));
@@ -70,10 +71,16 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
             teammate.and_then(|(team, name)| files.holders.teammate_session(team, name)).map(str::to_owned);
         agent.is_partial &= agent.own_session_id.is_none() && (at > 0 || path.is_none());
         if is_shown[at] {
-            diagnostics.extend(missing_transcript(&draft, path, id, &logs));
             agents.push(draft);
+            own_paths.push(path);
         }
     }
+    // Claude Code 2.0 warms up its agents at the start, and leaves main empty if the user then quits.
+    if agents[1..].iter().all(|draft| draft.agent.kind == AgentKind::Helper) {
+        agents[0].agent.is_partial &= logs.iter().all(|log| file_name(paths::stem(log.path)) != id);
+    }
+    diagnostics
+        .extend(agents.iter().zip(own_paths).filter_map(|(draft, path)| missing_transcript(draft, path, id, &logs)));
     Some(SessionDraft {
         session,
         agents,

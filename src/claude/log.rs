@@ -165,7 +165,8 @@ impl<'a> Log<'a> {
     /// Never taken from the first line alone, which may bear the id of the session before.
     fn session_id(&self, entries: &[Entry<'a>], own_agent: Option<&str>) -> &'a str {
         let name = file_name(paths::stem(self.path));
-        let is_main = own_agent.is_none() && entries.iter().any(|entry| entry.stamp.agent.is_empty());
+        let is_empty_main = entries.is_empty() && paths::is_uuid(name);
+        let is_main = is_empty_main || own_agent.is_none() && entries.iter().any(|entry| entry.stamp.agent.is_empty());
         let from_path = if is_main { Some(name) } else { paths::session_folder(self.path) };
         let from_records = || most_common(entries, |stamp| stamp.session);
         from_path.filter(|id| paths::is_uuid(id)).or_else(from_records).or(from_path).unwrap_or_default()

@@ -6,7 +6,7 @@
 //! On every line that serde_json accepts it either gives the same fields or gives up, and [`super::reference`] takes
 //! over. It also accepts three kinds of line that serde_json does not, none of which changes what a field means:
 //! 1. A string holds invalid UTF-8 or a malformed escape.
-//! 2. A number is misspelled, such as `01` or `1e`.
+//! 2. A number is misspelled, such as `01`, `1e` or `NaN`.
 //! 3. Inside a skipped object or array, what lies between its strings is wrong, though the nesting balances.
 
 use super::simd::{SHORT, closing_quote, next_special, short_length};
@@ -126,12 +126,25 @@ impl<'a> Cursor<'a> {
         match self.bytes[self.at..] {
             [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => self.at += 4,
             [b'f', b'a', b'l', b's', b'e', ..] => self.at += 5,
+            [b'-', b'I', ..] => {
+                self.at += 1;
+                self.not_a_number();
+            }
             [b'0'..=b'9' | b'-', ..] => {
                 while self.bytes.get(self.at).is_some_and(|&byte| is_in_number(byte)) {
                     self.at += 1;
                 }
             }
-            _ => self.give_up(Stop::LooksWrong),
+            _ => self.not_a_number(),
+        }
+    }
+
+    /// Python writes these, and one in a rewritten log should cost its field and not its record.
+    #[cold]
+    fn not_a_number(&mut self) {
+        match ["NaN", "Infinity"].iter().find(|word| self.bytes[self.at..].starts_with(word.as_bytes())) {
+            Some(word) => self.at += word.len(),
+            None => self.give_up(Stop::LooksWrong),
         }
     }
 

@@ -8,6 +8,7 @@ const LINES_LISTED: usize = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Damage {
     BadLine,
+    Array,
     TooLong,
     TooDeep,
     CutRecord,
@@ -28,6 +29,7 @@ impl Damage {
         use Severity::{Error, Info, Warning};
         match self {
             Self::BadLine => ("bad-line", Error, "Not a whole JSON record; the line was skipped."),
+            Self::Array => ("json-array", Error, "A JSON array, not one record a line. Convert it with: jq -c '.[]'"),
             Self::TooLong => ("line-too-long", Error, "Longer than 256 MiB; the line was skipped."),
             Self::TooDeep => ("line-too-deep", Error, "Nested more than 1,024 deep; the line was skipped."),
             Self::CutRecord => ("cut-record", Error, "A record is cut short; the whole ones on its line were read."),

@@ -189,6 +189,7 @@ impl Lines {
             (_, b"{") if line[0] == b'{' => {
                 self.block = Some(Block { start: self.position, text: "{".to_owned(), lines: 1 });
             }
+            (_, b"[" | [b'[', b'{', .., b'}', b']']) if place.line == 1 => self.report(Damage::Array, 1),
             (_, line) => self.repair(&String::from_utf8_lossy(line), place, is_ended, sink),
         }
     }

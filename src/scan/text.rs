@@ -105,6 +105,14 @@ impl Texts {
         self.start(text, 1024)
     }
 
+    /// For a name that is decoded only when it changes. To report its repair would depend on where reading resumed.
+    pub fn quiet_name<'a>(&'a self, text: Text<'a>) -> &'a str {
+        let was_repaired = self.was_repaired.get();
+        let name = self.name(text);
+        self.was_repaired.set(was_repaired);
+        name
+    }
+
     /// About the first `bytes` bytes.
     #[inline]
     pub fn start<'a>(&'a self, text: Text<'a>, bytes: usize) -> &'a str {

@@ -208,3 +208,32 @@ fn in_an_agents_file_too_the_record_after_a_cut_one_is_read() {
         assert_eq!(counts(&report.usage), [1, 100, 20, 0, 0], "cut at {cut}");
     }
 }
+
+#[test]
+fn a_count_that_python_wrote_as_not_a_number_costs_only_itself() {
+    for word in ["NaN", "Infinity", "-Infinity"] {
+        let report = read(clean().text().replace("\"input_tokens\":1000", &format!("\"input_tokens\":{word}")));
+        assert_eq!(
+            (counts(&report.usage), diagnostics(&report)),
+            ([3, 110, 51, 5000, 200], vec!["bad-number:5".to_owned()])
+        );
+    }
+}
+
+#[test]
+fn an_array_of_records_is_named_as_the_cause() {
+    let report = read(format!("[{}]", clean().lines().join(",")));
+    assert_eq!(diagnostics(&report)[0], "json-array:1");
+}
+
+#[test]
+fn a_repair_is_reported_alike_wherever_reading_resumed() {
+    let line = b"{\"type\":\"user\",\"sessionId\":\"s\xff\",\"cwd\":\"/\xff\",\"message\":{\"content\":\"Go\"}}\n";
+    let (file, mut library) = (&select(&["a.jsonl"])[0], sidetrace::Library::default());
+    for _ in 0..2 {
+        let mut reader = library.resume(file).map_or_else(|| Reader::new(file), |resume| Reader::resume(file, resume));
+        reader.feed(line);
+        library.add(reader.finish());
+    }
+    assert_eq!(library.report(), report(&[("a.jsonl", line.repeat(2))]));
+}

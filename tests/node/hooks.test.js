@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse, readContext } from 'sidetrace'
 import { writeFolder } from '../support/folder.js'
-import { agentOf, cli, projects, scratch, startCli } from '../support/node.js'
+import { agentOf, cli, inRoot, projects, scratch, startCli } from '../support/node.js'
 import { session } from '../support/transcript.js'
 
 /** A session on disk, with the commands that Claude Code would run for it. */
@@ -118,6 +118,14 @@ test('the hook adds the window and the stop, but the transcript has the last wor
     diagnostics.map(({ kind }) => kind),
     ['missing-transcript'],
   )
+})
+
+test('state that version 1 wrote is still read', (t) => {
+  const main = session({ id: 's1' }).prompt('Go')
+  main.dispatch('reviewer', { id: 'a1', links: [] }).tool('Read')
+  const env = { SIDETRACE_STATE_DIR: inRoot('tests/fixtures/saved/hook-state-v1') }
+  const { agents } = JSON.parse(setUp(t, main).run(['statusline', '--json'], {}, env))
+  assert.deepEqual(agents.map(summary), [['reviewer', 'completed', 10_000, 20, 'nominal', 'hook']])
 })
 
 test('twenty hooks at once lose nothing', async (t) => {

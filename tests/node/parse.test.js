@@ -72,6 +72,16 @@ test("a session's folder alone shows its agents and says what to add", async (t)
   assert.match(report.diagnostics[0].message, new RegExp(`Add ${main.sessionId}.jsonl`))
 })
 
+test('a main that is empty beside its warm-ups is not missing', async (t) => {
+  const main = session()
+  main.helper().say('Ready.')
+  const folder = projects(t, main)
+  const report = await parse(folder)
+  assert.deepEqual([kinds(report), report.cost.isLowerBound], [[], false])
+  rmSync(join(folder, main.path))
+  assert.deepEqual(kinds(await parse(folder)), ['missing-main undefined'])
+})
+
 test('files that are not logs are never touched', async (t) => {
   const others = ['settings.json', '.credentials.json', 'history.jsonl', 'todos/a.jsonl', 'projects/p/notes.json']
   const home = writeFolder(join(scratch(t), 'backup'), Object.fromEntries(others.map((path) => [path, '{}\n'])))
