@@ -136,12 +136,9 @@ pub fn buffer_fact(facts: &mut Buffer, fact: &impl Serialize) {
 }
 
 /// The facts of a digest, borrowing their text from it.
-pub fn read_facts<'a, T: Deserialize<'a>>(mut facts: &'a [u8]) -> impl Iterator<Item = T> {
-    std::iter::from_fn(move || {
-        let (fact, rest) = postcard::take_from_bytes(facts).ok()?;
-        facts = rest;
-        Some(fact)
-    })
+pub fn read_facts<'a, T: Deserialize<'a>>(facts: &'a [u8]) -> impl Iterator<Item = T> {
+    let mut source = postcard::Deserializer::from_bytes(facts);
+    std::iter::from_fn(move || T::deserialize(&mut source).ok())
 }
 
 /// Writes a hash as the eight bytes of a float. As an integer it would be a varint, which is longer and much slower.

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { writeFileSync } from 'node:fs'
+import { appendFileSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { writeFolder } from '../support/folder.js'
@@ -99,4 +99,17 @@ test("a teammate's message is shown without its wrapper", async (t) => {
   const transcript = await (await opened(t, projects(t, main))).transcript(main.sessionId, 'main')
   assert.equal(transcript.rows[0].label, 'tables')
   assert.deepEqual((await transcript.read(0)).parts, [{ type: 'markdown', text: '**Ready**' }])
+})
+
+test('a record beyond 4 GiB is counted and read again, and the overlong line before it is skipped', async (t) => {
+  const main = session().prompt('Go')
+  const folder = projects(t, main)
+  // A hole takes no room on disk.
+  truncateSync(join(folder, main.path), 2 ** 32 + 5)
+  appendFileSync(join(folder, main.path), `\n${main.say('Far out.').lines.at(-1)}\n`)
+  const library = await opened(t, folder)
+  const { usage, diagnostics } = library.report()
+  assert.deepEqual([usage.requests, diagnostics.map(({ kind, line }) => `${kind}:${line}`)], [1, ['line-too-long:2']])
+  const transcript = await library.transcript(main.sessionId, 'main')
+  assert.equal((await transcript.read(1)).parts[0].text, 'Far out.')
 })
