@@ -29,7 +29,9 @@ export function buildWasm() {
   // A panic's message holds a source path, and a shared page must not give away the builder's home folder.
   const remap = JSON.stringify([`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), '.cargo')}=cargo`])
   const config = `target.${WASM_TARGET}.rustflags=${remap}`
-  run('cargo', ['build', '--quiet', '--locked', '--lib', '--release', '--target', WASM_TARGET, '--config', config])
+  // Named here and not in Cargo.toml: Cargo silently skips link-time optimisation for a crate that is an rlib too.
+  const library = ['--lib', '--crate-type', 'cdylib']
+  run('cargo', ['rustc', '--quiet', '--locked', ...library, '--release', '--target', WASM_TARGET, '--config', config])
   const target = JSON.parse(output('cargo', ['metadata', '--format-version=1', '--no-deps'])).target_directory
   const built = join(target, WASM_TARGET, 'release/sidetrace.wasm')
 
