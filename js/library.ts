@@ -67,11 +67,11 @@ export async function start(platform: Platform, input: Input, options: Options, 
 }
 
 async function load(loader: Loader, parts: Parts, options: Options, closer: AbortController): Promise<void> {
-  const { engine, sessions } = parts
+  const { sessions } = parts
   try {
-    engine.setLoading(true)
+    sessions.setLoading(true)
     await loader.loadAll(options.onProgress)
-    engine.setLoading(false)
+    sessions.setLoading(false)
     await sessions.settle()
     closer.signal.throwIfAborted()
   } catch (error) {

@@ -19,6 +19,9 @@ export class Sessions {
   #timer: ReturnType<typeof setTimeout> | undefined
   #linking: Promise<void> | undefined
   #hasNews = false
+  #isLoading = false
+  /** While loading, the earliest time for the next turn of linking. */
+  #linkAt = 0
 
   constructor(context: Context, wantsObjects: boolean) {
     this.#context = context
@@ -62,10 +65,22 @@ export class Sessions {
     yield tail
   }
 
+  setLoading(isLoading: boolean): void {
+    this.#isLoading = isLoading
+    this.#context.engine.setLoading(isLoading)
+  }
+
   /** The engine has been given something new. */
   changed(): void {
     this.#hasNews = true
     this.#timer ??= setTimeout(() => this.settle(), this.#byId.size === 0 ? 0 : GATHER_MS)
+    const began = performance.now()
+    if (!this.#isLoading || began < this.#linkAt) return
+    // The engine keeps only a few MB of facts decoded, so linking must keep up with a load. The rest after each turn
+    // lets files gather for a session that takes long and is linked again and again.
+    this.#link(LINK_MS)
+    const ended = performance.now()
+    this.#linkAt = ended + (ended - began) / 4
   }
 
   /** Links all there is, then tells the listeners. */

@@ -41,15 +41,18 @@ impl Buffer {
                 (room[0], room[length / 2], room[length - 1]) = (bytes[0], bytes[length / 2], bytes[length - 1])
             }
             4..8 => copy_ends::<4>(bytes, room),
-            length => {
-                copy_ends::<8>(bytes, room);
-                let mut at = 8;
-                while at + 8 < length {
-                    copy_ends::<8>(&bytes[at..length.min(at + 16)], &mut room[at..length.min(at + 16)]);
-                    at += 16;
-                }
-            }
+            8..16 => copy_ends::<8>(bytes, room),
+            16..=32 => copy_ends::<16>(bytes, room),
+            33..=64 => copy_ends::<32>(bytes, room),
+            _ => room.copy_from_slice(bytes),
         }
+    }
+
+    /// `write` gets `N` bytes to write in, and tells how many of them to keep.
+    #[inline(always)]
+    pub fn fill<const N: usize>(&mut self, write: impl FnOnce(&mut [u8; N]) -> usize) {
+        let start = self.length;
+        self.length = start + self.next(N).first_chunk_mut().map_or(0, write);
     }
 
     #[inline(always)]
@@ -76,25 +79,5 @@ fn copy_ends<const N: usize>(from: &[u8], to: &mut [u8]) {
     }
     if let (Some(from), Some(to)) = (from.last_chunk::<N>(), to.last_chunk_mut()) {
         *to = *from;
-    }
-}
-
-impl postcard::ser_flavors::Flavor for &mut Buffer {
-    type Output = ();
-
-    #[inline]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.push(byte);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.extend(bytes);
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
     }
 }

@@ -71,7 +71,7 @@ pub struct Source {
 
 /// Names a record by its content, so that the name survives CRLF, a repair or a second copy of the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct RowKey(#[serde(with = "crate::format::word")] pub u64);
+pub struct RowKey(pub u64);
 
 impl RowKey {
     /// The id of the record's first row.

@@ -3,7 +3,6 @@
 //! A format is asked which entries of a folder it wants, turns each wanted file into a digest of facts, links digests
 //! into drafts of sessions, and turns a file into transcript rows on demand.
 
-use crate::buffer::Buffer;
 use crate::draft::SessionDraft;
 use crate::model::{Diagnostic, Report};
 use crate::scan::Records;
@@ -124,32 +123,14 @@ pub fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
     end.eq_ignore_ascii_case(suffix).then_some(stem)
 }
 
-/// Appends one fact to a digest.
+/// Appends one fact to a digest, for a format that has no layout of its own.
 pub fn write_fact(facts: &mut Vec<u8>, fact: &impl Serialize) {
-    Buffer::append_to(facts, |buffer| buffer_fact(buffer, fact));
-}
-
-/// The same for a digester that writes many.
-pub fn buffer_fact(facts: &mut Buffer, fact: &impl Serialize) {
     // Writing to memory cannot fail.
-    let _ = postcard::serialize_with_flavor(fact, facts);
+    facts.extend(postcard::to_allocvec(fact).unwrap_or_default());
 }
 
 /// The facts of a digest, borrowing their text from it.
 pub fn read_facts<'a, T: Deserialize<'a>>(facts: &'a [u8]) -> impl Iterator<Item = T> {
     let mut source = postcard::Deserializer::from_bytes(facts);
     std::iter::from_fn(move || T::deserialize(&mut source).ok())
-}
-
-/// Writes a hash as the eight bytes of a float. As an integer it would be a varint, which is longer and much slower.
-pub mod word {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(hash: &u64, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_f64(f64::from_bits(*hash))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<u64, D::Error> {
-        f64::deserialize(input).map(f64::to_bits)
-    }
 }

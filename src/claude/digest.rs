@@ -1,11 +1,12 @@
 //! Turns records into facts, one line at a time and with no memory that a later read would miss.
 
 use super::facts::{Copied, Fact, Header, Origin, Response, Stop, Word, window_in_name};
+use super::pack::Pack;
 use super::record::{LoggedUsage, Record, id_hash};
 use super::user_text::{self, UserText, excerpt_of};
 use super::{calls, hooks};
 use crate::buffer::Buffer;
-use crate::format::{LineDigester, buffer_fact};
+use crate::format::LineDigester;
 use crate::model::Status;
 use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts, equal};
 
@@ -63,7 +64,7 @@ impl LineDigester for Digest {
 
 impl Out {
     fn write(&mut self, fact: &Fact) {
-        buffer_fact(&mut self.facts, fact);
+        fact.pack(&mut self.facts);
     }
 
     /// False for a record of an unknown type.

@@ -69,7 +69,7 @@ struct Linker<'w, 'a> {
 
 /// The calls that started an agent, in time order. A dispatch whose agent left no file gets a new, empty worker.
 #[inline(never)]
-pub fn link<'a>(workers: &mut Vec<Worker<'a>>, logs: &[Log<'a>]) -> Vec<Start<'a>> {
+pub fn link<'a>(workers: &mut Vec<Worker<'a>>, logs: &[&Log<'a>]) -> Vec<Start<'a>> {
     let starts = starts(workers);
     let mut linker = Linker {
         by_id: workers.iter().enumerate().flat_map(|(at, worker)| worker.ids.iter().map(move |id| (*id, at))).collect(),
@@ -138,7 +138,7 @@ impl<'a> Linker<'_, 'a> {
     }
 
     #[inline(never)]
-    fn by_ids(&mut self, logs: &[Log<'a>]) {
+    fn by_ids(&mut self, logs: &[&Log<'a>]) {
         for worker in 0..self.workers.len() {
             if let Some(start) = self.opening(self.workers[worker].meta.call) {
                 self.tie(start, worker, Link::Sidecar);

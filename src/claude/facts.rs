@@ -3,13 +3,12 @@
 use super::record::Tokens;
 use crate::draft::RowKey;
 use crate::model::{MAX_COUNT, Status, TaskStatus, Timestamp};
-use serde::{Deserialize, Serialize};
 
 /// How much of a message is kept. The rest is read from the file when someone asks.
 pub const EXCERPT_BYTES: usize = 200;
 pub const TARGET_BYTES: usize = 100;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub enum Fact<'a> {
     /// Whose records follow. Written only when it changes.
     Stamp {
@@ -18,7 +17,7 @@ pub enum Fact<'a> {
         is_sidechain: Option<bool>,
     },
     /// Begins a record. The facts up to the next one belong to it.
-    Record(#[serde(borrow)] Header<'a>),
+    Record(Header<'a>),
 
     Response(Response<'a>),
     /// Spend inside a response that its own counts leave out, such as an advisor's.
@@ -100,25 +99,22 @@ pub enum Fact<'a> {
     Hook(Hook<'a>),
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Header<'a> {
     pub key: RowKey,
     /// Hashes; 0 for none.
-    #[serde(with = "crate::format::word")]
     pub uuid: u64,
-    #[serde(with = "crate::format::word")]
     pub parent: u64,
     pub at: Option<Timestamp>,
     pub copy: Copied,
     /// The session that first made this record's request, hashed. 0 if it does not say.
     pub first_session: u64,
     /// For a record nested in a progress record: the agent, and the call that started it.
-    #[serde(borrow)]
     pub via: Option<(&'a str, &'a str)>,
 }
 
 /// How strongly a record says that it is a copy.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Copied {
     #[default]
     No,
@@ -130,9 +126,8 @@ pub enum Copied {
     Forked,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Response<'a> {
-    #[serde(with = "crate::format::word")]
     pub id: u64,
     pub has_request_id: bool,
     pub model: &'a str,
@@ -146,7 +141,7 @@ pub struct Response<'a> {
     pub output_bytes: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stop {
     /// Null in a version that usually leaves it so, or absent.
     #[default]
@@ -157,9 +152,9 @@ pub enum Stop {
     EndTurn,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Detail<'a> {
-    Dispatch(#[serde(borrow)] Dispatch<'a>),
+    Dispatch(Dispatch<'a>),
     Skill {
         name: &'a str,
         args: &'a str,
@@ -188,7 +183,7 @@ pub enum Detail<'a> {
     },
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Dispatch<'a> {
     pub subagent_type: &'a str,
     pub description: &'a str,
@@ -200,7 +195,7 @@ pub struct Dispatch<'a> {
     pub resume: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct CallResult<'a> {
     pub call: &'a str,
     pub ending: Ending,
@@ -223,7 +218,7 @@ impl<'a> CallResult<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Ending {
     #[default]
     Done,
@@ -235,7 +230,7 @@ pub enum Ending {
     Teammate,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Prompt<'a> {
     pub text: &'a str,
     /// Of the whole text, to match with a dispatch's. 0 outside agents.
@@ -244,7 +239,7 @@ pub struct Prompt<'a> {
 }
 
 /// News of how an agent ended. It names the agent, its call, or both.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Word<'a> {
     pub agent: &'a str,
     pub call: &'a str,
@@ -253,7 +248,7 @@ pub struct Word<'a> {
     pub text: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Origin<'a> {
     pub cwd: &'a str,
     pub branch: &'a str,
@@ -262,7 +257,7 @@ pub struct Origin<'a> {
     pub teammate: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Meta<'a> {
     pub subagent_type: &'a str,
     pub description: &'a str,
@@ -276,7 +271,7 @@ pub struct Meta<'a> {
     pub is_teammate: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Hook<'a> {
     pub session: &'a str,
     /// Empty for the main agent.

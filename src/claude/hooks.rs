@@ -4,8 +4,9 @@
 //! appended, which is what lets many hooks write at once without a lock.
 
 use super::facts::{Fact, Hook};
+use super::pack::Pack;
 use super::sidecars;
-use crate::format::write_fact;
+use crate::buffer::Buffer;
 use crate::model::Timestamp;
 use crate::scan::{Cursor, Json, Texts, hash};
 use serde::Serialize;
@@ -107,7 +108,7 @@ pub fn state_line(payload: &str, now: Timestamp) -> Option<StateLine> {
 
 /// `subagent-lifecycle.json`, which lists the agents of every session that have stopped.
 pub fn lifecycle(_path: &str, text: &str) -> Result<Vec<u8>, String> {
-    let (texts, mut facts) = (Texts::default(), Vec::new());
+    let (texts, mut facts) = (Texts::default(), Buffer::default());
     sidecars::object(text)?.member(b"agents", |agents| {
         agents.object(|entry, id| {
             let [time, words @ ..] = entry.words(["completed_at", "session_id", "agent_type", "status", "model"]);
@@ -123,9 +124,9 @@ pub fn lifecycle(_path: &str, text: &str) -> Result<Vec<u8>, String> {
                     model,
                     ..Hook::default()
                 };
-                write_fact(&mut facts, &Fact::Hook(hook));
+                Fact::Hook(hook).pack(&mut facts);
             }
         });
     });
-    Ok(facts)
+    Ok(facts.take())
 }

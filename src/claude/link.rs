@@ -21,7 +21,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const TITLE_BYTES: usize = 100;
 
 pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
-    let logs = files.logs(id);
+    let held = files.logs(id);
+    let logs: Vec<&Log> = held.iter().map(|log| &**log).collect();
     let mut workers = workers(&files.holders, &logs);
     let starts = dispatches::link(&mut workers, &logs);
     let is_known = |worker: &Worker| worker.path.is_some() || !worker.activity.responses.is_empty();
@@ -92,7 +93,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
 
 /// Hands each worker what was logged about it anywhere in the session.
 #[inline(never)]
-fn reports<'a>(workers: &[Worker<'a>], starts: &[Start<'a>], logs: &[Log<'a>], session: &str) -> Vec<Reports<'a>> {
+fn reports<'a>(workers: &[Worker<'a>], starts: &[Start<'a>], logs: &[&Log<'a>], session: &str) -> Vec<Reports<'a>> {
     let mut reports: Vec<_> = workers.iter().map(|_| Reports::default()).collect();
     let by_id = by_id(workers);
     let (mut by_call, mut by_name) = (FxHashMap::default(), FxHashMap::<&str, Vec<_>>::default());
@@ -168,7 +169,7 @@ struct Place<'a> {
 }
 
 #[inline(never)]
-fn places<'a>(workers: &[Worker<'a>], reports: &[Reports], logs: &[Log]) -> Vec<Place<'a>> {
+fn places<'a>(workers: &[Worker<'a>], reports: &[Reports], logs: &[&Log]) -> Vec<Place<'a>> {
     let by_id = by_id(workers);
     let mut launches = FxHashMap::default();
     for (at, worker) in workers.iter().enumerate() {
@@ -222,13 +223,13 @@ fn link_typed_fork(agent: &mut Agent, typed: &[(&str, &str, Option<Timestamp>)])
 }
 
 #[inline(never)]
-fn describe(id: &str, logs: &[Log], main: &Worker) -> Session {
+fn describe(id: &str, logs: &[&Log], main: &Worker) -> Session {
     let is_main =
         |log: &&Log| log.lanes.iter().any(|lane| (lane.who, lane.carrier) == (Who::Main, Carrier::SharedFile));
-    let main_log = logs.iter().find(is_main);
+    let main_log = logs.iter().copied().find(is_main);
     let began = |log: &Log| log.lanes.iter().flat_map(|lane| &lane.entries).find_map(|entry| entry.header.at);
     let has_origin = |log: &&Log| !log.origin.cwd.is_empty();
-    let first_log = || logs.iter().filter(has_origin).min_by_key(|log| (began(log), log.path));
+    let first_log = || logs.iter().copied().filter(has_origin).min_by_key(|log| (began(log), log.path));
     let origin = main_log.filter(has_origin).or_else(first_log).or(main_log).map(|log| log.origin).unwrap_or_default();
     let mut session = Session {
         id: id.to_owned(),
@@ -279,7 +280,7 @@ fn opening(main: &Worker) -> Option<String> {
 }
 
 #[inline(never)]
-fn missing_transcript(draft: &AgentDraft, path: Option<&str>, session: &str, logs: &[Log]) -> Option<Diagnostic> {
+fn missing_transcript(draft: &AgentDraft, path: Option<&str>, session: &str, logs: &[&Log]) -> Option<Diagnostic> {
     let agent = Some(&draft.agent).filter(|agent| agent.is_partial)?;
     let (kind, message) = match (agent.kind, path) {
         (AgentKind::Main, _)

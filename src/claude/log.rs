@@ -1,8 +1,9 @@
 //! One file's facts, sorted into the agents whose records they are.
 
 use super::facts::{Copied, Fact, Header, Origin, Response};
+use super::pack::unpack_all;
 use super::paths::{self, FileKind};
-use crate::format::{file_name, read_facts};
+use crate::format::file_name;
 use crate::scan::{equal, hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -14,7 +15,6 @@ const SIDE_FILE_AGENT: &str = "model-calls";
 const USUAL_FACT_BYTES: usize = 80;
 const USUAL_RECORD_BYTES: usize = 110;
 
-#[derive(Clone)]
 pub struct Log<'a> {
     pub path: &'a str,
     /// Empty if nothing says.
@@ -28,7 +28,6 @@ pub struct Log<'a> {
 }
 
 /// One agent's records in one file.
-#[derive(Clone)]
 pub struct Lane<'a> {
     pub who: Who<'a>,
     pub carrier: Carrier,
@@ -126,7 +125,7 @@ impl<'a> Log<'a> {
     fn read(&mut self, digest: &'a [u8]) -> Vec<Entry<'a>> {
         let (mut entries, mut stamp) =
             (Vec::<Entry>::with_capacity(digest.len() / USUAL_RECORD_BYTES), Stamp::default());
-        for fact in read_facts(digest) {
+        for fact in unpack_all(digest) {
             let at = self.facts.len();
             match fact {
                 Fact::Stamp { session, agent, is_sidechain } => stamp = Stamp { session, agent, is_sidechain },

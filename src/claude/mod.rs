@@ -13,6 +13,7 @@ mod holders;
 pub mod hooks;
 mod link;
 mod log;
+mod pack;
 mod paths;
 mod record;
 mod rows;

@@ -6,7 +6,6 @@
 use crate::draft::RowKey;
 use crate::model::Timestamp;
 use crate::scan::{Cursor, Json, Likeness, Shape, Text, hash};
-use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Record<'a> {
@@ -74,7 +73,7 @@ pub struct LoggedUsage<'a> {
     pub iterations: Vec<LoggedUsage<'a>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tokens {
     pub input: u64,
     pub output: u64,
@@ -253,7 +252,11 @@ impl<'a> Message<'a> {
             b"content" if json.shape() == Shape::String => {
                 self.blocks.push(Block { kind: Text::new(b"text"), text: json.text(), ..Block::default() });
             }
-            b"content" => json.array(|json| self.blocks.push(Block::read(json))),
+            b"content" => json.array(|json| {
+                // Filled where it lies, because moving a block is a call out of the wasm.
+                self.blocks.push(Block::default());
+                self.blocks.last_mut().into_iter().for_each(|block| block.fill(json));
+            }),
             _ => json.skip(),
         });
     }
@@ -322,26 +325,24 @@ impl Tokens {
 }
 
 impl<'a> Block<'a> {
-    fn read(json: &mut impl Json<'a>) -> Self {
-        let mut block = Block::default();
-        block.raw = json.object(|json, key| match key {
-            b"type" => block.kind = json.text(),
-            b"text" | b"thinking" => block.text = json.text(),
-            b"id" | b"tool_use_id" => block.id = json.word(),
-            b"name" => block.name = json.text(),
-            b"is_error" => block.is_error = json.flag(),
-            b"input" => block.fill_input(json),
+    fn fill(&mut self, json: &mut impl Json<'a>) {
+        self.raw = json.object(|json, key| match key {
+            b"type" => self.kind = json.text(),
+            b"text" | b"thinking" => self.text = json.text(),
+            b"id" | b"tool_use_id" => self.id = json.word(),
+            b"name" => self.name = json.text(),
+            b"is_error" => self.is_error = json.flag(),
+            b"input" => self.fill_input(json),
             b"content" if json.shape() == Shape::String => {
-                block.text = json.text();
-                block.last_text = block.text;
+                self.text = json.text();
+                self.last_text = self.text;
             }
             b"content" => json.array(|json| {
-                block.last_text = json.member(b"text", Json::text).or(block.last_text);
-                block.text = block.text.or(block.last_text);
+                self.last_text = json.member(b"text", Json::text).or(self.last_text);
+                self.text = self.text.or(self.last_text);
             }),
             _ => json.skip(),
         });
-        block
     }
 
     fn fill_input(&mut self, json: &mut impl Json<'a>) {

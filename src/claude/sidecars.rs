@@ -1,9 +1,10 @@
 //! The small JSON files beside transcripts.
 
 use super::facts::{Fact, Meta, Word, end_status};
+use super::pack::pack_all;
 use super::paths;
 use super::user_text::excerpt_of;
-use crate::format::{file_name, write_fact};
+use crate::format::file_name;
 use crate::scan::{Json, Reference, Shape, Texts};
 
 pub fn object(text: &str) -> Result<Reference<'_>, String> {
@@ -30,25 +31,23 @@ pub fn meta(_path: &str, text: &str) -> Result<Vec<u8>, String> {
         .map(|text| excerpt_of(&texts, text));
     let is_teammate = task_kind.contains("teammate") || !team.is_empty() && !name.is_empty() && call.is_empty();
     let meta = Meta { subagent_type, description, call, parent, name, team, model, phase, skill, is_teammate };
-    let mut facts = Vec::new();
-    write_fact(&mut facts, &Fact::Meta(meta));
-    Ok(facts)
+    Ok(pack_all([Fact::Meta(meta)]))
 }
 
 /// `<session>/workflows/<run>.json`.
 pub fn workflow_run(path: &str, text: &str) -> Result<Vec<u8>, String> {
-    let (mut run, texts, mut facts) = (object(text)?, Texts::default(), Vec::new());
+    let (mut run, texts) = (object(text)?, Texts::default());
     let name = texts.name(run.member(b"workflowName", Json::text));
-    write_fact(&mut facts, &Fact::WorkflowRun { id: file_name(paths::stem(path)), name });
+    let mut facts = vec![Fact::WorkflowRun { id: file_name(paths::stem(path)), name }];
     run.member(b"workflowProgress", |steps| {
         steps.array(|step| {
             let [agent, state, error] = step.words(["agentId", "state", "error"]);
             if let Some(status) = end_status(state.raw()) {
                 let word =
                     Word { agent: texts.name(agent), status, text: excerpt_of(&texts, error), ..Word::default() };
-                write_fact(&mut facts, &Fact::Word(word));
+                facts.push(Fact::Word(word));
             }
         });
     });
-    Ok(facts)
+    Ok(pack_all(facts))
 }

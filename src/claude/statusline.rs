@@ -4,11 +4,12 @@
 
 use super::agent::status_with_hooks;
 use super::facts::{Fact, Hook, window_in_name};
+use super::pack::unpack_all;
 use super::workers::helper_type;
 use super::{hooks, paths, sidecars, tail};
 use crate::analysis::{Prices, fill, model_name, window_of};
 use crate::draft::WindowEvidence;
-use crate::format::{Entry, read_facts, without_suffix};
+use crate::format::{Entry, without_suffix};
 use crate::model::{Fill, Settings, Status, Tier, Timestamp, WindowSource, add_counts};
 use crate::scan::{Json, Reference, Texts, document_text, non_empty};
 use serde::Serialize;
@@ -184,7 +185,7 @@ pub fn status_line(input: &str, around: &Surroundings) -> Option<StatusLine> {
         .map(|end| tail::facts(&end.bytes, end.is_whole))
         .unwrap_or_default();
     let hooks: Vec<_> =
-        read_facts(&state).filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook) } else { None }).collect();
+        unpack_all(&state).filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook) } else { None }).collect();
 
     let mut transcripts = list_agents(around.disk, payload.transcript);
     for hook in
@@ -223,7 +224,7 @@ fn agent_line(
     let current = tail::current(&activity).unwrap_or_default();
     let sidecar = around.disk.end(&format!("{}.meta.json", paths::stem(path)), MAX_SMALL_FILE_BYTES);
     let sidecar = sidecar.and_then(|end| sidecars::meta(path, &document_text(&end.bytes)).ok()).unwrap_or_default();
-    let meta = read_facts(&sidecar)
+    let meta = unpack_all(&sidecar)
         .find_map(|fact| if let Fact::Meta(meta) = fact { Some(meta) } else { None })
         .unwrap_or_default();
 

@@ -10,6 +10,7 @@ use crate::format::Store;
 use crate::model::{Diagnostic, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::Cell;
+use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Files {
@@ -27,7 +28,7 @@ pub struct Files {
 /// Decoded facts take several times the room of their digest, so only this much is kept waiting for the link step.
 const MAX_DECODED_BYTES: usize = 4 << 20;
 
-type Decoded<'a> = Option<Log<'a>>;
+type Decoded<'a> = Option<Rc<Log<'a>>>;
 
 self_cell::self_cell! {
     /// A path and its digest. Linking needs them decoded soon after `put` did, and decoding is most of either's time.
@@ -39,9 +40,9 @@ self_cell::self_cell! {
 }
 
 impl Facts {
-    fn log(&self) -> Log<'_> {
+    fn log(&self) -> Rc<Log<'_>> {
         let (path, digest) = self.borrow_owner();
-        self.borrow_dependent().clone().unwrap_or_else(|| Log::new(path, digest))
+        self.borrow_dependent().clone().unwrap_or_else(|| Rc::new(Log::new(path, digest)))
     }
 
     fn forget_decoded(&mut self) {
@@ -61,7 +62,7 @@ struct File {
 impl Files {
     /// A session's files with their sidecars, the longest first, so that of two copies the fuller leads.
     #[inline(never)]
-    pub fn logs(&self, session: &str) -> Vec<Log<'_>> {
+    pub fn logs(&self, session: &str) -> Vec<Rc<Log<'_>>> {
         let members = self.by_session.get(session).into_iter().flatten();
         let sidecars = |path: &String| self.by_stem.get(paths::stem(path)).into_iter().flatten();
         let with_sidecars =
@@ -96,7 +97,7 @@ impl Store for Files {
     fn put(&mut self, path: &str, digest: Vec<u8>) {
         let is_kept = self.decoded_bytes + digest.len() <= MAX_DECODED_BYTES;
         self.decoded_bytes += if is_kept { digest.len() } else { 0 };
-        let mut facts = Facts::new((path.to_owned(), digest), |(path, digest)| Some(Log::new(path, digest)));
+        let mut facts = Facts::new((path.to_owned(), digest), |(path, digest)| Some(Rc::new(Log::new(path, digest))));
         let (Some(log), mut keys) = (facts.borrow_dependent(), Vec::new()) else { return };
         let hooked =
             log.facts.iter().filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook.session) } else { None });

@@ -72,7 +72,7 @@ impl<'l, 'a> Group<'l, 'a> {
 
 /// Main comes first. The rest are in order of their start, then of their id.
 #[inline(never)]
-pub fn workers<'a>(holders: &Holders, logs: &[Log<'a>]) -> Vec<Worker<'a>> {
+pub fn workers<'a>(holders: &Holders, logs: &[&Log<'a>]) -> Vec<Worker<'a>> {
     let groups = groups(logs);
     let continued = continued(&groups);
     let is_teammate: Vec<_> = groups.iter().map(Group::is_teammate).collect();
@@ -119,7 +119,7 @@ fn add_group<'a>(worker: &mut Worker<'a>, group: &Group<'_, 'a>, holders: &Holde
 }
 
 #[inline(never)]
-fn groups<'l, 'a>(logs: &'l [Log<'a>]) -> Vec<Group<'l, 'a>> {
+fn groups<'l, 'a>(logs: &[&'l Log<'a>]) -> Vec<Group<'l, 'a>> {
     let mut groups = vec![Group { who: Who::Main, lanes: Vec::new(), meta: Meta::default() }];
     let mut places = FxHashMap::from_iter([(Who::Main, 0)]);
     let mut group_of = |groups: &mut Vec<Group<'l, 'a>>, who| {
@@ -128,7 +128,7 @@ fn groups<'l, 'a>(logs: &'l [Log<'a>]) -> Vec<Group<'l, 'a>> {
             groups.len() - 1
         })
     };
-    for log in logs {
+    for &log in logs {
         for lane in &log.lanes {
             let at = group_of(&mut groups, lane.who);
             groups[at].lanes.push((log, lane));

@@ -18,19 +18,29 @@ struct Writer<'a>(&'a mut Buffer);
 impl Writer<'_> {
     #[inline(never)]
     fn separate(&mut self) {
-        if !matches!(self.0.bytes().last(), Some(b'[' | b'{')) {
+        if !self.is_at_start() {
             self.0.push(b',');
         }
+    }
+
+    #[inline(always)]
+    fn is_at_start(&self) -> bool {
+        matches!(self.0.bytes().last(), Some(b'[' | b'{'))
     }
 
     /// The name of a field never needs an escape.
     #[inline(never)]
     fn key(&mut self, name: &'static str) {
-        self.separate();
-        self.0.push(b'"');
+        let (opening, length) = if self.is_at_start() { (*b"\" ", 1) } else { (*b",\"", 2) };
+        self.0.fill(|room| {
+            *room = opening;
+            length
+        });
         self.0.extend(name.as_bytes());
-        self.0.push(b'"');
-        self.0.push(b':');
+        self.0.fill(|room| {
+            *room = *b"\":";
+            2
+        });
     }
 
     #[inline(never)]

@@ -9,7 +9,7 @@
 //! 2. A number is misspelled, such as `01`, `1e` or `NaN`.
 //! 3. Inside a skipped object or array, what lies between its strings is wrong, though the nesting balances.
 
-use super::simd::{SHORT, closing_quote, next_special, short_length};
+use super::simd::{SHORT, next_special, string_end, short_length};
 use super::{Json, MAX_DEPTH, Shape, Text};
 
 /// A short name, its quotes and its colon.
@@ -203,13 +203,6 @@ impl<'a> Cursor<'a> {
 #[inline(always)]
 fn is_in_number(byte: u8) -> bool {
     matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E')
-}
-
-/// Most strings are short and have no escape, so the cheaper search goes first.
-#[inline(always)]
-fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let at = next_special(bytes, start);
-    if bytes.get(at) == Some(&b'"') { Some(at) } else { closing_quote(bytes, at) }
 }
 
 impl<'a> Json<'a> for Cursor<'a> {

@@ -22,7 +22,7 @@ pub use position::Witness;
 pub use position::{Place, Position};
 pub use reference::Reference;
 pub use repair::Likeness;
-pub use simd::{equal, next_special};
+pub use simd::{ascii, equal, next_special};
 pub use sink::{Records, Sink};
 pub use text::{Text, Texts, non_empty, preview};
 

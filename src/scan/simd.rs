@@ -8,12 +8,33 @@ pub const WIDTH: usize = 16;
 
 pub const SHORT: usize = 2 * WIDTH;
 
+/// One turn of the loop over a long string. V8 checks the stack and loads every constant again on each.
+const STRIDE: usize = 4 * WIDTH;
+
+/// Ids and times fit.
+const MEDIUM: usize = 3 * WIDTH;
+
 /// The index of the first quote, backslash or control byte among the first `SHORT` bytes, else `SHORT`.
 #[inline(always)]
 pub fn short_length(bytes: &[u8; SHORT + 2]) -> usize {
     let blocks = bytes.as_chunks().0;
     let mask = target::specials(&blocks[0]);
     if mask != 0 { mask } else { target::specials(&blocks[1]) << WIDTH }.trailing_zeros() as usize
+}
+
+/// The index of the quote that closes a string whose content begins at `start`. `None` if a control byte or the end of
+/// the input comes first.
+#[inline(always)]
+pub fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    // Most strings are short and have no escape. No processor can foresee how short, so there is no loop.
+    if let Some(window) = bytes.get(start..).and_then(<[u8]>::first_chunk::<{ MEDIUM + 1 }>) {
+        let bits = |at: usize| u64::from(target::specials(&window.as_chunks().0[at])) << (at * WIDTH);
+        let length = (bits(0) | bits(1) | bits(2) | 1 << MEDIUM).trailing_zeros() as usize;
+        if window[length] == b'"' {
+            return Some(start + length);
+        }
+    }
+    closing_quote(bytes, start)
 }
 
 /// The index of the first quote, backslash or control byte at or after `from`, or the length.
@@ -70,9 +91,9 @@ fn ascii_without(bytes: &[u8], banned: u8) -> Option<&str> {
 /// How many characters a block of a string's source stands for, unless it has `\\` or `\u`, or ends in a backslash.
 #[inline(always)]
 pub fn simple_chars(block: &[u8; WIDTH]) -> Option<usize> {
-    let backslashes = target::within(block, b'\\', b'\\');
-    let is_simple = (backslashes << 1) & (backslashes | target::within(block, b'u', b'u') | 1 << WIDTH) == 0;
-    is_simple.then(|| WIDTH - (backslashes | target::within(block, 0x80, 0xbf)).count_ones() as usize)
+    let backslashes = target::equals(block, b'\\');
+    let is_simple = (backslashes << 1) & (backslashes | target::equals(block, b'u') | 1 << WIDTH) == 0;
+    is_simple.then(|| WIDTH - (backslashes | target::continuations(block)).count_ones() as usize)
 }
 
 /// Compares eight bytes at a time. In wasm, `==` on slices goes byte by byte.
@@ -98,15 +119,14 @@ pub fn plain_length(block: &[u8; WIDTH]) -> usize {
     (target::unplain(block, b'\\') | 1 << WIDTH).trailing_zeros() as usize
 }
 
-/// The index of the quote that closes a string, searching from `from`, which must lie after its opening quote.
-/// `None` if a control byte or the end of the input comes first.
-pub fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
+#[inline(never)]
+fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
     loop {
         let at = next_possible_end(bytes, from)?;
-        if bytes[at] != b'"' {
+        if bytes[at] < 0x20 {
             return None;
         }
-        if bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
+        if bytes[at] == b'"' && bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
             return Some(at);
         }
         from = at + 1;
@@ -116,19 +136,19 @@ pub fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
 /// Passes over `\n`, `\"` and the like without a branch, which source code inside a string is full of.
 #[inline(always)]
 fn next_possible_end(bytes: &[u8], mut from: usize) -> Option<usize> {
-    while let Some(block) = bytes.get(from.wrapping_sub(2)..).and_then(<[u8]>::first_chunk) {
-        let mask = target::possible_ends(block);
-        if mask != 0 {
-            return Some(from + mask.trailing_zeros() as usize);
+    while let Some(stride) = bytes.get(from.wrapping_sub(2)..).and_then(<[u8]>::first_chunk) {
+        if let Some(at) = target::first_possible_end(stride) {
+            return Some(from + at);
         }
-        from += WIDTH;
+        from += STRIDE;
     }
-    (from..bytes.len()).find(|&at| bytes[at] == b'"' || bytes[at] < 0x20)
+    let before = |at: usize, steps| bytes.get(at.wrapping_sub(steps)).copied().unwrap_or(0);
+    (from..bytes.len()).find(|&at| plain::is_possible_end([before(at, 2), before(at, 1), bytes[at]]))
 }
 
 #[cfg_attr(any(target_feature = "simd128", target_arch = "x86_64"), allow(dead_code))]
 mod plain {
-    use super::WIDTH;
+    use super::{STRIDE, WIDTH};
 
     pub fn is_special(byte: u8) -> bool {
         byte == b'"' || byte == b'\\' || byte < 0x20
@@ -138,9 +158,14 @@ mod plain {
         byte == banned || !byte.is_ascii()
     }
 
-    /// A bit for each of the first 16 bytes that lies in `low..=high`.
-    pub fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
-        (0..WIDTH).map(|at| u32::from((low..=high).contains(&bytes[at])) << at).sum()
+    /// A bit for each byte that is `byte`.
+    pub fn equals(block: &[u8; WIDTH], byte: u8) -> u32 {
+        (0..WIDTH).map(|at| u32::from(block[at] == byte) << at).sum()
+    }
+
+    /// A bit for each byte that goes on with a UTF-8 character.
+    pub fn continuations(block: &[u8; WIDTH]) -> u32 {
+        (0..WIDTH).map(|at| u32::from(block[at] & 0xc0 == 0x80) << at).sum()
     }
 
     /// A bit for each byte that is `banned` or outside ASCII.
@@ -153,10 +178,15 @@ mod plain {
         (0..WIDTH).map(|at| u32::from(is_special(block[at])) << at).sum()
     }
 
-    /// Of the last 16 bytes, a bit for each control byte and each quote that does not follow exactly one backslash.
-    pub fn possible_ends(block: &[u8; WIDTH + 2]) -> u32 {
-        let ends = |w: &[u8]| w[2] < 0x20 || (w[2] == b'"' && (w[1] != b'\\' || w[0] == b'\\'));
-        block.windows(3).enumerate().map(|(at, window)| u32::from(ends(window)) << at).sum()
+    /// Whether the last byte is a quote or a control byte. After exactly one backslash it counts as one higher, which
+    /// hides a quote but not a newline. The few other bytes that this changes are all malformed escapes.
+    pub fn is_possible_end([earlier, previous, byte]: [u8; 3]) -> bool {
+        matches!(byte.wrapping_add(u8::from(previous == b'\\' && earlier != b'\\')), b'"' | ..0x20)
+    }
+
+    /// Among all but the first two bytes.
+    pub fn first_possible_end(stride: &[u8; STRIDE + 2]) -> Option<usize> {
+        (0..STRIDE).find(|&at| is_possible_end([stride[at], stride[at + 1], stride[at + 2]]))
     }
 }
 
@@ -165,7 +195,7 @@ use plain as target;
 
 #[cfg(target_feature = "simd128")]
 mod target {
-    use super::WIDTH;
+    use super::{STRIDE, WIDTH};
     use std::arch::wasm32::*;
 
     #[inline(always)]
@@ -176,14 +206,25 @@ mod target {
     }
 
     #[inline(always)]
-    pub fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
-        u8x16_bitmask(u8x16_le(u8x16_sub(load(bytes), u8x16_splat(low)), u8x16_splat(high - low))).into()
+    pub fn equals(block: &[u8; WIDTH], byte: u8) -> u32 {
+        u8x16_bitmask(u8x16_eq(load(block), u8x16_splat(byte))).into()
     }
 
-    /// Flipping bit 1 turns a quote into 0x20 and keeps control bytes below it, so one comparison finds both.
     #[inline(always)]
-    fn quote_or_control(bytes: v128) -> v128 {
-        u8x16_le(v128_xor(bytes, u8x16_splat(2)), u8x16_splat(0x20))
+    pub fn continuations(block: &[u8; WIDTH]) -> u32 {
+        u8x16_bitmask(i8x16_lt(load(block), u8x16_splat(0xc0))).into()
+    }
+
+    /// Turns a quote into 0x20 and keeps control bytes below it, so that one comparison finds both.
+    #[inline(always)]
+    fn flip(bytes: v128) -> v128 {
+        v128_xor(bytes, u8x16_splat(2))
+    }
+
+    /// Sets the top bit of each byte that is at most 0x20. As a comparison it would be four instructions in V8.
+    #[inline(always)]
+    fn low(bytes: v128) -> v128 {
+        u8x16_sub_sat(u8x16_splat(0xa0), bytes)
     }
 
     #[inline(always)]
@@ -200,31 +241,50 @@ mod target {
     #[inline(always)]
     pub fn specials(block: &[u8; WIDTH]) -> u32 {
         let bytes = load(block);
-        u8x16_bitmask(v128_or(quote_or_control(bytes), backslash(bytes))).into()
+        u8x16_bitmask(v128_or(low(flip(bytes)), backslash(bytes))).into()
     }
 
     #[inline(always)]
-    pub fn possible_ends(block: &[u8; WIDTH + 2]) -> u32 {
-        let bytes = load(&block[2..]);
-        let after_one_backslash = v128_andnot(backslash(load(&block[1..])), backslash(load(block)));
-        let escaped_quote = v128_and(after_one_backslash, u8x16_eq(bytes, u8x16_splat(b'"')));
-        u8x16_bitmask(v128_andnot(quote_or_control(bytes), escaped_quote)).into()
+    fn possible_ends(block: &[u8]) -> v128 {
+        let after_one_backslash = u8x16_sub_sat(backslash(load(&block[1..])), backslash(load(block)));
+        flip(u8x16_sub(load(&block[2..]), after_one_backslash))
+    }
+
+    #[inline(always)]
+    pub fn first_possible_end(stride: &[u8; STRIDE + 2]) -> Option<usize> {
+        let (a, b) = (possible_ends(stride), possible_ends(&stride[WIDTH..]));
+        let (c, d) = (possible_ends(&stride[2 * WIDTH..]), possible_ends(&stride[3 * WIDTH..]));
+        if u8x16_bitmask(low(u8x16_min(u8x16_min(a, b), u8x16_min(c, d)))) == 0 {
+            return None;
+        }
+        let bits = |ends, shift: usize| u64::from(u8x16_bitmask(low(ends))) << (shift * WIDTH);
+        Some((bits(a, 0) | bits(b, 1) | bits(c, 2) | bits(d, 3)).trailing_zeros() as usize)
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 mod target {
-    use super::WIDTH;
+    use super::{STRIDE, WIDTH};
     use std::arch::x86_64::*;
 
     #[inline(always)]
-    pub fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
+    fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
         let block = &bytes[..WIDTH];
         // SAFETY: every x86-64 has SSE2, `block` is 16 readable bytes, and this load needs no alignment.
         unsafe {
             let shifted = _mm_sub_epi8(_mm_loadu_si128(block.as_ptr().cast()), _mm_set1_epi8(low as i8));
             _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(shifted, _mm_set1_epi8((high - low) as i8)), shifted)) as u32
         }
+    }
+
+    #[inline(always)]
+    pub fn equals(block: &[u8; WIDTH], byte: u8) -> u32 {
+        within(block, byte, byte)
+    }
+
+    #[inline(always)]
+    pub fn continuations(block: &[u8; WIDTH]) -> u32 {
+        within(block, 0x80, 0xbf)
     }
 
     #[inline(always)]
@@ -238,9 +298,18 @@ mod target {
     }
 
     #[inline(always)]
-    pub fn possible_ends(block: &[u8; WIDTH + 2]) -> u32 {
+    fn possible_ends(block: &[u8]) -> u32 {
         let after_one_backslash = within(&block[1..], b'\\', b'\\') & !within(block, b'\\', b'\\');
-        within(&block[2..], 0, 0x1f) | (within(&block[2..], b'"', b'"') & !after_one_backslash)
+        let bytes = &block[2..];
+        let escaped = within(bytes, 0, 0x1e) | within(bytes, 0xff, 0xff) | within(bytes, b'!', b'!');
+        (escaped & after_one_backslash) | ((within(bytes, 0, 0x1f) | within(bytes, b'"', b'"')) & !after_one_backslash)
+    }
+
+    #[inline(always)]
+    pub fn first_possible_end(stride: &[u8; STRIDE + 2]) -> Option<usize> {
+        let bits = |at: usize| u64::from(possible_ends(&stride[at..])) << at;
+        let ends = bits(0) | bits(WIDTH) | bits(2 * WIDTH) | bits(3 * WIDTH);
+        (ends != 0).then_some(ends.trailing_zeros() as usize)
     }
 }
 
@@ -254,13 +323,16 @@ mod tests {
     fn vector_masks_equal_the_plain_ones() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let block: [u8; WIDTH + 2] =
+            let mut block: [u8; STRIDE + 2] =
                 std::array::from_fn(|_| if random.bool() { b"\"\\\n a"[random.usize(..5)] } else { random.u8(..) });
-            assert_eq!(target::possible_ends(&block), plain::possible_ends(&block), "{block:?}");
+            // Else the first end would always be near the start.
+            block[..if random.bool() { 0 } else { random.usize(..=STRIDE + 2) }].fill(b'a');
+            assert_eq!(target::first_possible_end(&block), plain::first_possible_end(&block), "{block:?}");
             let first = block.first_chunk().unwrap();
             assert_eq!(target::specials(first), plain::specials(first), "{block:?}");
             assert_eq!(target::unplain(first, b'a'), plain::unplain(first, b'a'), "{block:?}");
-            assert_eq!(target::within(first, 0x80, 0xbf), plain::within(first, 0x80, 0xbf), "{block:?}");
+            assert_eq!(target::equals(first, b'a'), plain::equals(first, b'a'), "{block:?}");
+            assert_eq!(target::continuations(first), plain::continuations(first), "{block:?}");
         }
     }
 }
