@@ -14,17 +14,22 @@ mod task;
 #[cfg(test)]
 mod tests;
 
+use crate::export::write_json;
 use crate::format::{Entry, Folder};
+use js_sys::JSON;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
-    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+    let mut json = Vec::new();
+    write_json(&mut json, value);
+    JSON::parse(&String::from_utf8_lossy(&json))
 }
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
-    Ok(serde_wasm_bindgen::from_value(value)?)
+    let json = if value.is_null() { None } else { JSON::stringify(&value)?.as_string() };
+    Ok(serde_json::from_slice(json.as_deref().unwrap_or("null").as_bytes()).map_err(JsError::from)?)
 }
 
 /// A listing comes as one string, with a NUL after each name and a `/` before that for a folder.
