@@ -42,12 +42,22 @@ export function tooManyFiles(): SidetraceError {
   return new SidetraceError('too-large', `There are more than ${limit} log files here. Choose one project's folder.`)
 }
 
-export async function openFile(file: LogFile): Promise<void> {
-  try {
-    file.state = await file.node.open()
-  } catch (error) {
+/** Gives no promise where the answer comes at once, as in Node: they cost as much as the call to the system. */
+export function openFile(file: LogFile): Promise<void> | undefined {
+  const keep = (state: Snapshot) => {
+    file.state = state
+  }
+  const fail = (error: unknown) => {
     file.state = { error: messageOf(error) }
   }
+  try {
+    const opened = file.node.open()
+    if (opened instanceof Promise) return opened.then(keep, fail)
+    keep(opened)
+  } catch (error) {
+    fail(error)
+  }
+  return undefined
 }
 
 export function modified(files: readonly LogFile[]): number {
@@ -105,17 +115,20 @@ export class Walker {
   }
 
   /** Works through a list a few at a time. A browser answers such requests several times faster than one by one. */
-  async each<T>(items: readonly T[], work: (item: T) => Promise<void>, width = 16): Promise<void> {
+  async each<T>(items: readonly T[], work: (item: T) => Promise<void> | undefined, width = 16): Promise<void> {
     let next = 0
     const lane = async () => {
       while (next < items.length) {
         const item = items[next++] as T
         if (performance.now() > this.#sliceEnd) await this.#yield()
         this.#signal.throwIfAborted()
-        await work(item)
+        const pending = work(item)
+        if (pending) await pending
       }
     }
-    await Promise.all(Array.from({ length: Math.min(width, items.length) }, lane))
+    const lanes: Promise<void>[] = []
+    while (lanes.length < width && next < items.length) lanes.push(lane())
+    await Promise.all(lanes)
   }
 
   #yield(): Promise<void> {

@@ -17,6 +17,7 @@ impl Buffer {
         *bytes = buffer.take();
     }
 
+    #[inline(always)]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..self.length]
     }

@@ -121,6 +121,7 @@ impl<'a> Activity<'a> {
             || lane.entries.iter().any(|entry| {
                 entry.header.copy > Copied::Perhaps || entry.response.is_some_and(|key| !ownership(key).is_mine)
             });
+        self.seen.reserve(lane.entries.len());
         let mut is_new_lane = true;
         for entry in &lane.entries {
             if !self.seen.insert(entry.header.key.0) {

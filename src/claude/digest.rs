@@ -234,11 +234,14 @@ fn emit_window(model: Text, texts: &Texts, emit: &mut dyn FnMut(Fact)) {
 
 /// An unknown version is not taken for a late one.
 fn is_at_least(version: Text, wanted: [u32; 3]) -> bool {
-    let number = |part: &[u8]| {
-        let digits = part.iter().take(9).take_while(|byte| byte.is_ascii_digit());
-        digits.fold(0, |number, digit| number * 10 + u32::from(digit - b'0'))
-    };
-    version.raw().split(|&byte| byte == b'.').map(number).ge(wanted)
+    let (mut numbers, mut rest) = ([0; 3], version.raw());
+    for number in &mut numbers {
+        while let [digit @ b'0'..=b'9', after @ ..] = rest {
+            (*number, rest) = (u32::saturating_mul(*number, 10).saturating_add(u32::from(digit - b'0')), after);
+        }
+        rest = rest.strip_prefix(b".").unwrap_or_default();
+    }
+    numbers >= wanted
 }
 
 fn system<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {

@@ -48,8 +48,13 @@ impl UserText {
 
 /// The text between `<name>` and `</name>`.
 pub fn tag<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    let (_, rest) = text.split_once(&format!("<{name}>"))?;
-    Some(rest.split_once(&format!("</{name}>")).map_or(rest, |(inside, _)| inside).trim())
+    let find = |text: &'a str, opening: &str| {
+        memchr::memchr_iter(b'<', text.as_bytes()).find_map(|at| {
+            Some((&text[..at], text[at..].strip_prefix(opening)?.strip_prefix(name)?.strip_prefix('>')?))
+        })
+    };
+    let (_, rest) = find(text, "<")?;
+    Some(find(rest, "</").map_or(rest, |(inside, _)| inside).trim())
 }
 
 pub fn cut(text: &str, bytes: usize) -> &str {

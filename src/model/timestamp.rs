@@ -62,17 +62,12 @@ impl Timestamp {
         let date = Date::from_julian_day((self.0 / DAY_MS + EPOCH_JULIAN_DAY) as i32).unwrap_or(Date::MAX);
         let (year, month, day) = date.to_calendar_date();
         let millis = (self.0 % DAY_MS) as u32;
-        let mut text = *b"0000-00-00T00:00:00.000Z";
-        let (hour, minute, second) = (millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60);
-        let parts = [year as u32, month as u32, day.into(), hour, minute, second, millis % 1000];
-        for (mut value, mut at) in parts.into_iter().zip([4, 7, 10, 13, 16, 19, 23]) {
-            while value > 0 {
-                at -= 1;
-                text[at] = b'0' + (value % 10) as u8;
-                value /= 10;
-            }
-        }
-        text
+        let pair = |value: u32| [b'0' + (value / 10) as u8, b'0' + (value % 10) as u8];
+        let ([y0, y1], [y2, y3]) = (pair(year as u32 / 100), pair(year as u32 % 100));
+        let ([m0, m1], [d0, d1]) = (pair(month as u32), pair(day.into()));
+        let ([h0, h1], [n0, n1]) = (pair(millis / 3_600_000), pair(millis / 60_000 % 60));
+        let ([s0, s1], [_, f0], [f1, f2]) = (pair(millis / 1000 % 60), pair(millis / 100 % 10), pair(millis % 100));
+        [y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'T', h0, h1, b':', n0, n1, b':', s0, s1, b'.', f0, f1, f2, b'Z']
     }
 }
 
@@ -93,21 +88,13 @@ impl fmt::Display for Timestamp {
 
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        if out.is_human_readable() {
-            out.serialize_str(str::from_utf8(&self.iso()).unwrap_or_default())
-        } else {
-            out.serialize_i64(self.0)
-        }
+        out.serialize_str(crate::scan::ascii(&self.iso()).unwrap_or_default())
     }
 }
 
 impl<'de> Deserialize<'de> for Timestamp {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let time = if input.is_human_readable() {
-            Self::parse(String::deserialize(input)?.as_bytes())
-        } else {
-            Self::from_millis(i64::deserialize(input)?)
-        };
+        let time = Self::parse(String::deserialize(input)?.as_bytes());
         time.ok_or_else(|| de::Error::custom("expected an ISO 8601 time"))
     }
 }

@@ -9,7 +9,7 @@
 //! 2. A number is misspelled, such as `01`, `1e` or `NaN`.
 //! 3. Inside a skipped object or array, what lies between its strings is wrong, though the nesting balances.
 
-use super::simd::{SHORT, next_special, string_end, short_length};
+use super::simd::{SHORT, next_special, short_length, string_end};
 use super::{Json, MAX_DEPTH, Shape, Text};
 
 /// A short name, its quotes and its colon.

@@ -196,9 +196,9 @@ mod tests {
 
     #[test]
     fn a_string_ends_at_the_same_quote_wherever_its_escapes_fall_in_a_vector() {
-        for before in 0..40 {
+        for before in 0..140 {
             for escapes in [r#"\""#, r"\\", r#"\\\""#, r"\\\\", r#"\n\"\""#, r"\ud83d"] {
-                for after in [0, 1, 14, 15, 16, 17] {
+                for after in [0, 1, 15, 16, 63, 64] {
                     let text = format!("\\t{}{escapes}{}", "a".repeat(before), "b".repeat(after));
                     let line = format!(r#"{{"unread":["{text}"],"cwd":"{text}","type":"user","pad":"{:20}"}}"#, "");
                     let mut cursor = Cursor::new(line.as_bytes());
@@ -206,6 +206,20 @@ mod tests {
                     check_decoders(&line);
                 }
             }
+        }
+    }
+
+    #[test]
+    fn whatever_follows_a_backslash_a_string_ends_alike_in_a_vector_and_after_the_last() {
+        for byte in 0..=u8::MAX {
+            let finish = |padding: usize| {
+                let line = [br#"{"cwd":"a\"#.as_slice(), &[byte], b"\"}\n", &vec![b' '; padding]].concat();
+                let mut cursor = Cursor::new(&line);
+                Record::read(&mut cursor);
+                cursor.finish()
+            };
+            assert_eq!(finish(0), finish(200), "{byte}");
+            assert!(byte != b'\n' || finish(200).is_err(), "a line that is cut inside an escape ran on into the next");
         }
     }
 

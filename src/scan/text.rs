@@ -1,6 +1,6 @@
 //! JSON strings that are decoded only when, and only as far as, someone needs them.
 
-use super::simd::{WIDTH, ascii, plain_ascii, plain_length, simple_chars};
+use super::simd::{WIDTH, ascii, next_special, plain_ascii, plain_length, simple_chars};
 use crate::model::MAX_COUNT;
 use bumpalo::Bump;
 use std::borrow::Cow;
@@ -212,6 +212,9 @@ fn code_unit(source: &[u8]) -> Option<u16> {
 
 /// About the first `bytes` bytes of `text` with white space folded, ending in `…` if there was more.
 pub fn preview(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes && is_folded(text.as_bytes()) {
+        return text.to_owned();
+    }
     let mut out = String::with_capacity(bytes.min(text.len()) + 4);
     for word in text.split_ascii_whitespace() {
         if !out.is_empty() {
@@ -229,6 +232,12 @@ pub fn preview(text: &str, bytes: usize) -> String {
         out.push_str(word);
     }
     out
+}
+
+/// Most paths and commands are, and copying them word by word is slow.
+fn is_folded(text: &[u8]) -> bool {
+    let is_lone = |at: usize| at > 0 && text.get(at + 1).is_some_and(|&next| next != b' ');
+    next_special(text, 0) == text.len() && memchr::memchr_iter(b' ', text).all(is_lone)
 }
 
 /// `None` for an empty string.
