@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! mkdir -p fuzz/corpus/lines
-//! cargo +nightly fuzz run lines fuzz/corpus/lines fuzz/seeds -- -dict=fuzz/lines.dict -max_len=4096 -max_total_time=600
+//! cargo fuzz run -s none lines fuzz/corpus/lines fuzz/seeds -- -dict=fuzz/lines.dict -max_len=4096 -max_total_time=600
 //! ```
 #![no_main]
 
