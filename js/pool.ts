@@ -9,6 +9,8 @@ const BATCH_BYTES = 4 << 20
 const BATCH_JOBS = 32
 /** Enough to keep a worker busy while this thread links. */
 const BATCHES_AHEAD = 3
+/** To make a result takes several times its size, and a wasm's memory never shrinks. So its worker is replaced. */
+const LARGE_RESULT_BYTES = 16 << 20
 
 interface Pending {
   job: Job
@@ -22,6 +24,7 @@ interface Slot {
   handle: WorkerHandle
   batches: Map<number, { pending: Pending[]; bytesRead: number }>
   hasReplied: boolean
+  hasGrown?: boolean
 }
 
 export class Pool {
@@ -156,15 +159,25 @@ export class Pool {
       return
     }
     slot.batches.delete(reply.id)
-    if (slot.batches.size === 0) slot.handle.setBusy?.(false)
+    slot.hasGrown ||= reply.outcomes.some(({ bytes }) => bytes && bytes.length > LARGE_RESULT_BYTES)
+    if (slot.batches.size === 0) {
+      slot.handle.setBusy?.(false)
+      if (slot.hasGrown) this.#dismiss(slot)
+    }
     for (const [at, { resolve }] of batch.pending.entries()) resolve(reply.outcomes[at] ?? {})
     this.#dispatch()
   }
 
-  #bury(slot: Slot, reason: string): void {
-    if (!this.#workers.includes(slot)) return
+  /** False if it is no worker, or is gone already. */
+  #dismiss(slot: Slot): boolean {
+    if (!this.#workers.includes(slot)) return false
     this.#workers = this.#workers.filter((other) => other !== slot)
     slot.handle.stop()
+    return true
+  }
+
+  #bury(slot: Slot, reason: string): void {
+    if (!this.#dismiss(slot)) return
     this.#canSpawn &&= slot.hasReplied
     for (const pending of [...slot.batches.values()].flatMap((batch) => batch.pending)) {
       if (pending.isSuspect && slot.hasReplied) pending.resolve({ error: `the worker reading it stopped (${reason})` })

@@ -146,15 +146,18 @@ impl State {
 #[cfg(target_arch = "wasm32")]
 impl Digest {
     pub(crate) fn into_bytes(self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.facts.len() + self.head.path.len() + 128);
-        crate::format::write_fact(&mut bytes, &self.head);
-        bytes.extend_from_slice(&self.facts);
+        // The head goes last, so that the facts need not be moved.
+        let Digest { head, facts: mut bytes } = self;
+        let facts_length = bytes.len() as u32;
+        crate::format::write_fact(&mut bytes, &head);
+        bytes.extend(facts_length.to_le_bytes());
         bytes
     }
 
     pub(crate) fn from_bytes(mut bytes: Vec<u8>) -> Option<Self> {
-        let (head, facts) = postcard::take_from_bytes(&bytes).ok()?;
-        bytes.drain(..bytes.len() - facts.len());
+        let facts_length = u32::from_le_bytes(*bytes.last_chunk()?) as usize;
+        let head = crate::format::read_facts(bytes.get(facts_length..)?).next()?;
+        bytes.truncate(facts_length);
         Some(Digest { head, facts: bytes })
     }
 }

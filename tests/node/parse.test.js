@@ -190,6 +190,20 @@ test('a file that kills its worker costs only that file', async (t) => {
   assert.deepEqual([report.usage.requests, report.isIncomplete, report.cost.isLowerBound], [20 * 8 + 1, true, true])
 })
 
+test('a worker that read a huge session is ended to free its memory, and the library works on', async (t) => {
+  const ended = t.mock.method(threads.Worker.prototype, 'terminate').mock
+  const [small] = manySessions(1)
+  await opened(t, projects(t, small))
+  assert.equal(ended.callCount(), 0)
+
+  const huge = session()
+  for (let count = 0; count < 65_000; count++) huge.prompt(`${count} ${'word '.repeat(60)}`)
+  const library = await opened(t, projects(t, huge.say('Done.'), small))
+  assert.equal(ended.callCount(), 1)
+  assert.equal(library.report().usage.requests, 9)
+  assert.ok((await library.transcript(small.sessionId, 'main')).rows.length > 0)
+})
+
 test('a trap costs only the file it happens in', async () => {
   const files = Object.entries(filesOf(...manySessions(3))).map(([path, text]) => new File([text], path))
   const trapping = new File(['{}\n'], 'p/trap.jsonl')
