@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { build } from 'esbuild'
 import { compress } from 'lzma1'
 import { buildNotices } from './build-notices.js'
-import { CRATE_NOTICES, WASM_FILE } from './build-wasm.js'
+import { CRATE_NOTICES, LIVE_WASM_FILE, WASM_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
 
 /**
@@ -85,6 +85,7 @@ async function buildNode() {
   })
   await build({ ...node, entryPoints: ['js/node/worker.ts'], outfile: 'dist/node/worker.cjs', format: 'cjs' })
   cpSync(WASM_FILE, join(root, 'dist/node/sidetrace.wasm'))
+  cpSync(LIVE_WASM_FILE, join(root, 'dist/node/live.wasm'))
   chmodSync(join(root, 'dist/node/cli.cjs'), 0o755)
 }
 

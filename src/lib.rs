@@ -20,8 +20,9 @@
 //! assert_eq!(report.cost.usd, 0.002);
 //! ```
 
-// Transcripts, exports and the status line are reached only through the wasm exports.
-#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+// Transcripts, exports and the status line are reached only through the wasm exports, and `live_only` has few.
+#![cfg_attr(any(not(target_arch = "wasm32"), live_only), allow(dead_code))]
+#![cfg_attr(live_only, allow(unused_imports))]
 
 mod analysis;
 mod buffer;

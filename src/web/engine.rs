@@ -1,10 +1,10 @@
 //! The library, as JavaScript holds it.
 
 use super::memory::make_room;
-use super::{from_js, to_js};
+use super::{from_js, read_settings, to_js};
 use crate::export::{export, json_frame, write_json};
 use crate::formats::LogFile;
-use crate::model::{Settings, Timestamp};
+use crate::model::Timestamp;
 use crate::{Digest, Library, overview};
 use js_sys::{Date, Function, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -16,13 +16,6 @@ pub struct Engine {
     is_linked: bool,
     /// Reused, since growing a buffer costs more than filling it.
     json: Vec<u8>,
-}
-
-pub fn read_settings(json: &str) -> Result<Settings, JsValue> {
-    let settings: Settings =
-        serde_json::from_slice(json.as_bytes()).map_err(|error| JsError::new(&error.to_string()))?;
-    settings.check().map_err(|reason| JsError::new(&reason))?;
-    Ok(settings)
 }
 
 #[wasm_bindgen]

@@ -1,7 +1,6 @@
 //! The tail reader, the hook and the status line.
 
-use super::engine::read_settings;
-use super::{entries, to_js};
+use super::{entries, read_settings, to_js};
 use crate::claude::statusline::{self, FileEnd, Surroundings};
 use crate::claude::{hooks, tail};
 use crate::export::write_json;
