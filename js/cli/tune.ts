@@ -8,7 +8,10 @@ import { setFlagsFromString } from 'node:v8'
  */
 const IS_EAGER = Number.parseInt(process.versions.v8, 10) <= 12
 
-/** Call it before the wasm is compiled. It gives a function to call once the logs are read. */
+/**
+ * Call it before the wasm is compiled: V8 crashes if the loop flags change while it is optimising. It gives a function
+ * to call once the logs are read.
+ */
 export function tuneForLoading(): () => void {
   if (!IS_EAGER) return () => {}
   setFlagsFromString('--wasm-tiering-budget=30000000 --no-wasm-loop-unrolling --no-wasm-loop-peeling --no-opt')

@@ -84,8 +84,8 @@ test('the tarball holds the product and nothing else', () => {
     paths.filter((path) => !allowed.test(path)),
     [],
   )
-  for (const path of ['dist/node/sidetrace.wasm', 'dist/index.html', 'dist/types/index.d.ts', 'dist/NOTICES.txt'])
-    assert.ok(paths.includes(path), path)
+  for (const path of ['node/sidetrace.wasm', 'node/live.wasm', 'index.html', 'types/index.d.ts', 'NOTICES.txt'])
+    assert.ok(paths.includes(`dist/${path}`), path)
   const { scripts, dependencies } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8'))
   assert.deepEqual([dependencies, Object.keys(scripts).filter((name) => name.endsWith('install'))], [undefined, []])
 })
