@@ -5,7 +5,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import { createBindings } from '../../build/wasm/live/bindings.js'
-import { files } from '../node/files.js'
+import { readInto } from '../node/files.js'
 import { compileFile } from '../node/module.js'
 import { joinNames, messageOf } from '../wasm.js'
 import { printable } from './terminal.js'
@@ -65,7 +65,10 @@ export function stateFolder(): string {
   )
 }
 
-/** The file access that the wasm asks for. */
+/** Reused, since fresh memory costs more than the read. */
+let buffer = new Uint8Array()
+
+/** The file access that the wasm asks for. The bytes of an end are good until the next is read. */
 export const disk = {
   list(folder: string): string {
     try {
@@ -83,8 +86,9 @@ export const disk = {
       // Opening a pipe would wait for ever.
       if (!stats?.isFile()) return undefined
       const length = Math.min(wanted, stats.size)
+      if (buffer.length < length) buffer = new Uint8Array(length)
       return {
-        bytes: files.read(path, stats.size - length, length),
+        bytes: readInto(buffer.subarray(0, length), path, stats.size - length),
         isWhole: length === stats.size,
         modified: stats.mtimeMs,
       }

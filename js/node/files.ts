@@ -24,6 +24,11 @@ function withFile<T>(path: string, use: (descriptor: number) => T): T {
   }
 }
 
+/** Gives the part of `bytes` that was filled. */
+export function readInto(bytes: Uint8Array, path: string, offset: number): Uint8Array {
+  return withFile(path, (descriptor) => bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, offset)))
+}
+
 export const files: Files = {
   feed: (wasm, task, path, size, onBytes) =>
     withFile(path, (descriptor) => {
@@ -39,9 +44,5 @@ export const files: Files = {
       }
     }),
 
-  read: (path, offset, length) =>
-    withFile(path, (descriptor) => {
-      const bytes = new Uint8Array(length)
-      return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset))
-    }),
+  read: (path, offset, length) => readInto(new Uint8Array(length), path, offset),
 }

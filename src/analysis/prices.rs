@@ -13,6 +13,7 @@ const TABLES: [&str; 2] = [include_str!("prices.json"), include_str!("prices-add
 /// `inference_geo: "us"` adds a tenth to every token.
 const REGIONAL_FACTOR: f64 = 1.1;
 
+#[derive(Default)]
 pub struct Prices {
     date: String,
     models: Vec<Model>,
@@ -106,19 +107,7 @@ pub fn shown_name(id: &str) -> &str {
 
 impl Prices {
     pub fn new(settings: &Settings) -> Self {
-        let mut prices = Prices {
-            date: String::new(),
-            models: Vec::new(),
-            by_name: FxHashMap::default(),
-            by_id: RefCell::default(),
-        };
-        for mut table in TABLES.into_iter().filter_map(Reference::new) {
-            table.object(|json, key| match key {
-                b"date" => prices.date = json.text().decode().into_owned(),
-                b"models" => _ = json.object(|json, name| prices.entry(&String::from_utf8_lossy(name)).read(json)),
-                _ => {}
-            });
-        }
+        let mut prices = Self::from_tables(Model::read);
         for (id, price) in settings.prices.iter().flatten() {
             let model = prices.entry(id);
             let rates = Rates::from_user(price);
@@ -126,6 +115,23 @@ impl Prices {
             model.fast = fast_factor.filter(|factor| factor.is_finite()).map(|factor| rates.times(factor));
             model.periods = vec![Period { rates, ..Period::default() }];
             model.is_from_user = true;
+        }
+        prices
+    }
+
+    /// Knows no rates, which are most of the tables. The status line has no time to read them.
+    pub fn only_windows() -> Self {
+        Self::from_tables(|model, json| model.window = json.member(b"window", Json::count).or(model.window))
+    }
+
+    fn from_tables(read: fn(&mut Model, &mut Reference)) -> Self {
+        let mut prices = Prices::default();
+        for mut table in TABLES.into_iter().filter_map(Reference::new) {
+            table.object(|json, key| match key {
+                b"date" => prices.date = json.text().decode().into_owned(),
+                b"models" => _ = json.object(|json, name| read(prices.entry(&String::from_utf8_lossy(name)), json)),
+                _ => {}
+            });
         }
         prices
     }

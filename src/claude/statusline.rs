@@ -2,6 +2,7 @@
 //!
 //! Both run on every turn, so only the end of each transcript is read. Whatever cannot be read is left out.
 
+use super::activity::Activity;
 use super::agent::status_with_hooks;
 use super::facts::{Fact, Hook, window_in_name};
 use super::pack::unpack_all;
@@ -10,8 +11,9 @@ use super::{hooks, paths, sidecars, tail};
 use crate::analysis::{Prices, fill, model_name, window_of};
 use crate::draft::WindowEvidence;
 use crate::format::{Entry, without_suffix};
-use crate::model::{Fill, Settings, Status, Tier, Timestamp, WindowSource, add_counts};
+use crate::model::{CurrentContext, Fill, Settings, Status, Tier, Timestamp, WindowSource, add_counts};
 use crate::scan::{Json, Reference, Texts, document_text, non_empty};
+use bumpalo::Bump;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -144,16 +146,27 @@ impl<'a> Payload<'a> {
     }
 }
 
-/// The facts at the end of a transcript, from as far back as it takes to find its context.
-fn end_facts(disk: &dyn Disk, path: &str) -> Option<(Vec<u8>, Option<Timestamp>)> {
-    for size in tail::sizes() {
-        let end = disk.end(path, size)?;
-        let facts = tail::facts(&end.bytes, end.is_whole);
-        if end.is_whole || tail::current(&tail::activity(&facts)).is_some() {
-            return Some((facts, end.modified));
+/// The end of a transcript, from as far back as it takes to find its context.
+#[derive(Default)]
+struct Ending<'a> {
+    activity: Activity<'a>,
+    current: CurrentContext,
+    modified: Option<Timestamp>,
+}
+
+impl<'a> Ending<'a> {
+    /// `keep` holds the facts that the activity borrows.
+    fn read(disk: &dyn Disk, path: &str, keep: &'a Bump) -> Option<Self> {
+        for size in tail::sizes() {
+            let FileEnd { bytes, is_whole, modified } = disk.end(path, size)?;
+            let activity = tail::activity(keep.alloc_slice_copy(&tail::facts(&bytes, is_whole)));
+            let current = tail::current(&activity);
+            if is_whole || current.is_some() {
+                return Some(Ending { activity, current: current.unwrap_or_default(), modified });
+            }
         }
+        None
     }
-    None
 }
 
 /// Transcripts by agent id, those of workflow runs included.
@@ -194,7 +207,7 @@ pub fn status_line(input: &str, around: &Surroundings) -> Option<StatusLine> {
         transcripts.entry(hook.agent.to_owned()).or_insert_with(|| hook.transcript_path.to_owned());
     }
 
-    let prices = Prices::new(around.settings);
+    let prices = Prices::only_windows();
     let mut line = StatusLine { main: payload.gauge(payload.tokens, around.settings), ..StatusLine::default() };
     for (id, path) in transcripts.into_iter().filter(|(id, _)| helper_type(id).is_none()) {
         let hooks: Vec<_> = hooks.iter().copied().filter(|hook| hook.agent == id).collect();
@@ -219,9 +232,9 @@ fn agent_line(
     around: &Surroundings,
     prices: &Prices,
 ) -> Option<AgentLine> {
-    let (facts, modified) = end_facts(around.disk, path)?;
-    let activity = Some(tail::activity(&facts)).filter(|activity| !activity.sources.is_empty())?;
-    let current = tail::current(&activity).unwrap_or_default();
+    let keep = Bump::new();
+    let Ending { activity, current, modified } =
+        Ending::read(around.disk, path, &keep).filter(|ending| !ending.activity.sources.is_empty())?;
     let sidecar = around.disk.end(&format!("{}.meta.json", paths::stem(path)), MAX_SMALL_FILE_BYTES);
     let sidecar = sidecar.and_then(|end| sidecars::meta(path, &document_text(&end.bytes)).ok()).unwrap_or_default();
     let meta = unpack_all(&sidecar)
@@ -259,15 +272,14 @@ pub fn gate(input: &str, around: &Surroundings) -> Option<String> {
         return None;
     }
     let payload = Payload::read(json, &texts);
-    let facts = end_facts(around.disk, payload.transcript).map(|(facts, _)| facts).unwrap_or_default();
-    let activity = tail::activity(&facts);
-    let current = tail::current(&activity).unwrap_or_default();
+    let keep = Bump::new();
+    let Ending { activity, current, .. } = Ending::read(around.disk, payload.transcript, &keep).unwrap_or_default();
     let tokens = payload.tokens.or(current.tokens);
 
     let mut evidence = activity.windows.clone();
     evidence.extend(payload.window.map(|tokens| WindowEvidence { model: "", tokens, source: WindowSource::Hook }));
     let model = current.model.as_deref().unwrap_or(payload.model);
-    let window = window_of(model, 0, &evidence, around.settings, &Prices::new(around.settings));
+    let window = window_of(model, 0, &evidence, around.settings, &Prices::only_windows());
     // A request that the assumed window cannot hold disproves it.
     let window = window.filter(|(size, source)| !source.is_assumed() || tokens <= Some(*size));
     let gauge =

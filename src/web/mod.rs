@@ -41,7 +41,13 @@ fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
     Ok(serde_json::from_slice(json.as_deref().unwrap_or("null").as_bytes()).map_err(JsError::from)?)
 }
 
+/// Most callers have none, and then V8 need not compile the decoder.
 fn read_settings(json: &str) -> Result<Settings, JsValue> {
+    if json == "{}" { Ok(Settings::default()) } else { decode_settings(json) }
+}
+
+#[inline(never)]
+fn decode_settings(json: &str) -> Result<Settings, JsValue> {
     let settings: Settings =
         serde_json::from_slice(json.as_bytes()).map_err(|error| JsError::new(&error.to_string()))?;
     settings.check().map_err(|reason| JsError::new(&reason))?;
