@@ -1,8 +1,9 @@
-//! The tail reader, the hook and the status line.
+//! The hook and the status line. Only `live_only` exports them, but every wasm build checks and lints them.
+#![cfg_attr(not(live_only), allow(dead_code))]
 
 use super::{entries, read_settings, to_js};
+use crate::claude::hooks;
 use crate::claude::statusline::{self, FileEnd, Surroundings};
-use crate::claude::{hooks, tail};
 use crate::export::write_json;
 use crate::format::Entry;
 use crate::model::Timestamp;
@@ -52,25 +53,13 @@ fn now() -> Timestamp {
     Timestamp::from_millis(js_sys::Date::now() as i64).unwrap_or_default()
 }
 
-/// The sizes of the ends to try in turn.
-#[wasm_bindgen(js_name = tailSizes)]
-pub fn tail_sizes() -> Vec<f64> {
-    tail::sizes().map(|size| size as f64).collect()
-}
-
-/// Null if this end of a transcript does not tell.
-#[wasm_bindgen(js_name = currentContext)]
-pub fn current_context(end: &[u8], is_whole: bool) -> Result<JsValue, JsValue> {
-    to_js(&tail::current(&tail::activity(&tail::facts(end, is_whole))))
-}
-
 /// `{ file, line }`, or null for a payload that is not about a subagent.
-#[wasm_bindgen(js_name = hookStateLine)]
+#[cfg_attr(live_only, wasm_bindgen(js_name = hookStateLine))]
 pub fn hook_state_line(payload: &str) -> Result<JsValue, JsValue> {
     to_js(&hooks::state_line(payload, now()))
 }
 
-#[wasm_bindgen(js_name = hookGate)]
+#[cfg_attr(live_only, wasm_bindgen(js_name = hookGate))]
 pub fn hook_gate(payload: &str, disk: &Disk, settings: &str) -> Result<Option<String>, JsValue> {
     Ok(statusline::gate(
         payload,
@@ -79,7 +68,7 @@ pub fn hook_gate(payload: &str, disk: &Disk, settings: &str) -> Result<Option<St
 }
 
 /// As JSON.
-#[wasm_bindgen(js_name = statusLine)]
+#[cfg_attr(live_only, wasm_bindgen(js_name = statusLine))]
 pub fn status_line(payload: &str, disk: &Disk, settings: &str, state_folder: &str) -> Result<Vec<u8>, JsValue> {
     let around = Surroundings { disk, state_folder, now: now(), settings: &read_settings(settings)? };
     let mut json = Vec::new();

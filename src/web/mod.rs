@@ -18,6 +18,8 @@ mod live;
 #[cfg(not(live_only))]
 mod memory;
 #[cfg(not(live_only))]
+mod tail;
+#[cfg(not(live_only))]
 mod task;
 #[cfg(test)]
 mod tests;
