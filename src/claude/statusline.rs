@@ -148,13 +148,13 @@ impl<'a> Payload<'a> {
 
 /// The end of a transcript, from as far back as it takes to find its context.
 #[derive(Default)]
-struct Ending<'a> {
+struct TranscriptEnd<'a> {
     activity: Activity<'a>,
     current: CurrentContext,
     modified: Option<Timestamp>,
 }
 
-impl<'a> Ending<'a> {
+impl<'a> TranscriptEnd<'a> {
     /// `keep` holds the facts that the activity borrows.
     fn read(disk: &dyn Disk, path: &str, keep: &'a Bump) -> Option<Self> {
         for size in tail::sizes() {
@@ -162,7 +162,7 @@ impl<'a> Ending<'a> {
             let activity = tail::activity(keep.alloc_slice_copy(&tail::facts(&bytes, is_whole)));
             let current = tail::current(&activity);
             if is_whole || current.is_some() {
-                return Some(Ending { activity, current: current.unwrap_or_default(), modified });
+                return Some(TranscriptEnd { activity, current: current.unwrap_or_default(), modified });
             }
         }
         None
@@ -233,8 +233,8 @@ fn agent_line(
     prices: &Prices,
 ) -> Option<AgentLine> {
     let keep = Bump::new();
-    let Ending { activity, current, modified } =
-        Ending::read(around.disk, path, &keep).filter(|ending| !ending.activity.sources.is_empty())?;
+    let TranscriptEnd { activity, current, modified } =
+        TranscriptEnd::read(around.disk, path, &keep).filter(|end| !end.activity.sources.is_empty())?;
     let sidecar = around.disk.end(&format!("{}.meta.json", paths::stem(path)), MAX_SMALL_FILE_BYTES);
     let sidecar = sidecar.and_then(|end| sidecars::meta(path, &document_text(&end.bytes)).ok()).unwrap_or_default();
     let meta = unpack_all(&sidecar)
@@ -273,7 +273,8 @@ pub fn gate(input: &str, around: &Surroundings) -> Option<String> {
     }
     let payload = Payload::read(json, &texts);
     let keep = Bump::new();
-    let Ending { activity, current, .. } = Ending::read(around.disk, payload.transcript, &keep).unwrap_or_default();
+    let TranscriptEnd { activity, current, .. } =
+        TranscriptEnd::read(around.disk, payload.transcript, &keep).unwrap_or_default();
     let tokens = payload.tokens.or(current.tokens);
 
     let mut evidence = activity.windows.clone();
