@@ -198,7 +198,7 @@ mod tests {
     fn a_string_ends_at_the_same_quote_wherever_its_escapes_fall_in_a_vector() {
         for before in 0..140 {
             for escapes in [r#"\""#, r"\\", r#"\\\""#, r"\\\\", r#"\n\"\""#, r"\ud83d"] {
-                for after in [0, 1, 15, 16, 63, 64] {
+                for after in [0, 1, 14, 15, 16, 17, 63, 64] {
                     let text = format!("\\t{}{escapes}{}", "a".repeat(before), "b".repeat(after));
                     let line = format!(r#"{{"unread":["{text}"],"cwd":"{text}","type":"user","pad":"{:20}"}}"#, "");
                     let mut cursor = Cursor::new(line.as_bytes());
