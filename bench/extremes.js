@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFolder } from '../tests/support/folder.js'
-import { session } from '../tests/support/transcript.js'
+import { session } from '../www/demo/transcript.js'
 import { megabytes, scratch, seconds, show, sidetrace } from './measure.js'
 
 const folder = join(scratch, 'extreme')

@@ -1,6 +1,6 @@
 /** Invented logs for when no real ones are given, with the line sizes of real ones: median 1.2 KB, 99th centile 46 KB. */
 
-import { session } from '../tests/support/transcript.js'
+import { session } from '../www/demo/transcript.js'
 
 const CODE =
   'export const label = (item) => "name: " + item.name.replace(/\\s+/g, " ")\n  // Keep amounts in whole cents.\n'

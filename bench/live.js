@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { writeFolder } from '../tests/support/folder.js'
-import { session } from '../tests/support/transcript.js'
+import { session } from '../www/demo/transcript.js'
 import { CLI, inTurns, median, scratch, show, timed } from './measure.js'
 
 export async function statusLine() {

@@ -2,9 +2,9 @@
 
 import type { Input, Library, Options } from './api.js'
 import { platform } from './browser/platform.js'
-import { openLibrary, parseReport } from './library.js'
+import { openLibrary, parseReport } from './library/open.js'
 import type { CurrentContext, Report } from './model.js'
-import { readTail } from './tail.js'
+import { readTail } from './library/tail.js'
 
 export * from './api.js'
 export type * from './model.js'

@@ -34,7 +34,7 @@ export async function buildPage() {
 async function bundle(entry) {
   const { outputFiles } = await build({
     entryPoints: [inRoot(entry)],
-    alias: { sidetrace: inRoot('dist/browser/index.js'), 'sidetrace-demo': inRoot('scripts/demo/index.js') },
+    alias: { sidetrace: inRoot('dist/browser/index.js'), 'sidetrace-demo': inRoot('www/demo/index.js') },
     bundle: true,
     minify: true,
     format: 'esm',

@@ -25,19 +25,14 @@
 #![cfg_attr(live_only, allow(unused_imports))]
 
 mod analysis;
+mod assemble;
 mod buffer;
-mod claude;
-mod draft;
 mod export;
 mod format;
 mod formats;
-mod library;
-mod massgen;
 pub mod model;
-mod reader;
-mod saved;
+mod pipeline;
 mod scan;
-mod skill_reads;
 mod sort;
 mod transcript;
 #[cfg(target_arch = "wasm32")]
@@ -45,8 +40,8 @@ mod web;
 
 pub use analysis::overview;
 pub use formats::{LogFile, select};
-pub use library::{Library, SettingsError};
-pub use reader::{Digest, Reader, Resume};
+pub use pipeline::library::{Library, SettingsError};
+pub use pipeline::reader::{Digest, Reader, Resume};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use scan::equivalence;

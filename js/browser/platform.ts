@@ -1,8 +1,8 @@
 /** The wasm and the worker are inside this bundle, so that it needs no bundler setting and makes no request. */
 
 import { SidetraceError } from '../api.js'
-import type { Reply } from '../jobs.js'
-import type { Platform } from '../platform.js'
+import type { Reply } from '../workers/jobs.js'
+import type { Platform } from '../workers/platform.js'
 import { unpack } from './lzma.js'
 import { capture } from './sources.js'
 

@@ -1,9 +1,9 @@
 /** Drops, handles and entries as trees. */
 
-import { badInput } from '../input.js'
-import type { Platform } from '../platform.js'
-import { snapshotOf, type TreeNode } from '../tree.js'
-import type { Wasm } from '../wasm.js'
+import { badInput } from '../input/capture.js'
+import type { Platform } from '../workers/platform.js'
+import { snapshotOf, type TreeNode } from '../input/tree.js'
+import type { Wasm } from '../wasm/bindings.js'
 
 type Native = FileSystemHandle | FileSystemEntry
 type Captured = Native | File | null

@@ -1,6 +1,6 @@
 /** The first message is the compiled wasm, and each later one a batch of jobs. */
 
-import { type Batch, type Reply, Runner } from '../jobs.js'
+import { type Batch, type Reply, Runner } from '../workers/jobs.js'
 
 const reply = (reply: Reply, transfer: ArrayBuffer[]) => self.postMessage(reply, { transfer })
 

@@ -7,7 +7,7 @@ import { setFlagsFromString } from 'node:v8'
 import { createBindings } from '../../build/wasm/live/bindings.js'
 import { readInto } from '../node/files.js'
 import { compileFile } from '../node/module.js'
-import { joinNames, messageOf } from '../wasm.js'
+import { joinNames, messageOf } from '../wasm/bindings.js'
 import { printable } from './terminal.js'
 
 /** Exit code 2 would block Claude Code, and any other but 0 shows as an error on every turn. */

@@ -1,7 +1,7 @@
 /** Reads files. Synchronous calls are several times cheaper here than the thread pool's. */
 
 import { closeSync, openSync, readSync } from 'node:fs'
-import type { Files } from '../jobs.js'
+import type { Files } from '../workers/jobs.js'
 
 /** Small enough to stay in the processor's cache between the read and the scan. */
 const CHUNK_BYTES = 256 << 10

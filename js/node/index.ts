@@ -1,8 +1,8 @@
 /** The package's entry for Node. Its types and docs are those of `../index.ts`. */
 
 import type * as api from '../index.js'
-import { openLibrary, parseReport } from '../library.js'
-import { readTail } from '../tail.js'
+import { openLibrary, parseReport } from '../library/open.js'
+import { readTail } from '../library/tail.js'
 import { platform } from './platform.js'
 
 export * from '../api.js'

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { setImmediate } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
-import type { Platform } from '../platform.js'
+import type { Platform } from '../workers/platform.js'
 import { files } from './files.js'
 import { viewerPage, wasmModule } from './module.js'
 import { capture } from './sources.js'

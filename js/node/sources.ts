@@ -3,9 +3,9 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs'
 import { basename, resolve, sep } from 'node:path'
 import { SidetraceError } from '../api.js'
-import { badInput } from '../input.js'
-import type { Platform } from '../platform.js'
-import type { TreeNode } from '../tree.js'
+import { badInput } from '../input/capture.js'
+import type { Platform } from '../workers/platform.js'
+import type { TreeNode } from '../input/tree.js'
 import { plainError } from './files.js'
 
 export const capture: Platform['capture'] = (sources) => {

@@ -1,7 +1,7 @@
 /** Gets the compiled wasm as its data, and batches of jobs as messages. */
 
 import { parentPort, workerData } from 'node:worker_threads'
-import { type Batch, type Reply, Runner } from '../jobs.js'
+import { type Batch, type Reply, Runner } from '../workers/jobs.js'
 import { files } from './files.js'
 
 const runner = new Runner(workerData, files)

@@ -1,7 +1,7 @@
 //! An estimate of what a skill cost to carry: its text is a part of every later prompt, until a compaction.
 
 use super::Prices;
-use crate::draft::{AgentDraft, Request};
+use crate::format::draft::{AgentDraft, Request};
 use crate::model::SkillUse;
 
 /// The usual figure for English. No log gives a skill's size in tokens.

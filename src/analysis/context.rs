@@ -1,7 +1,7 @@
 //! How full each agent's context got, and against which window.
 
 use super::prices::{Prices, model_name};
-use crate::draft::{AgentDraft, Request, WindowEvidence};
+use crate::format::draft::{AgentDraft, Request, WindowEvidence};
 use crate::model::{Compaction, Context, Fill, Sample, Settings, Tier, WindowSource};
 use rustc_hash::FxHashMap;
 

@@ -1,7 +1,7 @@
 //! What in a session deserves a look. The thresholds are set so that a healthy run has nothing.
 
 use super::{Prices, agent_type, is_troubled};
-use crate::draft::{AgentDraft, RowKey};
+use crate::format::draft::{AgentDraft, RowKey};
 use crate::model::{Agent, AgentKind, Finding, FindingKind, MarkKind, Severity, SkillUse, Status, Tier, Timestamp};
 use crate::sort;
 use rustc_hash::FxHashMap;

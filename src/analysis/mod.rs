@@ -11,7 +11,7 @@ pub use context::{fill, last_context, window_of};
 pub use overview::overview;
 pub use prices::{Prices, model_name};
 
-use crate::draft::{AgentDraft, SessionDraft, Source};
+use crate::format::draft::{AgentDraft, SessionDraft, Source};
 use crate::model::{
     Agent, Cost, ModelUsage, Session, Settings, Spend, Status, Timestamp, ToolTotal, add_counts, earliest,
 };

@@ -1,6 +1,6 @@
 //! Turns any set of parent links into one tree under `main`, without recursion.
 
-use crate::draft::AgentDraft;
+use crate::format::draft::AgentDraft;
 use crate::model::{Agent, AgentKind, MAIN};
 use crate::sort;
 use rustc_hash::FxHashMap;

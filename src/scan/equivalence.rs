@@ -2,7 +2,7 @@
 //! is cut. The tests below and the fuzz target both call [`check`].
 
 use super::{Cursor, Json, MAX_DEPTH, Reference, Shape, hash};
-use crate::claude::Record;
+use crate::formats::claude::Record;
 use crate::{Digest, Library, Reader, select};
 use serde_json::Value;
 use std::cell::RefCell;

@@ -2,10 +2,10 @@
 #![cfg_attr(not(live_only), allow(dead_code))]
 
 use super::{entries, read_settings, to_js};
-use crate::claude::hooks;
-use crate::claude::statusline::{self, FileEnd, Surroundings};
 use crate::export::write_json;
 use crate::format::Entry;
+use crate::formats::claude::hooks;
+use crate::formats::claude::statusline::{self, FileEnd, Surroundings};
 use crate::model::Timestamp;
 use wasm_bindgen::prelude::*;
 

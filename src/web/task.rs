@@ -5,7 +5,7 @@ use super::{blob, from_js, to_js};
 use crate::export::write_json;
 use crate::formats::LogFile;
 use crate::model::RowBody;
-use crate::reader::{Reader, Resume};
+use crate::pipeline::reader::{Reader, Resume};
 use crate::scan::Witness;
 use crate::transcript::{Piece, RowReader, add_piece};
 use js_sys::{Function, Uint8Array};

@@ -1,4 +1,4 @@
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 import { expect, test } from './viewer.js'
 
 function sessions() {

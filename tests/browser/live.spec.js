@@ -1,4 +1,4 @@
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 import { expect, test } from './viewer.js'
 
 test('following picks up appends and new agents, and keeps the selection and the scroll position', async ({

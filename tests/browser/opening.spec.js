@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 import { expect, PAGE, test } from './viewer.js'
 
 function reviewed(options) {

@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 import { expect, test } from './viewer.js'
 
 const MOST_ELEMENTS = 2500

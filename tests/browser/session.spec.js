@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url'
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 import { expect, test } from './viewer.js'
 
 const MODEL = 'claude-sonnet-4-5'

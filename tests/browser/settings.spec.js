@@ -1,4 +1,4 @@
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 import { expect, test } from './viewer.js'
 
 /** One request of 100,000 tokens, and 1,000,000 tokens of output. */

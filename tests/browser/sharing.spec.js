@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { TextReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js'
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 import { expect, PAGE, test } from './viewer.js'
 
 const SECRET = 'hunter2'

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url'
 import { test as base, expect } from '@playwright/test'
 import { drop } from '../support/drop.js'
 import { writeFolder } from '../support/folder.js'
-import { filesOf } from '../support/transcript.js'
+import { filesOf } from '../../www/demo/transcript.js'
 
 export { expect }
 

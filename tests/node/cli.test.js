@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { cli, inRoot, projects, scratch, shopSession, startCli, until } from '../support/node.js'
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 
 test('prints the tree with findings and skills', (t) => {
   const { stdout, stderr, status } = cli([projects(t, shopSession())])

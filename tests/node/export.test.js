@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { CLI, cli, inRoot, opened, projects, scratch, shopSession } from '../support/node.js'
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 
 const FORMATS = ['json', 'html', 'agents-csv', 'skills-csv', 'trace']
 const reopen = (text, name) => parse(new File([text], name))

@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { parse, readContext } from 'sidetrace'
 import { writeFolder } from '../support/folder.js'
 import { agentOf, cli, inRoot, projects, scratch, startCli } from '../support/node.js'
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 
 /** A session on disk, with the commands that Claude Code would run for it. */
 function setUp(t, main) {

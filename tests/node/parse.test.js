@@ -8,7 +8,7 @@ import threads from 'node:worker_threads'
 import { open, parse, SidetraceError } from 'sidetrace'
 import { writeFolder } from '../support/folder.js'
 import { agentOf, inRoot, opened, projects, scratch, shopSession, typeOf } from '../support/node.js'
-import { filesOf, session } from '../support/transcript.js'
+import { filesOf, session } from '../../www/demo/transcript.js'
 
 const kinds = (report) => report.diagnostics.map(({ kind, path }) => `${kind} ${path?.split('/').at(-1)}`)
 const code = (expected) => (error) => error instanceof SidetraceError && error.code === expected

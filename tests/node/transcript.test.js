@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { writeFolder } from '../support/folder.js'
 import { agentOf, opened, projects, scratch, shopSession } from '../support/node.js'
-import { session } from '../support/transcript.js'
+import { session } from '../../www/demo/transcript.js'
 
 async function all(hits) {
   const found = []

@@ -8,7 +8,7 @@ import { Worker } from 'node:worker_threads'
 import { parse } from 'sidetrace'
 import { writeFolder } from '../support/folder.js'
 import { agentOf, opened, projects, scratch, shopSession, startCli, until } from '../support/node.js'
-import { filesOf, session } from '../support/transcript.js'
+import { filesOf, session } from '../../www/demo/transcript.js'
 
 const withoutLive = (report) => JSON.parse(JSON.stringify(report, (key, value) => (key === 'isLive' ? false : value)))
 

@@ -9,7 +9,7 @@ import { setTimeout } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { open } from 'sidetrace'
 import { writeFolder } from './folder.js'
-import { filesOf, session } from './transcript.js'
+import { filesOf, session } from '../../www/demo/transcript.js'
 
 export const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url))
 export const CLI = inRoot('dist/node/cli.cjs')

@@ -1,0 +1,78 @@
+/** A zip as a tree. Only its directory is read here; a wanted file is inflated as a stream when its turn comes. */
+
+import { configure, type FileEntry, Reader, ZipReader } from '@zip.js/zip.js/lib/zip-core-custom.js'
+import { SidetraceError } from '../api.js'
+import { type Files, readRange } from '../workers/jobs.js'
+import { fixedFolder, type Snapshot, type TreeNode, treeOf } from './tree.js'
+import { MAX_FILES, tooManyFiles } from './walk.js'
+import { messageOf } from '../wasm/bindings.js'
+
+const MAX_UNPACKED_GIB = 16
+
+class SnapshotReader extends Reader<Snapshot> {
+  readonly #read: (offset: number, length: number) => Promise<Uint8Array>
+
+  constructor(snapshot: Snapshot, files: Files | undefined) {
+    super(snapshot)
+    this.size = snapshot.size
+    this.#read = (offset, length) => readRange(snapshot.content, offset, length, files)
+  }
+
+  override readUint8Array(offset: number, length: number): Promise<Uint8Array> {
+    return this.#read(offset, length)
+  }
+}
+
+export async function openZip(name: string, snapshot: Snapshot, files: Files | undefined): Promise<TreeNode[]> {
+  configure({ useWebWorkers: false, useCompressionStream: true })
+  const refusal = (reason: string) => new SidetraceError('bad-archive', `${name} ${reason}`)
+  const entries: FileEntry[] = []
+  let unpacked = 0
+  try {
+    for await (const entry of new ZipReader(new SnapshotReader(snapshot, files)).getEntriesGenerator()) {
+      if (entry.directory || entry.symlink) continue
+      if (entry.encrypted) throw refusal('is encrypted. Unpack it, and use the folder.')
+      unpacked += entry.uncompressedSize
+      if (unpacked > MAX_UNPACKED_GIB * 2 ** 30) {
+        const message = `${name} unpacks to more than ${MAX_UNPACKED_GIB} GiB, the limit for a zip. Unpack it, and use the folder.`
+        throw new SidetraceError('too-large', message)
+      }
+      if (entries.push(entry) > MAX_FILES) throw tooManyFiles()
+    }
+  } catch (error) {
+    throw error instanceof SidetraceError ? error : refusal(`is damaged or is not a zip archive (${messageOf(error)}).`)
+  }
+
+  const snapshotOf = (entry: FileEntry): Snapshot => ({
+    size: entry.uncompressedSize,
+    modified: entry.lastModDate.getTime(),
+    content: { kind: 'stream', chunks: () => inflate(entry) },
+  })
+  // Windows PowerShell writes backslashes, against the format's rules.
+  const tree = treeOf(entries.map((entry) => [entry.filename.replaceAll('\\', '/'), () => snapshotOf(entry)]))
+  const top = tree.filter((node) => node.name !== '__MACOSX' && node.name !== '.DS_Store')
+  // The contents of a folder were packed, so the archive stands for that folder.
+  return top.length > 1 ? [fixedFolder(name.slice(0, -'.zip'.length), top)] : top
+}
+
+async function* inflate(entry: FileEntry): AsyncIterable<Uint8Array> {
+  let fail: (error: unknown) => void = () => {}
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
+    start(controller) {
+      fail = (error) => controller.error(error)
+    },
+  })
+  // The checksum is known only at the end, so the stream stays open until it has passed.
+  entry
+    .getData(writable, { checkCrc32: true, preventClose: true })
+    .then(() => writable.close())
+    .catch(fail)
+  const reader = readable.getReader()
+  try {
+    for (let step = await reader.read(); !step.done; step = await reader.read()) yield step.value
+  } catch (error) {
+    throw new Error(`it is damaged inside the zip (${messageOf(error)})`)
+  } finally {
+    reader.cancel().catch(() => {})
+  }
+}

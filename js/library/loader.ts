@@ -1,0 +1,137 @@
+/** Gets files from a tree into the engine: all of them at first, and later the ones that have changed. */
+
+import type { Progress } from '../api.js'
+import type { Top } from '../input/capture.js'
+import type { Outcome, Resume, Work } from '../workers/jobs.js'
+import type { Platform } from '../workers/platform.js'
+import type { Pool } from '../workers/pool.js'
+import { type Group, type LogFile, MAX_FILES, modified, openFile, tooManyFiles, Walker } from '../input/walk.js'
+import type { Engine, Wasm } from '../wasm/bindings.js'
+
+/** A browser refuses to read a file that has changed since it was opened, and a running session changes often. */
+const ATTEMPTS = 4
+const PROGRESS_MS = 100
+
+/** What the parts of an open library share. */
+export interface Context {
+  platform: Platform
+  wasm: Wasm
+  engine: Engine
+  pool: Pool
+  tops: Top[]
+  /** Aborted when the library closes. */
+  signal: AbortSignal
+}
+
+export class Loader {
+  readonly walker: Walker
+  /** Every file in the engine, by its path and by its group. */
+  readonly files = new Map<string, LogFile>()
+  readonly groups = new Map<string, LogFile[]>()
+  readonly #context: Context
+  readonly #onChange: () => void
+  readonly #unlisted = new Set<string>()
+
+  constructor(context: Context, onChange: () => void) {
+    const { wasm, engine, platform, signal } = context
+    this.#context = context
+    this.#onChange = onChange
+    this.walker = new Walker(wasm, platform.pause, signal, (path, failure) => {
+      if ((failure !== undefined) === this.#unlisted.has(path)) return
+      if (!this.#unlisted.delete(path)) this.#unlisted.add(path)
+      engine.noteFolder(path, failure)
+      onChange()
+    })
+  }
+
+  async loadAll(onProgress: ((progress: Progress) => void) | undefined): Promise<void> {
+    const { pool, tops, signal } = this.#context
+    const progress: Progress = { isListing: true, filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 }
+    let [reportAt, bytesShown] = [0, 0]
+    const report = () => {
+      if (!onProgress || signal.aborted || performance.now() < reportAt) return
+      reportAt = performance.now() + PROGRESS_MS
+      bytesShown = Math.min(progress.bytesTotal, Math.max(bytesShown, progress.bytesRead + pool.bytesInFlight))
+      onProgress({ ...progress, bytesRead: bytesShown })
+    }
+    pool.onProgress = report
+    report()
+
+    const groups = await this.walker.survey(tops)
+    pool.warm(Math.ceil(groups.length / 8))
+    const count = (files: LogFile[]) => {
+      progress.filesTotal += files.length
+      if (progress.filesTotal > MAX_FILES) throw tooManyFiles()
+      for (const file of files) progress.bytesTotal += sizeOf(file)
+    }
+    const leads = groups.flatMap((group) => group.files)
+    await this.walker.each(leads, openFile)
+    count(leads)
+    const newestFirst = groups.map((group) => ({ group, time: modified(group.files) })).sort((a, b) => b.time - a.time)
+
+    const reads: Promise<void>[] = []
+    const start = async ({ group }: { group: Group }) => {
+      const files = await this.walker.expand(group)
+      count(files.slice(group.files.length))
+      this.groups.set(group.key, files)
+      const read = this.read(files, undefined, (size) => {
+        progress.filesRead += 1
+        progress.bytesRead += size
+        report()
+      })
+      // It is awaited below, unless listing fails first.
+      read.catch(() => {})
+      reads.push(read)
+      report()
+    }
+    await this.walker.each(newestFirst, start, 4)
+    progress.isListing = false
+    await Promise.all(reads)
+    pool.onProgress = () => {}
+    reportAt = 0
+    report()
+  }
+
+  /** Adds the files together, so that a session is never seen half read. Those that `hasGrown` go on where they were. */
+  async read(files: LogFile[], hasGrown?: (file: LogFile) => boolean, onRead?: (size: number) => void): Promise<void> {
+    const { engine, wasm, signal } = this.#context
+    const digest = async (file: LogFile) => {
+      const resume: Resume | null = hasGrown?.(file) ? engine.resume(file.path) : null
+      const size = sizeOf(file)
+      const { bytes, error } = await this.run(file, { kind: 'digest', path: file.path, resume }, signal)
+      onRead?.(size)
+      return bytes ?? wasm.Task.digest(file.path, file.format, resume).finish(error)
+    }
+    const digests = await Promise.all(files.map(digest))
+    signal.throwIfAborted()
+    for (const digest of digests) engine.add(digest)
+    for (const file of files) this.files.set(file.path, file)
+    this.#onChange()
+  }
+
+  remove(files: readonly LogFile[]): void {
+    for (const { path } of files) {
+      this.files.delete(path)
+      this.#context.engine.remove(path)
+      this.#onChange()
+    }
+  }
+
+  /** Opens the file again after a failure, where that can help. */
+  async run(file: LogFile, work: Work, signal: AbortSignal): Promise<Outcome> {
+    for (let attempt = 1; ; attempt++) {
+      const { state = { error: 'it was not opened' }, format, node } = file
+      const outcome: Outcome =
+        'error' in state
+          ? state
+          : await this.#context.pool.run({ work, format, content: state.content, size: state.size }, signal)
+      signal.throwIfAborted()
+      if (outcome.error === undefined || attempt === (node.isLive ? ATTEMPTS : 2)) return outcome
+      await openFile(file)
+    }
+  }
+}
+
+export function sizeOf({ state }: LogFile): number {
+  return state && 'size' in state ? state.size : 0
+}

@@ -1,0 +1,131 @@
+/**
+ * Follows a tree by polling sizes and times, the one way that works in every browser and on every file system.
+ *
+ * A poll looks at every new group and at the most recently changed ones. The rest take turns within a time limit, so
+ * that an idle poll stays cheap however large the library is.
+ */
+
+import { type Context, type Loader, sizeOf } from './loader.js'
+import { type Group, type LogFile, modified } from '../input/walk.js'
+
+const POLL_MS = 500
+const RECENT_GROUPS = 12
+const TURNS_MS = 10
+/** Listing the projects again may take this share of the time. */
+const SURVEY_SHARE = 0.03
+/** An agent writes nothing while it thinks or waits for a tool, so it counts as running for this long after. */
+const LIVE_MS = 3 * 60_000
+
+export class Watcher {
+  readonly #context: Context
+  readonly #loader: Loader
+  readonly #onChange: () => void
+  readonly #grewAt = new Map<string, number>()
+  #groups = new Map<string, Group>()
+  #recent: string[] | undefined
+  #turns: string[] = []
+  #surveyAt = 0
+  #timer: ReturnType<typeof setTimeout> | undefined
+  #isOn = false
+  #isPolling = false
+
+  constructor(context: Context, loader: Loader, onChange: () => void) {
+    this.#context = context
+    this.#loader = loader
+    this.#onChange = onChange
+  }
+
+  start(): void {
+    if (this.#isOn) return
+    this.#isOn = true
+    if (!this.#isPolling) void this.#poll()
+  }
+
+  stop(): void {
+    this.#isOn = false
+    clearTimeout(this.#timer)
+    this.#expire(Number.POSITIVE_INFINITY)
+  }
+
+  async #poll(): Promise<void> {
+    this.#isPolling = true
+    try {
+      await this.#look()
+    } catch {
+      // The library has closed, or the tree has outgrown its limit. What was read stays.
+    }
+    this.#isPolling = false
+    this.#expire(this.#isOn ? Date.now() - LIVE_MS : Number.POSITIVE_INFINITY)
+    if (this.#isOn) this.#timer = setTimeout(() => this.#poll(), POLL_MS)
+  }
+
+  async #look(): Promise<void> {
+    const known = this.#loader.groups
+    const times = () => [...known].map(([key, files]) => ({ key, time: modified(files) }))
+    this.#recent ??= times()
+      .sort((a, b) => b.time - a.time)
+      .slice(0, RECENT_GROUPS)
+      .map(({ key }) => key)
+    const due = new Set(this.#recent)
+
+    const began = performance.now()
+    if (began >= this.#surveyAt) {
+      const groups = await this.#loader.walker.survey(this.#context.tops)
+      this.#surveyAt = began + (performance.now() - began) / SURVEY_SHARE
+      this.#groups = new Map(groups.map((group) => [group.key, group]))
+      for (const { key } of groups) if (!known.has(key)) due.add(key)
+      for (const key of known.keys()) if (!this.#groups.has(key)) due.add(key)
+    }
+    await this.#loader.walker.each([...due], (key) => this.#check(key))
+
+    if (this.#turns.length === 0) this.#turns = [...known.keys()]
+    for (const end = performance.now() + TURNS_MS; this.#turns.length > 0 && performance.now() < end; ) {
+      const keys = this.#turns.splice(-16).filter((key) => !due.has(key))
+      await Promise.all(keys.map((key) => this.#check(key)))
+    }
+  }
+
+  async #check(key: string): Promise<void> {
+    const loader = this.#loader
+    const group = this.#groups.get(key)
+    const unopened = group?.files.map(({ path, format, node }) => ({ path, format, node })) ?? []
+    const files = group ? await loader.walker.expand({ ...group, files: unopened }) : []
+    const before = new Map(loader.groups.get(key)?.map((file) => [file.path, file]))
+    const changed = files.filter((file) => isChanged(before.get(file.path), file))
+    const hasGrown = (file: LogFile) => sizeOf(file) > sizeOf(before.get(file.path) ?? file)
+
+    const paths = new Set(files.map((file) => file.path))
+    loader.remove([...before.values()].filter((file) => !paths.has(file.path)))
+    if (changed.length > 0) {
+      await loader.read(changed, hasGrown)
+      this.#recent = [key, ...(this.#recent ?? []).filter((other) => other !== key)].slice(0, RECENT_GROUPS)
+      // A file that merely appears may be a copy of an old log.
+      for (const file of changed.filter(hasGrown)) this.#grewAt.set(file.path, Date.now())
+      this.#publishLive()
+    }
+    if (group) loader.groups.set(key, files)
+    else loader.groups.delete(key)
+  }
+
+  #expire(before: number): void {
+    const count = this.#grewAt.size
+    for (const [path, time] of this.#grewAt) if (time < before) this.#grewAt.delete(path)
+    if (this.#grewAt.size < count) this.#publishLive()
+  }
+
+  #publishLive(): void {
+    if (this.#context.signal.aborted) return
+    this.#context.engine.setLive([...this.#grewAt.keys()])
+    this.#onChange()
+  }
+}
+
+function isChanged(before: LogFile | undefined, now: LogFile): boolean {
+  const isOpen = ({ state }: LogFile) => state !== undefined && 'size' in state
+  return (
+    !before ||
+    isOpen(before) !== isOpen(now) ||
+    sizeOf(before) !== sizeOf(now) ||
+    modified([before]) !== modified([now])
+  )
+}

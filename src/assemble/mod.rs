@@ -1,0 +1,3 @@
+//! What formats share.
+
+pub mod skill_reads;

@@ -1,0 +1,177 @@
+//! Turns events into facts. Most lines are fragments of text, of which only the times are kept.
+
+use super::event::Event;
+use super::news::News;
+use super::tools::{self, Outcome, SubagentTool};
+use super::{EXCERPT_BYTES, LINE_BYTES, excerpt};
+use crate::format::draft::RowKey;
+use crate::format::{LineDigester, write_fact};
+use crate::model::Status;
+use crate::scan::{Damage, Json, Likeness, Place, Sink, Tally, preview};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    /// The agent was at work.
+    #[default]
+    Activity,
+    /// A turn or an attempt begins.
+    Begin,
+    FirstRound,
+    Call,
+    Result,
+    Answer,
+    Vote,
+    Restart,
+    Error,
+    /// The winner begins to present.
+    Presenting,
+    Winner,
+    FinalAnswer,
+    /// The final answer stands.
+    End,
+    Timeout,
+    /// MassGen starts a subagent by itself.
+    Launch,
+    /// Such a subagent ends.
+    Return,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Fact {
+    pub kind: Kind,
+    pub key: RowKey,
+    /// Local.
+    pub time: Option<i64>,
+    pub agent: String,
+    /// A call's id, or the agent that was chosen.
+    pub id: String,
+    pub tool_name: String,
+    /// A call's target, a result's error, an answer or a reason.
+    pub text: String,
+    pub is_error: bool,
+    /// The length of a result.
+    pub chars: u64,
+    pub skills: Vec<String>,
+    pub news: Vec<News>,
+}
+
+#[derive(Default)]
+pub struct EventDigester {
+    facts: Vec<u8>,
+    /// The latest activity of each agent that has done nothing else since the last fact.
+    held: Vec<Fact>,
+}
+
+impl Sink for EventDigester {
+    type Record<'a> = Event<'a>;
+
+    fn decode<'a>(json: &mut impl Json<'a>) -> Event<'a> {
+        Event::decode(json)
+    }
+
+    fn likeness(event: &Event) -> Likeness {
+        event.likeness()
+    }
+
+    fn accept(&mut self, event: &Event, place: Place, tally: &mut Tally) {
+        if event.event_type.is_empty() {
+            return tally.note(Damage::UnknownRecord, place.line);
+        }
+        let (kind, time, agent) = (kind_of(event), event.time(), event.agent.decode());
+        if kind == Kind::Activity
+            && let Some(held) = self.held.iter_mut().find(|held| held.agent == agent)
+            && held.time.is_some()
+            && held.time <= time
+        {
+            held.time = time;
+            return;
+        }
+        let mut fact = Fact { kind, key: event.key(), time, agent: agent.into_owned(), ..Fact::default() };
+        if kind != Kind::Activity || self.held.len() > 16 {
+            self.release();
+        }
+        add_details(&mut fact, event);
+        write_fact(&mut self.facts, &fact);
+        if kind == Kind::Activity {
+            self.held.push(fact);
+        }
+    }
+}
+
+impl EventDigester {
+    fn release(&mut self) {
+        for fact in self.held.drain(..) {
+            write_fact(&mut self.facts, &fact);
+        }
+    }
+}
+
+impl LineDigester for EventDigester {
+    fn take_facts(&mut self) -> Vec<u8> {
+        self.release();
+        std::mem::take(&mut self.facts)
+    }
+}
+
+fn kind_of(event: &Event) -> Kind {
+    match event.event_type.raw() {
+        b"system_status" if event.text.raw().starts_with(b"Initializing coordination") => Kind::Begin,
+        b"round_start" if event.round == Some(0) => Kind::FirstRound,
+        b"tool_start" => Kind::Call,
+        b"tool_complete" => Kind::Result,
+        b"answer_submitted" => Kind::Answer,
+        b"vote" => Kind::Vote,
+        b"agent_restart" | b"restart_banner" => Kind::Restart,
+        b"error" => Kind::Error,
+        b"final_presentation_start" => Kind::Presenting,
+        b"winner_selected" => Kind::Winner,
+        b"final_answer" => Kind::FinalAnswer,
+        b"answer_locked" | b"final_presentation_end" => Kind::End,
+        b"orchestrator_timeout" => Kind::Timeout,
+        b"pre_collab_started" => Kind::Launch,
+        b"pre_collab_completed" => Kind::Return,
+        _ => Kind::Activity,
+    }
+}
+
+fn add_details(fact: &mut Fact, event: &Event) {
+    match fact.kind {
+        Kind::Activity | Kind::Begin | Kind::FirstRound => {}
+        Kind::Call => add_call(fact, event),
+        Kind::Result => add_result(fact, event),
+        Kind::Answer | Kind::FinalAnswer => fact.text = excerpt(&event.text.decode_start(2 * EXCERPT_BYTES).0),
+        Kind::Launch | Kind::Return => fact.news.push(News::read(&event.data(2))),
+        _ => (fact.id, fact.text) = (event.target.decode().into_owned(), event.text.preview(LINE_BYTES)),
+    }
+}
+
+fn add_call(fact: &mut Fact, event: &Event) {
+    (fact.id, fact.tool_name) = (event.tool_id.decode().into_owned(), event.tool_name.decode().into_owned());
+    let args = tools::arguments(event, 3);
+    fact.text = preview(&tools::target(&args), LINE_BYTES);
+    fact.skills = tools::skills(&fact.tool_name, &args);
+    match SubagentTool::of(&fact.tool_name) {
+        Some(SubagentTool::Spawn) => fact.news.extend(args.each("tasks").map(|(_, task)| News::read(task))),
+        Some(SubagentTool::Continue) => fact.news.push(News::read(&args)),
+        _ => {}
+    }
+}
+
+fn add_result(fact: &mut Fact, event: &Event) {
+    (fact.id, fact.tool_name) = (event.tool_id.decode().into_owned(), event.tool_name.decode().into_owned());
+    let outcome = Outcome::of(event);
+    fact.is_error = outcome.is_error;
+    fact.chars = outcome.json.get("stdout").map_or(&outcome.text, |stdout| &stdout.text).chars().count() as u64;
+    if outcome.is_error {
+        fact.text = preview(outcome.error(), LINE_BYTES);
+    }
+    match SubagentTool::of(&fact.tool_name) {
+        Some(SubagentTool::Spawn | SubagentTool::Continue) => fact.news = News::read_all(&outcome.json),
+        // The error is the tool's, not the subagent's.
+        Some(_) if outcome.is_error && outcome.json.get("token_usage").is_none() => {}
+        Some(SubagentTool::Cancel) => fact.news.push(News { status: Status::Interrupted, ..News::read(&outcome.json) }),
+        Some(SubagentTool::Other) => fact.news = News::read_all(&outcome.json),
+        None => {}
+    }
+}

@@ -1,0 +1,146 @@
+//! What the events say about a team.
+
+use super::{Dealing, Team, excerpt_of};
+use crate::format::draft::Source;
+use crate::format::read_facts;
+use crate::formats::massgen::digest::{Fact, Kind};
+use crate::formats::massgen::event::CallIds;
+use crate::formats::massgen::file::File;
+use crate::formats::massgen::rows::selector;
+use crate::formats::massgen::tools::SubagentTool;
+use crate::model::{MarkKind, SkillSource, SkillUse, Status, Timestamp, ToolCall};
+use crate::scan::non_empty;
+use rustc_hash::FxHashSet;
+
+impl Team<'_> {
+    pub(super) fn read_events(&mut self, file: &File, offset: i64) {
+        let mut seen = FxHashSet::default();
+        let is_new = |fact: &Fact| fact.kind == Kind::Activity || seen.insert(fact.key.0);
+        let facts: Vec<Fact> = read_facts(&file.facts).filter(is_new).collect();
+        self.add_sources(&facts, &file.path, offset);
+        self.begin();
+        for fact in facts {
+            self.read_fact(fact, offset);
+        }
+    }
+
+    fn add_sources(&mut self, facts: &[Fact], path: &str, offset: i64) {
+        self.members.iter_mut().for_each(|member| member.call_ids = CallIds::default());
+        let mut is_present = vec![true];
+        for fact in facts {
+            let at = self.member(&fact.agent);
+            is_present.resize(self.members.len(), false);
+            is_present[at] = true;
+            let member = &mut self.members[at];
+            if fact.kind == Kind::Call && member.calls.contains_key(&CallIds::nth(&fact.id, 1)) {
+                member.call_ids.suffix = format!("@{}", member.draft.sources.len() + 1);
+            }
+        }
+        for (member, _) in self.members.iter_mut().zip(is_present).filter(|(_, is_present)| *is_present) {
+            let name = member.draft.agent.name.as_deref().unwrap_or_default();
+            let selector = selector(offset, &member.call_ids.suffix, name);
+            member.draft.sources.push(Source { path: path.to_owned(), selector });
+            member.draft.agent.skills.get_or_insert_default();
+        }
+    }
+
+    fn read_fact(&mut self, fact: Fact, offset: i64) {
+        // One file goes on across the turns of an interactive session.
+        let is_over = self.head().status == Status::Completed;
+        if fact.kind == Kind::Begin && self.is_under_way || fact.kind == Kind::FirstRound && is_over {
+            self.begin();
+        }
+        let at = self.member(&fact.agent);
+        let time = fact.time.and_then(|time| Timestamp::from_millis(time - offset));
+        let row = || Some(fact.key.id());
+        self.touch(at, time);
+        match fact.kind {
+            Kind::Activity | Kind::Begin | Kind::FirstRound => {}
+            Kind::Call => self.start_call(at, fact, time),
+            Kind::Result => self.end_call(at, fact, time),
+            Kind::Answer => {
+                self.mark(at, MarkKind::Answer, time, &fact.text, row());
+                self.agent(at).result = excerpt_of(&fact.text, row());
+            }
+            Kind::Vote => self.vote(at, &fact.id, &fact.text, time, row()),
+            Kind::Restart => {
+                self.mark(at, MarkKind::Restart, time, &fact.text, row());
+                self.members[at].has_voted = false;
+            }
+            Kind::Error => self.mark(at, MarkKind::ApiError, time, &fact.text, row()),
+            Kind::Presenting | Kind::Winner => {
+                self.is_presenting |= fact.kind == Kind::Presenting;
+                self.win(at, time, row());
+            }
+            Kind::FinalAnswer => {
+                self.agent(at).result = excerpt_of(&fact.text, row());
+                self.head().result = excerpt_of(&fact.text, row());
+            }
+            Kind::End => {
+                self.is_presenting = false;
+                self.win(at, time, None);
+                if let Some(answer) = self.agent(at).result.clone() {
+                    self.head().result = Some(answer);
+                }
+                if self.head().status == Status::Unfinished {
+                    self.end(Status::Completed, "");
+                }
+            }
+            Kind::Timeout => {
+                self.end(Status::Failed, if fact.text.is_empty() { "It ran out of time." } else { &fact.text });
+                let picked = self.member(&fact.id);
+                self.win(picked, time, None);
+            }
+            // The event's agent is only where the terminal UI shows it.
+            Kind::Launch | Kind::Return => {
+                let call_id = fact.news.first().map(|news| news.id.clone()).unwrap_or_default();
+                self.deal(SubagentTool::Spawn, call_id, Fact { agent: String::new(), ..fact }, time);
+            }
+        }
+    }
+
+    fn start_call(&mut self, at: usize, mut fact: Fact, timestamp: Option<Timestamp>) {
+        let member = &mut self.members[at];
+        let (id, calls) = (member.call_ids.start(&fact.id), &mut member.draft.agent.tool_calls);
+        member.calls.insert(id.clone(), calls.len());
+        for skill in fact.skills.drain(..) {
+            let (tool_use_id, row_id) = (Some(id.clone()), Some(fact.key.id()));
+            let read =
+                SkillUse { skill, source: SkillSource::Read, timestamp, tool_use_id, row_id, ..SkillUse::default() };
+            member.skills_asked.push((calls.len(), read));
+        }
+        let (name, target) = (fact.tool_name.clone(), non_empty(&fact.text));
+        calls.push(ToolCall { id: id.clone(), name, target, started_at: timestamp, ..ToolCall::default() });
+        if let Some(tool) = SubagentTool::of(&fact.tool_name) {
+            self.deal(tool, id, fact, timestamp);
+        }
+    }
+
+    fn end_call(&mut self, at: usize, fact: Fact, time: Option<Timestamp>) {
+        let member = &mut self.members[at];
+        let (id, agent) = (member.call_ids.latest(&fact.id), &mut member.draft.agent);
+        // A result whose call was lost still shows that there was one.
+        let position = *member.calls.entry(id.clone()).or_insert(agent.tool_calls.len());
+        if position == agent.tool_calls.len() {
+            let name = fact.tool_name.clone();
+            agent.tool_calls.push(ToolCall { id: id.clone(), name, started_at: time, ..ToolCall::default() });
+        }
+        let call = &mut agent.tool_calls[position];
+        call.duration_ms = Some(time.zip(call.started_at).map_or(0, |(end, start)| end.since(start)));
+        (call.is_error, call.error) = (fact.is_error, non_empty(&fact.text));
+
+        let reads: Vec<_> = member.skills_asked.extract_if(.., |(call, _)| *call == position).collect();
+        let size_chars = (reads.len() == 1 && !fact.is_error).then_some(fact.chars);
+        let reads = reads.into_iter().map(|(_, read)| SkillUse { ok: !fact.is_error, size_chars, ..read });
+        agent.skills.get_or_insert_default().extend(reads);
+        if let Some(tool) = SubagentTool::of(&fact.tool_name) {
+            self.deal(tool, id, fact, time);
+        }
+    }
+
+    fn deal(&mut self, tool: SubagentTool, call_id: String, fact: Fact, time: Option<Timestamp>) {
+        let Fact { kind, key, agent: peer, is_error, news, .. } = fact;
+        let is_result = matches!(kind, Kind::Result | Kind::Return);
+        self.dealings.push(Dealing { peer, tool, is_result, is_error, call_id, key, time, news });
+    }
+}

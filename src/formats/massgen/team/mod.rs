@@ -1,0 +1,263 @@
+//! One orchestration, the session's own or a subagent's: its peers, what they did, and who won.
+
+mod events;
+mod status;
+
+use super::LINE_BYTES;
+use super::event::CallIds;
+use super::log::Log;
+use super::metadata::AgentConfig;
+use super::news::News;
+use super::tools::SubagentTool;
+use super::usage::{Bill, add_requests};
+use crate::format::draft::{AgentDraft, Request, RowKey};
+use crate::model::{Agent, AgentKind, Excerpt, Link, Mark, MarkKind, Run, SkillUse, Status, Timestamp, Vote, earliest};
+use crate::scan::{hash, non_empty, preview};
+use rustc_hash::FxHashMap;
+
+/// The orchestration itself is the first member of its team, and has the empty name.
+const HEAD: usize = 0;
+
+#[derive(Default)]
+struct Member<'a> {
+    draft: AgentDraft<'a>,
+    /// The number of the head's run that its own last run belongs to.
+    run: usize,
+    /// In that run.
+    has_voted: bool,
+    backend: &'a str,
+    model: &'a str,
+    bills: Vec<Bill<'a>>,
+    call_ids: CallIds,
+    /// Where each call is in `tool_calls`.
+    calls: FxHashMap<String, usize>,
+    /// With the position of the call, until its result comes.
+    skills_asked: Vec<(usize, SkillUse)>,
+}
+
+/// A moment at which an agent, or MassGen, dealt with subagents.
+pub struct Dealing {
+    /// Empty for MassGen itself.
+    pub peer: String,
+    pub tool: SubagentTool,
+    pub is_result: bool,
+    pub is_error: bool,
+    pub call_id: String,
+    pub key: RowKey,
+    pub time: Option<Timestamp>,
+    pub news: Vec<News>,
+}
+
+pub struct Team<'a> {
+    members: Vec<Member<'a>>,
+    positions: FxHashMap<String, usize>,
+    pub votes: Vec<Vote>,
+    pub dealings: Vec<Dealing>,
+    /// Of the latest attempt.
+    winner: Option<usize>,
+    is_presenting: bool,
+    /// A peer has done something in the latest attempt.
+    is_under_way: bool,
+}
+
+/// Agent ids stay in a shared report, where names do not.
+pub fn agent_id(parent_id: &str, name: &str) -> String {
+    format!("{:x}", hash(name.as_bytes(), hash(parent_id.as_bytes(), 0)))
+}
+
+pub fn excerpt_of(text: &str, row_id: Option<String>) -> Option<Excerpt> {
+    non_empty(text).map(|text| Excerpt { text, row_id })
+}
+
+impl<'a> Team<'a> {
+    /// `offset` is the time zone to assume for a log that does not show its own.
+    pub fn read(id: &str, logs: &[&'a Log], offset: i64) -> Self {
+        let mut head = Member::default();
+        head.draft.agent.id = id.to_owned();
+        let mut team = Team {
+            members: vec![head],
+            positions: FxHashMap::default(),
+            votes: Vec::new(),
+            dealings: Vec::new(),
+            winner: None,
+            is_presenting: false,
+            is_under_way: false,
+        };
+        for log in logs {
+            team.read_log(log, log.offset().unwrap_or(offset));
+        }
+        team
+    }
+
+    pub fn head(&mut self) -> &mut Agent {
+        self.agent(HEAD)
+    }
+
+    fn agent(&mut self, at: usize) -> &mut Agent {
+        &mut self.members[at].draft.agent
+    }
+
+    pub fn peer_id(&self, name: &str) -> Option<&str> {
+        self.positions.get(name).map(|&at| self.members[at].draft.agent.id.as_str())
+    }
+
+    pub fn winner_id(&self) -> Option<String> {
+        self.winner.map(|at| self.members[at].draft.agent.id.clone())
+    }
+
+    pub fn has_tokens(&self) -> bool {
+        self.members.iter().flat_map(|member| &member.bills).any(|bill| !bill.is_empty())
+    }
+
+    /// The model of its peers, if they all have the same.
+    pub fn model(&self) -> &'a str {
+        let mut models = self.members[1..].iter().map(|member| member.model);
+        models.next().filter(|first| models.all(|model| model == *first)).unwrap_or_default()
+    }
+
+    /// The head and then its peers, whose status follows from the head's.
+    pub fn finish(mut self) -> Vec<AgentDraft<'a>> {
+        let head = self.head();
+        let (status, last_run, prompt) = (head.status, head.runs.len(), head.prompt.clone());
+        for member in &mut self.members[1..] {
+            for bill in &member.bills {
+                add_requests(&mut member.draft, bill);
+            }
+            let agent = &mut member.draft.agent;
+            (agent.model, agent.subagent_type) = (non_empty(member.model), non_empty(member.backend));
+            agent.prompt.clone_from(&prompt);
+            agent.status = match status {
+                _ if agent.error.is_some() => Status::Failed,
+                _ if (1..last_run).contains(&member.run) => Status::Completed,
+                Status::Failed | Status::Interrupted if member.has_voted => Status::Completed,
+                Status::Failed => Status::Interrupted,
+                status => status,
+            };
+            // The oldest status files have no tokens, and some backends report none.
+            agent.is_partial |= agent.status == Status::Completed && member.bills.iter().all(Bill::is_empty);
+        }
+        let close = |Member { mut draft, .. }| {
+            if let (Status::Unfinished, Some(run)) = (draft.agent.status, draft.agent.runs.last_mut()) {
+                run.ended_at = None;
+            }
+            draft
+        };
+        self.members.into_iter().map(close).collect()
+    }
+
+    /// Pays for work that no peer's status accounts for.
+    pub fn charge_head(&mut self, request: Request<'a>) {
+        self.members[HEAD].draft.requests.push(request);
+    }
+
+    fn member(&mut self, name: &str) -> usize {
+        if name.is_empty() {
+            return HEAD;
+        }
+        if let Some(&at) = self.positions.get(name) {
+            return at;
+        }
+        let parent_id = self.head().id.clone();
+        let mut member = Member::default();
+        member.draft.agent = Agent {
+            id: agent_id(&parent_id, name),
+            parent_id: Some(parent_id),
+            linked_by: Some(Link::Folder),
+            kind: AgentKind::Peer,
+            agent_ids: vec![name.to_owned()],
+            name: Some(name.to_owned()),
+            ..Agent::default()
+        };
+        self.positions.insert(name.to_owned(), self.members.len());
+        self.members.push(member);
+        self.members.len() - 1
+    }
+
+    fn read_log(&mut self, log: &'a Log, offset: i64) {
+        // A restarted attempt may have no configuration of its own.
+        let mut configs: &'a [AgentConfig] = &[];
+        for attempt in &log.attempts {
+            let metadata = attempt.metadata().map(|document| &document.metadata);
+            configs = metadata.map(|metadata| &*metadata.agents).filter(|agents| !agents.is_empty()).unwrap_or(configs);
+            for (position, config) in configs.iter().enumerate() {
+                let listed = attempt.status().and_then(|document| document.status.agents.get(position));
+                let name = listed.filter(|_| config.id.is_empty()).map_or(&config.id, |agent| &agent.id);
+                if let at @ 1.. = self.member(name) {
+                    (self.members[at].backend, self.members[at].model) = (&config.backend, &config.model);
+                }
+            }
+            let runs_before = self.head().runs.len();
+            if let Some(events) = attempt.events() {
+                self.read_events(events, offset);
+            }
+            if let Some(status) = attempt.status() {
+                let runs_added = self.head().runs.len() - runs_before;
+                self.read_status(status, runs_added);
+            }
+            let stage = metadata.map_or("", |metadata| &metadata.failure_stage);
+            if !stage.is_empty() && self.head().status == Status::Unfinished {
+                let status = if stage.contains("interrupt") { Status::Interrupted } else { Status::Failed };
+                self.end(status, &format!("MassGen stopped early: {}.", stage.replace('_', " ")));
+            }
+        }
+        if self.head().prompt.is_none() {
+            self.head().prompt = excerpt_of(log.text(|document| &document.question), None);
+        }
+        if self.head().started_at.is_none() {
+            self.head().started_at = log.started_at().and_then(|time| Timestamp::from_millis(time - offset));
+        }
+        if log.lacks_tokens() {
+            self.members.iter_mut().for_each(|member| member.draft.agent.is_partial = true);
+        }
+    }
+
+    /// Starts a turn or an attempt. How the earlier ones ended no longer counts.
+    fn begin(&mut self) {
+        (self.winner, self.is_presenting, self.is_under_way) = (None, false, false);
+        self.head().runs.push(Run::default());
+        self.end(Status::Unfinished, "");
+    }
+
+    fn end(&mut self, status: Status, error: &str) {
+        (self.head().status, self.head().error) = (status, non_empty(error));
+    }
+
+    /// Notes that a member, and so the whole team, was at work.
+    fn touch(&mut self, at: usize, time: Option<Timestamp>) {
+        let run = self.head().runs.len();
+        let member = &mut self.members[at];
+        if at != HEAD && member.run != run {
+            (member.run, member.has_voted, member.draft.agent.error) = (run, false, None);
+            member.draft.agent.runs.push(Run::default());
+        }
+        self.is_under_way |= at != HEAD;
+        for at in [at, HEAD] {
+            let agent = self.agent(at);
+            (agent.started_at, agent.ended_at) = (earliest(agent.started_at, time), agent.ended_at.max(time));
+            if let Some(run) = agent.runs.last_mut() {
+                (run.started_at, run.ended_at) = (earliest(run.started_at, time), run.ended_at.max(time));
+            }
+        }
+    }
+
+    fn mark(&mut self, at: usize, kind: MarkKind, timestamp: Option<Timestamp>, text: &str, row_id: Option<String>) {
+        let text = non_empty(&preview(text, LINE_BYTES));
+        self.agent(at).marks.push(Mark { kind, timestamp, text, row_id });
+    }
+
+    fn vote(&mut self, at: usize, target: &str, reason: &str, timestamp: Option<Timestamp>, row_id: Option<String>) {
+        self.mark(at, MarkKind::Vote, timestamp, reason, row_id);
+        self.members[at].has_voted = true;
+        if at != HEAD && !target.is_empty() {
+            let target = self.member(target);
+            let (voter_id, target_id) = (self.agent(at).id.clone(), self.agent(target).id.clone());
+            self.votes.push(Vote { voter_id, target_id, reason: non_empty(reason), timestamp });
+        }
+    }
+
+    fn win(&mut self, at: usize, time: Option<Timestamp>, row_id: Option<String>) {
+        if at != HEAD && self.winner.replace(at) != Some(at) {
+            self.mark(at, MarkKind::Winner, time, "", row_id);
+        }
+    }
+}

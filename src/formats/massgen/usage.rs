@@ -1,0 +1,88 @@
+//! An agent's tokens and cost, and an estimate of its context.
+//!
+//! The total in `status.json` is exact and leaves subagents out. Its rounds fall short when one was discarded, so they
+//! only spread the total over time.
+
+use super::status::{AgentStatus, Round, StatusFile, Tokens};
+use crate::format::draft::{AgentDraft, Request, WindowEvidence};
+use crate::model::{Timestamp, Usage, WindowSource};
+
+/// What an agent had spent when one attempt's status was last written.
+pub struct Bill<'a> {
+    pub status: &'a StatusFile,
+    pub agent: &'a AgentStatus,
+    pub model: &'a str,
+    pub backend: &'a str,
+}
+
+impl Bill<'_> {
+    /// An agent's counters run on when the same process restarts an attempt or takes another turn. Its list of rounds
+    /// runs on with them, and so shows it.
+    pub fn includes(&self, earlier: &Bill) -> bool {
+        let first_round = |bill: &Bill| bill.agent.rounds.first().and_then(|round| round.started_at);
+        let Some(first) = first_round(self) else { return false };
+        let is_shared = first_round(earlier).map_or(Some(first) < earlier.status.updated_at, |other| other == first);
+        is_shared && self.agent.tokens.input >= earlier.agent.tokens.input
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.agent.tokens.is_zero()
+    }
+}
+
+pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, bill: &Bill<'a>) {
+    let total = bill.agent.tokens;
+    // Anthropic's API counts cached input apart. The others count it in.
+    let is_cache_apart = bill.backend == "claude" || total.cached > total.input;
+    let split = |tokens: Tokens| {
+        let fresh = if is_cache_apart { tokens.input } else { tokens.input.saturating_sub(tokens.cached) };
+        Tokens { input: fresh, ..tokens }
+    };
+    let (mut left, first) = (split(total), draft.requests.len());
+    let mut push = |tokens: Tokens, time: Option<i64>, context_tokens| {
+        let timestamp = time.and_then(Timestamp::from_millis);
+        // MassGen logs a cost of 0 for a model that it has no price for.
+        let logged_usd = (total.usd > 0.0).then_some(tokens.usd);
+        draft.requests.push(Request { timestamp, logged_usd, context_tokens, ..request(bill.model, tokens) });
+    };
+    for round in bill.agent.rounds.iter().filter(|round| !round.tokens.is_zero()) {
+        let wanted = split(round.tokens);
+        let part = Tokens {
+            input: take(&mut left.input, wanted.input),
+            cached: take(&mut left.cached, wanted.cached),
+            output: take(&mut left.output, wanted.output),
+            usd: wanted.usd.min(left.usd),
+        };
+        left.usd -= part.usd;
+        let calls = (draft.agent.tool_calls.iter())
+            .filter(|call| (round.started_at..=round.ended_at).contains(&call.started_at.map(Timestamp::millis)));
+        push(part, round.ended_at, mean_request(round, wanted.input + wanted.cached, calls.count() as u64));
+    }
+    if left.input + left.cached + left.output > 0 {
+        push(left, bill.status.updated_at, None);
+    } else if let Some(usd) = draft.requests[first..].last_mut().and_then(|last| last.logged_usd.as_mut()) {
+        *usd += left.usd;
+    }
+    let window = bill.agent.rounds.iter().map(|round| round.window).rfind(|window| *window > 0);
+    draft.windows.extend(window.map(|tokens| WindowEvidence { model: bill.model, tokens, source: WindowSource::Log }));
+}
+
+/// `tokens.input` is without the cached ones.
+pub fn request(model: &str, tokens: Tokens) -> Request<'_> {
+    let Tokens { input: input_tokens, cached: cache_read_input_tokens, output: output_tokens, usd } = tokens;
+    let usage = Usage { input_tokens, cache_read_input_tokens, output_tokens, ..Usage::default() };
+    Request { model, usage, logged_usd: (usd > 0.0).then_some(usd), ..Request::default() }
+}
+
+fn take(left: &mut u64, wanted: u64) -> u64 {
+    let taken = wanted.min(*left);
+    *left -= taken;
+    taken
+}
+
+/// A round's input is the sum of its requests, and each tool call leads to one more. A mean above the window shows
+/// that there were requests which the log does not show, and then there is no estimate.
+fn mean_request(round: &Round, input: u64, calls_seen: u64) -> Option<u64> {
+    let mean = input / (round.tool_calls.max(calls_seen) + 1);
+    (mean > 0 && (round.window == 0 || mean <= round.window)).then_some(mean)
+}

@@ -1,0 +1,89 @@
+//! The list of formats, and which of them gets each entry of a folder.
+
+pub mod claude;
+mod massgen;
+mod saved;
+
+use crate::format::{Entry, Folder, Format, Want};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+/// An entry goes to the first one that wants it.
+pub static FORMATS: &[&dyn Format] = &[&saved::Saved, &massgen::Massgen, &claude::Claude];
+
+/// Folders that are large and never hold logs.
+const SKIPPED: [&str; 7] = ["node_modules", ".git", ".hg", ".venv", "venv", "__pycache__", "__MACOSX"];
+
+/// A file to open or a folder to walk into.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Choice {
+    /// Of the entry.
+    pub index: usize,
+    /// For a file, the format that reads it. For a folder, its owner if it has one.
+    pub format: Option<usize>,
+    pub group: Option<String>,
+}
+
+/// `owner` is what the folder's own [`Choice`] gave.
+pub fn choose(folder: &Folder, owner: Option<usize>) -> Vec<Choice> {
+    let owner = owner.or_else(|| FORMATS.iter().position(|format| format.owns(folder)));
+    let wants: Vec<_> = (FORMATS.iter().enumerate())
+        .filter(|(id, _)| owner.is_none_or(|owner| owner == *id))
+        .map(|(id, format)| (id, format.wants(folder, owner.is_some())))
+        .collect();
+    let choose_entry = |index: usize| {
+        let entry = &folder.entries[index];
+        // macOS puts a `._` twin beside each file that it copies to another file system or into a zip.
+        if entry.name.starts_with("._") || entry.is_folder && SKIPPED.contains(&entry.name.as_str()) {
+            return None;
+        }
+        let (id, want) = wants.iter().map(|(id, wants)| (*id, &wants[index])).find(|(_, want)| **want != Want::No)?;
+        let group = if let Want::InGroup(group) = want { Some(group.clone()) } else { None };
+        Some(Choice { index, format: if entry.is_folder { owner } else { Some(id) }, group })
+    };
+    (0..folder.entries.len()).filter_map(choose_entry).collect()
+}
+
+/// A file that is worth reading.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogFile {
+    pub(crate) path: String,
+    pub(crate) format: usize,
+}
+
+impl LogFile {
+    /// As it was given to [`select`].
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+}
+
+/// Picks the logs out of a list of files. Settings, credentials and the like are left out.
+///
+/// A path has `/` between its parts and starts with the name of the folder that the user chose. A bare name is a file
+/// that the user chose by itself.
+pub fn select(paths: &[impl AsRef<str>]) -> Vec<LogFile> {
+    let mut files = Vec::new();
+    let mut folders = vec![(String::new(), None, paths.iter().map(AsRef::as_ref).collect::<Vec<_>>())];
+    while let Some((path, owner, below)) = folders.pop() {
+        let mut children = BTreeMap::<(&str, bool), Vec<&str>>::new();
+        for rest in below {
+            let (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
+            children.entry((name, !rest.is_empty())).or_default().push(rest);
+        }
+        let (entries, mut below): (Vec<_>, Vec<_>) = children
+            .into_iter()
+            .map(|((name, is_folder), below)| (Entry { name: name.to_owned(), is_folder }, below))
+            .unzip();
+        for Choice { index, format, .. } in choose(&Folder { path: &path, entries: &entries }, owner) {
+            let Entry { name, is_folder } = &entries[index];
+            let path = if path.is_empty() { name.clone() } else { format!("{path}/{name}") };
+            match format {
+                Some(format) if !is_folder => files.push(LogFile { path, format }),
+                _ => folders.push((path, format, std::mem::take(&mut below[index]))),
+            }
+        }
+    }
+    files
+}
