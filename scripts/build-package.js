@@ -2,10 +2,11 @@
 
 import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { build } from 'esbuild'
 import { compress } from 'lzma1'
 import { buildNotices } from './build-notices.js'
-import { CRATE_NOTICES, LIVE_WASM_FILE, WASM_FILE } from './build-wasm.js'
+import { CRATE_NOTICES, WASM_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
 
 /**
@@ -42,7 +43,7 @@ export async function buildPackage() {
 /** Packing takes seconds, so the result is kept beside the wasm, and goes when that is built again. */
 function packedWasm() {
   const path = `${WASM_FILE}.lzma`
-  if (!existsSync(path)) writeFileSync(path, compress(readFileSync(WASM_FILE), 9))
+  if (!existsSync(path)) writeFileSync(path, compress(readFileSync(WASM_FILE), 1))
   return readFileSync(path, 'base64')
 }
 
@@ -55,7 +56,8 @@ async function buildBrowser() {
     format: 'esm',
     minify: true,
     define: {
-      WASM_LZMA_BASE64: JSON.stringify(packedWasm()),
+      WASM_GZIP_BASE64: JSON.stringify(gzipSync(readFileSync(WASM_FILE), { level: 9 }).toString('base64')),
+      WASM_LZMA_BASE64: JSON.stringify(existsSync(join(root, 'js/browser/lzma.ts')) && readFileSync(join(root, 'js/browser/platform.ts'), 'utf8').includes('LZMA_BASE64') ? packedWasm() : ''),
       WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
       // The zip library asks for it in order to find its own workers, which are not used.
       'import.meta.url': '""',
@@ -85,7 +87,6 @@ async function buildNode() {
   })
   await build({ ...node, entryPoints: ['js/node/worker.ts'], outfile: 'dist/node/worker.cjs', format: 'cjs' })
   cpSync(WASM_FILE, join(root, 'dist/node/sidetrace.wasm'))
-  cpSync(LIVE_WASM_FILE, join(root, 'dist/node/live.wasm'))
   chmodSync(join(root, 'dist/node/cli.cjs'), 0o755)
 }
 

@@ -1,4 +1,4 @@
-/** Builds the crate into build/wasm: the module, its bindings and their types, and the same for `live_only`. */
+/** Builds the crate into build/wasm: the module, its bindings and their types. */
 
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
@@ -9,9 +9,7 @@ import { output, root, run, say } from './run.js'
 import { ensureRust, WASM_TARGET } from './tools.js'
 
 const OUT = join(root, 'build/wasm')
-const LIVE_OUT = join(OUT, 'live')
 export const WASM_FILE = join(OUT, 'sidetrace_bg.wasm')
-export const LIVE_WASM_FILE = join(LIVE_OUT, 'sidetrace_bg.wasm')
 export const CRATE_NOTICES = join(OUT, 'notices.txt')
 
 function sourceHash() {
@@ -29,34 +27,33 @@ export function buildWasm() {
   ensureRust()
   say('building the wasm')
   rmSync(OUT, { recursive: true, force: true })
-  buildModule(OUT, [])
-  buildModule(LIVE_OUT, ['--cfg', 'live_only'])
+  buildModule()
+  writeBindings()
   writeFileSync(CRATE_NOTICES, crateNotices())
   writeFileSync(stamp, hash)
 }
 
-function buildModule(folder, rustcFlags) {
+function buildModule() {
   // A panic's message holds a source path, and a shared page must not give away the builder's home folder.
   const remap = JSON.stringify([`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), '.cargo')}=cargo`])
   const release = ['--release', '--target', WASM_TARGET, '--config', `target.${WASM_TARGET}.rustflags=${remap}`]
   // Named here and not in Cargo.toml: Cargo silently skips link-time optimisation for a crate that is an rlib too.
   const library = ['--lib', '--crate-type', 'cdylib']
-  run('cargo', ['rustc', '--quiet', '--locked', ...library, ...release, '--', ...rustcFlags])
+  run('cargo', ['rustc', '--quiet', '--locked', ...library, ...release])
   const target = JSON.parse(output('cargo', ['metadata', '--format-version=1', '--no-deps'])).target_directory
   const built = join(target, WASM_TARGET, 'release/sidetrace.wasm')
 
-  mkdirSync(folder, { recursive: true })
+  mkdirSync(OUT, { recursive: true })
   const names = process.env.SIDETRACE_PROFILE ? [] : ['--remove-name-section', '--remove-producers-section']
-  run('wasm-bindgen', [built, '--target', 'web', '--omit-default-module-path', ...names, '--out-dir', folder])
-  writeBindings(folder)
+  run('wasm-bindgen', [built, '--target', 'web', '--omit-default-module-path', ...names, '--out-dir', OUT])
 }
 
 /** The generated module keeps its instance in a variable, so it is wrapped in a function to allow several. */
-function writeBindings(folder) {
+function writeBindings() {
   const names = ['initSync']
-  const body = readFileSync(join(folder, 'sidetrace.js'), 'utf8')
+  const body = readFileSync(join(OUT, 'sidetrace.js'), 'utf8')
     .replace(/^export \{.*\};?$/m, '')
     .replace(/^export (class|function) (\w+)/gm, (_, kind, name) => `${kind} ${names[names.push(name) - 1]}`)
-  writeFileSync(join(folder, 'bindings.js'), `export function createBindings() {\n${body}\nreturn { ${names} }\n}\n`)
-  writeFileSync(join(folder, 'bindings.d.ts'), "export function createBindings(): typeof import('./sidetrace.js')\n")
+  writeFileSync(join(OUT, 'bindings.js'), `export function createBindings() {\n${body}\nreturn { ${names} }\n}\n`)
+  writeFileSync(join(OUT, 'bindings.d.ts'), "export function createBindings(): typeof import('./sidetrace.js')\n")
 }

@@ -3,11 +3,9 @@
 import { fstatSync, readdirSync, readSync, statSync, writeSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { setFlagsFromString } from 'node:v8'
-import { createBindings } from '../../build/wasm/live/bindings.js'
 import { readInto } from '../node/files.js'
-import { compileFile } from '../node/module.js'
-import { joinNames, messageOf } from '../wasm/bindings.js'
+import { wasmModule } from '../node/module.js'
+import { instantiate, joinNames, messageOf } from '../wasm/bindings.js'
 import { printable } from './terminal.js'
 
 /** Exit code 2 would block Claude Code, and any other but 0 shows as an error on every turn. */
@@ -42,13 +40,7 @@ export function print(line: string): void {
   }
 }
 
-export function startWasm() {
-  // This process ends before optimised code could pay off, and runs few of the module's functions.
-  setFlagsFromString('--wasm-lazy-validation --no-wasm-tier-up --no-wasm-dynamic-tiering')
-  const bindings = createBindings()
-  bindings.initSync({ module: compileFile('live.wasm') })
-  return bindings
-}
+export const startWasm = () => instantiate(wasmModule())
 
 function readChunk(): Buffer {
   const chunk = Buffer.allocUnsafe(16 << 10)

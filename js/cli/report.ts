@@ -8,7 +8,6 @@ import { platform } from '../node/platform.js'
 import type { Sessions } from '../library/sessions.js'
 import { parseFlags, readSettings, SETTINGS_FLAGS, UsageError } from './options.js'
 import { painter } from './terminal.js'
-import { tuneForLoading } from './tune.js'
 
 const FILE_FORMATS = ['html', 'agents-csv', 'skills-csv', 'trace'] as const
 
@@ -36,11 +35,9 @@ export async function report(args: string[]): Promise<void> {
   if (paths.length === 0) throw new UsageError('Name a folder of logs, such as ~/.claude or .massgen.')
   if (flags['include-text'] && flags['no-text']) throw new UsageError('Use --include-text or --no-text, not both.')
 
-  const onLoaded = tuneForLoading()
   const { library, sessions } = await start(platform, paths, { settings: readSettings(flags) }, false)
   try {
     await library.ready
-    onLoaded()
     if (sessions.ids.length === 0 && !flags.watch) {
       const causes = library.report().diagnostics.filter((note) => note.severity === 'error' || note.kind === 'no-logs')
       const [{ path = null, message = 'No logs were found.' } = {}] = causes

@@ -1,5 +1,4 @@
-//! The hook and the status line. Only `live_only` exports them, but every wasm build checks and lints them.
-#![cfg_attr(not(live_only), allow(dead_code))]
+//! The hook and the status line.
 
 use super::{entries, read_settings, to_js};
 use crate::export::write_json;
@@ -54,12 +53,12 @@ fn now() -> Timestamp {
 }
 
 /// `{ file, line }`, or null for a payload that is not about a subagent.
-#[cfg_attr(live_only, wasm_bindgen(js_name = hookStateLine))]
+#[wasm_bindgen(js_name = hookStateLine)]
 pub fn hook_state_line(payload: &str) -> Result<JsValue, JsValue> {
     to_js(&hooks::state_line(payload, now()))
 }
 
-#[cfg_attr(live_only, wasm_bindgen(js_name = hookGate))]
+#[wasm_bindgen(js_name = hookGate)]
 pub fn hook_gate(payload: &str, disk: &Disk, settings: &str) -> Result<Option<String>, JsValue> {
     Ok(statusline::gate(
         payload,
@@ -68,7 +67,7 @@ pub fn hook_gate(payload: &str, disk: &Disk, settings: &str) -> Result<Option<St
 }
 
 /// As JSON.
-#[cfg_attr(live_only, wasm_bindgen(js_name = statusLine))]
+#[wasm_bindgen(js_name = statusLine)]
 pub fn status_line(payload: &str, disk: &Disk, settings: &str, state_folder: &str) -> Result<Vec<u8>, JsValue> {
     let around = Surroundings { disk, state_folder, now: now(), settings: &read_settings(settings)? };
     let mut json = Vec::new();

@@ -84,7 +84,7 @@ test('the tarball holds the product and nothing else', () => {
     paths.filter((path) => !allowed.test(path)),
     [],
   )
-  for (const path of ['node/sidetrace.wasm', 'node/live.wasm', 'index.html', 'types/index.d.ts', 'NOTICES.txt'])
+  for (const path of ['node/sidetrace.wasm', 'index.html', 'types/index.d.ts', 'NOTICES.txt'])
     assert.ok(paths.includes(`dist/${path}`), path)
   const { scripts, dependencies } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8'))
   assert.deepEqual([dependencies, Object.keys(scripts).filter((name) => name.endsWith('install'))], [undefined, []])
