@@ -1,0 +1,5 @@
+/** How the page and the command write the model's values. */
+
+export * from './names.js'
+export * from './numbers.js'
+export * from './times.js'
