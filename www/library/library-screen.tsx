@@ -1,9 +1,10 @@
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
+import { useMemo, useRef } from 'preact/hooks'
 import type { Library, Session } from 'sidetrace'
 import { cached, sum } from '../lib/collections.js'
 import { count, plural, tokens, totalTokens } from '../lib/format.js'
 import { FILTER_KEYS, here, navigate, route } from '../state/route.js'
 import { useStore } from '../state/store.js'
+import { useKeptScroll } from '../state/view.js'
 import { Empty, Stat } from '../ui/blocks.js'
 import { Tabs } from '../ui/controls.js'
 import { Money } from '../ui/figures.js'
@@ -19,9 +20,6 @@ const overviewsIn = cached((library: Library) =>
   cached((sessions: readonly Session[]) => library.overview({ sessionIds: sessions.map(({ id }) => id) })),
 )
 
-/** Where each library was scrolled to, for the way back from a session. */
-const scrollTops = new WeakMap<Library, number>()
-
 export function LibraryScreen({ library, sessions }: { library: Library; sessions: readonly Session[] }) {
   const place = useStore(route)
   const shown = useMemo(() => matching(sessions, place), [sessions, ...FILTER_KEYS.map((key) => place[key])])
@@ -36,9 +34,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
   const tab = tabs.find(({ id }) => id === place.list)?.id ?? 'sessions'
 
   const scroller = useRef<HTMLDivElement>(null)
-  useLayoutEffect(() => {
-    scroller.current?.scrollTo(0, scrollTops.get(library) ?? 0)
-  }, [])
+  useKeptScroll(scroller, 'scroll')
 
   const content = () => {
     if (shown.length === 0) return <Empty title="No session matches">Loosen or clear the filters to see more.</Empty>
@@ -54,7 +50,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
   }
 
   return (
-    <div class="scroller" ref={scroller} onScroll={(event) => scrollTops.set(library, event.currentTarget.scrollTop)}>
+    <div class="scroller" ref={scroller}>
       <div class="heading">
         <div>
           <h1>

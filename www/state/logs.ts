@@ -6,7 +6,7 @@ import { messageOf } from '../lib/format.js'
 import { dialog } from './dialog.js'
 import { preferences } from './preferences.js'
 import { sessionsWithoutText } from './privacy.js'
-import { here, navigate, type Route, route } from './route.js'
+import { hideTextInAddress, navigate, route, wasTextHidden } from './route.js'
 import { Store } from './store.js'
 
 export interface Logs {
@@ -31,7 +31,7 @@ const REDRAW_MS_PER_SESSION = 0.1
 /** While loading, the newest sessions are already on top, and each redraw holds up the rest. */
 const LOADING_REDRAW_MS_PER_SESSION = 5
 
-export const logs = new Store<Logs>({ ...CLOSED, origin: 'files', isTextHidden: false, error: null })
+export const logs = new Store<Logs>({ ...CLOSED, origin: 'files', isTextHidden: wasTextHidden, error: null })
 export const progress = new Store<Progress | null>(null)
 /** A passing message at the top of the page. */
 export const notice = new Store<string | null>(null)
@@ -44,7 +44,7 @@ let redrawTimer: ReturnType<typeof setTimeout> | undefined
 export function openLogs(input: Input): void {
   // After a reload the hash still names a place, and the same folder leads back to it.
   const isReturn = logs.get().library === null && !route.get().demo
-  navigate(isReturn ? route.get() : {}, { replace: isReturn })
+  navigate(isReturn ? route.get() : {}, { replace: isReturn, isAfresh: !isReturn })
   void read(input, 'files')
 }
 
@@ -62,7 +62,7 @@ export function openShared(report: string): void {
 /** Also cancels a read that is under way. */
 export function closeLogs(): void {
   release(null)
-  navigate({})
+  navigate({}, { isAfresh: true })
 }
 
 export function setFollowing(isFollowing: boolean): void {
@@ -81,15 +81,17 @@ export function setFollowing(isFollowing: boolean): void {
 }
 
 export function setTextHidden(isTextHidden: boolean): void {
-  const place = route.get()
-  const agents = () => logs.get().sessions.find(({ id }) => id === place.session)?.agents ?? []
-  // An id that spells a name is disguised too, so the selection is carried over by its position.
-  const selected = agents().findIndex(({ id }) => id === place.agent)
+  hideTextInAddress(isTextHidden)
   logs.patch({ isTextHidden })
   refresh()
-  // These parts of the hash are text, and would stay in view in the address bar and the filters.
-  const withoutText: Route = isTextHidden ? { text: undefined, project: undefined, find: undefined } : {}
-  navigate(here({ ...withoutText, agent: agents()[selected]?.id }), { replace: true })
+}
+
+/** A sentence for the user, or null if the session's transcripts can be read. */
+export function whyNoTranscripts(session: Session): string | null {
+  const { isTextHidden, origin } = logs.get()
+  if (isTextHidden) return 'Transcripts are not shown while text is hidden.'
+  const hasFiles = origin !== 'shared' && session.agents.some(({ files }) => files.length > 0)
+  return hasFiles ? null : 'A saved report holds no transcripts. Add its logs to read and search them.'
 }
 
 /** Takes the sessions from the library as they are now. */

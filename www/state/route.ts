@@ -1,31 +1,84 @@
-/** Where the user is. It is kept in the URL's hash, so that back, forward and reload follow the selection. */
+/**
+ * Where the user is, and how they left it. The route is in the URL's hash, and the rest in the history entry's own
+ * state, so that Back, Forward and a reload return to both.
+ */
 
 import { Store } from './store.js'
 
-export const FILTER_KEYS = ['text', 'project', 'from', 'to', 'model', 'type', 'skill', 'source'] as const
-const KEYS = ['demo', 'list', 'a', 'b', ...FILTER_KEYS, 'session', 'tab', 'find', 'agent', 'view', 'row'] as const
+export const FILTER_KEYS = ['text', 'program', 'project', 'from', 'to', 'model', 'type', 'skill', 'source'] as const
+const LIBRARY_KEYS = ['demo', 'list', 'a', 'b', 'search', ...FILTER_KEYS] as const
+const KEYS = [...LIBRARY_KEYS, 'session', 'tab', 'find', 'agent', 'view', 'row', 'run'] as const
+/** All that the address bar shows while text is hidden. Any other part can spell a word, a path or a name. */
+const KEYS_WITHOUT_TEXT = ['demo', 'list', 'program', 'from', 'to', 'source', 'tab', 'view'] as const
 
-/** `list` is the library's tab, `a` and `b` the sessions it compares, `tab` the session's tab and `view` the agent's. */
+/**
+ * `list` is the library's tab, `a` and `b` the sessions it compares, `tab` the session's tab and `view` the agent's.
+ * `text` filters the list of sessions, `search` is sought in all their transcripts, and `find` in those of one.
+ */
 export type Route = { [Key in (typeof KEYS)[number]]?: string | undefined }
 
-export const route = new Store(readHash())
+/** Sort orders, scroll positions and the like, by name. `view.ts` reads and writes it. */
+type View = Map<string, unknown>
 
-addEventListener('hashchange', () => route.set(readHash()))
+interface Entry {
+  version: typeof VERSION
+  id: number
+  route: Route
+  view: View
+  isTextHidden: boolean
+}
 
-export function navigate(next: Route, { replace = false } = {}): void {
-  if (hrefOf(next) !== hrefOf(route.get())) {
-    try {
-      history[replace ? 'replaceState' : 'pushState'](null, '', hrefOf(next))
-    } catch {
-      // Safari refuses many changes in a row, as from a held arrow key. The page must still move.
-    }
-  }
-  route.set(next)
+const VERSION = 1
+/** Safari refuses more than a few changes of the history a second. */
+const SAVE_MS = 300
+
+/** An entry cannot be written once Back has left it, so its last changes are only here. */
+const views = new Map<number, View>()
+let entry = readEntry()
+let isTextHidden = entry.isTextHidden
+let saveTimer: ReturnType<typeof setTimeout> | undefined
+
+export const route = new Store(entry.route)
+/** Changes with every move, even one to the same place. A return is Back, Forward or a reload. */
+export const visit = new Store({ count: 0, isReturn: true })
+/** Text stays hidden through a reload. */
+export const wasTextHidden = isTextHidden
+
+addEventListener('popstate', () => {
+  entry = readEntry()
+  save()
+  arrive(true)
+})
+addEventListener('beforeunload', () => save())
+
+/** The view goes along, but for that of a session which is left. `isAfresh` leaves all of it behind. */
+export function navigate(next: Route, { replace = false, isAfresh = false } = {}): void {
+  const isNewEntry = !replace && hashOf(next, KEYS) !== hashOf(entry.route, KEYS)
+  if (isNewEntry && saveTimer !== undefined) save()
+  const isCarried = (name: string) => !isAfresh && (next.session === entry.route.session || name.startsWith('library'))
+  const view = new Map([...entry.view].filter(([name]) => isCarried(name)))
+  entry = { ...entry, id: isNewEntry ? Math.random() : entry.id, route: next, view }
+  views.set(entry.id, view)
+  save(isNewEntry ? 'pushState' : 'replaceState')
+  arrive(false)
 }
 
 export function hrefOf(target: Route): string {
-  const pairs = KEYS.flatMap((key) => (target[key] ? [[key, target[key]]] : []))
-  return `#${new URLSearchParams(pairs)}`
+  return hashOf(target, isTextHidden ? KEYS_WITHOUT_TEXT : KEYS)
+}
+
+/** Keeps text out of the address bar and of links, here and on each entry that is returned to. The route stays whole. */
+export function hideTextInAddress(isHidden: boolean): void {
+  isTextHidden = isHidden
+  save()
+}
+
+export function currentView(): View {
+  return entry.view
+}
+
+export function saveViewSoon(): void {
+  saveTimer ??= setTimeout(() => save(), SAVE_MS)
 }
 
 /** The current route with some parts changed. */
@@ -44,19 +97,48 @@ export function toSession(session: string): Route {
 }
 
 export function toAgent(agent: string | undefined): Route {
-  return here({ agent, row: undefined })
+  return here({ agent, row: undefined, run: undefined })
 }
 
 /** A row of an agent's transcript, or the agent's overview if no row is known. */
 export function toRow(agent: string, row: string | null | undefined): Route {
-  return here({ agent, view: row ? 'transcript' : undefined, row: row ?? undefined })
+  return here({ agent, view: row ? 'transcript' : undefined, row: row ?? undefined, run: undefined })
 }
 
 export function withoutFilters(): Route {
   return Object.fromEntries(FILTER_KEYS.map((key) => [key, undefined]))
 }
 
+function arrive(isReturn: boolean): void {
+  visit.set({ count: visit.get().count + 1, isReturn })
+  route.set(entry.route)
+}
+
+function save(method: 'pushState' | 'replaceState' = 'replaceState'): void {
+  clearTimeout(saveTimer)
+  saveTimer = undefined
+  try {
+    history[method]({ ...entry, isTextHidden }, '', hrefOf(entry.route))
+  } catch {
+    // Safari refuses many changes in a row, as from a held arrow key. The page must still move.
+  }
+}
+
+/** An address that was typed or linked to has no state yet. */
+function readEntry(): Entry {
+  const stored: Entry | undefined = history.state?.version === VERSION ? history.state : undefined
+  const id = stored?.id ?? Math.random()
+  const view = views.get(id) ?? stored?.view ?? new Map()
+  views.set(id, view)
+  return { version: VERSION, id, view, route: stored?.route ?? readHash(), isTextHidden: stored?.isTextHidden ?? false }
+}
+
 function readHash(): Route {
   const params = new URLSearchParams(location.hash.slice(1))
   return Object.fromEntries(KEYS.map((key) => [key, params.get(key) ?? undefined]))
+}
+
+function hashOf(target: Route, keys: readonly (keyof Route)[]): string {
+  const pairs = keys.flatMap((key) => (target[key] ? [[key, target[key]]] : []))
+  return `#${new URLSearchParams(pairs)}`
 }

@@ -1,6 +1,6 @@
 /** Small pieces of layout. */
 
-import type { ComponentChildren } from 'preact'
+import type { ComponentChildren, Ref } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Severity } from 'sidetrace'
 import { count } from '../lib/format.js'
@@ -56,15 +56,17 @@ interface ScrollableProps extends Parent {
   onScroll?: (area: Element) => void
   /** The user, rather than the page, is about to scroll or change it. */
   onInput?: () => void
+  areaRef?: Ref<HTMLElement>
 }
 
 /** An area that scrolls, by keyboard too. */
-export function Scrollable({ label, onScroll, onInput, ...rest }: ScrollableProps) {
+export function Scrollable({ label, onScroll, onInput, areaRef, ...rest }: ScrollableProps) {
   const inputs = { onWheel: onInput, onPointerDown: onInput, onKeyDown: onInput }
   return (
     <section
       {...rest}
       {...inputs}
+      ref={areaRef}
       aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari scrolls by keyboard only what can take the focus.
       tabIndex={0}

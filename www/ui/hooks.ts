@@ -1,19 +1,33 @@
 import {
+  defaultRangeExtractor,
   elementScroll,
   observeElementOffset,
   observeElementRect,
+  type Range,
   Virtualizer,
   type VirtualizerOptions,
 } from '@tanstack/virtual-core'
 import type { RefObject } from 'preact'
-import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks'
+import { useCallback, useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks'
 
 type ElementRef = RefObject<HTMLElement | null>
 type ListOptions = Pick<VirtualizerOptions<HTMLElement, HTMLElement>, 'count' | 'estimateSize'> &
   Partial<VirtualizerOptions<HTMLElement, HTMLElement>>
 
-/** Tells which rows of `list` are in view in the nearest `.scroller`, which may hold other things above it. */
+/**
+ * Tells which rows of `list` are in view in the nearest `.scroller`, which may hold other things above it. The row
+ * with the focus, known by its `data-index`, stays drawn with its neighbours, so that Tab always has somewhere to go.
+ */
 export function useVirtualList(list: ElementRef, options: ListOptions): Virtualizer<HTMLElement, HTMLElement> {
+  const [focused, setFocused] = useState<number | null>(null)
+  const rangeExtractor = useCallback(
+    (range: Range) => {
+      const near = focused === null ? [] : [focused - 1, focused, focused + 1]
+      const all = new Set([...defaultRangeExtractor(range), ...near.filter((at) => at >= 0 && at < range.count)])
+      return [...all].sort((a, b) => a - b)
+    },
+    [focused],
+  )
   const [, redraw] = useReducer<number, void>((turn) => turn + 1, 0)
   const [scrollMargin, setScrollMargin] = useState(0)
   const getScrollElement = () => list.current?.closest<HTMLElement>('.scroller') ?? null
@@ -26,6 +40,7 @@ export function useVirtualList(list: ElementRef, options: ListOptions): Virtuali
     initialOffset: () => getScrollElement()?.scrollTop ?? 0,
     onChange: () => redraw(),
     scrollMargin,
+    rangeExtractor,
     ...options,
   }
   const [virtualizer] = useState(() => new Virtualizer<HTMLElement, HTMLElement>(all))
@@ -44,6 +59,10 @@ export function useVirtualList(list: ElementRef, options: ListOptions): Virtuali
     measure()
     const observer = new ResizeObserver(measure)
     for (const child of scroller.children) observer.observe(child)
+    element.addEventListener('focusin', ({ target }) => {
+      const row = (target as Element).closest<HTMLElement>('[data-index]')
+      if (row) setFocused(Number(row.dataset.index))
+    })
     return () => observer.disconnect()
   }, [])
   useLayoutEffect(() => virtualizer._willUpdate())

@@ -19,6 +19,9 @@ const PATHS = {
   share: 'M8 10V2.5M5 5l3-3 3 3M3 8.5V13h10V8.5',
   settings: 'M2 5h7M12 5h2M2 11h2M7 11h7M10.5 3v4M5.5 9v4',
   lock: 'M3.5 7h9v6.5h-9zM5.5 7V5a2.5 2.5 0 0 1 5 0v2',
+  copy: 'M5.5 5.5h8v8h-8zM10.5 3v-.5h-8v8H3',
+  kept: 'M2 3h12v3H2zM3 6v7h10V6M6.5 8.8h3',
+  refresh: 'M13 8a5 5 0 1 1-1.7-3.8M12 1.8v3H9',
   error: `${RING}M6 6l4 4M10 6l-4 4`,
   warning: 'M8 2.5l6.2 10.7H1.8zM8 6.7v2.7M8 11.3v.01',
   info: `${RING}M8 7.5V11M8 5.2v.01`,
@@ -31,6 +34,7 @@ const PATHS = {
   invoked: 'M9 2L3.5 9H8l-1 5 5.5-7H8z',
   preloaded: 'M4.5 2.5h7v11L8 11l-3.5 2.5z',
   typed: 'M10.5 2.5l-5 11',
+  injected: 'M8 2v7M5 6l3 3 3-3M3 10v3h10v-3',
   forked: 'M4.5 2.5v11M4.5 10c0-4 7-1.5 7-6.5',
   read: 'M8 4.5C6.5 3 4 3 2 3.5v8.5c2-.5 4.5-.5 6 1 1.5-1.5 4-1.5 6-1V3.5C12 3 9.5 3 8 4.5zV13',
 }

@@ -7,9 +7,11 @@
 // biome-ignore-all lint/a11y/useAriaPropsSupportedByRole: the same.
 
 import type { ComponentChildren, TargetedKeyboardEvent } from 'preact'
-import { useEffect, useId, useMemo, useRef, useState } from 'preact/hooks'
+import { useEffect, useId, useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import { clamp, type Sort, type SortValue, sorted, sum } from '../lib/collections.js'
 import { classes } from '../lib/format.js'
+import { visit } from '../state/route.js'
+import { readView, useViewState, writeView } from '../state/view.js'
 import { Unknown } from './figures.js'
 import { useVirtualList, useWidth } from './hooks.js'
 import { Icon } from './icon.js'
@@ -39,6 +41,7 @@ export interface Branch {
 }
 
 interface Props<T> {
+  /** Also names what is kept of it in the history: its sort order and the keyboard's row. */
   label: string
   columns: readonly Column<T>[]
   items: readonly T[]
@@ -72,19 +75,25 @@ export function Table<T>(props: Props<T>) {
     scrollPaddingEnd: ROW_PX,
   })
   const keyAt = (item: T, index: number) => keyOf?.(item) ?? String(index)
-  const [cursorKey, setCursorKey] = useState(selectedKey)
+  const [cursorKey, setCursorKey] = useViewState(`${label} row`, selectedKey)
   const indexOf = (key: string | undefined) => items.findIndex((item, index) => keyAt(item, index) === key)
   const cursor = useMemo(() => Math.max(indexOf(cursorKey), 0), [items, cursorKey])
   const selected = useMemo(() => (selectedKey ? indexOf(selectedKey) : -1), [items, selectedKey])
 
   // Only a new selection scrolls, once the table has been measured. Rows that move under a live session must not
-  // pull the view along.
+  // pull the view along, and a return finds the view as it was left.
   const canShowSelection = selected >= 0 && width > 0
   useEffect(() => {
-    if (!canShowSelection) return
+    if (!canShowSelection || (visit.get().isReturn && readView(`${label} row`) !== undefined)) return
     setCursorKey(selectedKey)
     list.scrollToIndex(selected)
   }, [selectedKey, canShowSelection])
+
+  // Coming back to a table that was left by keyboard, the keys go on from the same row.
+  useLayoutEffect(() => {
+    const isFocusLost = document.activeElement === document.body
+    if (isFocusLost && readView('focus') === label) body.current?.parentElement?.focus({ preventScroll: true })
+  }, [])
 
   const moveTo = (index: number) => {
     const at = clamp(index, 0, items.length - 1)
@@ -125,6 +134,7 @@ export function Table<T>(props: Props<T>) {
       aria-activedescendant={rows.some(({ index }) => index === cursor) ? `${id}-${cursor}` : undefined}
       tabIndex={0}
       onKeyDown={onKeyDown}
+      onFocus={() => writeView('focus', label)}
       style={{ '--columns': columns.map(({ width }) => `${width}px`).join(' '), '--row': `${ROW_PX}px` }}
     >
       <div class="table-head" role="row" aria-rowindex={1}>
@@ -140,6 +150,7 @@ export function Table<T>(props: Props<T>) {
             <div
               key={keyAt(item, index)}
               id={`${id}-${index}`}
+              data-index={index}
               class={classes('table-row', index === cursor && 'cursor', props.classOf?.(item))}
               role="row"
               aria-rowindex={index + 2}
@@ -163,7 +174,7 @@ export function Table<T>(props: Props<T>) {
 
 /** A flat table that keeps its own sort order. */
 export function SortedTable<T>(props: Omit<Props<T>, 'sort' | 'onSort'>) {
-  const [sort, setSort] = useState<Sort | null>(null)
+  const [sort, setSort] = useViewState<Sort | null>(`${props.label} sort`, null)
   const items = useMemo(() => sorterFor(props.columns, sort)(props.items), [props.items, sort])
   return <Table {...props} items={items} sort={sort} onSort={setSort} />
 }
