@@ -50,7 +50,3 @@ export function typeOf(agent: Agent): string {
 export function titleOf(session: Session): string {
   return session.title ?? (session.startedAt ? `Session of ${dateAndClock(session.startedAt)}` : 'Untitled session')
 }
-
-export function projectName(project: string | null): string {
-  return project?.split(/[\\/]/).findLast(Boolean) ?? project ?? 'No project'
-}

@@ -2,8 +2,18 @@ import { useMemo } from 'preact/hooks'
 import type { Cost, Session } from 'sidetrace'
 import { groupBy, type Sort, sum, toggled } from '../lib/collections.js'
 import { addCosts } from '../lib/cost.js'
-import { count, dateAndClock, duration, elapsedMs, plural, shortModel, tokens, totalTokens } from '../lib/format.js'
-import { projectName, titleOf } from '../lib/labels.js'
+import {
+  count,
+  dateAndClock,
+  duration,
+  elapsedMs,
+  plural,
+  projectName,
+  shortModel,
+  tokens,
+  totalTokens,
+} from '../lib/format.js'
+import { titleOf } from '../lib/labels.js'
 import { here, navigate, route, toSession } from '../state/route.js'
 import { Store, useStore } from '../state/store.js'
 import { Go, Switch } from '../ui/controls.js'

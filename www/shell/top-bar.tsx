@@ -1,6 +1,5 @@
 import type { Session } from 'sidetrace'
-import { plural } from '../lib/format.js'
-import { projectName } from '../lib/labels.js'
+import { plural, projectName } from '../lib/format.js'
 import { dialog } from '../state/dialog.js'
 import { closeLogs, logs, setFollowing, setTextHidden } from '../state/logs.js'
 import { route, toLibrary, withoutFilters } from '../state/route.js'
