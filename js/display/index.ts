@@ -3,3 +3,4 @@
 export * from './names.js'
 export * from './numbers.js'
 export * from './times.js'
+export * from './titles.js'

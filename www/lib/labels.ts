@@ -1,7 +1,7 @@
 /** The page's words for the model's values. */
 
 import type { Agent, Link, MarkKind, Session, SkillSource, WindowSource } from 'sidetrace'
-import { dateAndClock } from './format.js'
+import { dateAndClock, withoutMarkdown } from './format.js'
 
 export const SKILL_SOURCES: Record<SkillSource, string> = {
   invoked: 'called by the model',
@@ -47,6 +47,7 @@ export function typeOf(agent: Agent): string {
   return agent.subagentType ?? agent.kind
 }
 
-export function titleOf(session: Session): string {
-  return session.title ?? (session.startedAt ? `Session of ${dateAndClock(session.startedAt)}` : 'Untitled session')
+export function titleOf({ title, startedAt }: Pick<Session, 'title' | 'startedAt'>): string {
+  if (title) return withoutMarkdown(title)
+  return startedAt ? `Session of ${dateAndClock(startedAt)}` : 'Untitled session'
 }

@@ -4,7 +4,7 @@ import { open, type Price, type Settings } from 'sidetrace'
 import { messageOf } from '../lib/format.js'
 import { dialog } from '../state/dialog.js'
 import { logs, refresh } from '../state/logs.js'
-import { preferences, THEMES } from '../state/preferences.js'
+import { preferences, setPreferences, THEMES } from '../state/preferences.js'
 import { useStore } from '../state/store.js'
 import { Callout, Section } from '../ui/blocks.js'
 import { Choice } from '../ui/controls.js'
@@ -30,7 +30,7 @@ export function SettingsForm() {
     try {
       const next = read()
       await apply(next)
-      preferences.patch({ settings: next })
+      setPreferences({ settings: next })
       dialog.set(null)
     } catch (cause) {
       setError(`Not saved: ${messageOf(cause)}`)
@@ -47,7 +47,7 @@ export function SettingsForm() {
       <Section
         title="Theme"
         aside={
-          <Choice label="Theme" options={THEMES} value={theme} onChange={(theme) => preferences.patch({ theme })} />
+          <Choice label="Theme" options={THEMES} value={theme} onChange={(theme) => setPreferences({ theme })} />
         }
       />
       <Section title="Context">
