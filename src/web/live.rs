@@ -3,8 +3,8 @@
 use super::{entries, read_settings, to_js};
 use crate::export::write_json;
 use crate::format::Entry;
-use crate::formats::claude::hooks;
-use crate::formats::claude::statusline::{self, FileEnd, Surroundings};
+use crate::formats::claude::live::state;
+use crate::formats::claude::live::statusline::{self, FileEnd, Surroundings};
 use crate::model::Timestamp;
 use wasm_bindgen::prelude::*;
 
@@ -55,7 +55,7 @@ fn now() -> Timestamp {
 /// `{ file, line }`, or null for a payload that is not about a subagent.
 #[wasm_bindgen(js_name = hookStateLine)]
 pub fn hook_state_line(payload: &str) -> Result<JsValue, JsValue> {
-    to_js(&hooks::state_line(payload, now()))
+    to_js(&state::state_line(payload, now()))
 }
 
 #[wasm_bindgen(js_name = hookGate)]

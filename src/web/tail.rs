@@ -1,7 +1,7 @@
 //! The tail reader.
 
 use super::to_js;
-use crate::formats::claude::tail;
+use crate::formats::claude::live::tail;
 use wasm_bindgen::prelude::*;
 
 /// The sizes of the ends to try in turn.

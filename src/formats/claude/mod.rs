@@ -3,34 +3,18 @@
 //! `record` picks fields out of a line and `digest` turns them into `facts`. `log` sorts one file's facts by agent,
 //! `store` keeps them, `holders` knows which file owns a response that several hold, and `link` makes a session of them.
 
-mod activity;
-mod agent;
-mod calls;
-mod digest;
-mod dispatches;
-mod facts;
-mod holders;
-pub mod hooks;
 mod link;
-mod log;
-mod pack;
+pub mod live;
 mod paths;
-mod record;
+mod read;
 mod rows;
-mod sidecars;
-mod skills;
-pub mod statusline;
-mod store;
-pub mod tail;
-mod tasks;
-mod user_text;
-mod workers;
 
 use crate::format::{Digester, Emit, Folder, Format, Store, Want};
 use crate::scan::Records;
 use paths::FileKind;
 #[cfg(any(test, feature = "fuzzing"))]
-pub use record::Record;
+pub use read::record::Record;
+use read::{digest, hooks, sidecars};
 
 const MAX_SIDECAR_BYTES: usize = 32 << 20;
 
@@ -52,7 +36,7 @@ impl Format for Claude {
     }
 
     fn store(&self) -> Box<dyn Store> {
-        Box::<store::Files>::default()
+        Box::<link::store::Files>::default()
     }
 
     fn rows(&self, selector: &str, emit: Emit) -> Box<dyn Records> {

@@ -1,9 +1,9 @@
 //! Turns records into transcript rows.
 
-use super::digest::retry_reason;
-use super::log::{Carrier, Chains, Lane, Who};
-use super::record::{Block, Record};
-use super::user_text::{UserText, tag, teammate_messages};
+use super::link::log::{Carrier, Chains, Lane, Who};
+use super::read::digest::retry_reason;
+use super::read::record::{Block, Record};
+use super::read::user_text::{UserText, tag, teammate_messages};
 use crate::format::Emit;
 use crate::model::{Part, RowKind};
 use crate::scan::{Cursor, Json, Likeness, Place, Shape, Sink, Tally, Text, non_empty};

@@ -2,9 +2,9 @@
 
 use super::facts::{Fact, Meta, Word, end_status};
 use super::pack::pack_all;
-use super::paths;
 use super::user_text::excerpt_of;
 use crate::format::file_name;
+use crate::formats::claude::paths;
 use crate::scan::{Json, Reference, Shape, Texts};
 
 pub fn object(text: &str) -> Result<Reference<'_>, String> {

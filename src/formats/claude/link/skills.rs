@@ -1,8 +1,8 @@
 //! Which skills an agent loaded, and how.
 
 use super::activity::Call;
-use super::facts::{Detail, Ending, Fact};
 use crate::format::draft::RowKey;
+use crate::formats::claude::read::facts::{Detail, Ending, Fact};
 use crate::model::{SkillSource, SkillUse, Timestamp};
 use crate::scan::non_empty;
 use rustc_hash::{FxHashMap, FxHashSet};

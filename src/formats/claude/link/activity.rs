@@ -1,11 +1,13 @@
 //! What one agent did, gathered from its lanes with every copy and replay left out.
 
-use super::facts::{CallResult, Copied, Detail, EXCERPT_BYTES, Fact, Prompt, Response, Stop, Word};
 use super::holders::{Class, Holders, class, shared_key};
 use super::log::{Carrier, Entry, Lane, Log, Who};
-use super::record::Tokens;
 use super::skills::Loads;
 use crate::format::draft::{Request, RowKey, Source, WindowEvidence};
+use crate::formats::claude::read::facts::{
+    CallResult, Copied, Detail, EXCERPT_BYTES, Fact, Prompt, Response, Stop, Word,
+};
+use crate::formats::claude::read::record::Tokens;
 use crate::model::{Compaction, Excerpt, Mark, MarkKind, Timestamp, Usage, WindowSource, earliest};
 use crate::scan::{non_empty, preview};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -144,7 +146,8 @@ impl<'a> Activity<'a> {
             }
             if lane.carrier != Carrier::SideFile && self.add_entry(log, entry, is_new_lane) && is_new_lane {
                 is_new_lane = false;
-                self.sources.push(Source { path: log.path.to_owned(), selector: super::rows::selector(lane) });
+                self.sources
+                    .push(Source { path: log.path.to_owned(), selector: crate::formats::claude::rows::selector(lane) });
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Who owns a response or a message that several files hold.
 
-use super::facts::{Copied, Detail, Fact};
 use super::log::{Carrier, Entry, Lane, Log, Who};
 use super::workers;
+use crate::formats::claude::read::facts::{Copied, Detail, Fact};
 use crate::model::Timestamp;
 use crate::scan::hash;
 use rustc_hash::{FxHashMap, FxHashSet};

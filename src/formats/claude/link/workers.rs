@@ -1,10 +1,10 @@
 //! Groups a session's lanes into logical workers: copies of a file are one, and so are a teammate's turns.
 
 use super::activity::Activity;
-use super::facts::{Fact, Meta};
 use super::holders::Holders;
 use super::log::{Carrier, Lane, Log, Who};
-use super::paths;
+use crate::formats::claude::paths;
+use crate::formats::claude::read::facts::{Fact, Meta};
 use crate::model::Timestamp;
 use crate::sort;
 use rustc_hash::FxHashMap;

@@ -1,11 +1,11 @@
 //! An agent's current context, from the end of its transcript alone.
 
-use super::activity::Activity;
-use super::digest::Digest;
-use super::holders::Holders;
-use super::log::{Carrier, Log, Who};
 use crate::analysis::last_context;
 use crate::format::LineDigester;
+use crate::formats::claude::link::activity::Activity;
+use crate::formats::claude::link::holders::Holders;
+use crate::formats::claude::link::log::{Carrier, Log, Who};
+use crate::formats::claude::read::digest::Digest;
 use crate::model::CurrentContext;
 use crate::scan::{Lines, MAX_LINE_BYTES, Position, non_empty};
 

@@ -2,11 +2,11 @@
 
 use super::activity::{Call, Tail, excerpt};
 use super::dispatches::{How, Start};
-use super::facts::{Dispatch, EXCERPT_BYTES, Ending, Hook, TARGET_BYTES, Word, window_in_name};
-use super::paths;
 use super::skills::skill_use;
 use super::workers::{Worker, helper_type};
 use crate::format::draft::{AgentDraft, Request, RowKey, WindowEvidence};
+use crate::formats::claude::paths;
+use crate::formats::claude::read::facts::{Dispatch, EXCERPT_BYTES, Ending, Hook, TARGET_BYTES, Word, window_in_name};
 use crate::model::{Agent, AgentKind, Run, SkillSource, SkillUse, Status, Timestamp, ToolCall, WindowSource, earliest};
 use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;

@@ -1,7 +1,7 @@
 //! Replays the calls that keep task lists.
 
-use super::facts::{Detail, EXCERPT_BYTES, Ending};
 use super::workers::Worker;
+use crate::formats::claude::read::facts::{Detail, EXCERPT_BYTES, Ending};
 use crate::model::Task;
 use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;

@@ -1,12 +1,12 @@
 //! Every file's facts, and which sessions a change to one touches.
 
-use super::facts::Fact;
 use super::holders::Holders;
-use super::link;
 use super::log::Log;
-use super::paths::{self, FileKind};
+use super::session;
 use crate::format::Store;
 use crate::format::draft::SessionDraft;
+use crate::formats::claude::paths::{self, FileKind};
+use crate::formats::claude::read::facts::Fact;
 use crate::model::{Diagnostic, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::Cell;
@@ -151,7 +151,7 @@ impl Store for Files {
     }
 
     fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {
-        link::session(self, session_id)
+        session::session(self, session_id)
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {

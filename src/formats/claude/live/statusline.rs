@@ -2,15 +2,17 @@
 //!
 //! Both run on every turn, so only the end of each transcript is read. Whatever cannot be read is left out.
 
-use super::activity::Activity;
-use super::agent::status_with_hooks;
-use super::facts::{Fact, Hook, window_in_name};
-use super::pack::unpack_all;
-use super::workers::helper_type;
-use super::{hooks, paths, sidecars, tail};
+use super::{state, tail};
 use crate::analysis::{Prices, fill, model_name, window_of};
 use crate::format::draft::WindowEvidence;
 use crate::format::{Entry, without_suffix};
+use crate::formats::claude::link::activity::Activity;
+use crate::formats::claude::link::agent::status_with_hooks;
+use crate::formats::claude::link::workers::helper_type;
+use crate::formats::claude::paths;
+use crate::formats::claude::read::facts::{Fact, Hook, window_in_name};
+use crate::formats::claude::read::pack::unpack_all;
+use crate::formats::claude::read::sidecars;
 use crate::model::{CurrentContext, Fill, Settings, Status, Tier, Timestamp, WindowSource, add_counts};
 use crate::scan::{Json, Reference, Texts, document_text, non_empty};
 use bumpalo::Bump;
@@ -191,7 +193,7 @@ fn list_agents(disk: &dyn Disk, transcript: &str) -> BTreeMap<String, String> {
 pub fn status_line(input: &str, around: &Surroundings) -> Option<StatusLine> {
     let texts = Texts::default();
     let payload = Payload::read(sidecars::object(input).ok()?, &texts);
-    let state_path = format!("{}/{}", around.state_folder, hooks::state_file(payload.session));
+    let state_path = format!("{}/{}", around.state_folder, state::state_file(payload.session));
     let state = around
         .disk
         .end(&state_path, MAX_SMALL_FILE_BYTES)

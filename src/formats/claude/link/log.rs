@@ -1,9 +1,9 @@
 //! One file's facts, sorted into the agents whose records they are.
 
-use super::facts::{Copied, Fact, Header, Origin, Response};
-use super::pack::unpack_all;
-use super::paths::{self, FileKind};
 use crate::format::file_name;
+use crate::formats::claude::paths::{self, FileKind};
+use crate::formats::claude::read::facts::{Copied, Fact, Header, Origin, Response};
+use crate::formats::claude::read::pack::unpack_all;
 use crate::scan::{equal, hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;

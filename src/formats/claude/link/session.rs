@@ -4,13 +4,14 @@
 
 use super::agent::{self, Reports};
 use super::dispatches::{self, How, Start};
-use super::facts::{Detail, EXCERPT_BYTES, Ending, Fact, Word};
 use super::log::{Carrier, Log, Who};
 use super::store::Files;
+use super::tasks;
 use super::workers::{Worker, workers};
-use super::{paths, tasks};
 use crate::format::draft::{AgentDraft, SessionDraft};
 use crate::format::file_name;
+use crate::formats::claude::paths;
+use crate::formats::claude::read::facts::{Detail, EXCERPT_BYTES, Ending, Fact, Word};
 use crate::model::{
     Agent, AgentKind, Diagnostic, Link, LogFormat, MAIN, Session, Severity, SkillSource, Status, Timestamp, Workflow,
 };

@@ -1,8 +1,8 @@
 //! Ties each call that started or resumed an agent to that agent, by the best evidence there is.
 
-use super::facts::{CallResult, Detail, Dispatch, Ending, Fact};
 use super::log::Log;
 use super::workers::{Worker, helper_type};
+use crate::formats::claude::read::facts::{CallResult, Detail, Dispatch, Ending, Fact};
 use crate::model::{Link, Timestamp};
 use crate::sort;
 use rustc_hash::FxHashMap;

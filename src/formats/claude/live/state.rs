@@ -1,0 +1,64 @@
+//! The state that `sidetrace hook` keeps. Lines are only appended, which lets many hooks write at once without a lock.
+
+use crate::formats::claude::read::hooks::{STATE_VERSION, read};
+use crate::formats::claude::read::sidecars;
+use crate::model::Timestamp;
+use crate::scan::{Texts, hash};
+use serde::Serialize;
+
+/// The name of a session's state file. An id that is not plainly safe in a path is hashed.
+pub fn state_file(session: &str) -> String {
+    let is_plain = session.len() <= 64 && session.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    if is_plain {
+        format!("session-{session}.jsonl")
+    } else {
+        format!("session_{:016x}.jsonl", hash(session.as_bytes(), 0))
+    }
+}
+
+/// A line to append, and the file to append it to.
+#[derive(Debug, Serialize)]
+pub struct StateLine {
+    pub file: String,
+    pub line: String,
+}
+
+/// What to keep of a payload: only the fields named here, so never a message's text.
+pub fn state_line(payload: &str, now: Timestamp) -> Option<StateLine> {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        #[serde(rename = "schemaVersion")]
+        version: u64,
+        hook_event_name: &'a str,
+        timestamp: Timestamp,
+        session_id: &'a str,
+        agent_id: &'a str,
+        agent_type: &'a str,
+        agent_transcript_path: &'a str,
+        model: &'a str,
+        context_window: Window,
+    }
+    #[derive(Serialize)]
+    struct Window {
+        context_window_size: Option<u64>,
+    }
+
+    let texts = Texts::default();
+    let (event, hook) = read(sidecars::object(payload).ok()?, &texts)?;
+    let is_about_agent = matches!(event, "SubagentStart" | "SubagentStop") && !hook.agent.is_empty();
+    let line = Line {
+        version: STATE_VERSION,
+        hook_event_name: event,
+        timestamp: now,
+        session_id: hook.session,
+        agent_id: hook.agent,
+        agent_type: hook.subagent_type,
+        agent_transcript_path: hook.transcript_path,
+        model: hook.model,
+        context_window: Window { context_window_size: hook.window_tokens },
+    };
+    let mut json = Vec::new();
+    crate::export::write_json(&mut json, &line);
+    let line = String::from_utf8(json).ok().filter(|_| is_about_agent)? + "\n";
+    Some(StateLine { file: state_file(hook.session), line })
+}
