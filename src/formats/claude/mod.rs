@@ -1,7 +1,7 @@
 //! Claude Code, from 1.0 on.
 //!
-//! `record` picks fields out of a line and `digest` turns them into `facts`. `log` sorts one file's facts by agent,
-//! `store` keeps them, `holders` knows which file owns a response that several hold, and `link` makes a session of them.
+//! `read` turns one file into facts, `link` makes sessions of the facts of many files, `rows` makes a transcript, and
+//! `live` serves the status line and the hook.
 
 mod link;
 pub mod live;
@@ -14,7 +14,7 @@ use crate::scan::Records;
 use paths::FileKind;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use read::record::Record;
-use read::{digest, hooks, sidecars};
+use read::{hooks, lines, sidecars};
 
 const MAX_SIDECAR_BYTES: usize = 32 << 20;
 
@@ -30,7 +30,7 @@ impl Format for Claude {
             FileKind::Meta => sidecars::meta,
             FileKind::WorkflowRun => sidecars::workflow_run,
             FileKind::Lifecycle => hooks::lifecycle,
-            FileKind::Lines => return Digester::Lines(Box::<digest::Digest>::default()),
+            FileKind::Lines => return Digester::Lines(Box::<lines::FactWriter>::default()),
         };
         Digester::Document { max_bytes: MAX_SIDECAR_BYTES, digest }
     }

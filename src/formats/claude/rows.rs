@@ -1,7 +1,7 @@
 //! Turns records into transcript rows.
 
-use super::link::log::{Carrier, Chains, Lane, Who};
-use super::read::digest::retry_reason;
+use super::link::log::{AgentKey, Chains, Location, Section};
+use super::read::lines::retry_reason;
 use super::read::record::{Block, Record};
 use super::read::user_text::{UserText, tag, teammate_messages};
 use crate::format::Emit;
@@ -9,14 +9,14 @@ use crate::model::{Part, RowKind};
 use crate::scan::{Cursor, Json, Likeness, Place, Shape, Sink, Tally, Text, non_empty};
 use crate::transcript::{Role, RowDraft};
 
-/// Says which records of its file a lane has.
-pub fn selector(lane: &Lane) -> String {
-    match (lane.carrier, lane.who) {
-        (Carrier::OwnFile, _) => "file:".to_owned(),
-        (Carrier::Progress, Who::Agent(id)) => format!("progress:{id}"),
-        (_, Who::Agent(id)) => format!("agent:{id}"),
-        (_, Who::Inline(key)) => format!("inline:{key}"),
-        (_, Who::Main) => "main:".to_owned(),
+/// Says which records of its file a section has.
+pub fn selector(section: &Section) -> String {
+    match (section.location, section.agent_key) {
+        (Location::OwnFile, _) => "file:".to_owned(),
+        (Location::Progress, AgentKey::Agent(id)) => format!("progress:{id}"),
+        (_, AgentKey::Agent(id)) => format!("agent:{id}"),
+        (_, AgentKey::Inline(key)) => format!("inline:{key}"),
+        (_, AgentKey::Main) => "main:".to_owned(),
     }
 }
 
@@ -152,15 +152,15 @@ fn user_row(record: &Record, source: Text) -> RowDraft<'static> {
                 plain(command.trim_end()),
             )
         }
-        UserText::Body if text.starts_with("Base directory") || !record.source_tool_use_id.is_empty() => {
+        UserText::AddedText if text.starts_with("Base directory") || !record.source_tool_use_id.is_empty() => {
             row(RowKind::Skill, "skill text", markdown(source))
         }
-        UserText::Body => row(RowKind::Event, "added text", markdown(source)),
+        UserText::AddedText => row(RowKind::Event, "added text", markdown(source)),
         UserText::Summary => row(RowKind::Event, "summary", markdown(source)),
         UserText::Notification => event("notification", inside("summary")),
         UserText::CommandOutput => event("output", inside("local-command-stdout")),
         UserText::Interrupt => RowDraft { is_error: true, ..event("interrupted", "") },
-        UserText::Aside => event("note", inside("system-reminder")),
+        UserText::Reminder => event("note", inside("system-reminder")),
     }
 }
 

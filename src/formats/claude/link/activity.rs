@@ -1,11 +1,11 @@
-//! What one agent did, gathered from its lanes with every copy and replay left out.
+//! What one agent did, gathered from its sections with every copy and replay left out.
 
-use super::holders::{Class, Holders, class, shared_key};
-use super::log::{Carrier, Entry, Lane, Log, Who};
-use super::skills::Loads;
+use super::log::{AgentKey, Entry, Location, Log, Section};
+use super::owners::{Owners, Precedence, precedence, shared_key};
+use super::skills::SkillLoads;
 use crate::format::draft::{Request, RowKey, Source, WindowEvidence};
 use crate::formats::claude::read::facts::{
-    CallResult, Copied, Detail, EXCERPT_BYTES, Fact, Prompt, Response, Stop, Word,
+    CallResult, Copied, Detail, EXCERPT_BYTES, Fact, Prompt, Response, StatusNotice, Stop,
 };
 use crate::formats::claude::read::record::Tokens;
 use crate::model::{Compaction, Excerpt, Mark, MarkKind, Timestamp, Usage, WindowSource, earliest};
@@ -18,18 +18,18 @@ const MAX_BYTES_PER_TOKEN: u64 = 20;
 
 #[derive(Default)]
 pub struct Activity<'a> {
-    pub responses: Vec<Merged<'a>>,
+    pub responses: Vec<WholeResponse<'a>>,
     pub calls: Vec<Call<'a>>,
-    pub loads: Loads<'a>,
+    pub loads: SkillLoads<'a>,
     pub compactions: Vec<(usize, Compaction)>,
     pub windows: Vec<WindowEvidence<'a>>,
     pub marks: Vec<Mark>,
-    pub words: Vec<(Word<'a>, Option<Timestamp>)>,
+    pub notices: Vec<(StatusNotice<'a>, Option<Timestamp>)>,
     pub prompts: Vec<(Prompt<'a>, RowKey, Option<Timestamp>)>,
-    pub said: Option<(&'a str, RowKey)>,
-    pub tail: Tail<'a>,
-    /// The first and last time of each stretch of work: a file, or what follows a wake-up.
-    pub stretches: Vec<(Option<Timestamp>, Option<Timestamp>)>,
+    pub last_reply: Option<(&'a str, RowKey)>,
+    pub last_step: LastStep<'a>,
+    /// The first and last time of each period of work: a file, or what follows a wake-up.
+    pub periods: Vec<(Option<Timestamp>, Option<Timestamp>)>,
     pub sources: Vec<Source>,
     /// What it holds of other sessions' spend.
     pub inherited: Usage,
@@ -38,13 +38,14 @@ pub struct Activity<'a> {
     /// How many `requests` would give.
     request_count: usize,
     seen: FxHashSet<u64>,
+    inherited_responses: FxHashSet<u64>,
     response_at: FxHashMap<u64, usize>,
     call_at: FxHashMap<&'a str, usize>,
     key_of_id: FxHashMap<u64, u64>,
 }
 
 /// The lines of one response.
-pub struct Merged<'a> {
+pub struct WholeResponse<'a> {
     response: Response<'a>,
     extras: Vec<(&'a str, Tokens)>,
     at: Option<Timestamp>,
@@ -63,26 +64,26 @@ pub struct Call<'a> {
 
 /// How the transcript ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Tail<'a> {
+pub enum LastStep<'a> {
     #[default]
     Open,
     /// On text, in a version that seldom logs why a response stopped.
-    Said,
+    Text,
     Ended,
     HandedBack,
     Failed(&'a str),
     Interrupted(&'a str),
 }
 
-impl<'a> Tail<'a> {
+impl<'a> LastStep<'a> {
     pub fn after(self, fact: &Fact<'a>) -> Self {
         match *fact {
             Fact::Response(Response { stop: Stop::EndTurn, .. }) => Self::Ended,
-            Fact::Response(Response { stop: Stop::Unknown, .. }) => Self::Said,
+            Fact::Response(Response { stop: Stop::Unknown, .. }) => Self::Text,
             Fact::Call { name: "SubagentHandback", .. } => Self::HandedBack,
             Fact::Result(result) if self == Self::HandedBack && result.error.is_empty() => self,
             Fact::Response(_) | Fact::Call { .. } | Fact::Result(_) | Fact::Prompt(_) => Self::Open,
-            Fact::TurnEnd if self == Self::Said => Self::Ended,
+            Fact::TurnEnd if self == Self::Text => Self::Ended,
             Fact::ApiError { text, is_final: true } => Self::Failed(text),
             Fact::Interrupt(text) => Self::Interrupted(text),
             _ => self,
@@ -115,49 +116,51 @@ fn larger(a: Tokens, b: Tokens) -> Tokens {
 }
 
 impl<'a> Activity<'a> {
-    pub fn add_lane(&mut self, holders: &Holders, log: &Log<'a>, lane: &Lane<'a>) {
-        let class = class(log, lane);
-        let ownership = |key| holders.ownership(key, log.session, lane.who);
-        // A message counts as another's only in a lane that is known to hold copies.
-        let has_copies = class == Class::Heir
-            || lane.entries.iter().any(|entry| {
+    pub fn add_section(&mut self, owners: &Owners, log: &Log<'a>, section: &Section<'a>) {
+        let precedence = precedence(log, section);
+        let ownership = |key| owners.ownership(key, log.session, section.agent_key);
+        // A message counts as another's only in a section that is known to hold copies.
+        let has_copies = precedence == Precedence::Fork
+            || section.entries.iter().any(|entry| {
                 entry.header.copy > Copied::Perhaps || entry.response.is_some_and(|key| !ownership(key).is_mine)
             });
-        self.seen.reserve(lane.entries.len());
-        let mut is_new_lane = true;
-        for entry in &lane.entries {
+        self.seen.reserve(section.entries.len());
+        let mut is_new_section = true;
+        for entry in &section.entries {
             if !self.seen.insert(entry.header.key.0) {
                 continue;
             }
             let shared = entry.response.or_else(|| has_copies.then(|| shared_key(log, entry)).flatten()).map(ownership);
-            let is_marked = entry.header.copy == Copied::Forked && lane.who != Who::Main;
+            let is_marked = entry.header.copy == Copied::Forked && section.agent_key != AgentKey::Main;
             if is_marked || shared.as_ref().is_some_and(|shared| !shared.is_mine) {
                 if let (Some(key), Some(shared)) = (entry.response, shared)
                     && let Some(tokens) = log.response_of(entry).and_then(|response| response.tokens)
                     && shared.session != log.session
-                    && self.seen.insert(!key)
+                    && self.inherited_responses.insert(key)
                 {
                     self.inherited.add(&usage(&Tokens { output: shared.output_tokens, ..tokens }, 1));
                 }
                 continue;
             }
             if let Some(key) = entry.response {
-                self.add_response(key, log, entry, shared.map_or(0, |shared| shared.output_tokens), lane.carrier);
+                self.add_response(key, log, entry, shared.map_or(0, |shared| shared.output_tokens), section.location);
             }
-            if lane.carrier != Carrier::SideFile && self.add_entry(log, entry, is_new_lane) && is_new_lane {
-                is_new_lane = false;
-                self.sources
-                    .push(Source { path: log.path.to_owned(), selector: crate::formats::claude::rows::selector(lane) });
+            if section.location != Location::SideFile && self.add_entry(log, entry, is_new_section) && is_new_section {
+                is_new_section = false;
+                self.sources.push(Source {
+                    path: log.path.to_owned(),
+                    selector: crate::formats::claude::rows::selector(section),
+                });
             }
         }
     }
 
     /// Output grows from line to line, so each count is the highest seen.
-    fn add_response(&mut self, key: u64, log: &Log<'a>, entry: &Entry, output_anywhere: u64, carrier: Carrier) {
+    fn add_response(&mut self, key: u64, log: &Log<'a>, entry: &Entry, output_anywhere: u64, location: Location) {
         let Some(&line) = log.response_of(entry) else { return };
         let at = *self.response_at.entry(key).or_insert_with(|| {
-            let (at, row, is_side) = (entry.header.at, entry.header.key, carrier == Carrier::SideFile);
-            self.responses.push(Merged {
+            let (at, row, is_side) = (entry.header.at, entry.header.key, location == Location::SideFile);
+            self.responses.push(WholeResponse {
                 response: Response { tokens: None, output_bytes: 0, ..line },
                 extras: Vec::new(),
                 at,
@@ -166,7 +169,7 @@ impl<'a> Activity<'a> {
             });
             self.responses.len() - 1
         });
-        let Merged { response, extras, .. } = &mut self.responses[at];
+        let WholeResponse { response, extras, .. } = &mut self.responses[at];
         if let Some(tokens) = line.tokens {
             let tokens = Tokens { output: tokens.output.max(output_anywhere), ..tokens };
             self.request_count += usize::from(response.tokens.is_none());
@@ -202,7 +205,7 @@ impl<'a> Activity<'a> {
     }
 
     /// Whether the record shows the agent at work, as against bookkeeping.
-    fn add_entry(&mut self, log: &Log<'a>, entry: &Entry, is_new_lane: bool) -> bool {
+    fn add_entry(&mut self, log: &Log<'a>, entry: &Entry, is_new_section: bool) -> bool {
         let (row, at) = (entry.header.key, entry.header.at);
         let mark = |kind, text: &str| Mark {
             kind,
@@ -210,10 +213,10 @@ impl<'a> Activity<'a> {
             text: non_empty(&preview(text, EXCERPT_BYTES)),
             row_id: Some(row.id()),
         };
-        let (mut is_work, mut is_wake_up, mut is_new_call) = (false, is_new_lane, false);
+        let (mut is_work, mut is_wake_up, mut is_new_call) = (false, is_new_section, false);
         for fact in log.facts_of(entry) {
             match *fact {
-                Fact::Said(text) => self.said = Some((text, row)),
+                Fact::ReplyText(text) => self.last_reply = Some((text, row)),
                 Fact::Call { id, name, target } => {
                     let index = self.calls.len();
                     is_new_call = id.is_empty() || *self.call_at.entry(id).or_insert(index) == index;
@@ -230,7 +233,8 @@ impl<'a> Activity<'a> {
                     _ => continue,
                 },
                 Fact::Prompt(prompt) => {
-                    is_wake_up |= matches!(self.tail, Tail::Ended | Tail::HandedBack | Tail::Failed(_));
+                    is_wake_up |=
+                        matches!(self.last_step, LastStep::Ended | LastStep::HandedBack | LastStep::Failed(_));
                     self.prompts.push((prompt, row, at));
                 }
                 Fact::ApiError { text, .. } => self.marks.push(mark(MarkKind::ApiError, text)),
@@ -241,8 +245,8 @@ impl<'a> Activity<'a> {
                         Compaction { timestamp: at, is_automatic, tokens_before: before, tokens_after: after, row_id };
                     self.compactions.push((self.request_count, compaction));
                 }
-                Fact::Word(word) => {
-                    self.words.push((word, at));
+                Fact::StatusNotice(notice) => {
+                    self.notices.push((notice, at));
                     continue;
                 }
                 Fact::Window { model, tokens } => {
@@ -252,33 +256,33 @@ impl<'a> Activity<'a> {
                     continue;
                 }
                 Fact::TurnEnd => {
-                    self.tail = self.tail.after(fact);
+                    self.last_step = self.last_step.after(fact);
                     continue;
                 }
                 // With no command before it, it is a copy, and would date a forked session too early.
-                Fact::CommandOutput if self.stretches.is_empty() => continue,
+                Fact::CommandOutput if self.periods.is_empty() => continue,
                 Fact::Response(_) | Fact::Command { .. } | Fact::CommandOutput | Fact::Preload { .. } => {}
-                Fact::Body { .. } | Fact::UnderSkill(_) => {}
+                Fact::AddedText { .. } | Fact::UnderSkill(_) => {}
                 _ => continue,
             }
-            self.tail = self.tail.after(fact);
+            self.last_step = self.last_step.after(fact);
             self.loads.add(fact, row, at);
             is_work = true;
         }
-        match self.stretches.last_mut() {
+        match self.periods.last_mut() {
             Some((first, last)) if is_work && !is_wake_up => (*first, *last) = (earliest(*first, at), at.max(*last)),
-            _ if is_work => self.stretches.push((at, at)),
+            _ if is_work => self.periods.push((at, at)),
             _ => {}
         }
         is_work
     }
 
     pub fn started_at(&self) -> Option<Timestamp> {
-        self.stretches.iter().filter_map(|stretch| stretch.0).min()
+        self.periods.iter().filter_map(|period| period.0).min()
     }
 
     pub fn ended_at(&self) -> Option<Timestamp> {
-        self.stretches.iter().filter_map(|stretch| stretch.1).max()
+        self.periods.iter().filter_map(|period| period.1).max()
     }
 
     pub fn requests(&self) -> impl Iterator<Item = Request<'a>> {

@@ -1,9 +1,9 @@
 //! One file's facts, sorted into the agents whose records they are.
 
 use crate::format::file_name;
+use crate::format::read_facts;
 use crate::formats::claude::paths::{self, FileKind};
 use crate::formats::claude::read::facts::{Copied, Fact, Header, Origin, Response};
-use crate::formats::claude::read::pack::unpack_all;
 use crate::scan::{equal, hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -21,21 +21,21 @@ pub struct Log<'a> {
     pub session: &'a str,
     pub origin: Origin<'a>,
     pub is_fork: bool,
-    /// How many it holds, over all its lanes.
+    /// How many it holds, over all its sections.
     pub records: usize,
     pub facts: Vec<Fact<'a>>,
-    pub lanes: Vec<Lane<'a>>,
+    pub sections: Vec<Section<'a>>,
 }
 
 /// One agent's records in one file.
-pub struct Lane<'a> {
-    pub who: Who<'a>,
-    pub carrier: Carrier,
+pub struct Section<'a> {
+    pub agent_key: AgentKey<'a>,
+    pub location: Location,
     pub entries: Vec<Entry<'a>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Who<'a> {
+pub enum AgentKey<'a> {
     Main,
     Agent(&'a str),
     /// An agent of 1.0, known by the key of its first record.
@@ -43,7 +43,7 @@ pub enum Who<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Carrier {
+pub enum Location {
     /// The agent's own file.
     OwnFile,
     /// Among the records of others.
@@ -60,11 +60,11 @@ pub struct Entry<'a> {
     /// Names the response that this record is a line of.
     pub response: Option<u64>,
     facts: Range<usize>,
-    stamp: Stamp<'a>,
+    author: Author<'a>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Stamp<'a> {
+struct Author<'a> {
     session: &'a str,
     agent: &'a str,
     is_sidechain: Option<bool>,
@@ -87,12 +87,12 @@ impl Chains {
     }
 }
 
-impl Who<'_> {
+impl AgentKey<'_> {
     pub fn key(self) -> u64 {
         match self {
-            Who::Main => 0,
-            Who::Agent(id) => hash(id.as_bytes(), 0),
-            Who::Inline(key) => key,
+            AgentKey::Main => 0,
+            AgentKey::Agent(id) => hash(id.as_bytes(), 0),
+            AgentKey::Inline(key) => key,
         }
     }
 }
@@ -100,14 +100,21 @@ impl Who<'_> {
 impl<'a> Log<'a> {
     pub fn new(path: &'a str, digest: &'a [u8]) -> Self {
         let facts = Vec::with_capacity(digest.len() / USUAL_FACT_BYTES);
-        let mut log =
-            Log { path, session: "", origin: Origin::default(), is_fork: false, records: 0, facts, lanes: Vec::new() };
+        let mut log = Log {
+            path,
+            session: "",
+            origin: Origin::default(),
+            is_fork: false,
+            records: 0,
+            facts,
+            sections: Vec::new(),
+        };
         let mut entries = log.read(digest);
         log.records = entries.len();
         let own_agent = log.own_agent(&entries);
         log.session = log.session_id(&entries, own_agent);
         log.name_responses(&mut entries);
-        log.sort_into_lanes(entries, own_agent);
+        log.sort_into_sections(entries, own_agent);
         log
     }
 
@@ -123,13 +130,13 @@ impl<'a> Log<'a> {
 
     /// Keeps the facts of records and of the file, and gives an entry for each record.
     fn read(&mut self, digest: &'a [u8]) -> Vec<Entry<'a>> {
-        let (mut entries, mut stamp) =
-            (Vec::<Entry>::with_capacity(digest.len() / USUAL_RECORD_BYTES), Stamp::default());
-        for fact in unpack_all(digest) {
+        let (mut entries, mut author) =
+            (Vec::<Entry>::with_capacity(digest.len() / USUAL_RECORD_BYTES), Author::default());
+        for fact in read_facts(digest) {
             let at = self.facts.len();
             match fact {
-                Fact::Stamp { session, agent, is_sidechain } => stamp = Stamp { session, agent, is_sidechain },
-                Fact::Record(header) => entries.push(Entry { header, response: None, facts: at..at, stamp }),
+                Fact::Author { session, agent, is_sidechain } => author = Author { session, agent, is_sidechain },
+                Fact::Record(header) => entries.push(Entry { header, response: None, facts: at..at, author }),
                 Fact::Fork => self.is_fork = true,
                 Fact::Origin(origin) => {
                     if self.origin.cwd.is_empty() {
@@ -151,23 +158,23 @@ impl<'a> Log<'a> {
     /// The agent whose own file this is. A copy may have been renamed, so the records can overrule the name.
     fn own_agent(&self, entries: &[Entry<'a>]) -> Option<&'a str> {
         let named = paths::agent_id(self.path).filter(|_| FileKind::of(self.path) == FileKind::Lines)?;
-        let is_main = |entry: &Entry| entry.stamp.is_sidechain == Some(false) && entry.stamp.agent.is_empty();
+        let is_main = |entry: &Entry| entry.author.is_sidechain == Some(false) && entry.author.agent.is_empty();
         if !entries.is_empty() && !paths::is_in_subagents(self.path) && entries.iter().all(is_main) {
             return None;
         }
-        if entries.iter().any(|entry| entry.stamp.agent == named) {
+        if entries.iter().any(|entry| entry.author.agent == named) {
             return Some(named);
         }
-        most_common(entries, |stamp| stamp.agent).or(Some(named))
+        most_common(entries, |author| author.agent).or(Some(named))
     }
 
     /// Never taken from the first line alone, which may bear the id of the session before.
     fn session_id(&self, entries: &[Entry<'a>], own_agent: Option<&str>) -> &'a str {
         let name = file_name(paths::stem(self.path));
         let is_empty_main = entries.is_empty() && paths::is_uuid(name);
-        let is_main = is_empty_main || own_agent.is_none() && entries.iter().any(|entry| entry.stamp.agent.is_empty());
+        let is_main = is_empty_main || own_agent.is_none() && entries.iter().any(|entry| entry.author.agent.is_empty());
         let from_path = if is_main { Some(name) } else { paths::session_folder(self.path) };
-        let from_records = || most_common(entries, |stamp| stamp.session);
+        let from_records = || most_common(entries, |author| author.session);
         from_path.filter(|id| paths::is_uuid(id)).or_else(from_records).or(from_path).unwrap_or_default()
     }
 
@@ -195,32 +202,32 @@ impl<'a> Log<'a> {
                 id if response.has_request_id || identified.contains(&with_counts(response)) => id,
                 _ => with_counts(response),
             });
-            let (header, logged) = (&mut entry.header, entry.stamp.session.as_bytes());
+            let (header, logged) = (&mut entry.header, entry.author.session.as_bytes());
             let is_foreign = ![0, session].contains(&header.first_session)
                 || !logged.is_empty() && !equal(logged, self.session.as_bytes());
             header.copy = header.copy.max(if is_foreign { Copied::FromSession } else { Copied::No });
         }
     }
 
-    fn sort_into_lanes(&mut self, mut entries: Vec<Entry<'a>>, own_agent: Option<&'a str>) {
+    fn sort_into_sections(&mut self, mut entries: Vec<Entry<'a>>, own_agent: Option<&'a str>) {
         let (mut chains, mut side_calls) = (Chains::default(), FxHashMap::default());
         let mut places = FxHashMap::default();
-        let mut lane_of = |lanes: &mut Vec<Lane<'a>>, who, carrier| {
-            *places.entry((who, carrier)).or_insert_with(|| {
-                lanes.push(Lane { who, carrier, entries: Vec::new() });
-                lanes.len() - 1
+        let mut section_of = |sections: &mut Vec<Section<'a>>, agent_key, location| {
+            *places.entry((agent_key, location)).or_insert_with(|| {
+                sections.push(Section { agent_key, location, entries: Vec::new() });
+                sections.len() - 1
             })
         };
         // An empty file is still an agent's.
         if let Some(id) = own_agent {
-            lane_of(&mut self.lanes, Who::Agent(id), Carrier::OwnFile);
+            section_of(&mut self.sections, AgentKey::Agent(id), Location::OwnFile);
         }
-        // The first lane is nearly always the largest, so its entries stay where they are.
+        // The first section is nearly always the largest, so its entries stay where they are.
         entries.retain(|entry| {
-            let (Header { key, uuid, parent, via, .. }, stamp) = (entry.header, entry.stamp);
-            let (who, carrier) = match (via, own_agent) {
-                (Some((agent, _)), _) => (Who::Agent(agent), Carrier::Progress),
-                _ if stamp.agent == SIDE_FILE_AGENT => {
+            let (Header { key, uuid, parent, via, .. }, author) = (entry.header, entry.author);
+            let (agent_key, location) = match (via, own_agent) {
+                (Some((agent, _)), _) => (AgentKey::Agent(agent), Location::Progress),
+                _ if author.agent == SIDE_FILE_AGENT => {
                     let call = self.facts_of(entry).iter().find_map(|fact| match *fact {
                         Fact::SideCall { owner, model } => Some((owner, model)),
                         _ => None,
@@ -233,30 +240,31 @@ impl<'a> Log<'a> {
                         }
                     }
                     let is_main = ["", SIDE_FILE_AGENT].contains(&owner);
-                    (if is_main { Who::Main } else { Who::Agent(owner) }, Carrier::SideFile)
+                    (if is_main { AgentKey::Main } else { AgentKey::Agent(owner) }, Location::SideFile)
                 }
-                (_, Some(id)) => (Who::Agent(id), Carrier::OwnFile),
-                _ if !stamp.agent.is_empty() => (Who::Agent(stamp.agent), Carrier::SharedFile),
-                _ if stamp.is_sidechain == Some(true) => {
-                    (Who::Inline(chains.root(key.0, uuid, parent)), Carrier::SharedFile)
+                (_, Some(id)) => (AgentKey::Agent(id), Location::OwnFile),
+                _ if !author.agent.is_empty() => (AgentKey::Agent(author.agent), Location::SharedFile),
+                _ if author.is_sidechain == Some(true) => {
+                    (AgentKey::Inline(chains.root(key.0, uuid, parent)), Location::SharedFile)
                 }
-                _ => (Who::Main, Carrier::SharedFile),
+                _ => (AgentKey::Main, Location::SharedFile),
             };
-            let is_first = self.lanes.first().is_some_and(|first| (first.who, first.carrier) == (who, carrier));
-            let at = if is_first { 0 } else { lane_of(&mut self.lanes, who, carrier) };
-            self.lanes[at].entries.extend((at > 0).then(|| entry.clone()));
+            let is_first =
+                self.sections.first().is_some_and(|first| (first.agent_key, first.location) == (agent_key, location));
+            let at = if is_first { 0 } else { section_of(&mut self.sections, agent_key, location) };
+            self.sections[at].entries.extend((at > 0).then(|| entry.clone()));
             at == 0
         });
-        if let Some(first) = self.lanes.first_mut() {
+        if let Some(first) = self.sections.first_mut() {
             first.entries = entries;
         }
     }
 }
 
-fn most_common<'a>(entries: &[Entry<'a>], field: fn(&Stamp<'a>) -> &'a str) -> Option<&'a str> {
+fn most_common<'a>(entries: &[Entry<'a>], field: fn(&Author<'a>) -> &'a str) -> Option<&'a str> {
     let mut counts = FxHashMap::<&str, usize>::default();
-    for run in entries.chunk_by(|a, b| equal(field(&a.stamp).as_bytes(), field(&b.stamp).as_bytes())) {
-        *counts.entry(field(&run[0].stamp)).or_default() += run.len();
+    for run in entries.chunk_by(|a, b| equal(field(&a.author).as_bytes(), field(&b.author).as_bytes())) {
+        *counts.entry(field(&run[0].author)).or_default() += run.len();
     }
     counts
         .into_iter()

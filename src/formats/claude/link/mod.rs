@@ -1,12 +1,12 @@
 //! From the facts of many files to sessions.
 
 pub mod activity;
-pub mod agent;
+pub mod agents;
 mod dispatches;
-pub mod holders;
+pub mod draft;
 pub mod log;
+pub mod owners;
 mod session;
 mod skills;
 pub mod store;
 mod tasks;
-pub mod workers;

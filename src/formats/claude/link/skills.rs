@@ -2,14 +2,14 @@
 
 use super::activity::Call;
 use crate::format::draft::RowKey;
-use crate::formats::claude::read::facts::{Detail, Ending, Fact};
+use crate::formats::claude::read::facts::{CallEnd, Detail, Fact};
 use crate::model::{SkillSource, SkillUse, Timestamp};
 use crate::scan::non_empty;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Follows the records around a skill's load, since only their order tells what a command or a body is.
 #[derive(Default)]
-pub struct Loads<'a> {
+pub struct SkillLoads<'a> {
     /// Typed and preloaded.
     uses: Vec<SkillUse>,
     state: State<'a>,
@@ -44,7 +44,7 @@ pub fn skill_use(skill: &str, source: SkillSource, args: &str, timestamp: Option
     SkillUse { skill: skill.to_owned(), source, ok: true, args: non_empty(args), timestamp, ..SkillUse::default() }
 }
 
-impl<'a> Loads<'a> {
+impl<'a> SkillLoads<'a> {
     pub fn add(&mut self, fact: &Fact<'a>, row: RowKey, at: Option<Timestamp>) {
         let logged = |skill, source, args, chars: u64| SkillUse {
             row_id: Some(row.id()),
@@ -54,7 +54,7 @@ impl<'a> Loads<'a> {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         self.state = match (std::mem::take(&mut self.state), fact) {
             (State::Typed { .. }, Fact::CommandOutput) => State::Idle,
-            (State::Typed { skill, is_prompt }, &Fact::Body { call: "", folder, chars })
+            (State::Typed { skill, is_prompt }, &Fact::AddedText { call: "", folder, chars })
                 if is_prompt || !folder.is_empty() =>
             {
                 self.uses.push(SkillUse { size_chars: Some(chars), ..skill });
@@ -67,7 +67,7 @@ impl<'a> Loads<'a> {
                 }
                 return self.add(fact, row, at);
             }
-            (State::Loaded, &Fact::Body { call: "", folder, chars }) if !folder.is_empty() => {
+            (State::Loaded, &Fact::AddedText { call: "", folder, chars }) if !folder.is_empty() => {
                 self.uses.push(logged(folder, SkillSource::Typed, "", chars));
                 State::Loaded
             }
@@ -77,13 +77,14 @@ impl<'a> Loads<'a> {
             {
                 State::Called(call)
             }
-            (State::Called(call), &Fact::Body { call: "", chars, .. }) | (_, &Fact::Body { call, chars, .. })
+            (State::Called(call), &Fact::AddedText { call: "", chars, .. })
+            | (_, &Fact::AddedText { call, chars, .. })
                 if !call.is_empty() =>
             {
                 *self.sizes.entry(call).or_default() += chars;
                 State::Idle
             }
-            (state, &Fact::Body { folder, chars, .. }) => {
+            (state, &Fact::AddedText { folder, chars, .. }) => {
                 self.opening = self.opening.or(is_first.then_some((folder, chars, row)));
                 state
             }
@@ -109,7 +110,7 @@ impl<'a> Loads<'a> {
                 State::Idle
             }
             (_, Fact::Result(result))
-                if result.ending == Ending::Done && self.skill_calls.contains_key(result.call) =>
+                if result.ending == CallEnd::Done && self.skill_calls.contains_key(result.call) =>
             {
                 State::Called(result.call)
             }
@@ -117,7 +118,7 @@ impl<'a> Loads<'a> {
                 self.under_skill = if self.under_skill.is_empty() { skill } else { self.under_skill };
                 state
             }
-            (state @ State::Awaited(_), Fact::Response(_) | Fact::Said(_)) => state,
+            (state @ State::Awaited(_), Fact::Response(_) | Fact::ReplyText(_)) => state,
             (state @ State::Called(_), Fact::Result(_)) => state,
             _ => State::Idle,
         };
@@ -145,11 +146,11 @@ impl<'a> Loads<'a> {
                 _ => continue,
             };
             let has_failed =
-                call.result.is_some_and(|(result, _)| matches!(result.ending, Ending::Failed | Ending::Stopped));
+                call.result.is_some_and(|(result, _)| matches!(result.ending, CallEnd::Failed | CallEnd::Stopped));
             let (tool_use_id, size_chars) = (non_empty(call.id), self.sizes.get(call.id).copied());
             uses.push(SkillUse { ok: !has_failed, row_id: tool_use_id.clone(), tool_use_id, size_chars, ..skill });
         }
-        crate::sort::by_key(&mut uses, |skill| skill.timestamp);
+        uses.sort_by_key(|skill| skill.timestamp);
         uses
     }
 }

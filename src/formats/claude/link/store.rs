@@ -1,7 +1,7 @@
 //! Every file's facts, and which sessions a change to one touches.
 
-use super::holders::Holders;
 use super::log::Log;
+use super::owners::Owners;
 use super::session;
 use crate::format::Store;
 use crate::format::draft::SessionDraft;
@@ -18,7 +18,7 @@ pub struct Files {
     /// The paths of each session, and of each agent's transcript and sidecars by their common stem.
     by_session: FxHashMap<String, Vec<String>>,
     by_stem: FxHashMap<String, Vec<String>>,
-    pub holders: Holders,
+    pub owners: Owners,
     changed: FxHashSet<String>,
     /// The files whose decoded facts are kept until they are linked, and the size of their digests.
     decoded: Vec<String>,
@@ -61,14 +61,13 @@ struct File {
 
 impl Files {
     /// A session's files with their sidecars, the longest first, so that of two copies the fuller leads.
-    #[inline(never)]
     pub fn logs(&self, session: &str) -> Vec<Rc<Log<'_>>> {
         let members = self.by_session.get(session).into_iter().flatten();
         let sidecars = |path: &String| self.by_stem.get(paths::stem(path)).into_iter().flatten();
         let with_sidecars =
             members.flat_map(|path| sidecars(path).filter(|path| FileKind::of(path) == FileKind::Meta).chain([path]));
         let mut files: Vec<_> = with_sidecars.map(String::as_str).collect();
-        crate::sort::by(&mut files, Ord::cmp);
+        files.sort();
         files.dedup();
         let mut logs: Vec<_> = files
             .into_iter()
@@ -77,7 +76,7 @@ impl Files {
             .map(|file| file.facts.log())
             .collect();
         // By records and not by bytes, of which a digest has more the more goes it was read in.
-        crate::sort::by_key(&mut logs, |log| usize::MAX - log.records);
+        logs.sort_by_key(|log| std::cmp::Reverse(log.records));
         logs
     }
 
@@ -104,7 +103,7 @@ impl Store for Files {
         let sessions: FxHashSet<_> = hooked.chain([log.session]).filter(|session| !session.is_empty()).collect();
         let sessions: Vec<_> = sessions.into_iter().map(str::to_owned).collect();
         if !log.session.is_empty() {
-            log.lanes.iter().for_each(|lane| self.holders.hold_lane(log, lane, &mut keys));
+            log.sections.iter().for_each(|section| self.owners.claim_section(log, section, &mut keys));
         }
         for session in &sessions {
             self.by_session.entry(session.clone()).or_default().push(path.to_owned());
@@ -114,7 +113,7 @@ impl Store for Files {
             self.mark_siblings(path);
             self.by_stem.entry(paths::stem(path).to_owned()).or_default().push(path.to_owned());
         }
-        let is_log = !sessions.is_empty() || log.lanes.iter().all(|lane| lane.entries.is_empty());
+        let is_log = !sessions.is_empty() || log.sections.iter().all(|section| section.entries.is_empty());
         if is_kept {
             self.decoded.push(path.to_owned());
         } else {
@@ -129,7 +128,7 @@ impl Store for Files {
     fn take(&mut self, path: &str) -> Vec<u8> {
         self.mark_siblings(path);
         let Some(file) = self.files.remove(path) else { return Vec::new() };
-        self.holders.release(&file.keys, path);
+        self.owners.release(&file.keys, path);
         file.sessions.iter().for_each(|session| unlist(&mut self.by_session, session, path));
         unlist(&mut self.by_stem, paths::stem(path), path);
         self.changed.extend(file.sessions);
@@ -147,7 +146,7 @@ impl Store for Files {
             }
             file.is_waiting.get()
         });
-        self.changed.drain().chain(self.holders.changed.drain()).collect()
+        self.changed.drain().chain(self.owners.changed.drain()).collect()
     }
 
     fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {

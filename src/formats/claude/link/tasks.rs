@@ -1,35 +1,34 @@
 //! Replays the calls that keep task lists.
 
-use super::workers::Worker;
-use crate::formats::claude::read::facts::{Detail, EXCERPT_BYTES, Ending};
+use super::agents::LoggedAgent;
+use crate::formats::claude::read::facts::{CallEnd, Detail, EXCERPT_BYTES};
 use crate::model::Task;
 use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;
 
 /// `TodoWrite` replaces its agent's own list. `TaskCreate` and `TaskUpdate` share one list across the session.
-#[inline(never)]
-pub fn tasks(workers: &[Worker], agent_ids: &[String]) -> Vec<Task> {
-    let mut calls: Vec<_> = (workers.iter().enumerate())
-        .flat_map(|(at, worker)| worker.activity.calls.iter().map(move |call| (at, call)))
+pub fn tasks(agents: &[LoggedAgent], agent_ids: &[String]) -> Vec<Task> {
+    let mut calls: Vec<_> = (agents.iter().enumerate())
+        .flat_map(|(at, agent)| agent.activity.calls.iter().map(move |call| (at, call)))
         .filter(|(_, call)| {
-            !call.details.is_empty() && call.result.is_none_or(|(result, _)| result.ending == Ending::Done)
+            !call.details.is_empty() && call.result.is_none_or(|(result, _)| result.ending == CallEnd::Done)
         })
         .collect();
-    crate::sort::by_key(&mut calls, |(_, call)| call.at);
+    calls.sort_by_key(|(_, call)| call.at);
 
-    let mut todos: Vec<Vec<Task>> = vec![Vec::new(); workers.len()];
+    let mut todos: Vec<Vec<Task>> = vec![Vec::new(); agents.len()];
     let (mut shared, mut by_id) = (Vec::<Option<Task>>::new(), FxHashMap::default());
-    for (worker, call) in calls {
+    for (agent, call) in calls {
         let task = |subject: &str| Task {
-            agent_id: agent_ids[worker].clone(),
+            agent_id: agent_ids[agent].clone(),
             subject: preview(subject, EXCERPT_BYTES),
             updated_at: call.at,
             ..Task::default()
         };
         for detail in &call.details {
             match *detail {
-                Detail::TodoList => todos[worker].clear(),
-                Detail::Todo { subject, status } => todos[worker].push(Task { status, ..task(subject) }),
+                Detail::TodoList => todos[agent].clear(),
+                Detail::Todo { subject, status } => todos[agent].push(Task { status, ..task(subject) }),
                 Detail::CreatesTask { subject } => {
                     by_id.extend(call.result.map(|(result, _)| (result.made, shared.len())));
                     shared.push(Some(task(subject)));

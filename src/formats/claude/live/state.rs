@@ -57,8 +57,6 @@ pub fn state_line(payload: &str, now: Timestamp) -> Option<StateLine> {
         model: hook.model,
         context_window: Window { context_window_size: hook.window_tokens },
     };
-    let mut json = Vec::new();
-    crate::export::write_json(&mut json, &line);
-    let line = String::from_utf8(json).ok().filter(|_| is_about_agent)? + "\n";
+    let line = serde_json::to_string(&line).ok().filter(|_| is_about_agent)? + "\n";
     Some(StateLine { file: state_file(hook.session), line })
 }

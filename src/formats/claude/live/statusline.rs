@@ -5,13 +5,13 @@
 use super::{state, tail};
 use crate::analysis::{Prices, fill, model_name, window_of};
 use crate::format::draft::WindowEvidence;
+use crate::format::read_facts;
 use crate::format::{Entry, without_suffix};
 use crate::formats::claude::link::activity::Activity;
-use crate::formats::claude::link::agent::status_with_hooks;
-use crate::formats::claude::link::workers::helper_type;
+use crate::formats::claude::link::agents::helper_type;
+use crate::formats::claude::link::draft::status_with_hooks;
 use crate::formats::claude::paths;
 use crate::formats::claude::read::facts::{Fact, Hook, window_in_name};
-use crate::formats::claude::read::pack::unpack_all;
 use crate::formats::claude::read::sidecars;
 use crate::model::{CurrentContext, Fill, Settings, Status, Tier, Timestamp, WindowSource, add_counts};
 use crate::scan::{Json, Reference, Texts, document_text, non_empty};
@@ -200,7 +200,7 @@ pub fn status_line(input: &str, around: &Surroundings) -> Option<StatusLine> {
         .map(|end| tail::facts(&end.bytes, end.is_whole))
         .unwrap_or_default();
     let hooks: Vec<_> =
-        unpack_all(&state).filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook) } else { None }).collect();
+        read_facts(&state).filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook) } else { None }).collect();
 
     let mut transcripts = list_agents(around.disk, payload.transcript);
     for hook in
@@ -222,7 +222,7 @@ pub fn status_line(input: &str, around: &Surroundings) -> Option<StatusLine> {
         line.agents.push(agent);
     }
     let fullness = |agent: &AgentLine| agent.gauge.percent.unwrap_or(-1.0);
-    crate::sort::by(&mut line.agents, |a, b| fullness(b).total_cmp(&fullness(a)));
+    line.agents.sort_by(|a, b| fullness(b).total_cmp(&fullness(a)));
     Some(line)
 }
 
@@ -239,7 +239,7 @@ fn agent_line(
         TranscriptEnd::read(around.disk, path, &keep).filter(|end| !end.activity.sources.is_empty())?;
     let sidecar = around.disk.end(&format!("{}.meta.json", paths::stem(path)), MAX_SMALL_FILE_BYTES);
     let sidecar = sidecar.and_then(|end| sidecars::meta(path, &document_text(&end.bytes)).ok()).unwrap_or_default();
-    let meta = unpack_all(&sidecar)
+    let meta = read_facts(&sidecar)
         .find_map(|fact| if let Fact::Meta(meta) = fact { Some(meta) } else { None })
         .unwrap_or_default();
 
@@ -254,7 +254,7 @@ fn agent_line(
     let of_main = main.window.filter(|&window| is_guess && (window >= tokens || own.is_none()));
     let window = of_main.map(|tokens| (tokens, WindowSource::MainAgent)).or(own);
 
-    let (status, _) = status_with_hooks(activity.tail, activity.ended_at(), hooks);
+    let (status, _) = status_with_hooks(activity.last_step, activity.ended_at(), hooks);
     Some(AgentLine {
         id,
         subagent_type: hooks.iter().map(|hook| hook.subagent_type).chain([meta.subagent_type]).find_map(non_empty),

@@ -3,9 +3,9 @@
 use crate::analysis::last_context;
 use crate::format::LineDigester;
 use crate::formats::claude::link::activity::Activity;
-use crate::formats::claude::link::holders::Holders;
-use crate::formats::claude::link::log::{Carrier, Log, Who};
-use crate::formats::claude::read::digest::Digest;
+use crate::formats::claude::link::log::{AgentKey, Location, Log};
+use crate::formats::claude::link::owners::Owners;
+use crate::formats::claude::read::lines::FactWriter;
 use crate::model::CurrentContext;
 use crate::scan::{Lines, MAX_LINE_BYTES, Position, non_empty};
 
@@ -17,7 +17,7 @@ pub fn sizes() -> impl Iterator<Item = u64> {
 /// The facts in the end of a file. Unless that is the whole file, its first line is taken to be cut.
 pub fn facts(end: &[u8], is_whole: bool) -> Vec<u8> {
     let start = if is_whole { 0 } else { memchr::memchr(b'\n', end).map_or(end.len(), |at| at + 1) };
-    let (mut lines, mut digest) = (Lines::new(Position::default()), Digest::default());
+    let (mut lines, mut digest) = (Lines::new(Position::default()), FactWriter::default());
     lines.feed(&end[start..], &mut digest);
     lines.finish(&mut digest);
     digest.take_facts()
@@ -26,11 +26,12 @@ pub fn facts(end: &[u8], is_whole: bool) -> Vec<u8> {
 /// The file's own agent: main if it has records there, since agents of 1.0 write into main's file.
 pub fn activity(facts: &[u8]) -> Activity<'_> {
     let (log, mut activity) = (Log::new("", facts), Activity::default());
-    let own =
-        log.lanes.iter().filter(|lane| lane.carrier == Carrier::SharedFile && !matches!(lane.who, Who::Inline(_)));
-    let main = own.clone().find(|lane| lane.who == Who::Main);
-    if let Some(lane) = main.or(own.clone().next_back()) {
-        activity.add_lane(&Holders::default(), &log, lane);
+    let own = log.sections.iter().filter(|section| {
+        section.location == Location::SharedFile && !matches!(section.agent_key, AgentKey::Inline(_))
+    });
+    let main = own.clone().find(|section| section.agent_key == AgentKey::Main);
+    if let Some(section) = main.or(own.clone().next_back()) {
+        activity.add_section(&Owners::default(), &log, section);
     }
     activity
 }

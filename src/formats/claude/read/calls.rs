@@ -1,7 +1,9 @@
 //! The facts in tool calls and their results.
 
-use super::facts::{CallResult, Detail, Dispatch, EXCERPT_BYTES, Ending, Fact, TARGET_BYTES, Word, end_status};
-use super::record::{Block, Outcome, Record};
+use super::facts::{
+    CallEnd, CallResult, Detail, Dispatch, EXCERPT_BYTES, Fact, StatusNotice, TARGET_BYTES, end_status,
+};
+use super::record::{Block, Record, ToolUseResult};
 use super::user_text::{excerpt, excerpt_of, prompt_hash};
 use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
 use crate::model::TaskStatus;
@@ -97,7 +99,7 @@ fn position(text: &[u8], part: &[u8]) -> Option<usize> {
 pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     // One `toolUseResult` cannot describe two results.
     let is_alone = record.message.blocks.iter().filter(|block| block.is_result()).nth(1).is_none();
-    let outcome = if is_alone { &record.outcome } else { &Outcome::default() };
+    let outcome = if is_alone { &record.outcome } else { &ToolUseResult::default() };
     let error = if block.is_error { error_text(texts.start(block.text, 2 * EXCERPT_BYTES)) } else { "" };
     let resumed = outcome.resumed_agent_id.or(resumed_in_text(block.text));
     let [task_id, job_id, job_status] = match outcome.task {
@@ -107,7 +109,7 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
     let task_in_text = block.text.raw().strip_prefix(b"Task #").map(id_at_start).unwrap_or_default();
     let ending = ending(record, outcome, block, error, resumed);
     let made = match ending {
-        Ending::Teammate => teammate_id(record, block, texts),
+        CallEnd::Teammate => teammate_id(record, block, texts),
         _ => texts.name(outcome.run_id.or(task_id).or(task_in_text)),
     };
     emit(Fact::Result(CallResult {
@@ -125,27 +127,27 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
     }
     // `TaskOutput` asks how a background job is doing.
     if let Some(status) = end_status(job_status.raw()).filter(|_| !job_id.is_empty()) {
-        emit(Fact::Word(Word { agent: texts.name(job_id), status, ..Word::default() }));
+        emit(Fact::StatusNotice(StatusNotice { agent: texts.name(job_id), status, ..StatusNotice::default() }));
     }
 }
 
-fn ending(record: &Record, outcome: &Outcome, block: &Block, error: &str, resumed: Text) -> Ending {
+fn ending(record: &Record, outcome: &ToolUseResult, block: &Block, error: &str, resumed: Text) -> CallEnd {
     const STOPPED: [&str; 4] = ["[Request interrupted", "The user doesn't want", "User rejected", "Interrupted"];
     let starts = |start: &[u8]| block.text.raw().starts_with(start);
     match outcome.status.raw() {
         _ if block.is_error && (record.was_stopped || STOPPED.iter().any(|start| error.starts_with(start))) => {
-            Ending::Stopped
+            CallEnd::Stopped
         }
-        _ if block.is_error => Ending::Failed,
-        _ if !resumed.is_empty() => Ending::Resumed,
-        b"teammate_spawned" => Ending::Teammate,
-        b"async_launched" | b"remote_launched" => Ending::Launched,
-        _ if outcome.is_background => Ending::Launched,
-        b"" if starts(b"Async agent launched") => Ending::Launched,
-        b"" if starts(b"Spawned successfully") => Ending::Teammate,
+        _ if block.is_error => CallEnd::Failed,
+        _ if !resumed.is_empty() => CallEnd::Resumed,
+        b"teammate_spawned" => CallEnd::Teammate,
+        b"async_launched" | b"remote_launched" => CallEnd::Launched,
+        _ if outcome.is_background => CallEnd::Launched,
+        b"" if starts(b"Async agent launched") => CallEnd::Launched,
+        b"" if starts(b"Spawned successfully") => CallEnd::Teammate,
         // Before `resumedAgentId`, only the wording told a resume from a message to a running agent.
-        b"" if starts(br#"{\"success\":true"#) && has(block.text, b"resumed") => Ending::Resumed,
-        _ => Ending::Done,
+        b"" if starts(br#"{\"success\":true"#) && has(block.text, b"resumed") => CallEnd::Resumed,
+        _ => CallEnd::Done,
     }
 }
 

@@ -3,15 +3,16 @@
 use super::record::Tokens;
 use crate::format::draft::RowKey;
 use crate::model::{MAX_COUNT, Status, TaskStatus, Timestamp};
+use serde::{Deserialize, Serialize};
 
 /// How much of a message is kept. The rest is read from the file when someone asks.
 pub const EXCERPT_BYTES: usize = 200;
 pub const TARGET_BYTES: usize = 100;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Fact<'a> {
     /// Whose records follow. Written only when it changes.
-    Stamp {
+    Author {
         session: &'a str,
         agent: &'a str,
         is_sidechain: Option<bool>,
@@ -25,7 +26,7 @@ pub enum Fact<'a> {
         model: &'a str,
         tokens: Tokens,
     },
-    Said(&'a str),
+    ReplyText(&'a str),
     ApiError {
         text: &'a str,
         is_final: bool,
@@ -53,7 +54,7 @@ pub enum Fact<'a> {
         chars: u64,
     },
     /// Text put in for the model, such as a skill's. `folder` is the skill's, where the text names it.
-    Body {
+    AddedText {
         call: &'a str,
         folder: &'a str,
         chars: u64,
@@ -75,7 +76,7 @@ pub enum Fact<'a> {
         owner: &'a str,
         model: &'a str,
     },
-    Word(Word<'a>),
+    StatusNotice(StatusNotice<'a>),
     ForkedSkill {
         agent: &'a str,
         skill: &'a str,
@@ -99,7 +100,7 @@ pub enum Fact<'a> {
     Hook(Hook<'a>),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Header<'a> {
     pub key: RowKey,
     /// Hashes; 0 for none.
@@ -110,11 +111,12 @@ pub struct Header<'a> {
     /// The session that first made this record's request, hashed. 0 if it does not say.
     pub first_session: u64,
     /// For a record nested in a progress record: the agent, and the call that started it.
+    #[serde(borrow)]
     pub via: Option<(&'a str, &'a str)>,
 }
 
 /// How strongly a record says that it is a copy.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Copied {
     #[default]
     No,
@@ -126,7 +128,7 @@ pub enum Copied {
     Forked,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Response<'a> {
     pub id: u64,
     pub has_request_id: bool,
@@ -141,7 +143,7 @@ pub struct Response<'a> {
     pub output_bytes: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Stop {
     /// Null in a version that usually leaves it so, or absent.
     #[default]
@@ -152,7 +154,7 @@ pub enum Stop {
     EndTurn,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Detail<'a> {
     Dispatch(Dispatch<'a>),
     Skill {
@@ -183,7 +185,7 @@ pub enum Detail<'a> {
     },
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Dispatch<'a> {
     pub subagent_type: &'a str,
     pub description: &'a str,
@@ -195,10 +197,10 @@ pub struct Dispatch<'a> {
     pub resume: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct CallResult<'a> {
     pub call: &'a str,
-    pub ending: Ending,
+    pub ending: CallEnd,
     /// The start of an error.
     pub error: &'a str,
     /// What it names: an agent by a field, an agent in its text, or the task, workflow run or teammate it made.
@@ -213,13 +215,13 @@ pub struct CallResult<'a> {
 impl<'a> CallResult<'a> {
     /// The team and the name of the teammate that it spawned.
     pub fn teammate(&self) -> Option<(&'a str, &'a str)> {
-        let (name, team) = Some(self.made).filter(|_| self.ending == Ending::Teammate)?.split_once('@')?;
+        let (name, team) = Some(self.made).filter(|_| self.ending == CallEnd::Teammate)?.split_once('@')?;
         Some((team, name))
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Ending {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum CallEnd {
     #[default]
     Done,
     Failed,
@@ -230,7 +232,7 @@ pub enum Ending {
     Teammate,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Prompt<'a> {
     pub text: &'a str,
     /// Of the whole text, to match with a dispatch's. 0 outside agents.
@@ -239,8 +241,8 @@ pub struct Prompt<'a> {
 }
 
 /// News of how an agent ended. It names the agent, its call, or both.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Word<'a> {
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct StatusNotice<'a> {
     pub agent: &'a str,
     pub call: &'a str,
     pub teammate: &'a str,
@@ -248,7 +250,7 @@ pub struct Word<'a> {
     pub text: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Origin<'a> {
     pub cwd: &'a str,
     pub branch: &'a str,
@@ -257,7 +259,7 @@ pub struct Origin<'a> {
     pub teammate: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Meta<'a> {
     pub subagent_type: &'a str,
     pub description: &'a str,
@@ -271,7 +273,7 @@ pub struct Meta<'a> {
     pub is_teammate: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Hook<'a> {
     pub session: &'a str,
     /// Empty for the main agent.

@@ -3,9 +3,8 @@
 //! A state file has one line per event, in the payload's own field names, so one reader serves both.
 
 use super::facts::{Fact, Hook};
-use super::pack::Pack;
 use super::sidecars;
-use crate::buffer::Buffer;
+use crate::format::write_fact;
 use crate::model::Timestamp;
 use crate::scan::{Cursor, Json, Texts};
 
@@ -49,7 +48,7 @@ pub fn facts<'a>(record: &'a [u8], texts: &'a Texts, emit: &mut dyn FnMut(Fact))
 
 /// `subagent-lifecycle.json`, which lists the agents of every session that have stopped.
 pub fn lifecycle(_path: &str, text: &str) -> Result<Vec<u8>, String> {
-    let (texts, mut facts) = (Texts::default(), Buffer::default());
+    let (texts, mut facts) = (Texts::default(), Vec::new());
     sidecars::object(text)?.member(b"agents", |agents| {
         agents.object(|entry, id| {
             let [time, words @ ..] = entry.words(["completed_at", "session_id", "agent_type", "status", "model"]);
@@ -65,9 +64,9 @@ pub fn lifecycle(_path: &str, text: &str) -> Result<Vec<u8>, String> {
                     model,
                     ..Hook::default()
                 };
-                Fact::Hook(hook).pack(&mut facts);
+                write_fact(&mut facts, &Fact::Hook(hook));
             }
         });
     });
-    Ok(facts.take())
+    Ok(facts)
 }

@@ -6,6 +6,7 @@
 use crate::format::draft::RowKey;
 use crate::model::Timestamp;
 use crate::scan::{Cursor, Json, Likeness, Shape, Text, hash};
+use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Record<'a> {
@@ -42,7 +43,7 @@ pub struct Record<'a> {
     /// The text of a system or queue record, or a title.
     pub content: Text<'a>,
     pub message: Message<'a>,
-    pub outcome: Outcome<'a>,
+    pub outcome: ToolUseResult<'a>,
     pub attachment: Attachment<'a>,
     /// A progress record's `data`: an agent's id, and one of its records.
     pub progress_agent_id: Text<'a>,
@@ -73,7 +74,7 @@ pub struct LoggedUsage<'a> {
     pub iterations: Vec<LoggedUsage<'a>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tokens {
     pub input: u64,
     pub output: u64,
@@ -102,7 +103,7 @@ pub struct Block<'a> {
 
 /// `toolUseResult`.
 #[derive(Debug, Default, PartialEq)]
-pub struct Outcome<'a> {
+pub struct ToolUseResult<'a> {
     pub status: Text<'a>,
     pub agent_id: Text<'a>,
     pub resumed_agent_id: Text<'a>,
@@ -313,7 +314,6 @@ impl<'a> LoggedUsage<'a> {
 }
 
 /// `None` for a value that is neither a count, in any spelling, nor empty.
-#[cold]
 fn unusual_count(value: &[u8]) -> Option<u64> {
     if matches!(value, b"null" | b"\"\"") { Some(0) } else { Cursor::new(value).count() }
 }
@@ -383,7 +383,7 @@ impl<'a> Block<'a> {
     }
 }
 
-impl<'a> Outcome<'a> {
+impl<'a> ToolUseResult<'a> {
     fn fill(&mut self, json: &mut impl Json<'a>) {
         json.object(|json, key| match key {
             b"status" => self.status = json.text(),

@@ -1,15 +1,20 @@
 //! The small JSON files beside transcripts.
 
-use super::facts::{Fact, Meta, Word, end_status};
-use super::pack::pack_all;
+use super::facts::{Fact, Meta, StatusNotice, end_status};
 use super::user_text::excerpt_of;
-use crate::format::file_name;
+use crate::format::{file_name, write_fact};
 use crate::formats::claude::paths;
 use crate::scan::{Json, Reference, Shape, Texts};
 
 pub fn object(text: &str) -> Result<Reference<'_>, String> {
     let is_object = |mut json: Reference<'_>| json.shape() == Shape::Object;
     Reference::new(text).filter(|json| is_object(*json)).ok_or_else(|| "It is not a whole JSON object.".to_owned())
+}
+
+fn digest<'a>(facts: impl IntoIterator<Item = Fact<'a>>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    facts.into_iter().for_each(|fact| write_fact(&mut bytes, &fact));
+    bytes
 }
 
 /// `agent-<id>.meta.json` and `agent-<id>.forked-skill.json`.
@@ -31,7 +36,7 @@ pub fn meta(_path: &str, text: &str) -> Result<Vec<u8>, String> {
         .map(|text| excerpt_of(&texts, text));
     let is_teammate = task_kind.contains("teammate") || !team.is_empty() && !name.is_empty() && call.is_empty();
     let meta = Meta { subagent_type, description, call, parent, name, team, model, phase, skill, is_teammate };
-    Ok(pack_all([Fact::Meta(meta)]))
+    Ok(digest([Fact::Meta(meta)]))
 }
 
 /// `<session>/workflows/<run>.json`.
@@ -43,11 +48,15 @@ pub fn workflow_run(path: &str, text: &str) -> Result<Vec<u8>, String> {
         steps.array(|step| {
             let [agent, state, error] = step.words(["agentId", "state", "error"]);
             if let Some(status) = end_status(state.raw()) {
-                let word =
-                    Word { agent: texts.name(agent), status, text: excerpt_of(&texts, error), ..Word::default() };
-                facts.push(Fact::Word(word));
+                let notice = StatusNotice {
+                    agent: texts.name(agent),
+                    status,
+                    text: excerpt_of(&texts, error),
+                    ..StatusNotice::default()
+                };
+                facts.push(Fact::StatusNotice(notice));
             }
         });
     });
-    Ok(pack_all(facts))
+    Ok(digest(facts))
 }

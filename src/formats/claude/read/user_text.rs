@@ -2,7 +2,7 @@
 //!
 //! Tags count only at the start of a text, since a prompt or a tool's output may quote them.
 
-use super::facts::{EXCERPT_BYTES, Fact, Prompt, Word, end_status, parse_size};
+use super::facts::{EXCERPT_BYTES, Fact, Prompt, StatusNotice, end_status, parse_size};
 use super::record::Record;
 use crate::model::Status;
 use crate::scan::{Cursor, Json, Text, Texts, hash};
@@ -18,10 +18,10 @@ pub enum UserText {
     Command,
     CommandOutput,
     Interrupt,
-    Body,
+    AddedText,
     Summary,
     /// Reminders, editor state and shell escapes.
-    Aside,
+    Reminder,
 }
 
 impl UserText {
@@ -38,9 +38,11 @@ impl UserText {
             _ if starts(&["<teammate-message"]) => Self::Teammate,
             _ if starts(&["[Request interrupted"]) => Self::Interrupt,
             _ if starts(&["<system-reminder>", "<local-command-caveat>", "Caveat: The", "<ide_", "<bash-"]) => {
-                Self::Aside
+                Self::Reminder
             }
-            _ if starts(&[BASE_DIRECTORY]) || record.is_meta && record.origin.raw() != b"coordinator" => Self::Body,
+            _ if starts(&[BASE_DIRECTORY]) || record.is_meta && record.origin.raw() != b"coordinator" => {
+                Self::AddedText
+            }
             _ => Self::Prompt,
         }
     }
@@ -77,7 +79,7 @@ pub fn prompt_hash(prompt: &str) -> u64 {
 pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     let blocks = || record.message.blocks.iter().filter(|block| block.is_text()).map(|block| block.text);
     let classified = blocks().map(|text| (text, UserText::of(record, text))).enumerate();
-    let Some((at, (text, kind))) = classified.into_iter().find(|(_, (_, kind))| *kind != UserText::Aside) else {
+    let Some((at, (text, kind))) = classified.into_iter().find(|(_, (_, kind))| *kind != UserText::Reminder) else {
         return;
     };
     let call = texts.name(record.source_tool_use_id);
@@ -95,8 +97,8 @@ pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
         }
         UserText::CommandOutput => command_output(texts.whole(text), texts, emit),
         UserText::Interrupt => emit(Fact::Interrupt(excerpt_of(texts, text))),
-        UserText::Body => emit(body(text, call, texts)),
-        UserText::Summary | UserText::Aside => {}
+        UserText::AddedText => emit(body(text, call, texts)),
+        UserText::Summary | UserText::Reminder => {}
     }
 }
 
@@ -104,7 +106,7 @@ fn body<'a>(source: Text<'a>, call: &'a str, texts: &'a Texts) -> Fact<'a> {
     let text = texts.start(source, 512);
     let path = text.strip_prefix(BASE_DIRECTORY).and_then(|rest| rest.lines().next()).unwrap_or_default();
     let folder = path.trim().trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
-    Fact::Body { call, folder: cut(folder, EXCERPT_BYTES), chars: source.chars() }
+    Fact::AddedText { call, folder: cut(folder, EXCERPT_BYTES), chars: source.chars() }
 }
 
 pub fn command(text: &str, next_block: Option<Fact>, call: &str, is_agent: bool, emit: &mut dyn FnMut(Fact)) {
@@ -116,12 +118,12 @@ pub fn command(text: &str, next_block: Option<Fact>, call: &str, is_agent: bool,
     // Nobody types into an agent, so there a bare name with its text in the same record is a preload too.
     let is_injected = is_agent && call.is_empty() && next_block.is_some() && !head.contains("<command-name>/");
     if is_injected || tag(head, "skill-format") == Some("true") {
-        let chars = if let Some(Fact::Body { chars, .. }) = next_block { chars } else { 0 };
+        let chars = if let Some(Fact::AddedText { chars, .. }) = next_block { chars } else { 0 };
         return emit(Fact::Preload { skill: name, chars });
     }
     let args = cut(tag(text, "command-args").unwrap_or_default(), ARGS_BYTES);
     emit(Fact::Command { name, args, is_prompt: text.trim_start().starts_with("<command-message>"), call });
-    if let Some(body @ Fact::Body { folder, .. }) = next_block
+    if let Some(body @ Fact::AddedText { folder, .. }) = next_block
         && !folder.is_empty()
     {
         emit(body);
@@ -153,7 +155,13 @@ pub fn notifications(text: &str, emit: &mut dyn FnMut(Fact)) {
         let field = |name| excerpt(tag(head, name).unwrap_or_default());
         if let Some(status) = end_status(field("status").as_bytes()) {
             let text = if status == Status::Completed { "" } else { field("summary") };
-            emit(Fact::Word(Word { agent: field("task-id"), call: field("tool-use-id"), status, text, teammate: "" }));
+            emit(Fact::StatusNotice(StatusNotice {
+                agent: field("task-id"),
+                call: field("tool-use-id"),
+                status,
+                text,
+                teammate: "",
+            }));
         }
         rest = after;
     }
@@ -180,7 +188,7 @@ fn teammate_facts(text: &str, emit: &mut dyn FnMut(Fact)) {
                 b"interrupted" => Status::Interrupted,
                 reason => end_status(reason).unwrap_or(Status::Completed),
             };
-            emit(Fact::Word(Word { teammate: excerpt(sender), status, ..Word::default() }));
+            emit(Fact::StatusNotice(StatusNotice { teammate: excerpt(sender), status, ..StatusNotice::default() }));
         }
     }
 }

@@ -1,16 +1,15 @@
-//! Groups a session's lanes into logical workers: copies of a file are one, and so are a teammate's turns.
+//! Groups a session's sections into logical agents: copies of a file are one, and so are a teammate's turns.
 
 use super::activity::Activity;
-use super::holders::Holders;
-use super::log::{Carrier, Lane, Log, Who};
+use super::log::{AgentKey, Location, Log, Section};
+use super::owners::Owners;
 use crate::formats::claude::paths;
 use crate::formats::claude::read::facts::{Fact, Meta};
 use crate::model::Timestamp;
-use crate::sort;
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
-pub struct Worker<'a> {
+pub struct LoggedAgent<'a> {
     /// Empty for main, for an inline agent, and for a dispatch that names none.
     pub ids: Vec<&'a str>,
     /// The key of an inline agent's first record.
@@ -23,17 +22,17 @@ pub struct Worker<'a> {
     pub is_partial: bool,
     /// The output of a typed command names it.
     pub is_launched: bool,
-    /// For a helper: the worker whose conversation it took up.
+    /// For a helper: the agent whose conversation it took up.
     pub continues: Option<usize>,
     pub activity: Activity<'a>,
 }
 
-type LaneOf<'l, 'a> = (&'l Log<'a>, &'l Lane<'a>);
+type SectionOf<'l, 'a> = (&'l Log<'a>, &'l Section<'a>);
 
-/// The lanes that bear one id.
+/// The sections that bear one id.
 struct Group<'l, 'a> {
-    who: Who<'a>,
-    lanes: Vec<LaneOf<'l, 'a>>,
+    agent_key: AgentKey<'a>,
+    sections: Vec<SectionOf<'l, 'a>>,
     meta: Meta<'a>,
 }
 
@@ -45,123 +44,123 @@ pub fn helper_type(id: &str) -> Option<&'static str> {
 }
 
 impl<'l, 'a> Group<'l, 'a> {
-    fn own_lanes(&self) -> impl Iterator<Item = LaneOf<'l, 'a>> {
-        self.lanes.iter().copied().filter(|(_, lane)| lane.carrier <= Carrier::SharedFile && !lane.entries.is_empty())
+    fn own_sections(&self) -> impl Iterator<Item = SectionOf<'l, 'a>> {
+        self.sections
+            .iter()
+            .copied()
+            .filter(|(_, section)| section.location <= Location::SharedFile && !section.entries.is_empty())
     }
 
     fn started_at(&self) -> Option<Timestamp> {
-        self.own_lanes().next()?.1.entries.iter().find_map(|entry| entry.header.at)
+        self.own_sections().next()?.1.entries.iter().find_map(|entry| entry.header.at)
     }
 
     fn is_helper(&self) -> bool {
-        matches!(self.who, Who::Agent(id) if helper_type(id).is_some())
+        matches!(self.agent_key, AgentKey::Agent(id) if helper_type(id).is_some())
     }
 
     fn is_teammate(&self) -> bool {
-        let first_prompt = |(log, lane): LaneOf| {
-            let facts = lane.entries.iter().flat_map(|entry| log.facts_of(entry));
+        let first_prompt = |(log, section): SectionOf| {
+            let facts = section.entries.iter().flat_map(|entry| log.facts_of(entry));
             facts
                 .into_iter()
                 .find_map(|fact| if let Fact::Prompt(prompt) = fact { Some(prompt.is_from_teammate) } else { None })
         };
-        matches!(self.who, Who::Agent(_))
+        matches!(self.agent_key, AgentKey::Agent(_))
             && !self.is_helper()
-            && (self.meta.is_teammate || self.own_lanes().next().and_then(first_prompt) == Some(true))
+            && (self.meta.is_teammate || self.own_sections().next().and_then(first_prompt) == Some(true))
     }
 }
 
 /// Main comes first. The rest are in order of their start, then of their id.
-#[inline(never)]
-pub fn workers<'a>(holders: &Holders, logs: &[&Log<'a>]) -> Vec<Worker<'a>> {
+pub fn group_agents<'a>(owners: &Owners, logs: &[&Log<'a>]) -> Vec<LoggedAgent<'a>> {
     let groups = groups(logs);
     let continued = continued(&groups);
     let is_teammate: Vec<_> = groups.iter().map(Group::is_teammate).collect();
     let roots = chain_roots(&continued);
 
-    let (mut workers, mut worker_of_group) = (Vec::<Worker>::new(), Vec::new());
+    let (mut agents, mut agent_of_group) = (Vec::<LoggedAgent>::new(), Vec::new());
     let mut teammates = FxHashMap::default();
     for (at, group) in groups.iter().enumerate() {
         let root = roots[at];
         let is_turn = is_teammate[at] || is_teammate[root] && !group.is_helper() && group.meta.call.is_empty();
         let Meta { team, name, is_teammate: is_named, .. } = groups[root].meta;
         let teammate = if is_named && !name.is_empty() { (0, team, name) } else { (root, "", "") };
-        let index = if is_turn { *teammates.entry(teammate).or_insert(workers.len()) } else { workers.len() };
-        if index == workers.len() {
-            workers.push(Worker { meta: group.meta, is_teammate: is_turn, ..Worker::default() });
+        let index = if is_turn { *teammates.entry(teammate).or_insert(agents.len()) } else { agents.len() };
+        if index == agents.len() {
+            agents.push(LoggedAgent { meta: group.meta, is_teammate: is_turn, ..LoggedAgent::default() });
         }
-        worker_of_group.push(index);
-        add_group(&mut workers[index], group, holders);
+        agent_of_group.push(index);
+        add_group(&mut agents[index], group, owners);
     }
     for (at, group) in groups.iter().enumerate().filter(|(_, group)| group.is_helper()) {
-        workers[worker_of_group[at]].continues =
-            continued[at].filter(|_| group.meta.call.is_empty()).map(|at| worker_of_group[at]);
+        agents[agent_of_group[at]].continues =
+            continued[at].filter(|_| group.meta.call.is_empty()).map(|at| agent_of_group[at]);
     }
-    workers
+    agents
 }
 
-fn add_group<'a>(worker: &mut Worker<'a>, group: &Group<'_, 'a>, holders: &Holders) {
-    match group.who {
-        Who::Agent(id) => worker.ids.push(id),
-        Who::Inline(key) => worker.inline = Some(key),
-        Who::Main => {}
+fn add_group<'a>(agent: &mut LoggedAgent<'a>, group: &Group<'_, 'a>, owners: &Owners) {
+    match group.agent_key {
+        AgentKey::Agent(id) => agent.ids.push(id),
+        AgentKey::Inline(key) => agent.inline = Some(key),
+        AgentKey::Main => {}
     }
-    let has_transcript = group.own_lanes().next().is_some();
-    for &(log, lane) in &group.lanes {
-        match lane.carrier {
+    let has_transcript = group.own_sections().next().is_some();
+    for &(log, section) in &group.sections {
+        match section.location {
             // They repeat only some of an agent's responses.
-            Carrier::Progress if has_transcript => continue,
-            Carrier::Progress => worker.is_partial = true,
-            Carrier::OwnFile | Carrier::SharedFile => worker.path = worker.path.or(Some(log.path)),
-            Carrier::SideFile => {}
+            Location::Progress if has_transcript => continue,
+            Location::Progress => agent.is_partial = true,
+            Location::OwnFile | Location::SharedFile => agent.path = agent.path.or(Some(log.path)),
+            Location::SideFile => {}
         }
-        worker.activity.add_lane(holders, log, lane);
+        agent.activity.add_section(owners, log, section);
     }
 }
 
-#[inline(never)]
 fn groups<'l, 'a>(logs: &[&'l Log<'a>]) -> Vec<Group<'l, 'a>> {
-    let mut groups = vec![Group { who: Who::Main, lanes: Vec::new(), meta: Meta::default() }];
-    let mut places = FxHashMap::from_iter([(Who::Main, 0)]);
-    let mut group_of = |groups: &mut Vec<Group<'l, 'a>>, who| {
-        *places.entry(who).or_insert_with(|| {
-            groups.push(Group { who, lanes: Vec::new(), meta: Meta::default() });
+    let mut groups = vec![Group { agent_key: AgentKey::Main, sections: Vec::new(), meta: Meta::default() }];
+    let mut places = FxHashMap::from_iter([(AgentKey::Main, 0)]);
+    let mut group_of = |groups: &mut Vec<Group<'l, 'a>>, agent_key| {
+        *places.entry(agent_key).or_insert_with(|| {
+            groups.push(Group { agent_key, sections: Vec::new(), meta: Meta::default() });
             groups.len() - 1
         })
     };
     for &log in logs {
-        for lane in &log.lanes {
-            let at = group_of(&mut groups, lane.who);
-            groups[at].lanes.push((log, lane));
+        for section in &log.sections {
+            let at = group_of(&mut groups, section.agent_key);
+            groups[at].sections.push((log, section));
         }
         if let ([Fact::Meta(meta)], Some(id)) = (log.facts.as_slice(), paths::agent_id(log.path)) {
-            let at = group_of(&mut groups, Who::Agent(id));
+            let at = group_of(&mut groups, AgentKey::Agent(id));
             let known = &mut groups[at].meta;
             // A forked skill has two sidecars: the usual one, and one that names the skill.
             let skill = if meta.skill.is_empty() { known.skill } else { meta.skill };
             *known = Meta { skill, ..if known.subagent_type.is_empty() { *meta } else { *known } };
         }
     }
-    groups.iter_mut().for_each(|group| sort::by_key(&mut group.lanes, |(_, lane)| lane.carrier));
-    sort::by_key(&mut groups, |group| (group.who != Who::Main, group.started_at(), group.who));
+    groups.iter_mut().for_each(|group| group.sections.sort_by_key(|(_, section)| section.location));
+    groups.sort_by_key(|group| (group.agent_key != AgentKey::Main, group.started_at(), group.agent_key));
     groups
 }
 
 /// For each group, the other agent's that its first record takes up. Up to 2.1.39 each turn of a teammate is a new file.
-#[inline(never)]
 fn continued(groups: &[Group]) -> Vec<Option<usize>> {
-    let first_parent = |group: &Group| group.own_lanes().next().map_or(0, |(_, lane)| lane.entries[0].header.parent);
-    let mut holders: FxHashMap<u64, Option<usize>> =
+    let first_parent =
+        |group: &Group| group.own_sections().next().map_or(0, |(_, section)| section.entries[0].header.parent);
+    let mut homes: FxHashMap<u64, Option<usize>> =
         groups.iter().skip(1).map(first_parent).filter(|&parent| parent != 0).map(|parent| (parent, None)).collect();
-    if !holders.is_empty() {
+    if !homes.is_empty() {
         for (at, group) in groups.iter().enumerate().skip(1) {
-            for entry in group.own_lanes().flat_map(|(_, lane)| &lane.entries) {
-                holders.entry(entry.header.uuid).and_modify(|holder| *holder = holder.or(Some(at)));
+            for entry in group.own_sections().flat_map(|(_, section)| &section.entries) {
+                homes.entry(entry.header.uuid).and_modify(|home| *home = home.or(Some(at)));
             }
         }
     }
-    let holder =
-        |(at, group)| holders.get(&first_parent(group)).copied().flatten().filter(|&other| at > 0 && other != at);
-    groups.iter().enumerate().map(holder).collect()
+    let home = |(at, group)| homes.get(&first_parent(group)).copied().flatten().filter(|&other| at > 0 && other != at);
+    groups.iter().enumerate().map(home).collect()
 }
 
 /// The first link of each chain. A loop ends where it was entered.

@@ -1,12 +1,11 @@
 //! Turns records into facts, one line at a time and with no memory that a later read would miss.
 
-use super::facts::{Copied, Fact, Header, Origin, Response, Stop, Word, window_in_name};
-use super::pack::Pack;
+use super::facts::{Copied, Fact, Header, Origin, Response, StatusNotice, Stop, window_in_name};
 use super::record::{LoggedUsage, Record, id_hash};
 use super::user_text::{self, UserText, excerpt_of};
 use super::{calls, hooks};
-use crate::buffer::Buffer;
 use crate::format::LineDigester;
+use crate::format::write_fact;
 use crate::model::Status;
 use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts, equal};
 
@@ -14,21 +13,21 @@ use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Text
 const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
 
 #[derive(Default)]
-pub struct Digest {
+pub struct FactWriter {
     out: Out,
     texts: Texts,
 }
 
 #[derive(Default)]
 struct Out {
-    facts: Buffer,
-    /// The last `Stamp` written, as source.
-    stamp: Option<(Vec<u8>, Vec<u8>, Option<bool>)>,
+    facts: Vec<u8>,
+    /// The last `Author` written, as source.
+    author: Option<(Vec<u8>, Vec<u8>, Option<bool>)>,
     has_origin: bool,
     has_teammate: bool,
 }
 
-impl Sink for Digest {
+impl Sink for FactWriter {
     type Record<'a> = Record<'a>;
 
     fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
@@ -56,15 +55,15 @@ impl Sink for Digest {
     }
 }
 
-impl LineDigester for Digest {
+impl LineDigester for FactWriter {
     fn take_facts(&mut self) -> Vec<u8> {
-        self.out.facts.take()
+        std::mem::take(&mut self.out.facts)
     }
 }
 
 impl Out {
     fn write(&mut self, fact: &Fact) {
-        fact.pack(&mut self.facts);
+        write_fact(&mut self.facts, fact);
     }
 
     /// False for a record of an unknown type.
@@ -107,12 +106,12 @@ impl Out {
     ) {
         let (session, agent, is_sidechain) = (record.session_id, record.agent_id, record.is_sidechain);
         if self
-            .stamp
+            .author
             .as_ref()
             .is_none_or(|last| !equal(&last.0, session.raw()) || !equal(&last.1, agent.raw()) || last.2 != is_sidechain)
         {
-            self.stamp = Some((session.raw().to_vec(), agent.raw().to_vec(), is_sidechain));
-            self.write(&Fact::Stamp {
+            self.author = Some((session.raw().to_vec(), agent.raw().to_vec(), is_sidechain));
+            self.write(&Fact::Author {
                 session: texts.quiet_name(session),
                 agent: texts.quiet_name(agent),
                 is_sidechain,
@@ -189,7 +188,7 @@ fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
         } else if block.is_result() {
             calls::result(record, block, texts, emit);
         } else if block.is_text() {
-            emit(Fact::Said(excerpt_of(texts, block.text)));
+            emit(Fact::ReplyText(excerpt_of(texts, block.text)));
         }
     }
 }
@@ -351,9 +350,11 @@ fn bookkeeping<'a>(kind: &[u8], record: &Record<'a>, texts: &'a Texts, emit: &mu
         }
         b"fork-context-ref" => emit(Fact::Fork),
         // A workflow's journal.
-        b"result" => {
-            emit(Fact::Word(Word { agent: texts.name(record.agent_id), status: Status::Completed, ..Word::default() }))
-        }
+        b"result" => emit(Fact::StatusNotice(StatusNotice {
+            agent: texts.name(record.agent_id),
+            status: Status::Completed,
+            ..StatusNotice::default()
+        })),
         b"launched" | b"started" => {}
         b"last-prompt" | b"permission-mode" | b"mode" | b"pr-link" | b"agent-name" | b"worktree-state" => {}
         b"atis-latch" | b"continued-in" | b"bridge-session" | b"tools-used" | b"call-started" => {}
