@@ -57,24 +57,39 @@ test('every sidetrace command runs', async (t) => {
 })
 
 test('every JSON sample is settings that are accepted, or commands that Claude Code can run', async (t) => {
-  for (const sample of all('json')) {
-    const commands = sample.match(/(?<="command": "sidetrace )[^"]+/g) ?? []
-    const settings = JSON.parse(sample)
-    if (commands.length === 0) await parse([], { settings })
-    for (const command of commands) {
-      assert.equal(cli(command.split(' '), { input: '{}', env: { SIDETRACE_STATE_DIR: scratch(t) } }).stderr, '')
-    }
+  const commandsIn = (sample) => sample.match(/(?<="command": "sidetrace )[^"]+/g) ?? []
+  const commands = all('json').flatMap(commandsIn)
+  const settings = all('json').filter((sample) => commandsIn(sample).length === 0)
+  assert.ok(commands.length >= 4 && settings.length >= 1)
+  for (const sample of all('json')) JSON.parse(sample)
+  for (const sample of settings) await parse([], { settings: JSON.parse(sample) })
+  for (const command of commands) {
+    assert.equal(cli(command.split(' '), { input: '{}', env: { SIDETRACE_STATE_DIR: scratch(t) } }).stderr, '')
   }
 })
 
 test('every link leads to a file and a heading', () => {
-  for (const page of PAGES) {
-    for (const [link, path, heading] of readFileSync(inRoot(page), 'utf8').matchAll(
-      /\]\((?!http)([^)#]+)(?:#([^)]+))?\)/g,
-    )) {
-      const target = join(dirname(inRoot(page)), path)
-      assert.ok(existsSync(target), `${page}: ${link}`)
-      if (heading) assert.match(readFileSync(target, 'utf8'), new RegExp(`^#+ ${heading.replaceAll('-', ' ')}$`, 'im'))
-    }
+  const links = PAGES.flatMap((page) =>
+    [...readFileSync(inRoot(page), 'utf8').matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)].map((link) => [
+      page,
+      ...link,
+    ]),
+  )
+  assert.ok(links.length >= 20 && links.some(([, , , anchor]) => anchor))
+  for (const [page, link, path, anchor] of links) {
+    const target = path ? join(dirname(inRoot(page)), path) : inRoot(page)
+    assert.ok(existsSync(target), `${page}: ${link}`)
+    if (anchor) assert.ok(anchorsOf(target).includes(anchor), `${page}: ${link}`)
   }
 })
+
+/** As GitHub makes them of a page's headings. */
+function anchorsOf(path) {
+  const headings = readFileSync(path, 'utf8').match(/(?<=^#+ ).+/gm) ?? []
+  return headings.map((text) =>
+    text
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  )
+}
