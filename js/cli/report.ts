@@ -3,9 +3,9 @@
 import { once } from 'node:events'
 import type { Library } from '../api.js'
 import { start } from '../library/open.js'
+import type { Sessions } from '../library/sessions.js'
 import type { Report } from '../model.js'
 import { platform } from '../node/platform.js'
-import type { Sessions } from '../library/sessions.js'
 import { parseFlags, readSettings, SETTINGS_FLAGS, UsageError } from './options.js'
 import { painter } from './terminal.js'
 

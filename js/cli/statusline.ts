@@ -1,10 +1,11 @@
 /** `sidetrace statusline`: one short line about the main agent's context and its subagents'. */
 
+import { tokens } from '../display/numbers.js'
 import type { Status, Tier } from '../model.js'
 import { decode } from '../wasm/bindings.js'
 import { disk, failOpen, print, readInput, startWasm, stateFolder } from './live.js'
 import { parseFlags, readSettings, SETTINGS_FLAGS } from './options.js'
-import { painter, printable, TIER_COLOURS, tokens } from './terminal.js'
+import { painter, printable, TIER_COLOURS } from './terminal.js'
 
 const AGENTS_SHOWN = 3
 const NAME_LENGTH = 18

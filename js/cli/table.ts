@@ -1,8 +1,9 @@
 /** A report as a table per session. */
 
 import stringWidth from 'fast-string-width'
-import type { Agent, Cost, Diagnostic, Report, Session, Usage } from '../model.js'
-import { type Colour, type Paint, printable, TIER_COLOURS, tokens } from './terminal.js'
+import { costText, dollars, duration, percent, plural, shortModel, tokens, totalTokens } from '../display/index.js'
+import type { Agent, Diagnostic, Report, Session } from '../model.js'
+import { type Colour, type Paint, printable, TIER_COLOURS } from './terminal.js'
 
 const HEADINGS = ['AGENT', 'STATUS', 'MODEL', 'CONTEXT', 'TOKENS', 'COST', 'TIME', 'SKILLS']
 const NUMBER_COLUMNS = [3, 4, 5, 6]
@@ -17,7 +18,7 @@ type Cell = [text: string, colour?: Colour]
 export function table(report: Report, paint: Paint): string {
   const sessions = report.sessions.map((session) => sessionTable(session, paint)).reverse()
   const incomplete = report.isIncomplete ? ', incomplete' : ''
-  const total = `${count(report.sessions.length, 'session')}, ${tokens(allTokens(report.usage))} tokens, ${dollars(report.cost)}${incomplete}`
+  const total = `${plural(report.sessions.length, 'session')}, ${tokens(totalTokens(report.usage))} tokens, ${costText(report.cost)}${incomplete}`
   const unpriced = report.cost.unpricedModels.map(printable).join(', ')
   const notes = [
     'Cost is an estimate at API prices.',
@@ -47,15 +48,15 @@ function sessionTable(session: Session, paint: Paint): string {
     depths.set(agent.id, (depths.get(agent.parentId) ?? 0) + 1)
     return agentRow(agent, depths.get(agent.id) ?? 0, agent.id === session.winnerId)
   })
-  const logged = loggedCostUsd === null ? '' : ` (logged: $${loggedCostUsd.toFixed(2)})`
+  const logged = loggedCostUsd === null ? '' : ` (logged: ${dollars(loggedCostUsd)})`
   const facts = [
     session.id,
     session.project,
     session.startedAt?.replace(/T(\d+:\d+).*/, ' $1 UTC'),
-    count(agents.length, 'agent'),
+    plural(agents.length, 'agent'),
   ]
   const lines = [
-    `${paint('bold', shorten(printable(session.title ?? 'Untitled session'), 80))}  ${dollars(session.cost)}${logged}`,
+    `${paint('bold', shorten(printable(session.title ?? 'Untitled session'), 80))}  ${costText(session.cost)}${logged}`,
     paint('dim', printable(facts.filter(Boolean).join('  '))),
   ]
   for (const { agentId, severity, message, detail, isWindowAssumed } of findings.slice(0, MAX_FINDINGS)) {
@@ -78,16 +79,16 @@ function agentRow(agent: Agent, depth: number, isWinner: boolean): Cell[] {
   ]
   const name = `${label(agent)}${marks.filter(Boolean).join('')}${agent.description ? `  ${agent.description}` : ''}`
   const about = context?.isWindowAssumed || context?.isEstimate ? '~' : ''
-  const fill = context?.peakFill ? ` ${about}${Math.floor(context.peakFill.percent)}%` : ''
+  const fill = context?.peakFill ? ` ${about}${percent(context.peakFill.percent)}` : ''
   const isKnown = !agent.isPartial || agent.models.length > 0
   return [
     [indent + shorten(printable(name), LABEL_WIDTH), agent.kind === 'helper' ? 'dim' : undefined],
     agent.isLive ? ['running', 'green'] : [status, status === 'failed' || status === 'interrupted' ? 'red' : undefined],
-    [printable(agent.model?.replace(/^claude-|-\d{8}$/g, '') ?? '-')],
+    [printable(shortModel(agent.model))],
     [context ? tokens(context.peakTokens) + fill : '-', TIER_COLOURS[context?.peakFill?.tier ?? 'nominal']],
-    [isKnown ? tokens(allTokens(agent.usage)) : '?'],
-    [isKnown ? dollars(agent.cost) : '?'],
-    [agent.durationMs === null ? '-' : duration(agent.durationMs)],
+    [isKnown ? tokens(totalTokens(agent.usage)) : '?'],
+    [isKnown ? costText(agent.cost) : '?'],
+    [duration(agent.durationMs)],
     [printable(skills(agent)), 'amber'],
   ]
 }
@@ -113,24 +114,8 @@ function skills({ skills }: Agent): string {
 }
 
 const label = (agent: Agent) => (agent.kind === 'main' ? 'main' : (agent.name ?? agent.subagentType ?? agent.id))
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`
-const allTokens = (usage: Usage) =>
-  usage.inputTokens + usage.outputTokens + usage.cacheReadInputTokens + usage.cacheCreationInputTokens
 
 function shorten(text: string, length: number): string {
   const characters = [...text]
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : text
-}
-
-function dollars({ usd, isLowerBound, unpricedModels }: Cost): string {
-  if (usd === 0 && unpricedModels.length > 0) return 'unpriced'
-  return `${isLowerBound ? '≥' : ''}$${usd.toFixed(usd > 0 && usd < 0.005 ? 4 : 2)}`
-}
-
-function duration(milliseconds: number): string {
-  const seconds = Math.round(milliseconds / 1000)
-  const pair = (whole: number, units: string) =>
-    `${Math.floor(whole / 60)}${units[0]}${String(whole % 60).padStart(2, '0')}${units[1]}`
-  if (seconds < 60) return `${seconds}s`
-  return seconds < 3600 ? pair(seconds, 'ms') : pair(Math.floor(seconds / 60), 'hm')
 }

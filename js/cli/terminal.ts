@@ -24,10 +24,3 @@ export function painter(isWanted: boolean): Paint {
 export function printable(text: string): string {
   return text.replace(/[\t\n\r\u2028\u2029]+/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd')
 }
-
-export function tokens(count: number): string {
-  if (count < 1000) return String(count)
-  const [value, unit] =
-    count < 999_500 ? [count / 1e3, 'k'] : count < 999_500_000 ? [count / 1e6, 'M'] : [count / 1e9, 'B']
-  return `${value.toFixed(value < 9.95 ? 1 : 0)}${unit}`
-}
