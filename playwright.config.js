@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { findBrowser } from './scripts/tools.js'
+import { ensureBrowser } from './scripts/browser.js'
 
 export default defineConfig({
   testDir: 'tests/browser',
@@ -13,7 +13,7 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     timezoneId: 'UTC',
     launchOptions: {
-      executablePath: findBrowser(),
+      executablePath: ensureBrowser().browser,
       // Chromium cannot read file names outside ASCII under the C locale.
       env: { ...process.env, LANG: 'C.UTF-8', LC_ALL: 'C.UTF-8' },
     },

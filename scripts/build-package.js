@@ -57,7 +57,12 @@ async function buildBrowser() {
     minify: true,
     define: {
       WASM_GZIP_BASE64: JSON.stringify(gzipSync(readFileSync(WASM_FILE), { level: 9 }).toString('base64')),
-      WASM_LZMA_BASE64: JSON.stringify(existsSync(join(root, 'js/browser/lzma.ts')) && readFileSync(join(root, 'js/browser/platform.ts'), 'utf8').includes('LZMA_BASE64') ? packedWasm() : ''),
+      WASM_LZMA_BASE64: JSON.stringify(
+        existsSync(join(root, 'js/browser/lzma.ts')) &&
+          readFileSync(join(root, 'js/browser/platform.ts'), 'utf8').includes('LZMA_BASE64')
+          ? packedWasm()
+          : '',
+      ),
       WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
       // The zip library asks for it in order to find its own workers, which are not used.
       'import.meta.url': '""',

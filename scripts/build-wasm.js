@@ -27,19 +27,22 @@ export function buildWasm() {
   ensureRust()
   say('building the wasm')
   rmSync(OUT, { recursive: true, force: true })
-  buildModule()
+  buildModule(hash)
   writeBindings()
   writeFileSync(CRATE_NOTICES, crateNotices())
   writeFileSync(stamp, hash)
 }
 
-function buildModule() {
+/** Digests carry the name of their `build`, so that another refuses them. */
+function buildModule(build) {
   // A panic's message holds a source path, and a shared page must not give away the builder's home folder.
   const remap = JSON.stringify([`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), '.cargo')}=cargo`])
   const release = ['--release', '--target', WASM_TARGET, '--config', `target.${WASM_TARGET}.rustflags=${remap}`]
   // Named here and not in Cargo.toml: Cargo silently skips link-time optimisation for a crate that is an rlib too.
   const library = ['--lib', '--crate-type', 'cdylib']
-  run('cargo', ['rustc', '--quiet', '--locked', ...library, ...release])
+  run('cargo', ['rustc', '--quiet', '--locked', ...library, ...release], {
+    env: { ...process.env, SIDETRACE_BUILD: build },
+  })
   const target = JSON.parse(output('cargo', ['metadata', '--format-version=1', '--no-deps'])).target_directory
   const built = join(target, WASM_TARGET, 'release/sidetrace.wasm')
 

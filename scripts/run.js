@@ -32,8 +32,8 @@ export function run(command, args, options = {}) {
 }
 
 /** Its output, or undefined if it is missing or fails. */
-export function output(command, args) {
-  const result = spawn(command, args, { encoding: 'utf8', maxBuffer: 64 << 20 })
+export function output(command, args, options = {}) {
+  const result = spawn(command, args, { encoding: 'utf8', maxBuffer: 64 << 20, ...options })
   return result.status === 0 ? result.stdout.trim() : undefined
 }
 

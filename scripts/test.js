@@ -3,16 +3,17 @@
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { ensureBrowser } from './browser.js'
 import { buildAll } from './build.js'
 import { fail, output, root, run, runPackage, say } from './run.js'
-import { cache, ensureRust, findBrowser, findDriver, WASM_TARGET } from './tools.js'
+import { cache, ensureRust, WASM_TARGET } from './tools.js'
 
 const home = mkdtempSync(join(tmpdir(), 'sidetrace-home-'))
 process.on('exit', () => rmSync(home, { recursive: true, force: true }))
 
 /** Tests get an empty home, so that none can meet the user's own logs or state. The tools keep their real places. */
 function scratchEnv(more = {}) {
-  const { SIDETRACE_STATE_DIR, XDG_STATE_HOME, CLAUDE_CONFIG_DIR, ...kept } = process.env
+  const { SIDETRACE_STATE_DIR, XDG_STATE_HOME, CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, ...kept } = process.env
   const env = {
     CARGO_HOME: join(homedir(), '.cargo'),
     RUSTUP_HOME: join(homedir(), '.rustup'),
@@ -22,6 +23,8 @@ function scratchEnv(more = {}) {
     HOME: home,
     USERPROFILE: home,
     SIDETRACE_CACHE_DIR: cache,
+    SIDETRACE_BROWSER: browser,
+    CHROMEDRIVER: driver,
     // Chromium cannot read other file names than ASCII without it.
     LANG: 'C.UTF-8',
     ...more,
@@ -32,14 +35,14 @@ function scratchEnv(more = {}) {
 function nodeTests(folder) {
   const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
   const args = ['--test', '--test-reporter=spec', ...files.map((name) => join(folder, name))]
-  run(process.execPath, args, scratchEnv({ SIDETRACE_BROWSER: browser }))
+  run(process.execPath, args, scratchEnv())
 }
 
 function wasmTests() {
   const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--no-first-run']
   const capabilities = join(home, 'webdriver.json')
   writeFileSync(capabilities, JSON.stringify({ 'goog:chromeOptions': { binary: browser, args } }))
-  const env = { CHROMEDRIVER: driver, WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities, WASM_BINDGEN_TEST_TIMEOUT: '600' }
+  const env = { WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities, WASM_BINDGEN_TEST_TIMEOUT: '600' }
   run('cargo', ['test', '--locked', '--lib', '--target', WASM_TARGET], scratchEnv(env))
 }
 
@@ -47,15 +50,14 @@ const PARTS = {
   rust: () => run('cargo', ['test', '--locked'], scratchEnv()),
   wasm: wasmTests,
   node: () => nodeTests('tests/node'),
-  browser: () => runPackage('@playwright/test/cli.js', ['test'], scratchEnv({ SIDETRACE_BROWSER: browser })),
+  browser: () => runPackage('@playwright/test/cli.js', ['test'], scratchEnv()),
   package: () => nodeTests('tests/package'),
 }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
 if (chosen.some((part) => !(part in PARTS))) fail(`the parts are: ${Object.keys(PARTS).join(' ')}`)
 // Before the build, so that nobody waits for minutes to hear that a browser is missing.
-const browser = chosen.some((part) => ['wasm', 'browser', 'package'].includes(part)) ? findBrowser() : ''
-const driver = chosen.includes('wasm') ? findDriver() : ''
+const { browser = '', driver = '' } = chosen.some((part) => part !== 'rust' && part !== 'node') ? ensureBrowser() : {}
 ensureRust()
 if (chosen.some((part) => part !== 'rust' && part !== 'wasm')) await buildAll()
 for (const part of chosen) {

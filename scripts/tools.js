@@ -71,25 +71,3 @@ export function ensureRust() {
   ensureWasmTarget()
   ensureWasmBindgen()
 }
-
-const INSTALL_BROWSER = `Install Chromium and its driver:
-  Debian:  sudo apt-get install chromium chromium-driver
-  Fedora:  sudo dnf install chromium chromedriver
-  macOS:   brew install --cask google-chrome chromedriver
-or set SIDETRACE_BROWSER and CHROMEDRIVER to their paths.`
-
-export function findBrowser() {
-  const usual = [
-    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-    'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
-  ]
-  const onPath = () => findOnPath(['chromium', 'google-chrome', 'google-chrome-stable', 'chromium-browser', 'chrome'])
-  const browser = process.env.SIDETRACE_BROWSER ?? onPath() ?? usual.find(existsSync)
-  return browser && existsSync(browser) ? browser : fail(`the tests need a browser. ${INSTALL_BROWSER}`)
-}
-
-export function findDriver() {
-  return (
-    process.env.CHROMEDRIVER ?? findOnPath(['chromedriver']) ?? fail(`the tests need chromedriver. ${INSTALL_BROWSER}`)
-  )
-}

@@ -12,7 +12,7 @@ import { pathToFileURL } from 'node:url'
 import { chromium } from '@playwright/test'
 import { build } from 'vite'
 import webpack from 'webpack'
-import { findBrowser } from '../../scripts/tools.js'
+import { ensureBrowser } from '../../scripts/browser.js'
 import { drop } from '../support/drop.js'
 import { writeFolder } from '../support/folder.js'
 import { inRoot, samples, scratch, shopSession } from '../support/node.js'
@@ -51,7 +51,7 @@ async function visit(t, folder, headers = {}) {
     else response.writeHead(404).end()
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  const browser = await chromium.launch({ executablePath: findBrowser() })
+  const browser = await chromium.launch({ executablePath: ensureBrowser().browser })
   t.after(() => browser.close().then(() => server.close()))
   const page = await browser.newPage()
   await page.goto(`http://127.0.0.1:${server.address().port}/`)
@@ -163,5 +163,7 @@ test('it installs from a git URL, building itself', (t) => {
   git('init', '--quiet')
   git('add', '.')
   git('commit', '--quiet', '--message', 'Snapshot')
+  // Its dependencies are the checkout's, and need not be compiled again.
+  process.env.CARGO_TARGET_DIR ??= inRoot('target')
   parsesInNode(project(t, {}, `git+${pathToFileURL(repository)}`))
 })
