@@ -2,7 +2,6 @@
 
 import { tokens } from '../display/numbers.js'
 import type { Status, Tier } from '../model.js'
-import { decode } from '../wasm/bindings.js'
 import { disk, failOpen, print, readInput, startWasm, stateFolder } from './live.js'
 import { parseFlags, readSettings, SETTINGS_FLAGS } from './options.js'
 import { painter, printable, TIER_COLOURS } from './terminal.js'
@@ -28,8 +27,8 @@ export function statusline(args: string[]): Promise<void> {
     const input = await readInput()
     const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, json: { type: 'boolean' } } }).values
     const settings = JSON.stringify(readSettings(flags))
-    const json = decode(startWasm().statusLine(input, disk, settings, stateFolder()))
-    print(flags.json ? `${json.slice(0, -1)},"session":${asGiven(input)}}` : line(JSON.parse(json)))
+    const status: StatusLine = startWasm().statusLine(input, disk, settings, stateFolder())
+    print(flags.json ? `${JSON.stringify(status).slice(0, -1)},"session":${asGiven(input)}}` : line(status))
   })
 }
 

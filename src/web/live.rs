@@ -1,10 +1,9 @@
 //! The hook and the status line.
 
 use super::{entries, read_settings, to_js};
-use crate::export::write_json;
 use crate::format::Entry;
 use crate::formats::claude::live::state;
-use crate::formats::claude::live::statusline::{self, FileEnd, Surroundings};
+use crate::formats::claude::live::statusline::{self, Environment, FileEnd};
 use crate::model::Timestamp;
 use wasm_bindgen::prelude::*;
 
@@ -62,15 +61,12 @@ pub fn hook_state_line(payload: &str) -> Result<JsValue, JsValue> {
 pub fn hook_gate(payload: &str, disk: &Disk, settings: &str) -> Result<Option<String>, JsValue> {
     Ok(statusline::gate(
         payload,
-        &Surroundings { disk, state_folder: "", now: now(), settings: &read_settings(settings)? },
+        &Environment { disk, state_folder: "", now: now(), settings: &read_settings(settings)? },
     ))
 }
 
-/// As JSON.
 #[wasm_bindgen(js_name = statusLine)]
-pub fn status_line(payload: &str, disk: &Disk, settings: &str, state_folder: &str) -> Result<Vec<u8>, JsValue> {
-    let around = Surroundings { disk, state_folder, now: now(), settings: &read_settings(settings)? };
-    let mut json = Vec::new();
-    write_json(&mut json, &statusline::status_line(payload, &around).unwrap_or_default());
-    Ok(json)
+pub fn status_line(payload: &str, disk: &Disk, settings: &str, state_folder: &str) -> Result<JsValue, JsValue> {
+    let environment = Environment { disk, state_folder, now: now(), settings: &read_settings(settings)? };
+    to_js(&statusline::status_line(payload, &environment).unwrap_or_default())
 }

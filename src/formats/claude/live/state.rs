@@ -18,6 +18,7 @@ pub fn state_file(session: &str) -> String {
 
 /// A line to append, and the file to append it to.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct StateLine {
     pub file: String,
     pub line: String,

@@ -38,7 +38,8 @@ pub struct FileEnd {
     pub modified: Option<Timestamp>,
 }
 
-pub struct Surroundings<'a> {
+/// What the status line and the gate need from outside, since the crate has no IO and no clock.
+pub struct Environment<'a> {
     pub disk: &'a dyn Disk,
     pub state_folder: &'a str,
     pub now: Timestamp,
@@ -46,16 +47,19 @@ pub struct Surroundings<'a> {
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct StatusLine {
     main: Gauge,
     /// The fullest first.
     agents: Vec<AgentLine>,
-    counts: Counts,
-    totals: Totals,
+    counts: AgentCounts,
+    totals: AgentTotals,
 }
 
+/// How full one agent's context is.
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 struct Gauge {
     context_tokens: Option<u64>,
@@ -67,6 +71,7 @@ struct Gauge {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 struct AgentLine {
     id: String,
@@ -80,7 +85,8 @@ struct AgentLine {
 }
 
 #[derive(Default, Serialize)]
-struct Counts {
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct AgentCounts {
     total: u64,
     running: u64,
     done: u64,
@@ -89,8 +95,9 @@ struct Counts {
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-struct Totals {
+struct AgentTotals {
     context_tokens: u64,
 }
 
@@ -157,11 +164,11 @@ struct TranscriptEnd<'a> {
 }
 
 impl<'a> TranscriptEnd<'a> {
-    /// `keep` holds the facts that the activity borrows.
-    fn read(disk: &dyn Disk, path: &str, keep: &'a Bump) -> Option<Self> {
+    /// `arena` holds the facts that the activity borrows.
+    fn read(disk: &dyn Disk, path: &str, arena: &'a Bump) -> Option<Self> {
         for size in tail::sizes() {
             let FileEnd { bytes, is_whole, modified } = disk.end(path, size)?;
-            let activity = tail::activity(keep.alloc_slice_copy(&tail::facts(&bytes, is_whole)));
+            let activity = tail::activity(arena.alloc_slice_copy(&tail::facts(&bytes, is_whole)));
             let current = tail::current(&activity);
             if is_whole || current.is_some() {
                 return Some(TranscriptEnd { activity, current: current.unwrap_or_default(), modified });
@@ -190,11 +197,11 @@ fn list_agents(disk: &dyn Disk, transcript: &str) -> BTreeMap<String, String> {
 }
 
 /// `None` if the input is not a JSON object.
-pub fn status_line(input: &str, around: &Surroundings) -> Option<StatusLine> {
+pub fn status_line(input: &str, environment: &Environment) -> Option<StatusLine> {
     let texts = Texts::default();
     let payload = Payload::read(sidecars::object(input).ok()?, &texts);
-    let state_path = format!("{}/{}", around.state_folder, state::state_file(payload.session));
-    let state = around
+    let state_path = format!("{}/{}", environment.state_folder, state::state_file(payload.session));
+    let state = environment
         .disk
         .end(&state_path, MAX_SMALL_FILE_BYTES)
         .map(|end| tail::facts(&end.bytes, end.is_whole))
@@ -202,7 +209,7 @@ pub fn status_line(input: &str, around: &Surroundings) -> Option<StatusLine> {
     let hooks: Vec<_> =
         read_facts(&state).filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook) } else { None }).collect();
 
-    let mut transcripts = list_agents(around.disk, payload.transcript);
+    let mut transcripts = list_agents(environment.disk, payload.transcript);
     for hook in
         hooks.iter().filter(|hook| !hook.transcript_path.is_empty() && hook.transcript_path != payload.transcript)
     {
@@ -210,10 +217,10 @@ pub fn status_line(input: &str, around: &Surroundings) -> Option<StatusLine> {
     }
 
     let prices = Prices::only_windows();
-    let mut line = StatusLine { main: payload.gauge(payload.tokens, around.settings), ..StatusLine::default() };
+    let mut line = StatusLine { main: payload.gauge(payload.tokens, environment.settings), ..StatusLine::default() };
     for (id, path) in transcripts.into_iter().filter(|(id, _)| helper_type(id).is_none()) {
         let hooks: Vec<_> = hooks.iter().copied().filter(|hook| hook.agent == id).collect();
-        let Some(agent) = agent_line(id, &path, &hooks, &payload, around, &prices) else { continue };
+        let Some(agent) = agent_line(id, &path, &hooks, &payload, environment, &prices) else { continue };
         line.counts.total += 1;
         line.counts.running += u64::from(agent.is_live);
         line.counts.done += u64::from(agent.status != Status::Unfinished);
@@ -231,13 +238,13 @@ fn agent_line(
     path: &str,
     hooks: &[Hook],
     main: &Payload,
-    around: &Surroundings,
+    environment: &Environment,
     prices: &Prices,
 ) -> Option<AgentLine> {
-    let keep = Bump::new();
+    let arena = Bump::new();
     let TranscriptEnd { activity, current, modified } =
-        TranscriptEnd::read(around.disk, path, &keep).filter(|end| !end.activity.sources.is_empty())?;
-    let sidecar = around.disk.end(&format!("{}.meta.json", paths::stem(path)), MAX_SMALL_FILE_BYTES);
+        TranscriptEnd::read(environment.disk, path, &arena).filter(|end| !end.activity.sources.is_empty())?;
+    let sidecar = environment.disk.end(&format!("{}.meta.json", paths::stem(path)), MAX_SMALL_FILE_BYTES);
     let sidecar = sidecar.and_then(|end| sidecars::meta(path, &document_text(&end.bytes)).ok()).unwrap_or_default();
     let meta = read_facts(&sidecar)
         .find_map(|fact| if let Fact::Meta(meta) = fact { Some(meta) } else { None })
@@ -248,7 +255,7 @@ fn agent_line(
     evidence.extend(window_in_name(meta.model).map(|window| stated(window, WindowSource::Log)));
     evidence.extend(hooks.iter().filter_map(|hook| Some(stated(("", hook.window_tokens?), WindowSource::Hook))));
     let (model, tokens) = (current.model.as_deref().unwrap_or(meta.model), current.tokens.unwrap_or(0));
-    let own = window_of(model, tokens, &evidence, around.settings, prices);
+    let own = window_of(model, tokens, &evidence, environment.settings, prices);
     // For main's own model, the window that main really has is a better guess than the table's.
     let is_guess = own.is_none_or(|(_, source)| source.is_assumed() && model_name(model) == model_name(main.model));
     let of_main = main.window.filter(|&window| is_guess && (window >= tokens || own.is_none()));
@@ -261,32 +268,32 @@ fn agent_line(
         model: non_empty(model),
         status,
         is_live: status == Status::Unfinished
-            && modified.is_some_and(|time| around.now.since(time) < RUNNING_WITHIN_MS),
-        gauge: Gauge::new(current.tokens, window, around.settings),
+            && modified.is_some_and(|time| environment.now.since(time) < RUNNING_WITHIN_MS),
+        gauge: Gauge::new(current.tokens, window, environment.settings),
     })
 }
 
 /// The reason to block a Stop event, if main is at the emergency tier.
-pub fn gate(input: &str, around: &Surroundings) -> Option<String> {
+pub fn gate(input: &str, environment: &Environment) -> Option<String> {
     let (mut json, texts) = (sidecars::object(input).ok()?, Texts::default());
     // Blocking again while Claude Code is already going on because of a block would never let it stop.
     if json.member(b"hook_event_name", Json::text).raw() != b"Stop" || json.member(b"stop_hook_active", Json::flag) {
         return None;
     }
     let payload = Payload::read(json, &texts);
-    let keep = Bump::new();
+    let arena = Bump::new();
     let TranscriptEnd { activity, current, .. } =
-        TranscriptEnd::read(around.disk, payload.transcript, &keep).unwrap_or_default();
+        TranscriptEnd::read(environment.disk, payload.transcript, &arena).unwrap_or_default();
     let tokens = payload.tokens.or(current.tokens);
 
     let mut evidence = activity.windows.clone();
     evidence.extend(payload.window.map(|tokens| WindowEvidence { model: "", tokens, source: WindowSource::Hook }));
     let model = current.model.as_deref().unwrap_or(payload.model);
-    let window = window_of(model, 0, &evidence, around.settings, &Prices::only_windows());
+    let window = window_of(model, 0, &evidence, environment.settings, &Prices::only_windows());
     // A request that the assumed window cannot hold disproves it.
     let window = window.filter(|(size, source)| !source.is_assumed() || tokens <= Some(*size));
     let gauge =
-        Some(Gauge::new(tokens, window, around.settings)).filter(|gauge| gauge.tier == Some(Tier::Emergency))?;
+        Some(Gauge::new(tokens, window, environment.settings)).filter(|gauge| gauge.tier == Some(Tier::Emergency))?;
     Some(format!(
         "The context is {}% full ({} of {}{} tokens). Write down the state of the work and the next steps now, then tell the user to run /compact or start a new session.",
         gauge.percent? as u64,

@@ -1,4 +1,5 @@
-//! Hook payloads, the state that `sidetrace hook` keeps of them, and Jerry's file of the same purpose.
+//! Hook payloads, the state that `sidetrace hook` keeps of them, and the file in which Jerry, a Claude Code plugin
+//! (geekatron/jerry), keeps the same.
 //!
 //! A state file has one line per event, in the payload's own field names, so one reader serves both.
 
