@@ -1,8 +1,9 @@
 //! Agents and skill uses as tables for a spreadsheet.
 
-use super::word;
+use super::{Sessions, json_name};
 use crate::analysis::agent_type;
 use crate::model::{Agent, Session, SkillUse};
+use std::io::{self, Write};
 
 /// Excel takes a file for UTF-8 only if it starts with this.
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -27,12 +28,12 @@ const AGENT_COLUMNS: &[Column<()>] = &[
     ("project", |session, _, _| or_empty(session.project.as_ref())),
     ("agent_id", |_, agent, _| agent.id.clone()),
     ("parent_id", |_, agent, _| or_empty(agent.parent_id.as_ref())),
-    ("kind", |_, agent, _| word(&agent.kind)),
+    ("kind", |_, agent, _| json_name(&agent.kind)),
     ("type", |_, agent, _| agent_type(agent).to_owned()),
     ("name", |_, agent, _| or_empty(agent.name.as_ref())),
     ("description", |_, agent, _| or_empty(agent.description.as_ref())),
     ("model", |_, agent, _| or_empty(agent.model.as_ref())),
-    ("status", |_, agent, _| word(&agent.status)),
+    ("status", |_, agent, _| json_name(&agent.status)),
     ("error", |_, agent, _| or_empty(agent.error.as_ref())),
     ("started_at", |_, agent, _| or_empty(agent.started_at)),
     ("ended_at", |_, agent, _| or_empty(agent.ended_at)),
@@ -52,7 +53,7 @@ const AGENT_COLUMNS: &[Column<()>] = &[
     ("peak_context_tokens", |_, agent, _| or_empty(agent.context.as_ref().map(|context| context.peak_tokens))),
     ("window_tokens", |_, agent, _| or_empty(agent.context.as_ref().and_then(|context| context.window_tokens))),
     ("window_source", |_, agent, _| {
-        or_empty(agent.context.as_ref().and_then(|it| it.window_source.as_ref()).map(word))
+        or_empty(agent.context.as_ref().and_then(|it| it.window_source.as_ref()).map(json_name))
     }),
     ("tool_calls", |_, agent, _| agent.tool_calls.len().to_string()),
     ("skill_uses", |_, agent, _| {
@@ -65,7 +66,7 @@ const SKILL_COLUMNS: &[Column<SkillUse>] = &[
     ("agent_id", |_, agent, _| agent.id.clone()),
     ("agent_type", |_, agent, _| agent_type(agent).to_owned()),
     ("skill", |_, _, skill| skill.skill.clone()),
-    ("source", |_, _, skill| word(&skill.source)),
+    ("source", |_, _, skill| json_name(&skill.source)),
     ("ok", |_, _, skill| skill.ok.to_string()),
     ("args", |_, _, skill| or_empty(skill.args.as_ref())),
     ("timestamp", |_, _, skill| or_empty(skill.timestamp)),
@@ -73,38 +74,38 @@ const SKILL_COLUMNS: &[Column<SkillUse>] = &[
     ("carry_usd_estimate", |_, _, skill| or_empty(skill.carry_usd.map(decimal))),
 ];
 
-pub fn agents(sessions: &[&Session]) -> String {
-    table(sessions, AGENT_COLUMNS, |_| &[()])
+pub fn agents<'a>(sessions: impl Sessions<'a>, out: &mut impl Write) -> io::Result<()> {
+    table(sessions, AGENT_COLUMNS, |_| &[()], out)
 }
 
-pub fn skills(sessions: &[&Session]) -> String {
-    table(sessions, SKILL_COLUMNS, |agent| agent.skills.as_deref().unwrap_or_default())
+pub fn skills<'a>(sessions: impl Sessions<'a>, out: &mut impl Write) -> io::Result<()> {
+    table(sessions, SKILL_COLUMNS, |agent| agent.skills.as_deref().unwrap_or_default(), out)
 }
 
-fn table<T>(sessions: &[&Session], columns: &[Column<T>], rows_of: fn(&Agent) -> &[T]) -> String {
-    let mut out = String::from(BYTE_ORDER_MARK);
-    write_row(&mut out, &mut columns.iter().map(|(name, _)| (*name).to_owned()));
+fn table<'a, T>(
+    sessions: impl Sessions<'a>,
+    columns: &[Column<T>],
+    rows_of: fn(&Agent) -> &[T],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    write!(out, "{BYTE_ORDER_MARK}")?;
+    write_row(out, columns.iter().map(|(name, _)| (*name).to_owned()))?;
     for session in sessions {
         for agent in &session.agents {
             for row in rows_of(agent) {
-                write_row(&mut out, &mut columns.iter().map(|(_, cell)| cell(session, agent, row)));
+                write_row(out, columns.iter().map(|(_, cell)| cell(&session, agent, row)))?;
             }
         }
     }
-    out
+    Ok(())
 }
 
-fn write_row(out: &mut String, cells: &mut dyn Iterator<Item = String>) {
-    for (at, cell) in cells.enumerate() {
-        out.extend((at > 0).then_some(','));
-        let cell = inert(&cell);
-        if cell.contains([',', ';', '"', '\t', '\r', '\n']) {
-            out.extend(["\"", &cell.replace('"', "\"\""), "\""]);
-        } else {
-            out.push_str(&cell);
-        }
-    }
-    out.push_str("\r\n");
+fn write_row(out: &mut impl Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
+    let quoted = |cell: String| match cell.contains([',', ';', '"', '\t', '\r', '\n']) {
+        true => format!("\"{}\"", cell.replace('"', "\"\"")),
+        false => cell,
+    };
+    write!(out, "{}\r\n", cells.map(|cell| quoted(inert(&cell))).collect::<Vec<_>>().join(","))
 }
 
 /// Puts an apostrophe before whatever could start a formula. A spreadsheet set to split at semicolons does not honour

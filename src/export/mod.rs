@@ -1,64 +1,99 @@
 //! Files to save. All are written from the model, so what `redact` leaves out reaches none of them.
 
 mod csv;
-mod json;
 mod redact;
 mod trace;
 
-use crate::buffer::Buffer;
-use crate::model::{Report, Session};
-use serde::Deserialize;
+pub use redact::{session as session_without_text, summary as summary_without_text};
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+use crate::model::{Report, Session};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+/// A kind of file that sessions can be saved as.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Format {
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// The report, which opens again like a log.
     Json,
+    /// A row per agent.
     AgentsCsv,
+    /// A row per use of a skill.
     SkillsCsv,
+    /// A Chrome trace, for Perfetto.
     Trace,
 }
 
-/// `summary` is the report without its sessions, which are borrowed so that a large report is not copied first.
-pub fn export(format: Format, summary: &Report, sessions: &[&Session], includes_text: bool) -> Vec<u8> {
-    if !includes_text {
-        let sessions: Vec<_> = sessions.iter().map(|session| redact::session(session)).collect();
-        return export(format, &redact::summary(summary), &sessions.iter().collect::<Vec<_>>(), true);
-    }
-    match format {
-        Format::Json => report_json(summary, sessions),
-        Format::AgentsCsv => csv::agents(sessions).into_bytes(),
-        Format::SkillsCsv => csv::skills(sessions).into_bytes(),
-        Format::Trace => trace::trace(sessions),
+/// What an export holds. By default, only structure, names and numbers.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// Also prompts, results, paths, commands and errors.
+    pub includes_text: bool,
+}
+
+impl ExportOptions {
+    /// With or without the text of the logs.
+    pub fn with_text(includes_text: bool) -> Self {
+        ExportOptions { includes_text }
     }
 }
 
+/// Makes many small writes, and never holds the whole file.
+///
+/// `summary` is the report without its sessions, which are borrowed so that a large report is not copied first.
+pub fn export(
+    format: ExportFormat,
+    summary: &Report,
+    sessions: &[&Session],
+    options: ExportOptions,
+    mut out: impl Write,
+) -> io::Result<()> {
+    let sessions = sessions.iter().map(|&session| match options.includes_text {
+        true => Cow::Borrowed(session),
+        false => Cow::Owned(session_without_text(session)),
+    });
+    match format {
+        ExportFormat::Json if options.includes_text => report(summary, sessions, &mut out),
+        ExportFormat::Json => report(&summary_without_text(summary), sessions, &mut out),
+        ExportFormat::AgentsCsv => csv::agents(sessions, &mut out),
+        ExportFormat::SkillsCsv => csv::skills(sessions, &mut out),
+        ExportFormat::Trace => trace::trace(sessions, &mut out),
+    }?;
+    out.flush()
+}
+
+/// The sessions of an export. Those without text are made one at a time.
+trait Sessions<'a>: ExactSizeIterator<Item = Cow<'a, Session>> {}
+impl<'a, T: ExactSizeIterator<Item = Cow<'a, Session>>> Sessions<'a> for T {}
+
 /// Appends a value's JSON.
-pub fn write_json(out: &mut Vec<u8>, value: &impl serde::Serialize) {
-    Buffer::append_to(out, |buffer| json::write(buffer, value));
+pub fn write_json(out: &mut Vec<u8>, value: &impl Serialize) {
+    // Writing to memory cannot fail.
+    let _ = serde_json::to_writer(out, value);
 }
 
 /// The JSON of a report, before and after the inside of its list of sessions.
 pub fn json_frame(summary: &Report) -> (Vec<u8>, Vec<u8>) {
-    let mut head = Vec::new();
-    write_json(&mut head, summary);
+    let mut head = serde_json::to_vec(summary).unwrap_or_default();
     // Only a number comes before `sessions`, so the first bracket opens it.
     let tail = head.split_off(memchr::memchr(b'[', &head).map_or(0, |at| at + 1));
     (head, tail)
 }
 
-fn report_json(summary: &Report, sessions: &[&Session]) -> Vec<u8> {
-    let (mut out, tail) = json_frame(summary);
-    for (at, session) in sessions.iter().enumerate() {
-        out.extend((at > 0).then_some(b','));
-        write_json(&mut out, *session);
+fn report<'a>(summary: &Report, sessions: impl Sessions<'a>, out: &mut impl Write) -> io::Result<()> {
+    let (head, tail) = json_frame(summary);
+    out.write_all(&head)?;
+    for (at, session) in sessions.enumerate() {
+        out.write_all(if at > 0 { b"," } else { b"" })?;
+        serde_json::to_writer(&mut *out, &session)?;
     }
-    out.extend(tail);
-    out
+    out.write_all(&tail)
 }
 
 /// The JSON name of a variant, such as `claude-code`.
-fn word(variant: &impl serde::Serialize) -> String {
-    let mut json = Vec::new();
-    write_json(&mut json, variant);
-    String::from_utf8_lossy(&json).trim_matches('"').to_owned()
+fn json_name(variant: &impl Serialize) -> String {
+    serde_json::to_string(variant).unwrap_or_default().trim_matches('"').to_owned()
 }

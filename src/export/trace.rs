@@ -1,10 +1,11 @@
 //! A Chrome trace for Perfetto: a process per session, and in it a track per agent.
 
-use super::{word, write_json};
+use super::{Sessions, json_name};
 use crate::analysis::agent_type;
-use crate::model::{Agent, Session, Timestamp};
-use crate::sort;
-use serde::{Serialize, Serializer};
+use crate::model::{Agent, Timestamp};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::io::{self, Write};
 
 #[derive(Default, Serialize)]
 struct Event<'a> {
@@ -17,49 +18,34 @@ struct Event<'a> {
     ts: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     dur: Option<i64>,
-    #[serde(serialize_with = "as_map")]
-    args: &'a [(&'a str, Arg<'a>)],
+    args: Value,
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Arg<'a> {
-    Text(Option<&'a str>),
-    Count(Option<u64>),
-    Dollars(f64),
-}
-
-fn as_map<S: Serializer>(args: &&[(&str, Arg)], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_map(args.iter().map(|(name, value)| (name, value)))
-}
-
+/// Writes events to the track that `pid` and `tid` name.
 struct Track<'o> {
-    out: &'o mut Vec<u8>,
+    out: &'o mut dyn Write,
     pid: usize,
     tid: usize,
+    is_started: bool,
 }
 
 impl Track<'_> {
-    fn write(&mut self, event: Event) {
-        self.out.extend_from_slice(if self.out.ends_with(b"[") { b"\n" } else { b",\n" });
-        write_json(self.out, &Event { pid: self.pid, tid: self.tid, ..event });
+    fn write(&mut self, event: Event) -> io::Result<()> {
+        self.out.write_all(if std::mem::replace(&mut self.is_started, true) { b",\n" } else { b"\n" })?;
+        Ok(serde_json::to_writer(&mut self.out, &Event { pid: self.pid, tid: self.tid, ..event })?)
     }
 
-    fn describe(&mut self, name: &str, key: &str, value: Arg) {
-        self.write(Event { name, ph: "M", args: &[(key, value)], ..Event::default() });
+    fn describe(&mut self, name: &str, args: Value) -> io::Result<()> {
+        self.write(Event { name, ph: "M", args, ..Event::default() })
     }
 
-    fn instant(&mut self, cat: &str, name: &str, time: Option<Timestamp>, detail: Option<&str>) {
-        if let Some(time) = time {
-            self.write(Event {
-                name,
-                cat,
-                ph: "i",
-                ts: micros(time),
-                args: &[("detail", Arg::Text(detail))],
-                ..Event::default()
-            });
-        }
+    fn slice(&mut self, cat: &str, name: &str, ts: i64, dur: i64, args: Value) -> io::Result<()> {
+        self.write(Event { name, cat, ph: "X", ts, dur: Some(dur), args, ..Event::default() })
+    }
+
+    fn instant(&mut self, cat: &str, name: &str, time: Option<Timestamp>, detail: Option<&str>) -> io::Result<()> {
+        let Some(ts) = time.map(micros) else { return Ok(()) };
+        self.write(Event { name, cat, ph: "i", ts, args: json!({ "detail": detail }), ..Event::default() })
     }
 }
 
@@ -67,80 +53,68 @@ fn micros(time: Timestamp) -> i64 {
     time.millis() * 1000
 }
 
-pub fn trace(sessions: &[&Session]) -> Vec<u8> {
-    let mut out = br#"{"displayTimeUnit":"ms","traceEvents":["#.to_vec();
+pub fn trace<'a>(sessions: impl Sessions<'a>, out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(br#"{"displayTimeUnit":"ms","traceEvents":["#)?;
     // Perfetto treats process 0 as the kernel, and a thread with its process's number as the main one.
-    let mut tid = sessions.len();
-    for (session, pid) in sessions.iter().zip(1..) {
-        let title = session.title.as_deref().unwrap_or(&session.id);
-        Track { out: &mut out, pid, tid: pid }.describe("process_name", "name", Arg::Text(Some(title)));
-        for agent in &session.agents {
-            tid += 1;
-            agent_track(&mut Track { out: &mut out, pid, tid }, agent);
+    let mut tids = sessions.len() + 1..;
+    let mut track = Track { out, pid: 0, tid: 0, is_started: false };
+    for (session, pid) in sessions.zip(1..) {
+        (track.pid, track.tid) = (pid, pid);
+        track.describe("process_name", json!({ "name": session.title.as_ref().unwrap_or(&session.id) }))?;
+        for (agent, tid) in session.agents.iter().zip(&mut tids) {
+            track.tid = tid;
+            agent_track(&mut track, agent)?;
         }
     }
-    out.extend_from_slice(b"\n]}");
-    out
+    track.out.write_all(b"\n]}")
 }
 
-fn agent_track(track: &mut Track, agent: &Agent) {
+fn agent_track(track: &mut Track, agent: &Agent) -> io::Result<()> {
     let name = agent.name.as_deref().unwrap_or(agent_type(agent));
     let title = agent.description.as_ref().map_or(name.to_owned(), |description| format!("{name}: {description}"));
-    track.describe("thread_name", "name", Arg::Text(Some(&title)));
-    track.describe("thread_sort_index", "sort_index", Arg::Count(Some(track.tid as u64)));
+    track.describe("thread_name", json!({ "name": title }))?;
+    track.describe("thread_sort_index", json!({ "sort_index": track.tid }))?;
 
     let spans =
         agent.runs.iter().filter_map(|run| Some((micros(run.started_at?), micros(run.ended_at.or(agent.ended_at)?))));
     let mut runs: Vec<_> = spans.collect();
-    sort::by(&mut runs, Ord::cmp);
+    runs.sort();
     let mut calls: Vec<_> = agent.tool_calls.iter().filter_map(|call| Some((micros(call.started_at?), call))).collect();
-    sort::by_key(&mut calls, |(start, _)| *start);
+    calls.sort_by_key(|(start, _)| *start);
 
-    let status = word(&agent.status);
-    let about = [
-        ("id", Arg::Text(Some(&agent.id))),
-        ("parent", Arg::Text(agent.parent_id.as_deref())),
-        ("model", Arg::Text(agent.model.as_deref())),
-        ("status", Arg::Text(Some(&status))),
-        ("error", Arg::Text(agent.error.as_deref())),
-        ("agent_cost_usd", Arg::Dollars(agent.cost.usd)),
-    ];
+    let about = json!({
+        "id": agent.id,
+        "parent": agent.parent_id,
+        "model": agent.model,
+        "status": agent.status,
+        "error": agent.error,
+        "agent_cost_usd": agent.cost.usd,
+    });
     // Perfetto drops slices of one track that overlap without nesting, so each ends where the next begins.
     let mut edges = Vec::new();
     for (at, &(start, end)) in runs.iter().enumerate() {
         let end = end.min(runs.get(at + 1).map_or(end, |next| next.0)).max(start);
         edges.extend([start, end]);
-        track.write(Event {
-            name,
-            cat: "run",
-            ph: "X",
-            ts: start,
-            dur: Some(end - start),
-            args: &about,
-            ..Event::default()
-        });
+        track.slice("run", name, start, end - start, about.clone())?;
     }
     for (at, &(start, call)) in calls.iter().enumerate() {
         let next_edge = edges.get(edges.partition_point(|&edge| edge <= start)).copied();
         let room =
             next_edge.into_iter().chain(calls.get(at + 1).map(|next| next.0)).min().map_or(i64::MAX, |end| end - start);
-        let dur = Some((call.duration_ms.unwrap_or(0) as i64).saturating_mul(1000).min(room));
+        let duration = (call.duration_ms.unwrap_or(0) as i64).saturating_mul(1000).min(room);
         let error = call.error.as_deref().or(call.is_error.then_some("failed"));
-        let args = &[
-            ("target", Arg::Text(call.target.as_deref())),
-            ("duration_ms", Arg::Count(call.duration_ms)),
-            ("error", Arg::Text(error)),
-        ];
-        track.write(Event { name: &call.name, cat: "tool", ph: "X", ts: start, dur, args, ..Event::default() });
+        let args = json!({ "target": call.target, "duration_ms": call.duration_ms, "error": error });
+        track.slice("tool", &call.name, start, duration, args)?;
     }
 
     for skill in agent.skills.iter().flatten() {
-        track.instant("skill", &format!("/{}", skill.skill), skill.timestamp, Some(&word(&skill.source)));
+        track.instant("skill", &format!("/{}", skill.skill), skill.timestamp, Some(&json_name(&skill.source)))?;
     }
     for mark in &agent.marks {
-        track.instant("mark", &word(&mark.kind), mark.timestamp, mark.text.as_deref());
+        track.instant("mark", &json_name(&mark.kind), mark.timestamp, mark.text.as_deref())?;
     }
     for compaction in agent.context.iter().flat_map(|context| &context.compactions) {
-        track.instant("mark", "compaction", compaction.timestamp, None);
+        track.instant("mark", "compaction", compaction.timestamp, None)?;
     }
+    Ok(())
 }

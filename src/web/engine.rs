@@ -2,7 +2,7 @@
 
 use super::memory::make_room;
 use super::{from_js, read_settings, to_js};
-use crate::export::{export, json_frame, write_json};
+use crate::export::{ExportOptions, export, json_frame, write_json};
 use crate::formats::LogFile;
 use crate::model::Timestamp;
 use crate::{Digest, Library, overview};
@@ -97,7 +97,10 @@ impl Engine {
 
     pub fn export(&self, format: JsValue, ids: Option<Vec<String>>, includes_text: bool) -> Result<Vec<u8>, JsValue> {
         let sessions = self.library.sessions(ids.as_deref());
-        Ok(export(from_js(format)?, &self.library.summary(&sessions, ids.is_none()), &sessions, includes_text))
+        let (summary, mut out) = (self.library.summary(&sessions, ids.is_none()), Vec::new());
+        export(from_js(format)?, &summary, &sessions, ExportOptions::with_text(includes_text), &mut out)
+            .map_err(JsError::from)?;
+        Ok(out)
     }
 
     /// `day_of` takes milliseconds since 1970.
