@@ -1,3 +1,14 @@
-//! What formats share.
+//! What formats share: the agent builder, a store of files, row helpers, and what a command or a path says.
 
+mod builder;
+mod commands;
+pub mod rows;
 pub mod skill_reads;
+mod store;
+
+pub use builder::{AgentBuilder, Call, CallResult, excerpt, skill_use};
+pub use commands::program_of;
+pub use store::{FileStore, Linker, Plan, StoredFile};
+
+/// How much of a message is kept. The rest is read from the file when someone asks.
+pub const EXCERPT_BYTES: usize = 200;

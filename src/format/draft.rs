@@ -16,6 +16,7 @@ pub struct SessionDraft<'a> {
     pub is_final: bool,
 }
 
+/// Made by [`crate::assemble::AgentBuilder`].
 #[derive(Default)]
 pub struct AgentDraft<'a> {
     /// With its identity, status, runs, times, skills, calls and marks. The analysis fills in the rest.
@@ -27,6 +28,16 @@ pub struct AgentDraft<'a> {
     pub windows: Vec<WindowEvidence<'a>>,
     /// In the order that their rows are shown.
     pub sources: Vec<Source>,
+    /// One for each of `agent.tool_calls`.
+    pub calls: Vec<CallDraft>,
+    /// What entered its context besides its own output, each with the number of requests before it.
+    pub inputs: Vec<(usize, Input)>,
+    /// For each change to the tools on offer, the number of requests before it.
+    pub tool_changes: Vec<usize>,
+    /// Waits that the log states. Those that requests, calls and prompts show are not among them.
+    pub waits: Vec<(WaitingFor, Timestamp, Timestamp)>,
+    /// Its first request holds a history that its own records do not, as a fork's does.
+    pub inherits_history: bool,
 }
 
 /// Something that was paid for.
@@ -34,7 +45,9 @@ pub struct AgentDraft<'a> {
 pub struct Request<'a> {
     /// Empty if unknown.
     pub model: &'a str,
+    /// When the response was first logged, and when last if that is later.
     pub timestamp: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
     /// `requests` is 0 for a part of another request, and for a total over an unknown number of them.
     pub usage: Usage,
     /// How much of the cache write lasts an hour.
@@ -49,7 +62,120 @@ pub struct Request<'a> {
     pub is_unfinished: bool,
     /// The size of the agent's context, if this request shows it. An estimate where `usage.requests` is 0.
     pub context_tokens: Option<u64>,
+    /// The length of the output that the log shows: text, thinking and calls.
+    pub output_chars: u64,
+    /// It wrote the summary of a compaction.
+    pub is_compaction: bool,
     pub row: Option<RowKey>,
+}
+
+/// What the analysis needs to know of a call beyond what is shown of it.
+#[derive(Clone, Debug, Default)]
+pub struct CallDraft {
+    pub action: Action,
+    /// The program of a command, the type of a dispatched agent, or the skill that it loaded.
+    pub subject: String,
+    /// The MCP server that has the tool.
+    pub server: String,
+    /// Of its whole input. 0 if unknown.
+    pub input_hash: u64,
+    /// `None` until it is answered.
+    pub outcome: Option<Outcome>,
+    pub result_chars: u64,
+    /// The skill whose text its result is.
+    pub read_skill: String,
+}
+
+/// What a tool does, whatever its program calls it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    #[default]
+    Other,
+    /// Reads the whole file that is its target.
+    Read,
+    /// Reads some lines of it.
+    ReadPart,
+    /// Writes or changes it.
+    Edit,
+    /// Runs a shell command.
+    Command,
+    /// Starts an agent or waits for one, and gives back its report.
+    Agent,
+    /// Loads a skill.
+    Skill,
+    /// Loads more tools.
+    LoadTools,
+    /// Waits for the user's answer.
+    AskUser,
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Outcome {
+    #[default]
+    Done,
+    Failed,
+    /// Failed because the file is too large to be read at once.
+    TooLarge,
+    /// Refused by the user, cancelled or interrupted, so it says nothing about the call.
+    NotRun,
+}
+
+/// Something that entered an agent's context.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub origin: Origin,
+    pub size: Size,
+    pub timestamp: Option<Timestamp>,
+    pub row: Option<RowKey>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// The system prompt and the tools. It holds for every later request, until another is given.
+    SystemPrompt,
+    /// A message from the user or the parent, or a typed command.
+    Prompt,
+    /// The result of the call at this index. `None` if the call is not in the log.
+    Result(Option<usize>),
+    /// A report or a message from another agent, with its type if that is known.
+    Agent(String),
+    /// The text of the skill with this name.
+    Skill(String),
+    /// What the hook with this name added.
+    Hook(String),
+    /// An instruction file such as `CLAUDE.md`, by its path.
+    InstructionFile(String),
+    /// A file that the user or the program attached, by its path.
+    AttachedFile(String),
+    /// Anything else that the program added, by the program's own word for it, such as `skill_listing`.
+    Reminder(String),
+    /// What a compaction left in place of the history.
+    Summary,
+}
+
+/// How much there is of an input. The analysis learns what that is in tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Size {
+    /// The length of its text, which may be taken as logged, escapes and all.
+    pub chars: u64,
+    /// Pictures, and other parts whose length says nothing, such as encrypted text.
+    pub images: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WaitingFor {
+    Model,
+    Tools,
+    Agents,
+    User,
+    Compaction,
+}
+
+impl Size {
+    pub fn text(chars: u64) -> Self {
+        Size { chars, images: 0 }
+    }
 }
 
 /// A window size that the logs state for a model.

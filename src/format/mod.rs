@@ -1,84 +1,103 @@
 //! What a log format implements. Nothing outside a format's own folder knows its files or its fields.
 //!
-//! A format is asked which entries of a folder it wants, turns each wanted file into a digest of facts, links digests
-//! into drafts of sessions, and turns a file into transcript rows on demand.
+//! A format says which entries of a folder are worth opening, recognises its own files, turns each into facts, links
+//! facts into drafts of sessions, and turns a file into transcript rows on demand.
 
 pub mod draft;
+mod facts;
+mod folder;
+mod program;
+pub mod rows;
 
-use crate::format::draft::SessionDraft;
+pub use facts::{read_facts, write_fact};
+pub use folder::{Entry, Folder, Want, file_name, without_suffix};
+pub use program::{Home, Program};
+
 use crate::model::{Diagnostic, Report};
 use crate::scan::Records;
-use crate::transcript::RowDraft;
-use serde::{Deserialize, Serialize};
+use draft::SessionDraft;
+use rows::RowMaker;
+
+pub type Emit = Box<dyn FnMut(crate::transcript::RowDraft<'_>)>;
+
+/// How much of a file [`Format::recognises`] is shown.
+pub const START_BYTES: usize = 4096;
 
 pub trait Format: Sync {
+    /// Names the format in digests, so it never changes.
+    fn id(&self) -> &'static str {
+        ""
+    }
+
+    /// The program that writes it. `None` for a second format of a program, and for sidetrace's own output.
+    fn program(&self) -> Option<&'static Program> {
+        None
+    }
+
+    /// Whether an id has a shape that the program generates, and so cannot spell anything private.
+    fn is_generated_id(&self, _id: &str) -> bool {
+        false
+    }
+
     /// Whether a folder is this format's alone, so that no other format looks at anything below it.
     fn owns(&self, _folder: &Folder) -> bool {
         false
     }
 
-    /// For each entry: whether to open the file or walk into the folder. Files that are not wanted are never opened.
+    /// For each entry: whether to open the file or walk into the folder. A file that no format wants is never opened.
     /// `is_owner` is true in a folder that this format owns, and below one.
     fn wants(&self, folder: &Folder, is_owner: bool) -> Vec<Want>;
 
-    /// Whether a file that another format wanted is this one's after all, going by its first bytes.
+    /// Whether an opened file is this format's. Every format is asked, whichever wanted it. `start` is its first
+    /// [`START_BYTES`] as text, so it may be empty or end in the middle of a record.
+    fn recognises(&self, path: &str, start: &str) -> Recognition {
+        if self.claims(path, start.as_bytes()) { Recognition::ByContent } else { Recognition::ByPath }
+    }
+
     fn claims(&self, _path: &str, _start: &[u8]) -> bool {
         false
     }
 
-    /// How to read a wanted file.
-    fn digester(&self, path: &str) -> Digester;
+    fn digester(&self, path: &str) -> Digester {
+        self.digester_of(path, "")
+    }
+
+    fn rows(&self, _selector: &str, _emit: Emit) -> Box<dyn Records> {
+        unreachable!()
+    }
+
+    /// Whether its rows join text from several records, so that a match need not lie in the bytes of one.
+    fn splits_text(&self) -> bool {
+        false
+    }
+
+    /// How to read a file that it recognised.
+    fn digester_of(&self, path: &str, _start: &str) -> Digester {
+        self.digester(path)
+    }
 
     fn store(&self) -> Box<dyn Store>;
 
-    /// Makes the rows of one [`crate::format::draft::Source`], and hands each to `emit`.
-    fn rows(&self, selector: &str, emit: Emit) -> Box<dyn Records>;
-}
-
-pub type Emit = Box<dyn FnMut(RowDraft<'_>)>;
-
-/// A listing. The top of a drop is a folder too, with an empty path.
-pub struct Folder<'a> {
-    /// With `/` between its parts, from the dropped folder's own name down.
-    pub path: &'a str,
-    pub entries: &'a [Entry],
-}
-
-/// A name in a folder.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub name: String,
-    pub is_folder: bool,
-}
-
-impl Folder<'_> {
-    pub fn name(&self) -> &str {
-        file_name(self.path)
-    }
-
-    /// The user named these entries one by one.
-    pub fn is_top(&self) -> bool {
-        self.path.is_empty()
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.entries.iter().any(|entry| entry.name.eq_ignore_ascii_case(name))
+    /// Makes the rows of a file for some of its [`draft::Source`]s in one pass, and hands each to `emit`.
+    /// With no selectors it makes the rows of every record, whoever's they are.
+    fn row_maker(&self, _path: &str, _start: &str, _selectors: &[String], _emit: rows::Emit) -> RowMaker {
+        RowMaker::None
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Want {
+/// How sure a format is that a file is its own. The surest one reads it, and a file that none recognises is no log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Recognition {
     No,
-    Yes,
-    /// With the entries of this folder that give the same name, and all below them, it makes up a session.
-    /// Such groups are read newest first and shown only when whole.
-    InGroup(String),
+    /// It has the name or the place of one, though its start may be damaged or missing.
+    ByPath,
+    ByContent,
 }
 
 pub enum Digester {
     /// JSON lines: streamed, and resumed when the file grows.
     Lines(Box<dyn LineDigester>),
-    /// A small file that is read whole: its path and text give the facts, or the reason why not.
+    /// A file that is read whole: its path and text give the facts, or the reason why not.
     Document { max_bytes: usize, digest: fn(&str, &str) -> Result<Vec<u8>, String> },
 }
 
@@ -89,6 +108,7 @@ pub trait LineDigester: Records {
 }
 
 /// Holds the facts of every file of one format. What it gives must not depend on the order in which they came.
+/// [`crate::assemble::FileStore`] is one that serves most formats.
 pub trait Store {
     /// Adds a file. One that has changed is taken out first.
     fn put(&mut self, path: &str, facts: Vec<u8>);
@@ -113,26 +133,4 @@ pub trait Store {
 
     /// For a format whose files say more about the report than their sessions do.
     fn amend(&self, _report: &mut Report) {}
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// `name` without `suffix`, in any case.
-pub fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
-    let (stem, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
-    end.eq_ignore_ascii_case(suffix).then_some(stem)
-}
-
-/// Appends one fact to a digest, for a format that has no layout of its own.
-pub fn write_fact(facts: &mut Vec<u8>, fact: &impl Serialize) {
-    // Writing to memory cannot fail.
-    facts.extend(postcard::to_allocvec(fact).unwrap_or_default());
-}
-
-/// The facts of a digest, borrowing their text from it.
-pub fn read_facts<'a, T: Deserialize<'a>>(facts: &'a [u8]) -> impl Iterator<Item = T> {
-    let mut source = postcard::Deserializer::from_bytes(facts);
-    std::iter::from_fn(move || T::deserialize(&mut source).ok())
 }

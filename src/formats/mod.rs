@@ -4,12 +4,33 @@ pub mod claude;
 mod massgen;
 mod saved;
 
-use crate::format::{Entry, Folder, Format, Want};
+use crate::format::{Entry, Folder, Format, Program, Recognition, Want};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// An entry goes to the first one that wants it.
+/// An entry is opened for the first one that wants it. Of two that have a session, the later one's is shown.
 pub static FORMATS: &[&dyn Format] = &[&saved::Saved, &massgen::Massgen, &claude::Claude];
+
+/// The programs whose logs can be read, the most used first.
+pub fn programs() -> impl Iterator<Item = &'static Program> {
+    FORMATS.iter().rev().filter_map(|format| format.program())
+}
+
+/// The index of the format with this id.
+pub fn by_id(id: &str) -> Option<usize> {
+    FORMATS.iter().position(|format| format.id() == id)
+}
+
+/// Whether any program generates ids of this shape.
+pub fn is_generated_id(id: &str) -> bool {
+    FORMATS.iter().any(|format| format.is_generated_id(id))
+}
+
+/// The format that reads a file: the surest, and of several the one that wanted it. `None` if it is no log.
+pub fn recognise(path: &str, start: &str, wanted_by: usize) -> Option<usize> {
+    let answers = FORMATS.iter().enumerate().map(|(at, format)| (format.recognises(path, start), at == wanted_by, at));
+    answers.max().filter(|(recognition, ..)| *recognition != Recognition::No).map(|(.., at)| at)
+}
 
 /// Folders that are large and never hold logs.
 const SKIPPED: [&str; 7] = ["node_modules", ".git", ".hg", ".venv", "venv", "__pycache__", "__MACOSX"];

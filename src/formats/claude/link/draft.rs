@@ -123,7 +123,14 @@ pub fn draft<'a>(
         })
     }));
     let shown = Agent { marks: activity.marks, ..shown };
-    AgentDraft { agent: shown, requests, compactions: activity.compactions, windows, sources: activity.sources }
+    AgentDraft {
+        agent: shown,
+        requests,
+        compactions: activity.compactions,
+        windows,
+        sources: activity.sources,
+        ..AgentDraft::default()
+    }
 }
 
 fn without_window(model: &str) -> &str {

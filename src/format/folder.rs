@@ -1,0 +1,49 @@
+//! A folder's listing, and what a format wants of it.
+
+/// A listing. The top of a drop is a folder too, with an empty path.
+pub struct Folder<'a> {
+    /// With `/` between its parts, from the dropped folder's own name down.
+    pub path: &'a str,
+    pub entries: &'a [Entry],
+}
+
+/// A name in a folder.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    pub is_folder: bool,
+}
+
+impl Folder<'_> {
+    pub fn name(&self) -> &str {
+        file_name(self.path)
+    }
+
+    /// The user named these entries one by one.
+    pub fn is_top(&self) -> bool {
+        self.path.is_empty()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.entries.iter().any(|entry| entry.name.eq_ignore_ascii_case(name))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Want {
+    No,
+    Yes,
+    /// With the entries of this folder that give the same name, and all below them, it makes up a session.
+    /// Such groups are read newest first and shown only when whole.
+    InGroup(String),
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `name` without `suffix`, in any case.
+pub fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
+    let (stem, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+    end.eq_ignore_ascii_case(suffix).then_some(stem)
+}

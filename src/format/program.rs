@@ -1,0 +1,28 @@
+//! What the page and the command need to know about an agent program.
+
+use serde::Serialize;
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Program {
+    /// The `format` of its sessions.
+    pub id: &'static str,
+    pub name: &'static str,
+    /// The folder that it keeps its files in, such as `.claude`.
+    pub folder: &'static str,
+    /// Where the logs are inside that, such as `projects`.
+    pub logs: &'static str,
+    /// `None` if the folder is in each project, and not in the user's home.
+    pub home: Option<Home>,
+    /// With `{id}` for the session's id.
+    pub resume_command: Option<&'static str>,
+}
+
+/// The environment variable that moves a program's folder.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Home {
+    pub variable: &'static str,
+    /// It names the folder's parent, in place of the user's home. Otherwise it names the folder itself.
+    pub is_parent: bool,
+}
