@@ -5,7 +5,7 @@ import { instantiate, messageOf, type Task, type Wasm } from '../wasm/bindings.j
 
 /** Opaque but for what is needed to check that a file was only appended to. */
 export interface Resume {
-  position: { witnesses: { offset: number; length: number }[] }
+  position: { samples: { offset: number; length: number }[] }
 }
 
 export type Work =
@@ -116,9 +116,9 @@ export class Runner {
   }
 
   async #isIntact(content: Content, { position }: Resume): Promise<boolean> {
-    for (const witness of position.witnesses) {
-      const bytes = await readRange(content, witness.offset, witness.length, this.#files)
-      if (!this.#instance().isUnchanged(witness, bytes)) return false
+    for (const sample of position.samples) {
+      const bytes = await readRange(content, sample.offset, sample.length, this.#files)
+      if (!this.#instance().isUnchanged(sample, bytes)) return false
     }
     return true
   }

@@ -109,7 +109,7 @@ impl Reader {
             State::Lines(mut lines, mut digester) => {
                 let (position, settled) = lines.settle();
                 let mut facts = digester.take_facts();
-                (head.resume, head.settled, head.settled_bytes) = (Some(position), settled, facts.len());
+                (head.resume, head.settled, head.settled_bytes) = (position, settled, facts.len());
                 head.unsettled = lines.finish(&mut *digester);
                 facts.extend(digester.take_facts());
                 Ok(facts)

@@ -104,10 +104,10 @@ fn check_reader(bytes: &[u8], library: &mut Library) {
     if format != file.format {
         return;
     }
-    if let (super::position::Encoding::Utf8, mark) = super::position::Encoding::detect(bytes) {
-        let lines = report.lines;
+    if !report.diagnostics.iter().any(|note| note.kind == "utf-16") {
+        let (lines, text) = (report.lines, bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
         let counted = lines.read + lines.recovered + lines.blank + lines.reported + lines.pending;
-        assert_eq!(counted, bytes[mark..].split_inclusive(|&byte| byte == b'\n').count() as u64);
+        assert_eq!(counted, text.split_inclusive(|&byte| byte == b'\n').count() as u64);
     }
     library.add(read(Reader::new(file), &bytes[..seed % (bytes.len() + 1)], usize::MAX));
     if let Some(resume) = library.resume(file).filter(|resume| resume.format == format) {

@@ -12,6 +12,17 @@ pub enum Shape {
     Scalar,
 }
 
+impl Shape {
+    pub(super) fn of(source: &[u8]) -> Shape {
+        match source.first() {
+            Some(b'{') => Shape::Object,
+            Some(b'[') => Shape::Array,
+            Some(b'"') => Shape::String,
+            _ => Shape::Scalar,
+        }
+    }
+}
+
 /// A position at one JSON value. Each method but `shape` consumes that value.
 ///
 /// Asking for the wrong shape skips the value and gives nothing, so a mistyped field loses only itself.

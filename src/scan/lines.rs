@@ -1,15 +1,17 @@
 //! Splits a stream into lines, whatever the cuts between its chunks, and accounts for every one.
 
 use super::cursor::Stop;
-use super::position::Encoding;
 use super::repair::salvage;
-use super::{Damage, MAX_LINE_BYTES, Place, Position, Records, Tally};
+use super::{Damage, Decoder, MAX_LINE_BYTES, Place, Position, Records, Tally};
 use std::mem::take;
 
 /// Larger chunks are cut up, so that only a line gathered in `partial` can pass the length limit.
 const PIECE_BYTES: usize = 4 << 20;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 pub struct Lines {
+    decoder: Decoder,
     /// Just after the last whole line.
     position: Position,
     tally: Tally,
@@ -29,36 +31,30 @@ struct Block {
 
 impl Lines {
     pub fn new(position: Position) -> Self {
-        Lines { position, tally: Tally::default(), partial: Vec::new(), dropped: 0, block: None }
+        let decoder = if position.offset == 0 { Decoder::default() } else { Decoder::Utf8 };
+        Lines { decoder, position, tally: Tally::default(), partial: Vec::new(), dropped: 0, block: None }
     }
 
     pub fn feed(&mut self, chunk: &[u8], sink: &mut dyn Records) {
-        for piece in chunk.chunks(PIECE_BYTES) {
-            match self.position.encoding {
-                Some(Encoding::Utf8) => self.feed_utf8(piece, sink),
-                Some(encoding) => self.feed_utf16(piece, encoding, sink),
-                None if self.partial.is_empty() && piece.len() >= 4 => self.begin(piece, sink),
-                None => {
-                    self.partial.extend_from_slice(piece);
-                    if self.partial.len() >= 4 {
-                        let start = take(&mut self.partial);
-                        self.begin(&start, sink);
-                    }
-                }
-            }
-        }
+        chunk.chunks(PIECE_BYTES).for_each(|piece| self.decode(piece, false, sink));
     }
 
-    /// Where a later read goes on, and the tally up to there. Call it once, before `finish`.
-    pub fn settle(&mut self) -> (Position, Tally) {
-        (self.block.as_ref().map_or(self.position, |block| block.start), take(&mut self.tally))
+    /// Whether the offsets of places are not those of the file.
+    pub fn is_converted(&self) -> bool {
+        self.decoder.is_converting()
+    }
+
+    /// Where a later read goes on, if one can, and the tally up to there. Call it once, before `finish`.
+    pub fn settle(&mut self) -> (Option<Position>, Tally) {
+        let position = self.block.as_ref().map_or(self.position, |block| block.start);
+        ((!self.is_converted()).then_some(position), take(&mut self.tally))
     }
 
     /// Reads a last line that has no newline. It may still grow, so a later read takes it again.
     pub fn finish(mut self, sink: &mut dyn Records) -> Tally {
-        if self.position.encoding.is_none() {
-            let start = take(&mut self.partial);
-            self.begin(&start, sink);
+        self.decode(&[], true, sink);
+        if self.is_converted() {
+            self.tally.note(Damage::Utf16, 1);
         }
         let last = take(&mut self.partial);
         if !last.is_empty() || self.dropped > 0 {
@@ -71,21 +67,20 @@ impl Lines {
         self.tally
     }
 
-    fn begin(&mut self, start: &[u8], sink: &mut dyn Records) {
-        let (encoding, mark) = Encoding::detect(start);
-        if encoding != Encoding::Utf8 {
-            self.tally.note(Damage::Utf16, 1);
-        } else if mark > 0 {
-            self.tally.note(Damage::ByteOrderMark, 1);
-        }
-        self.position.encoding = Some(encoding);
-        self.position.offset += mark as u64;
-        self.feed(&start[mark..], sink);
+    fn decode(&mut self, piece: &[u8], is_last: bool, sink: &mut dyn Records) {
+        let mut decoder = take(&mut self.decoder);
+        decoder.decode(piece, is_last, &mut |text| self.split(text, sink));
+        self.decoder = decoder;
     }
 
-    fn feed_utf8(&mut self, mut bytes: &[u8], sink: &mut dyn Records) {
+    fn split(&mut self, mut bytes: &[u8], sink: &mut dyn Records) {
+        if self.position.offset == 0 && self.partial.is_empty() && bytes.starts_with(BYTE_ORDER_MARK) {
+            self.tally.note(Damage::ByteOrderMark, 1);
+            self.position.offset = BYTE_ORDER_MARK.len() as u64;
+            bytes = &bytes[BYTE_ORDER_MARK.len()..];
+        }
         if !self.partial.is_empty() || self.dropped > 0 {
-            let Some(length) = Encoding::Utf8.line_length(bytes) else { return self.keep(bytes) };
+            let Some(length) = line_length(bytes) else { return self.keep(bytes) };
             self.complete(&bytes[..length], sink);
             bytes = &bytes[length..];
         }
@@ -95,13 +90,12 @@ impl Lines {
                 None => sink.take_fast(whole, self.place(0), &mut self.tally).ok(),
                 Some(_) => None,
             };
-            let (line, rest) =
-                whole.split_at(taken.or_else(|| Encoding::Utf8.line_length(whole)).unwrap_or(whole.len()));
+            let (line, rest) = whole.split_at(taken.or_else(|| line_length(whole)).unwrap_or(whole.len()));
             if taken.is_some() {
                 self.tally.lines.read += 1;
                 self.advance(line.len() as u64);
-                if rest.is_empty() || self.position.witnesses[0].length == 0 {
-                    self.position.witness(line);
+                if rest.is_empty() || self.position.samples[0].length == 0 {
+                    self.position.sample(line);
                 }
             } else {
                 self.line(line, true, sink);
@@ -109,24 +103,6 @@ impl Lines {
             whole = rest;
         }
         self.keep(cut);
-    }
-
-    fn feed_utf16(&mut self, mut bytes: &[u8], encoding: Encoding, sink: &mut dyn Records) {
-        if let ([.., first], [second, rest @ ..]) = (self.partial.as_slice(), bytes)
-            && self.partial.len() % 2 == 1
-        {
-            let unit = [*first, *second];
-            self.partial.pop();
-            self.feed_utf16(&unit, encoding, sink);
-            bytes = rest;
-        }
-        while let Some(length) = encoding.line_length(bytes) {
-            self.complete(&bytes[..length], sink);
-            bytes = &bytes[length..];
-        }
-        let (units, half) = bytes.split_at(bytes.len() & !1);
-        self.keep(units);
-        self.partial.extend_from_slice(half);
     }
 
     fn keep(&mut self, bytes: &[u8]) {
@@ -149,8 +125,7 @@ impl Lines {
     }
 
     fn place(&self, length: u64) -> Place {
-        let Position { offset, lines, encoding, .. } = self.position;
-        Place { line: lines + 1, offset, length, encoding: encoding.unwrap_or_default() }
+        Place { line: self.position.lines + 1, offset: self.position.offset, length }
     }
 
     fn advance(&mut self, length: u64) {
@@ -158,20 +133,18 @@ impl Lines {
         self.position.lines += 1;
     }
 
-    /// One line that did not take the short way through `feed_utf8`.
+    /// One line that did not take the short way through `split`.
     fn line(&mut self, source: &[u8], is_ended: bool, sink: &mut dyn Records) {
         let dropped = take(&mut self.dropped);
         let place = self.place(source.len() as u64 + dropped);
         if dropped > 0 || source.trim_ascii_end().len() > MAX_LINE_BYTES {
             self.abandon_block();
             self.report(Damage::TooLong, place.line);
-        } else if place.encoding == Encoding::Utf8 {
-            self.read(source, place, is_ended, sink);
         } else {
-            self.read(place.encoding.decode(source).as_bytes(), place, is_ended, sink);
+            self.read(source, place, is_ended, sink);
         }
         self.advance(place.length);
-        self.position.witness(source);
+        self.position.sample(source);
     }
 
     fn read(&mut self, line: &[u8], place: Place, is_ended: bool, sink: &mut dyn Records) {
@@ -247,7 +220,7 @@ impl Lines {
         if is_last {
             let start = block.start;
             let length = place.offset + place.length - start.offset;
-            let whole = Place { line: start.lines + 1, offset: start.offset, length, ..place };
+            let whole = Place { line: start.lines + 1, offset: start.offset, length };
             if sink.take_fast(block.text.as_bytes(), whole, &mut self.tally).is_ok() {
                 self.tally.lines.recovered += block.lines;
                 self.tally.note(Damage::Pretty, whole.line);
@@ -263,4 +236,9 @@ impl Lines {
             (1..=block.lines).for_each(|line| self.report(Damage::BadLine, block.start.lines + line));
         }
     }
+}
+
+/// The length of the first line with its newline.
+fn line_length(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr(b'\n', bytes).map(|at| at + 1)
 }

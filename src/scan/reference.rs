@@ -43,12 +43,7 @@ fn elements(source: &str) -> Vec<&RawValue> {
 
 impl<'a> Json<'a> for Reference<'a> {
     fn shape(&mut self) -> Shape {
-        match self.0.as_bytes().first() {
-            Some(b'{') => Shape::Object,
-            Some(b'[') => Shape::Array,
-            Some(b'"') => Shape::String,
-            _ => Shape::Scalar,
-        }
+        Shape::of(self.0.as_bytes())
     }
 
     fn object(&mut self, mut field: impl FnMut(&mut Self, &[u8])) -> &'a [u8] {

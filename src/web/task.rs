@@ -6,7 +6,7 @@ use crate::export::write_json;
 use crate::formats::LogFile;
 use crate::model::RowBody;
 use crate::pipeline::reader::{Reader, Resume};
-use crate::scan::Witness;
+use crate::scan::Sample;
 use crate::transcript::{Piece, RowReader, add_piece};
 use js_sys::{Function, Uint8Array};
 use std::cell::RefCell;
@@ -100,10 +100,10 @@ impl Task {
     }
 }
 
-/// Whether the bytes now at a witness's place are the ones that were read there.
+/// Whether the bytes now at a sample's place are the ones that were read there.
 #[wasm_bindgen(js_name = isUnchanged)]
-pub fn is_unchanged(witness: JsValue, bytes: &[u8]) -> Result<bool, JsValue> {
-    Ok(from_js::<Witness>(witness)?.matches(bytes))
+pub fn is_unchanged(sample: JsValue, bytes: &[u8]) -> Result<bool, JsValue> {
+    Ok(from_js::<Sample>(sample)?.matches(bytes))
 }
 
 /// A row's body from its pieces and the bytes now at each one's place. Null if any is no longer what it was.
