@@ -1,7 +1,7 @@
 /** Three weeks of smaller sessions, so that the library has days to chart and runs to compare. */
 
-import { session } from './transcript.js'
-import { SKILLS_OFFERED, skillBody, work } from './routine.js'
+import { listTables, readOrders, sessionIn, work } from './routine.js'
+import { skillBody } from './texts.js'
 
 const AGENTS = {
   Explore: { model: 'claude-haiku-4-5', description: 'Look around' },
@@ -26,25 +26,26 @@ const SESSIONS = [
 
 export function earlierSessions() {
   return SESSIONS.map(([day, project, title, agents, typed]) => {
-    const main = session({
+    const main = sessionIn(project, {
       id: `d3a0${(day * 2749).toString(16).padStart(4, '0')}-7c1e-4b52-8f36-91a4e6c0b7d2`,
-      cwd: `/home/dev/${project}`,
       title,
       startedAt: new Date(Date.UTC(2026, 11, day, 9 + (day % 6), (day * 7) % 60)).toISOString(),
-      model: 'claude-opus-4-5',
-      skillsOffered: SKILLS_OFFERED,
     })
     work(main.prompt(`${title}.`), 8 + (day % 5))
+    if (project === 'shop') readOrders(main)
+    if (project === 'warehouse') listTables(work(main, 9))
+    work(main, 6)
     for (const [type, steps] of Object.entries(agents)) {
       const { calls, preloads = [], ...options } = AGENTS[type]
       const agent = main.dispatch(type, options)
       for (const skill of preloads) agent.preload(skill, { body: skillBody(skill, 9000) })
       if (calls) agent.skill(calls, { body: skillBody(calls, 5200) })
+      if (project === 'shop' && type !== 'tester') readOrders(agent)
       work(agent, steps, { edits: type === 'builder' })
       if (day === 10 && type === 'tester') agent.fail()
       else agent.finish()
     }
     if (typed) main.typed(typed, { body: skillBody(typed, 2400) })
-    return work(main, 4).say('Done, and the tests pass.')
+    return work(main, 7, { edits: true }).say('Done, and the tests pass.')
   })
 }

@@ -1,7 +1,7 @@
 /** The session that the demo opens on: a long run in which most things that can go wrong do. */
 
-import { session } from './transcript.js'
-import { SKILLS_OFFERED, skillBody, work } from './routine.js'
+import { listTables, readOrders, sessionIn, work } from './routine.js'
+import { skillBody, testReport, thoughtOn } from './texts.js'
 
 const OPUS = 'claude-opus-4-5'
 const SONNET = 'claude-sonnet-4-5'
@@ -14,24 +14,20 @@ const PARCEL_PNG =
 const TASKS = ['Plan the change', 'Charge for wrapping', 'Add the checkout option', 'Review', 'Print gift notes']
 
 export function giftWrapping() {
-  const main = session({
+  const main = sessionIn('shop', {
     id: '6f1d2c84-3b7a-4e59-9a10-5c2e8d47b3f1',
     title: 'Add gift wrapping to checkout',
     branch: 'gift-wrapping',
     startedAt: '2026-12-18T09:12:00Z',
-    model: OPUS,
-    skillsOffered: SKILLS_OFFERED,
   })
-  main.helper().say('Ready.', { grow: 3000, output: 10 })
-  main.helper().say('Ready.', { grow: 3200, output: 10 })
+  main.helper().say('Ready.')
+  main.helper().say('Ready.')
   main.prompt([
     { type: 'text', text: 'Add **gift wrapping** to checkout: €3.50 an item, with an optional note. Use this icon.' },
     { type: 'image', source: { type: 'base64', media_type: 'image/png', data: PARCEL_PNG } },
   ])
-  main.think('This touches prices, tax and the checkout page. A plan first, then builders in parallel.', {
-    grow: 18_000,
-  })
-  progress(work(main, 4), 0)
+  main.think('This touches prices, tax and the checkout page. A plan first, then builders in parallel.')
+  progress(listTables(work(main, 12)), 0)
   plan(main)
   progress(main, 1)
   build(main)
@@ -39,11 +35,12 @@ export function giftWrapping() {
   const reviewer = review(main)
   main.say('The review found a rounding error in refunds. Shall I fix it in this branch?')
 
-  // After lunch the prompt cache has expired.
+  // After lunch the prompt caches have expired, and the reviewer loads its skills again.
   main.wait(95 * 60).prompt('Yes, fix it.')
-  main.think('Round once, on the order total.', { isCacheLost: true })
+  main.think('Round once, on the order total.')
   work(main, 7, { edits: true })
-  reviewer.resume('Check the refund fix too.').think('Only refunds changed.', { isCacheLost: true })
+  reviewer.resume('Check the refund fix too.').preload('style-guide', { body: STYLE })
+  reviewer.preload('money-rules', { body: MONEY }).think('Only refunds changed.')
   work(reviewer, 8).finish('The refund fix is right.')
   work(main.forkSkill('stock-audit', { model: HAIKU }), 8).finish('There is paper for 140 parcels.')
   main.say('Refunds are fixed and reviewed, and there is enough paper in stock.').wait(70)
@@ -71,7 +68,7 @@ function plan(main) {
   work(planner.skill('test-plan', { args: 'gift wrapping', body: skillBody('test-plan', 5200) }), 3)
   const prices = planner.dispatch('Explore', { description: 'Find where prices add up', model: HAIKU })
   const form = planner.dispatch('Explore', { description: 'Map the checkout form', model: HAIKU })
-  work(prices, 16, { grow: 3000 }).finish('Totals are added up in `price.ts`, and again in `refund.ts`.')
+  work(prices, 16).finish('Totals are added up in `price.ts`, and again in `refund.ts`.')
   work(form, 11).finish('The form is built from `fields.ts`.')
   work(planner, 3).finish(
     '1. **Prices:** add `extrasOf(line)` to every total.\n2. **Checkout:** a tick box and a note.',
@@ -95,13 +92,9 @@ function build(main) {
   }
   browser.interrupt()
 
-  work(prices, 40, { edits: true, grow: 2200 })
+  work(readOrders(prices), 40, { edits: true })
   const unit = prices.dispatch('tester', { description: 'Run the unit tests', model: HAIKU })
-  const lines = Array.from(
-    { length: 300 },
-    (_, index) => `ok ${index + 1} - wrapping is charged once (case ${index + 1})`,
-  )
-  work(unit, 5).tool('Bash', { command: 'npm test' }, { result: lines.join('\n'), seconds: 48 })
+  work(unit, 5).tool('Bash', { command: 'npm test' }, { result: testReport('wrapping', 300), seconds: 48 })
   unit.finish('All 300 tests pass.')
   work(prices, 6, { edits: true }).finish('Wrapping is charged per item, and taxed like the item.')
   work(retry, 4).finish('The option is in. The browser tests could not start: port 3000 is taken.')
@@ -111,16 +104,14 @@ function review(main) {
   const prompt = 'Review the gift wrapping branch. Read every module that touches money, and check the rounding.'
   const reviewer = main.dispatch('reviewer', { description: 'Review the branch', prompt, model: OPUS })
   reviewer.preload('style-guide', { body: STYLE }).preload('money-rules', { body: MONEY })
-  reviewer.think('Start from the totals, and follow each caller.', { grow: 16_000 })
-  while (reviewer.contextTokens < 172_000) work(reviewer, 1, { grow: 3400 })
-  reviewer.tool(
-    'Read',
-    { file_path: 'fixtures/orders.json' },
-    { grow: 182_400 - reviewer.contextTokens, result: '[…]' },
-  )
-  reviewer.compact({ postTokens: 14_000, summary: 'Every total is checked. Refunds and invoices are left.' })
-  reviewer.tool('Read', { file_path: '.claude/skills/sql-review/SKILL.md' }, { result: skillBody('sql-review', 1500) })
-  return work(reviewer, 26, { grow: 4400 }).finish(`One real problem:
+  reviewer.think('Start from the totals, and follow each caller.')
+  readOrders(work(reviewer, 4))
+  while (reviewer.contextTokens < 142_000) work(reviewer, 1)
+  readOrders(reviewer).think('That is the same fixture as before.')
+  reviewer.compact({ summary: `Every total is checked. Refunds and invoices are left.\n\n${thoughtOn('order', 90)}` })
+  const file_path = `${main.cwd}/.claude/skills/sql-review/SKILL.md`
+  reviewer.tool('Read', { file_path }, { result: skillBody('sql-review', 1500) })
+  return work(readOrders(reviewer), 22).finish(`One real problem:
 
 - \`refund.ts\` rounds each line, so three wrapped items refund **one cent** too much.
 

@@ -1,7 +1,7 @@
 /** A session with teammates and a workflow, whose logs are not quite whole. */
 
-import { session } from './transcript.js'
-import { SKILLS_OFFERED, skillBody, work } from './routine.js'
+import { sessionIn, work } from './routine.js'
+import { skillBody } from './texts.js'
 
 const RUN = 'wf_5d1c07aa-e42'
 const LANGUAGES = ['French', 'German', 'Spanish']
@@ -9,13 +9,10 @@ const LANGUAGES = ['French', 'German', 'Spanish']
 const message = (from, text) => `<teammate-message teammate_id="${from}">\n${text}\n</teammate-message>`
 
 export function teamwork() {
-  const main = session({
+  const main = sessionIn('handbook', {
     id: '2b9e7a41-6c05-4d83-b7f2-0a3e5c918d64',
-    cwd: '/home/dev/handbook',
     title: 'Translate the returns policy',
     startedAt: '2026-12-12T13:20:00Z',
-    model: 'claude-opus-4-5',
-    skillsOffered: SKILLS_OFFERED,
   })
   work(main.prompt('Rewrite the returns policy in plain words, then translate it.'), 5)
   rewrite(main)

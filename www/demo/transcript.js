@@ -11,9 +11,17 @@
  * Records are only ever added: to let a log grow, carry on and write it again.
  */
 
+import { Meter, tokensOf } from './meter.js'
+
 let sessionCount = 0
 
-/** Starts a session and returns its main agent. */
+/** A subagent has a shorter system prompt and fewer tools than main. */
+const AGENT_START_TOKENS = 9500
+
+/**
+ * Starts a session and returns its main agent. With `billing`, the options of a `Meter`, token counts follow from the
+ * text and the pauses, and a response's `output` and `grow` have no effect.
+ */
 export function session(options = {}) {
   const number = ++sessionCount
   const {
@@ -26,8 +34,9 @@ export function session(options = {}) {
     model = 'claude-opus-4-6',
     title,
     skillsOffered,
+    billing,
   } = options
-  const shared = { id, number, cwd, folder, branch, version, agents: [], idCount: 0 }
+  const shared = { id, number, cwd, folder, branch, version, billing, agents: [], idCount: 0 }
   const main = new Agent(shared, { model, now: Date.parse(startedAt) })
   if (title) main.line({ type: 'ai-title', aiTitle: title, sessionId: id })
   if (skillsOffered) main.record({ type: 'attachment', attachment: { type: 'skill_listing', names: skillsOffered } })
@@ -47,12 +56,14 @@ class Agent {
   lines = []
   contextTokens = 0
   #shared
+  #meter
   #lastUuid = null
   #run = null
 
   constructor(shared, { model, now, id = null, parent = null, meta = null, links = [] }) {
     this.#shared = shared
-    Object.assign(this, { model, now, id, parent, meta, links, sessionId: shared.id })
+    this.#meter = shared.billing && new Meter(id ? { startTokens: AGENT_START_TOKENS } : shared.billing)
+    Object.assign(this, { model, now, id, parent, meta, links, sessionId: shared.id, cwd: shared.cwd })
     shared.agents.push(this)
   }
 
@@ -94,7 +105,15 @@ class Agent {
 
   /** A message to the agent: text, or content blocks. */
   prompt(content, fields = {}) {
+    this.#meter?.add(content)
     return this.record({ type: 'user', message: { role: 'user', content }, ...fields })
+  }
+
+  /** A hook, such as `SessionStart` or `PostToolUse:Edit`, adds `text` to the context. */
+  hook(hookName, text) {
+    this.#meter?.add(text)
+    const attachment = { type: 'hook_additional_context', content: [text], hookName, hookEvent: hookName.split(':')[0] }
+    return this.record({ type: 'attachment', attachment })
   }
 
   think(thinking, options) {
@@ -140,6 +159,8 @@ class Agent {
   }
 
   compact({ trigger = 'auto', postTokens = 9000, summary = 'The work so far, in short.' } = {}) {
+    this.#meter?.clear()
+    if (this.#meter) postTokens = this.#meter.contextTokens + tokensOf(summary)
     const compactMetadata = { trigger, preTokens: this.contextTokens, postTokens }
     this.wait(20).record({ type: 'system', subtype: 'compact_boundary', compactMetadata })
     this.contextTokens = postTokens
@@ -246,24 +267,29 @@ class Agent {
     return this.prompt([block], { toolUseResult: isError ? `Error: ${content}` : toolUseResult })
   }
 
-  #respond(block, stopReason, { output = 200, grow = this.contextTokens ? 1000 : 10_000, isCacheLost = false } = {}) {
-    const cached = isCacheLost ? 0 : this.contextTokens
-    this.contextTokens += grow
-    const fresh = Math.min(4, grow)
-    const usage = {
-      input_tokens: fresh,
-      cache_creation_input_tokens: this.contextTokens - cached - fresh,
-      cache_read_input_tokens: cached,
-      output_tokens: output,
-    }
+  #respond(block, stopReason, options = {}) {
+    const usage = this.#meter?.bill(block, this.now, options.isCacheLost) ?? this.#scriptedUsage(options)
+    this.contextTokens = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
+    const seconds = this.#meter ? 2.5 + usage.output_tokens / 45 : 1 + usage.output_tokens / 100
     const head = { id: this.#newId('msg_'), type: 'message', role: 'assistant', model: this.model }
     const message = { ...head, content: [block], stop_reason: stopReason, usage }
-    this.wait(1 + output / 100).record({ message, requestId: this.#newId('req_'), type: 'assistant' })
+    this.wait(seconds).record({ message, requestId: this.#newId('req_'), type: 'assistant' })
     if (this.#run && this.links.includes('progress')) {
       const data = { type: 'agent_progress', agentId: this.id, message: JSON.parse(this.lines.at(-1)) }
       this.parent.record({ type: 'progress', data, parentToolUseID: this.#run.toolUseId })
     }
     return this
+  }
+
+  #scriptedUsage({ output = 200, grow = this.contextTokens ? 1000 : 10_000, isCacheLost = false }) {
+    const cached = isCacheLost ? 0 : this.contextTokens
+    const fresh = Math.min(4, grow)
+    return {
+      input_tokens: fresh,
+      cache_creation_input_tokens: this.contextTokens + grow - cached - fresh,
+      cache_read_input_tokens: cached,
+      output_tokens: output,
+    }
   }
 
   #skillText(skill, body = `# ${skill}\n\nFollow the rules of ${skill}.`) {
