@@ -71,7 +71,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
           <Stat label="With findings">{count(sum(shown, ({ findings }) => Math.min(findings.length, 1)))}</Stat>
         </dl>
       </div>
-      <DaysChart days={overview.days} />
+      <DaysChart overview={overview} />
       <FilterBar sessions={sessions} filter={place} />
       <div class="tab-bar">
         <Tabs label="Library" tabs={tabs} current={tab} onSelect={(list) => navigate(here({ list }))} />

@@ -44,7 +44,7 @@ let redrawTimer: ReturnType<typeof setTimeout> | undefined
 export function openLogs(input: Input): void {
   // After a reload the hash still names a place, and the same folder leads back to it.
   const isReturn = logs.get().library === null && !route.get().demo
-  navigate(isReturn ? route.get() : {}, { replace: isReturn, isAfresh: !isReturn })
+  if (!isReturn) navigate({}, { isAfresh: true })
   void read(input, 'files')
 }
 

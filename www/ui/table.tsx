@@ -56,24 +56,25 @@ interface Props<T> {
   onKey?: (key: string, item: T) => boolean
   tree?: { branchOf: (item: T) => Branch; onToggle: (item: T) => void }
   classOf?: (item: T) => string | false
+  rowPx?: number | undefined
 }
 
 const ROW_PX = 30
-const rowSize = () => ROW_PX
 
 export function Table<T>(props: Props<T>) {
-  const { label, items, keyOf, selectedKey, sort, onSort, onOpen, tree } = props
+  const { label, items, keyOf, selectedKey, sort, onSort, onOpen, tree, rowPx = ROW_PX } = props
   const id = useId()
   const body = useRef<HTMLDivElement>(null)
   const width = useWidth(body)
   const columns = useMemo(() => fit(props.columns, width), [props.columns, width])
   const list = useVirtualList(body, {
     count: items.length,
-    estimateSize: rowSize,
+    estimateSize: () => rowPx,
     overscan: 6,
-    scrollPaddingStart: ROW_PX,
-    scrollPaddingEnd: ROW_PX,
+    scrollPaddingStart: rowPx,
+    scrollPaddingEnd: rowPx,
   })
+  useLayoutEffect(() => list.measure(), [rowPx])
   const keyAt = (item: T, index: number) => keyOf?.(item) ?? String(index)
   const [cursorKey, setCursorKey] = useViewState(`${label} row`, selectedKey)
   const indexOf = (key: string | undefined) => items.findIndex((item, index) => keyAt(item, index) === key)
@@ -107,7 +108,7 @@ export function Table<T>(props: Props<T>) {
     const item = items[cursor]
     if (item === undefined || event.target !== event.currentTarget) return
     if (event.ctrlKey || event.metaKey || event.altKey) return
-    const page = Math.floor((list.scrollRect?.height ?? 0) / ROW_PX) - 2
+    const page = Math.floor((list.scrollRect?.height ?? 0) / rowPx) - 2
     const steps: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page }
     const step = { ...steps, Home: -Infinity, End: Infinity }[event.key]
     const branch = tree?.branchOf(item)
@@ -135,14 +136,14 @@ export function Table<T>(props: Props<T>) {
       tabIndex={0}
       onKeyDown={onKeyDown}
       onFocus={() => writeView('focus', label)}
-      style={{ '--columns': columns.map(({ width }) => `${width}px`).join(' '), '--row': `${ROW_PX}px` }}
+      style={{ '--columns': columns.map(({ width }) => `${width}px`).join(' '), '--row': `${rowPx}px` }}
     >
       <div class="table-head" role="row" aria-rowindex={1}>
         {columns.map((column) => (
           <Heading key={column.title} column={column} sort={sort} onSort={onSort} />
         ))}
       </div>
-      <div class="table-body" role="rowgroup" ref={body} style={{ height: `${items.length * ROW_PX}px` }}>
+      <div class="table-body" role="rowgroup" ref={body} style={{ height: `${items.length * rowPx}px` }}>
         {rows.map(({ index }) => {
           const item = items[index] as T
           const branch = tree?.branchOf(item)
@@ -157,7 +158,7 @@ export function Table<T>(props: Props<T>) {
               aria-selected={index === selected}
               aria-level={branch && branch.depth + 1}
               aria-expanded={branch?.isOpen}
-              style={{ top: `${index * ROW_PX}px` }}
+              style={{ top: `${index * rowPx}px` }}
               onClick={() => {
                 setCursorKey(keyAt(item, index))
                 onOpen?.(item)
