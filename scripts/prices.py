@@ -1,4 +1,4 @@
-"""Writes src/analysis/prices.json from the genai-prices package (MIT).
+"""Writes src/analysis/prices/generated.json from the genai-prices package (MIT).
 
     pip install genai-prices && python scripts/prices.py
 
@@ -13,7 +13,7 @@ from pathlib import Path
 from genai_prices.data import providers
 from genai_prices.types import TieredPrices
 
-TARGET = Path(__file__).resolve().parent.parent / "src/analysis/prices.json"
+TARGET = Path(__file__).resolve().parent.parent / "src/analysis/prices/generated.json"
 FIELDS = {
     "input": "input_mtok",
     "output": "output_mtok",
@@ -21,6 +21,8 @@ FIELDS = {
     "cacheWrite5m": "cache_write_mtok",
     "cacheWrite1h": "cache_write_1h_mtok",
 }
+# Claude Code runs a model with either, by the plan and by `[1m]` after its id.
+CLAUDE_WINDOWS = [200_000, 1_000_000]
 
 
 def number(value):
@@ -33,11 +35,11 @@ def rates(prices):
     tiered = {name: value for name, value in values.items() if isinstance(value, TieredPrices)}
     base = {name: number(value.base if name in tiered else value) for name, value in values.items()}
     if not tiered:
-        return base
+        return {"rates": base}
     # Unpacking fails if a model ever gets a second tier, which the Rust table could not express.
     (above,) = {tier.start for value in tiered.values() for tier in value.tiers}
     long = {name: number(value.tiers[0].price) for name, value in tiered.items()}
-    return {**base, "long": {"above": above, **base, **long}}
+    return {"rates": base, "long": {"above": above, "rates": {**base, **long}}}
 
 
 def entry(model):
@@ -46,7 +48,7 @@ def entry(model):
     latest = dated[-1][1]
     if any(getattr(latest, field, None) is None for field in FIELDS.values()):
         return None
-    result = {"window": model.context_window}
+    result = {"window": model.context_window, "otherWindows": CLAUDE_WINDOWS}
     if searches := getattr(latest, "web_searches_kcount", None):
         result["searchesPerThousand"] = number(searches)
     result["periods"] = [
@@ -54,7 +56,7 @@ def entry(model):
     ]
     for variant in model.price_variants or []:
         if variant.when == {"speed": "fast"}:
-            result["fast"] = rates(variant.prices)
+            result["fast"] = rates(variant.prices)["rates"]
     return result
 
 
