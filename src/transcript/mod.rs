@@ -1,8 +1,9 @@
 //! Transcripts, made by reading a file again: rows for a list, one row's body, or the rows that match a search.
 
 use crate::format::draft::RowKey;
+pub(crate) use crate::format::rows::{Role, RowDraft};
 use crate::formats::FORMATS;
-use crate::model::{Part, Row, RowBody, RowKind, SearchHit, Timestamp};
+use crate::model::{Part, Row, RowBody, SearchHit};
 use crate::scan::{Lines, Place, Position, Records, preview};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -11,37 +12,6 @@ use std::rc::Rc;
 
 const PREVIEW_BYTES: usize = 240;
 const SNIPPET_BYTES: usize = 60;
-
-/// What a format makes of one piece of a record.
-#[derive(Default)]
-pub struct RowDraft<'a> {
-    /// The record. A draft whose key and index were seen before is a replay, and is dropped.
-    pub key: RowKey,
-    /// Which piece of the record.
-    pub index: usize,
-    pub place: Place,
-    pub raw: &'a [u8],
-    pub role: Role,
-    pub kind: RowKind,
-    pub timestamp: Option<Timestamp>,
-    pub label: Option<String>,
-    /// Shown in the list in place of the start of `parts`.
-    pub target: Option<String>,
-    pub tool_use_id: Option<String>,
-    pub is_error: bool,
-    pub parts: Vec<Part>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Role {
-    /// A row of its own.
-    #[default]
-    Row,
-    /// The result of the row with the same `tool_use_id`.
-    Result,
-    /// Text that goes on from the row before, if that is of the same kind.
-    Fragment,
-}
 
 /// Where to find one draft of a row again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,12 +27,6 @@ pub struct Listing {
     /// For each row.
     pub pieces: Vec<Vec<Piece>>,
     pub hits: Vec<SearchHit>,
-}
-
-impl RowDraft<'_> {
-    fn id(&self) -> String {
-        if self.index == 0 { self.key.id() } else { format!("{}.{}", self.key.id(), self.index) }
-    }
 }
 
 #[derive(Default)]
