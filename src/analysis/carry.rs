@@ -21,7 +21,6 @@ fn tokens(skill: &SkillUse) -> f64 {
     skill.size_chars.unwrap_or(0) as f64 / CHARS_PER_TOKEN
 }
 
-#[inline(never)]
 pub fn add_carry(draft: &mut AgentDraft, prices: &Prices) {
     let mut waiting: Vec<&mut SkillUse> =
         draft.agent.skills.iter_mut().flatten().filter(|it| it.size_chars.is_some()).collect();

@@ -67,7 +67,6 @@ fn own_window(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Optio
     Some(corrected.map_or((tokens, source), |tokens| (tokens, WindowSource::Compaction)))
 }
 
-#[inline(never)]
 pub fn add_contexts(drafts: &mut [AgentDraft], settings: &Settings, prices: &Prices) {
     let own: Vec<_> = drafts.iter().map(|draft| own_window(draft, settings, prices)).collect();
     // The plan and the settings that decide a model's window hold for the whole session.

@@ -3,7 +3,6 @@
 use super::{Prices, agent_type, is_troubled};
 use crate::format::draft::{AgentDraft, RowKey};
 use crate::model::{Agent, AgentKind, Finding, FindingKind, MarkKind, Severity, SkillUse, Status, Tier, Timestamp};
-use crate::sort;
 use rustc_hash::FxHashMap;
 
 /// Failures of one call in a row, or loads of one skill by one agent.
@@ -42,7 +41,6 @@ impl Finding {
     }
 }
 
-#[inline(never)]
 pub fn findings(drafts: &[AgentDraft], session_usd: f64, prices: &Prices) -> Vec<Finding> {
     let mut found = Found::default();
     for draft in drafts.iter().filter(|draft| draft.agent.kind != AgentKind::Helper) {
@@ -53,7 +51,7 @@ pub fn findings(drafts: &[AgentDraft], session_usd: f64, prices: &Prices) -> Vec
         cache_rebuilds(&mut found, draft, session_usd, prices);
     }
     cost_share(&mut found, drafts, session_usd);
-    sort::by(&mut found.0, |(a, a_weight), (b, b_weight)| {
+    found.0.sort_by(|(a, a_weight), (b, b_weight)| {
         (a.severity, a.kind).cmp(&(b.severity, b.kind)).then(b_weight.total_cmp(a_weight))
     });
     found.0.into_iter().map(|(finding, _)| finding).collect()
@@ -118,7 +116,6 @@ fn context(found: &mut Found, draft: &AgentDraft) {
 }
 
 /// The longest run of failures of one call that no success of it breaks.
-#[inline(never)]
 fn tool_loops(found: &mut Found, agent: &Agent) {
     if agent.tools.iter().all(|tool| tool.errors < REPEATS) {
         return;
@@ -142,10 +139,9 @@ fn tool_loops(found: &mut Found, agent: &Agent) {
     }
 }
 
-#[inline(never)]
 fn skills(found: &mut Found, agent: &Agent) {
     let mut uses: Vec<&SkillUse> = agent.skills.iter().flatten().collect();
-    sort::by(&mut uses, |a, b| (&a.skill, a.ok).cmp(&(&b.skill, b.ok)));
+    uses.sort_by(|a, b| (&a.skill, a.ok).cmp(&(&b.skill, b.ok)));
     for same in uses.chunk_by(|a, b| (&a.skill, a.ok) == (&b.skill, b.ok)) {
         let (first, count) = (same[0], same.len() as u64);
         let (kind, message) = match first.ok {
@@ -192,7 +188,6 @@ fn cache_rebuilds(found: &mut Found, draft: &AgentDraft, session_usd: f64, price
 }
 
 /// It is normal for main to cost the most, and for a session that has only one type of agent to spend on that type.
-#[inline(never)]
 fn cost_share(found: &mut Found, drafts: &[AgentDraft], session_usd: f64) {
     let spenders: Vec<_> = drafts
         .iter()

@@ -15,12 +15,10 @@ use crate::format::draft::{AgentDraft, SessionDraft, Source};
 use crate::model::{
     Agent, Cost, ModelUsage, Session, Settings, Spend, Status, Timestamp, ToolTotal, add_counts, earliest,
 };
-use crate::sort;
 
 const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
 
 /// The finished session, and the sources of each of its agents.
-#[inline(never)]
 pub fn analyse(draft: SessionDraft, settings: &Settings, prices: &Prices) -> (Session, Vec<Vec<Source>>) {
     let SessionDraft { mut session, mut agents, is_final, .. } = draft;
     if is_final {
@@ -36,7 +34,7 @@ pub fn analyse(draft: SessionDraft, settings: &Settings, prices: &Prices) -> (Se
             add_to_session(&mut session, &draft.agent);
         }
         add_subtree_totals(&mut drafts, &parents);
-        sort::by_key(&mut session.spend, |spend| spend.started_at);
+        session.spend.sort_by_key(|spend| spend.started_at);
         session.spend.dedup_by(|later, first| {
             first.usd += if later.started_at == first.started_at { later.usd } else { 0.0 };
             later.started_at == first.started_at
@@ -48,7 +46,6 @@ pub fn analyse(draft: SessionDraft, settings: &Settings, prices: &Prices) -> (Se
     (session, sources)
 }
 
-#[inline(never)]
 fn add_own_totals(draft: &mut AgentDraft, prices: &Prices, spend: &mut Vec<Spend>) {
     let agent = &mut draft.agent;
     for request in &draft.requests {
@@ -90,8 +87,8 @@ fn add_tool(tools: &mut Vec<ToolTotal>, name: &str, [calls, errors, duration_ms]
     tool.duration_ms = add_counts(tool.duration_ms, duration_ms);
 }
 
-fn sort_tools(tools: &mut Vec<ToolTotal>) {
-    sort::by(tools, |a, b| b.calls.cmp(&a.calls));
+fn sort_tools(tools: &mut [ToolTotal]) {
+    tools.sort_by_key(|tool| std::cmp::Reverse(tool.calls));
 }
 
 fn add_to_session(session: &mut Session, agent: &Agent) {

@@ -2,7 +2,6 @@
 
 use super::{add_tool, agent_type, sort_tools};
 use crate::model::*;
-use crate::sort;
 use rustc_hash::FxHashMap;
 
 /// Adds up some sessions. `day_of` names the day that an instant falls on, such as `2026-03-01`, and so decides the
@@ -23,14 +22,14 @@ pub fn overview(sessions: &[&Session], day_of: &mut dyn FnMut(Timestamp) -> Stri
     let uses =
         agents().flat_map(|(session, agent)| agent.skills.iter().flatten().map(move |skill| (session, agent, skill)));
     overview.skills = grouped(uses, |(.., skill)| &skill.skill).iter().map(|uses| skill_total(uses)).collect();
-    sort::by(&mut overview.skills, |a, b| b.uses.cmp(&a.uses).then_with(|| a.skill.cmp(&b.skill)));
+    overview.skills.sort_by(|a, b| b.uses.cmp(&a.uses).then_with(|| a.skill.cmp(&b.skill)));
     overview.unused_skills = unused_skills(sessions, &overview.skills);
 
     overview.agent_types =
         grouped(agents(), |(_, agent)| agent_type(agent)).iter().map(|agents| type_total(agents)).collect();
-    sort::by(&mut overview.agent_types, |a, b| {
-        b.cost.usd.total_cmp(&a.cost.usd).then_with(|| a.agent_type.cmp(&b.agent_type))
-    });
+    overview
+        .agent_types
+        .sort_by(|a, b| b.cost.usd.total_cmp(&a.cost.usd).then_with(|| a.agent_type.cmp(&b.agent_type)));
     overview
 }
 
@@ -47,7 +46,7 @@ fn grouped<'a, T>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> &'a str) -
 
 fn days(sessions: &[&Session], day_of: &mut dyn FnMut(Timestamp) -> String) -> Vec<DayCost> {
     let mut spend: Vec<_> = sessions.iter().flat_map(|session| &session.spend).collect();
-    sort::by_key(&mut spend, |spend| spend.started_at);
+    spend.sort_by_key(|spend| spend.started_at);
     let (mut days, mut rest) = (Vec::new(), spend.as_slice());
     while let Some(first) = rest.first() {
         // Asking for a day is slow in JavaScript, so search for where each one ends.
@@ -100,7 +99,7 @@ fn unused_skills(sessions: &[&Session], skills: &[SkillTotal]) -> Vec<UnusedSkil
     let unused = offers.iter().filter(|offers| !is_used(offers[0]));
     let mut unused: Vec<_> =
         unused.map(|offers| UnusedSkill { skill: offers[0].clone(), sessions: offers.len() as u64 }).collect();
-    sort::by(&mut unused, |a, b| b.sessions.cmp(&a.sessions).then_with(|| a.skill.cmp(&b.skill)));
+    unused.sort_by(|a, b| b.sessions.cmp(&a.sessions).then_with(|| a.skill.cmp(&b.skill)));
     unused
 }
 
@@ -118,7 +117,7 @@ fn type_total(agents: &[(&Session, &Agent)]) -> AgentTypeTotal {
     }
     let median = |value: fn(&Agent) -> Option<f64>| {
         let mut values: Vec<_> = agents.iter().filter_map(|(_, agent)| value(agent)).collect();
-        sort::by(&mut values, f64::total_cmp);
+        values.sort_by(f64::total_cmp);
         Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
     };
     total.failure_rate = total.failed as f64 / total.agents as f64;

@@ -2,7 +2,6 @@
 
 use crate::format::draft::AgentDraft;
 use crate::model::{Agent, AgentKind, MAIN};
-use crate::sort;
 use rustc_hash::FxHashMap;
 
 /// The agents depth first, siblings by their start, with the index of each one's parent.
@@ -11,9 +10,7 @@ pub fn arrange(mut drafts: Vec<AgentDraft>) -> (Vec<AgentDraft>, Vec<usize>) {
         let agent = Agent { id: MAIN.to_owned(), kind: AgentKind::Main, ..Agent::default() };
         drafts.push(AgentDraft { agent, ..AgentDraft::default() });
     }
-    sort::by_key(&mut drafts, |AgentDraft { agent, .. }| {
-        (agent.id != MAIN, agent.started_at.is_none(), agent.started_at)
-    });
+    drafts.sort_by_key(|AgentDraft { agent, .. }| (agent.id != MAIN, agent.started_at.is_none(), agent.started_at));
 
     let places: FxHashMap<_, _> =
         drafts.iter().enumerate().rev().map(|(at, draft)| (draft.agent.id.as_str(), at)).collect();

@@ -1,0 +1,209 @@
+//! What must hold for the logs of any format, tried on seeded random drops.
+//!
+//! A format's tests include this file beside `support`, and name a function that invents a drop:
+//! `conformance!(invented_drop);`
+
+use crate::support::{self, report};
+use fastrand::Rng;
+use sidetrace::model::{Report, Usage};
+use sidetrace::{Library, Reader, select};
+use std::collections::BTreeMap;
+
+/// Paths from the dropped folder's own name down, with the bytes of each file.
+pub type Files = Vec<(String, Vec<u8>)>;
+pub type Invent = fn(&mut Rng) -> Files;
+
+#[macro_export]
+macro_rules! conformance {
+    ($invent:path) => {
+        $crate::conformance!($invent;
+            chunk_boundaries_and_file_order_change_nothing,
+            the_parts_add_up,
+            windows_line_ends_and_byte_order_marks_change_nothing,
+            following_files_as_they_grow_gives_what_a_fresh_parse_does,
+            a_file_cut_at_any_byte_keeps_its_whole_lines,
+            a_file_that_is_removed_leaves_nothing_behind,
+        );
+    };
+    ($invent:path; $($test:ident,)*) => {
+        $(#[test]
+        fn $test() {
+            $crate::conformance::$test($invent);
+        })*
+    };
+}
+
+fn for_each_drop(invent: Invent, seeds: u64, check: impl Fn(Files, Report, &mut Rng)) {
+    for seed in 0..seeds {
+        println!("seed {seed}");
+        let mut random = Rng::with_seed(seed);
+        let files = invent(&mut random);
+        let report = report(&files);
+        check(files, report, &mut random);
+    }
+}
+
+/// Names the first place at which two reports differ, since they are too long to read.
+#[track_caller]
+pub fn assert_same<T: serde::Serialize + PartialEq>(got: &T, expected: &T) {
+    if got != expected {
+        let [got, expected] = [got, expected].map(|value| serde_json::to_string_pretty(value).unwrap());
+        let differs = got.lines().zip(expected.lines()).enumerate().find(|(_, (got, expected))| got != expected);
+        panic!("line, got and expected: {differs:?}");
+    }
+}
+
+fn is_lines(path: &str) -> bool {
+    path.ends_with(".jsonl")
+}
+
+pub fn chunk_boundaries_and_file_order_change_nothing(invent: Invent) {
+    for_each_drop(invent, 60, |mut files, expected, random| {
+        for chunk_bytes in [random.usize(1..20), random.usize(20..3000)] {
+            random.shuffle(&mut files);
+            assert_same(&support::library(&files, chunk_bytes).report(), &expected);
+        }
+    });
+}
+
+pub fn windows_line_ends_and_byte_order_marks_change_nothing(invent: Invent) {
+    for_each_drop(invent, 20, |mut files, expected, random| {
+        for (_, bytes) in &mut files {
+            let text = String::from_utf8(bytes.clone()).unwrap().replace('\n', "\r\n");
+            *bytes = match random.u32(..3) {
+                0 => text.into_bytes(),
+                1 => format!("\u{feff}{text}").into_bytes(),
+                _ => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            };
+        }
+        assert_same(&report(&files).sessions, &expected.sessions);
+    });
+}
+
+fn counts(usage: &Usage) -> [u64; 5] {
+    let Usage { requests, input_tokens, output_tokens, .. } = *usage;
+    [requests, input_tokens, output_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens]
+}
+
+#[track_caller]
+fn assert_usd(usd: f64, expected: f64) {
+    assert!((usd - expected).abs() < 1e-9, "${usd} is not ${expected}");
+}
+
+#[track_caller]
+fn assert_sum<'a>(parts: impl Iterator<Item = (&'a Usage, f64)>, usage: &Usage, usd: f64) {
+    let add = |(sum, sum_usd): ([u64; 5], f64), (part, usd)| {
+        (std::array::from_fn(|at| sum[at] + counts(part)[at]), sum_usd + usd)
+    };
+    let (sum, sum_usd) = parts.fold(([0; 5], 0.0), add);
+    assert_eq!(sum, counts(usage));
+    assert_usd(sum_usd, usd);
+}
+
+fn assert_adds_up(report: &Report) {
+    assert_sum(report.sessions.iter().map(|it| (&it.usage, it.cost.usd)), &report.usage, report.cost.usd);
+    for session in &report.sessions {
+        let agents = &session.agents;
+        assert_sum(agents.iter().map(|it| (&it.usage, it.cost.usd)), &session.usage, session.cost.usd);
+        assert_sum(session.models.iter().map(|it| (&it.usage, it.cost.usd)), &session.usage, session.cost.usd);
+        for agent in agents {
+            let children = agents.iter().filter(|child| child.parent_id.as_ref() == Some(&agent.id));
+            let subtrees = children.map(|it| (&it.subtree_usage, it.subtree_cost.usd));
+            assert_sum(subtrees.chain([(&agent.usage, agent.cost.usd)]), &agent.subtree_usage, agent.subtree_cost.usd);
+            let carried: f64 = agent.skills.iter().flatten().filter_map(|it| it.carry_usd).sum();
+            assert!((0.0..=agent.cost.usd + 1e-12).contains(&carried), "${carried} of ${}", agent.cost.usd);
+        }
+    }
+}
+
+pub fn the_parts_add_up(invent: Invent) {
+    for_each_drop(invent, 60, |_, report, _| {
+        assert!(report.usage.output_tokens > 0 || report.lines.read > 0, "nothing of the drop was read");
+        assert_adds_up(&report);
+        for session in &report.sessions {
+            assert_usd(session.spend.iter().map(|it| it.usd).sum(), session.cost.usd);
+        }
+    });
+}
+
+pub fn following_files_as_they_grow_gives_what_a_fresh_parse_does(invent: Invent) {
+    for_each_drop(invent, 30, |mut whole, _, random| {
+        for (_, bytes) in whole.iter_mut().filter(|(path, _)| is_lines(path)) {
+            let text = String::from_utf8(bytes.clone()).unwrap();
+            let indented = |line: &str| format!("{:#}\n", line.parse::<serde_json::Value>().unwrap()).into_bytes();
+            *bytes = match random.u32(..8) {
+                0 => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                1 => text.lines().flat_map(indented).collect(),
+                2 => text.replacen('\n', "", 1).replacen('\n', "\n{\"cut\0\n", 1).into_bytes(),
+                _ => text.into_bytes(),
+            };
+        }
+        let wanted = select(&whole.iter().map(|(path, _)| path).collect::<Vec<_>>());
+        let (mut library, mut written) = (Library::default(), BTreeMap::<&str, &[u8]>::new());
+        for step in 0..8 * wanted.len() {
+            let file = &wanted[random.usize(..wanted.len())];
+            let (path, bytes) = whole.iter().find(|(path, _)| path == file.path()).unwrap();
+            let length = written.get(path.as_str()).map_or(0, |so_far| so_far.len()) + random.usize(..=bytes.len() / 2);
+            let so_far = &bytes[..length.min(bytes.len())];
+            written.insert(path, so_far);
+            let resume = library.resume(file);
+            let mut reader = resume.map_or_else(|| Reader::new(file), |resume| Reader::resume(file, resume));
+            reader.feed(&so_far[resume.map_or(0, |resume| resume.offset() as usize)..]);
+            library.add(reader.finish());
+            if step % 5 == 0 {
+                let mut fresh = Library::default();
+                for file in &wanted {
+                    written.get(file.path()).into_iter().for_each(|bytes| add(&mut fresh, file, bytes));
+                }
+                assert_same(&library.report(), &fresh.report());
+            }
+        }
+    });
+}
+
+fn add(library: &mut Library, file: &sidetrace::LogFile, bytes: &[u8]) {
+    let mut reader = Reader::new(file);
+    reader.feed(bytes);
+    library.add(reader.finish());
+}
+
+/// Every byte of one line and a sample of the rest, since each cut is a parse of its own.
+pub fn a_file_cut_at_any_byte_keeps_its_whole_lines(invent: Invent) {
+    for_each_drop(invent, 3, |files, _, random| {
+        let wanted = select(&files.iter().map(|(path, _)| path).collect::<Vec<_>>());
+        let file = wanted.iter().find(|file| is_lines(file.path())).unwrap_or(&wanted[0]);
+        let bytes = &files.iter().find(|(path, _)| path == file.path()).unwrap().1;
+        let mut library = support::library(&files, 1 << 20);
+        let mut cut_at = |length: usize| {
+            add(&mut library, file, &bytes[..length]);
+            library.report()
+        };
+        let lines: Vec<_> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
+        let (thorough, mut start) = (random.usize(..lines.len()), 0);
+        for (at, line) in lines.into_iter().enumerate() {
+            let earlier = cut_at(start);
+            for cut in (start + 1..start + line.len() - 1).step_by(if at == thorough { 1 } else { 97 }) {
+                let report = cut_at(cut);
+                assert_adds_up(&report);
+                if is_lines(file.path()) {
+                    assert_eq!(report.usage, earlier.usage, "cut at {cut}");
+                }
+            }
+            start += line.len();
+        }
+    });
+}
+
+pub fn a_file_that_is_removed_leaves_nothing_behind(invent: Invent) {
+    for_each_drop(invent, 20, |files, _, random| {
+        let mut wanted = select(&files.iter().map(|(path, _)| path).collect::<Vec<_>>());
+        let mut library = support::library(&files, 1 << 20);
+        library.report();
+        library.remove(wanted.swap_remove(random.usize(..wanted.len())).path());
+        let mut fresh = Library::default();
+        for file in &wanted {
+            add(&mut fresh, file, &files.iter().find(|(path, _)| path == file.path()).unwrap().1);
+        }
+        assert_same(&library.report(), &fresh.report());
+    });
+}
