@@ -64,6 +64,10 @@ impl<L: Linker> Store for FileStore<L> {
         self.files.remove(path).map(|file| file.facts.clone()).unwrap_or_default()
     }
 
+    fn facts(&self, path: &str) -> Option<&[u8]> {
+        self.files.get(path).map(|file| file.facts.as_slice())
+    }
+
     fn take_changed(&mut self) -> Vec<String> {
         if std::mem::take(&mut self.changes) == 0 {
             return Vec::new();

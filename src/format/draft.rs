@@ -189,6 +189,7 @@ pub struct WindowEvidence<'a> {
 
 /// A file that holds an agent's transcript, or a part of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Source {
     pub path: String,
     /// Tells the format's row maker which of the file's records are this agent's.

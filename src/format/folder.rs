@@ -8,7 +8,9 @@ pub struct Folder<'a> {
 }
 
 /// A name in a folder.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub name: String,
     pub is_folder: bool,
@@ -32,6 +34,8 @@ impl Folder<'_> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Want {
     No,
+    /// It holds secrets, so no other format may open it either.
+    Never,
     Yes,
     /// With the entries of this folder that give the same name, and all below them, it makes up a session.
     /// Such groups are read newest first and shown only when whole.

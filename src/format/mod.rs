@@ -116,6 +116,20 @@ pub trait Store {
     /// Removes a file and gives its facts back.
     fn take(&mut self, path: &str) -> Vec<u8>;
 
+    /// A file's facts as they were put.
+    fn facts(&self, _path: &str) -> Option<&[u8]> {
+        None
+    }
+
+    /// Keys of what a session owns that another's files may repeat. A kept library stores them for good, so how they
+    /// are made must never change.
+    fn claims(&self, _session_id: &str) -> Vec<u64> {
+        Vec::new()
+    }
+
+    /// A session whose files are gone owns these keys, so that no other session counts what they name.
+    fn reserve(&mut self, _session_id: &str, _keys: &[u64]) {}
+
     /// The sessions that may have changed since the last call.
     fn take_changed(&mut self) -> Vec<String>;
 

@@ -37,6 +37,7 @@ const SKIPPED: [&str; 7] = ["node_modules", ".git", ".hg", ".venv", "venv", "__p
 
 /// A file to open or a folder to walk into.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Choice {
     /// Of the entry.
@@ -57,6 +58,9 @@ pub fn choose(folder: &Folder, owner: Option<usize>) -> Vec<Choice> {
         let entry = &folder.entries[index];
         // macOS puts a `._` twin beside each file that it copies to another file system or into a zip.
         if entry.name.starts_with("._") || entry.is_folder && SKIPPED.contains(&entry.name.as_str()) {
+            return None;
+        }
+        if wants.iter().any(|(_, wants)| wants[index] == Want::Never) {
             return None;
         }
         let (id, want) = wants.iter().map(|(id, wants)| (*id, &wants[index])).find(|(_, want)| **want != Want::No)?;

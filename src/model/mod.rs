@@ -34,7 +34,7 @@ mod settings;
 mod timestamp;
 mod transcript;
 #[cfg(all(test, not(target_arch = "wasm32")))]
-mod typescript;
+pub(crate) mod typescript;
 mod usage;
 
 pub use agent::*;

@@ -4,7 +4,7 @@ use super::*;
 use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
-const HEADER: &str = "// Generated from src/model by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.\n";
+const HEADER: &str = "// Generated from src/ by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.\n";
 
 struct Declarations {
     config: Config,
@@ -40,18 +40,24 @@ fn tidy(source: &str) -> String {
     (tidy + rest).replace(", };", ",\n};")
 }
 
-#[test]
-fn typescript_types_are_current() {
+/// The TypeScript for a tuple of types, and for all that they refer to.
+pub fn declarations<T: TS + 'static>() -> String {
     let mut declarations = Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
-    declarations.visit::<(Report, Overview, Settings, Row, RowBody, SearchHit, CurrentContext)>();
-    let expected = tidy(&declarations.by_name.into_values().fold(HEADER.to_owned(), |all, one| all + &one));
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/js/model.ts");
+    declarations.visit::<T>();
+    tidy(&declarations.by_name.into_values().fold(HEADER.to_owned(), |all, one| all + &one))
+}
+
+/// Fails if a generated file is not as expected, or rewrites it when asked to.
+pub fn check_file(name: &str, expected: String) {
+    let path = format!("{}/{name}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
-        std::fs::write(path, &expected).unwrap();
+        std::fs::write(&path, &expected).unwrap();
     }
     let found = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(
-        found == expected,
-        "js/model.ts has drifted from src/model: run `UPDATE_SNAPSHOTS=1 cargo test typescript`"
-    );
+    assert!(found == expected, "{name} has drifted from src/: run `UPDATE_SNAPSHOTS=1 cargo test typescript`");
+}
+
+#[test]
+fn typescript_types_are_current() {
+    check_file("js/model.ts", declarations::<(Report, Overview, Settings, Row, RowBody, SearchHit, CurrentContext)>());
 }
