@@ -3,13 +3,14 @@
 //! `read` turns one file into facts, `link` makes sessions of the facts of many files, `rows` makes a transcript, and
 //! `live` serves the status line and the hook.
 
-mod link;
+pub mod link;
 pub mod live;
 mod paths;
-mod read;
-mod rows;
+pub mod read;
+pub mod rows;
 
-use crate::format::{Digester, Emit, Folder, Format, Store, Want};
+use crate::format::rows::{Emit, RowMaker};
+use crate::format::{Digester, Folder, Format, Home, Program, Recognition, Store, Want};
 use crate::scan::Records;
 use paths::FileKind;
 #[cfg(any(test, feature = "fuzzing"))]
@@ -18,14 +19,43 @@ use read::{hooks, lines, sidecars};
 
 const MAX_SIDECAR_BYTES: usize = 32 << 20;
 
+static PROGRAM: Program = Program {
+    id: "claude-code",
+    name: "Claude Code",
+    folder: ".claude",
+    logs: "projects",
+    home: Some(Home { variable: "CLAUDE_CONFIG_DIR", is_parent: false }),
+    resume_command: Some("claude --resume {id}"),
+};
+
 pub struct Claude;
 
 impl Format for Claude {
+    fn id(&self) -> &'static str {
+        PROGRAM.id
+    }
+
+    fn program(&self) -> Option<&'static Program> {
+        Some(&PROGRAM)
+    }
+
+    fn is_generated_id(&self, id: &str) -> bool {
+        let is_call =
+            |id: &str| id.len() == 24 && id.starts_with("01") && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let bare = ["wf_", "acompact-"].iter().find_map(|prefix| id.strip_prefix(prefix)).unwrap_or(id);
+        bare.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-'))
+            || id.strip_prefix("toolu_").is_some_and(is_call)
+    }
+
+    fn recognises(&self, path: &str, start: &str) -> Recognition {
+        paths::recognise(path, start)
+    }
+
     fn wants(&self, folder: &Folder, _is_owner: bool) -> Vec<Want> {
         paths::wants(folder)
     }
 
-    fn digester(&self, path: &str) -> Digester {
+    fn digester_of(&self, path: &str, _start: &str) -> Digester {
         let digest = match FileKind::of(path) {
             FileKind::Meta => sidecars::meta,
             FileKind::WorkflowRun => sidecars::workflow_run,
@@ -39,7 +69,11 @@ impl Format for Claude {
         Box::<link::store::Files>::default()
     }
 
-    fn rows(&self, selector: &str, emit: Emit) -> Box<dyn Records> {
-        Box::new(rows::Rows::new(selector, emit))
+    fn rows(&self, selector: &str, emit: crate::format::Emit) -> Box<dyn Records> {
+        Box::new(rows::Rows::new(Vec::from_iter(crate::scan::non_empty(selector)).as_slice(), emit))
+    }
+
+    fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {
+        RowMaker::Lines(Box::new(rows::Rows::new(selectors, emit)))
     }
 }

@@ -1,6 +1,7 @@
 //! Which files are logs, and what their paths say.
 
-use crate::format::{Entry, Folder, Want, file_name, without_suffix};
+use super::read::lines::is_record_type;
+use crate::format::{Entry, Folder, Recognition, START_BYTES, Want, file_name, without_suffix};
 
 /// Files in Claude Code's home that hold secrets or typed history.
 const PRIVATE: [&str; 5] = ["history", "settings", "credentials", "claude", "stats-cache"];
@@ -54,6 +55,25 @@ pub fn wants(folder: &Folder) -> Vec<Want> {
         }
     };
     folder.entries.iter().map(want).collect()
+}
+
+/// A transcript is known by its content under any name, and by its name however it begins.
+pub fn recognise(path: &str, start: &str) -> Recognition {
+    // Inside a string these would have a backslash before the closing quote.
+    let has_key = |keys: &[&str]| keys.iter().any(|key| start.contains(&format!("\"{key}\"")));
+    if has_key(&["parentUuid", "isSidechain", "leafUuid"]) {
+        return Recognition::ByContent;
+    }
+    let is_named = FileKind::of(path) != FileKind::Lines
+        || is_uuid(file_name(stem(path)))
+        || agent_id(path).is_some()
+        || is_in_subagents(path)
+        || workflow_run(path).is_some();
+    let types = start.split("\"type\"").skip(1).filter_map(|rest| rest.split('"').nth(1));
+    let has_record = has_key(&["hook_event_name"]) || types.into_iter().any(|kind| is_record_type(kind.as_bytes()));
+    let content = start.trim_matches(|c: char| c == '\0' || c.is_whitespace());
+    let is_undecided = content.is_empty() || start.len() >= START_BYTES / 2 && !content.contains('\n');
+    if is_named || has_record || is_undecided { Recognition::ByPath } else { Recognition::No }
 }
 
 fn is_log(name: &str, is_named_by_user: bool) -> bool {

@@ -3,11 +3,12 @@
 use super::link::log::{AgentKey, Chains, Location, Section};
 use super::read::lines::retry_reason;
 use super::read::record::{Block, Record};
-use super::read::user_text::{UserText, tag, teammate_messages};
-use crate::format::Emit;
+use super::read::user_text::{UserText, queued_prompt, tag, teammate_messages};
+use crate::assemble::rows::{self, call_row, field, plain, result_row, row};
+use crate::format::rows::{Emit, RowDraft};
 use crate::model::{Part, RowKind};
 use crate::scan::{Cursor, Json, Likeness, Place, Shape, Sink, Tally, Text, non_empty};
-use crate::transcript::{Role, RowDraft};
+use rustc_hash::FxHashMap;
 
 /// Says which records of its file a section has.
 pub fn selector(section: &Section) -> String {
@@ -21,32 +22,34 @@ pub fn selector(section: &Section) -> String {
 }
 
 pub struct Rows {
-    selector: String,
+    /// The index of each selector.
+    selectors: FxHashMap<String, usize>,
     chains: Chains,
     emit: Emit,
 }
 
 impl Rows {
-    pub fn new(selector: &str, emit: Emit) -> Self {
-        Rows { selector: selector.to_owned(), chains: Chains::default(), emit }
+    pub fn new(selectors: &[String], emit: Emit) -> Self {
+        Rows { selectors: selectors.iter().cloned().zip(0..).collect(), chains: Chains::default(), emit }
     }
 
-    fn selected<'r, 'a>(&mut self, record: &'r Record<'a>, line: u64) -> Option<&'r Record<'a>> {
-        let (how, id) = self.selector.split_once(':').unwrap_or_default();
-        let nested = record.progress.as_deref().filter(|_| !record.progress_agent_id.is_empty());
-        let is_inline = record.agent_id.is_empty() && record.is_sidechain == Some(true);
-        let is_selected = match how {
-            "" => return nested.or(Some(record)),
-            "progress" => return nested.filter(|_| record.progress_agent_id.decode() == id),
-            "agent" => record.agent_id.decode() == id,
-            "inline" if is_inline => {
-                let uuid = record.uuid_hash();
-                id.parse() == Ok(self.chains.root(record.key(uuid, line).0, uuid, record.parent_hash()))
-            }
-            "main" => record.agent_id.is_empty() && !is_inline,
-            _ => how == "file",
-        };
-        is_selected.then_some(record)
+    /// The selector of the agent that wrote a record into a shared file.
+    fn author(&mut self, record: &Record, line: u64) -> String {
+        if !record.agent_id.is_empty() {
+            format!("agent:{}", record.agent_id.decode())
+        } else if record.is_sidechain == Some(true) {
+            let uuid = record.uuid_hash();
+            format!("inline:{}", self.chains.root(record.key(uuid, line).0, uuid, record.parent_hash()))
+        } else {
+            "main:".to_owned()
+        }
+    }
+
+    fn emit_rows(&mut self, selector: usize, outer: &Record, record: &Record, place: Place) {
+        let (key, timestamp) = (record.key(record.uuid_hash(), place.line), record.timestamp.or(outer.timestamp));
+        for (index, draft) in record_rows(record).into_iter().enumerate() {
+            (self.emit)(RowDraft { selector, key, index, place, raw: outer.raw, timestamp, ..draft });
+        }
     }
 }
 
@@ -66,57 +69,51 @@ impl Sink for Rows {
     }
 
     fn accept(&mut self, outer: &Record, place: Place, _tally: &mut Tally) {
-        let Some(record) = self.selected(outer, place.line) else { return };
-        let drafts: Vec<_> = match record.kind() {
-            b"assistant" | b"user" => {
-                record.message.blocks.iter().filter_map(|block| block_row(record, block)).collect()
+        let nested = outer.progress.as_deref().filter(|_| !outer.progress_agent_id.is_empty());
+        if self.selectors.is_empty() {
+            return self.emit_rows(0, outer, nested.unwrap_or(outer), place);
+        }
+        let via = nested.map(|nested| (format!("progress:{}", outer.progress_agent_id.decode()), nested));
+        for (selector, record) in
+            [("file:".to_owned(), outer), (self.author(outer, place.line), outer)].into_iter().chain(via)
+        {
+            if let Some(&selector) = self.selectors.get(&selector) {
+                self.emit_rows(selector, outer, record, place);
             }
-            b"system" => system_row(record).into_iter().collect(),
-            b"attachment" if record.attachment.kind.raw() == b"queued_command" => {
-                vec![user_row(record, Cursor::new(record.attachment.raw).member(b"prompt", Json::text))]
-            }
-            _ => return,
-        };
-        let (key, timestamp) = (record.key(record.uuid_hash(), place.line), record.timestamp.or(outer.timestamp));
-        for (index, draft) in drafts.into_iter().enumerate() {
-            (self.emit)(RowDraft { key, index, place, raw: outer.raw, timestamp, ..draft });
         }
     }
 }
 
-fn row(kind: RowKind, label: &str, part: Part) -> RowDraft<'static> {
-    RowDraft { kind, label: non_empty(label), parts: vec![part], ..RowDraft::default() }
+/// Leaves it to the caller to say where they are from.
+pub fn record_rows(record: &Record) -> Vec<RowDraft<'static>> {
+    match record.kind() {
+        b"assistant" | b"user" => record.message.blocks.iter().filter_map(|block| block_row(record, block)).collect(),
+        b"system" => system_row(record).into_iter().collect(),
+        b"attachment" if record.attachment.kind.raw() == b"queued_command" => {
+            vec![user_row(record, queued_prompt(record))]
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn markdown(text: Text) -> Part {
-    Part::Markdown { text: text.decode().into_owned() }
-}
-
-fn plain(text: &str) -> Part {
-    Part::Plain { label: None, text: text.to_owned() }
+    rows::markdown(text.decode())
 }
 
 fn block_row(record: &Record, block: &Block) -> Option<RowDraft<'static>> {
-    let tool_row = |role, parts| RowDraft {
-        role,
-        kind: RowKind::Tool,
-        label: non_empty(&block.name.decode()),
-        target: non_empty(&block.target.decode()),
-        tool_use_id: non_empty(&block.id.decode()),
-        is_error: block.is_error,
-        parts,
-        ..RowDraft::default()
-    };
+    let (id, name) = (block.id.decode(), block.name.decode());
     Some(match block.kind.raw() {
-        _ if block.is_call() => tool_row(Role::Row, input_parts(block.input)),
-        _ if block.is_result() => tool_row(Role::Result, Cursor::new(block.raw).member(b"content", result_parts)),
+        _ if block.is_call() => call_row(&id, &name, &block.target.decode(), input_parts(block.input)),
+        _ if block.is_result() => {
+            result_row(&id, &name, block.is_error, Cursor::new(block.raw).member(b"content", result_parts))
+        }
         b"thinking" | b"redacted_thinking" => row(RowKind::Thinking, "", markdown(block.text)),
         b"image" => RowDraft { target: Some("Image".to_owned()), ..row(RowKind::Prompt, "", image(block.raw)?) },
         b"text" if record.kind() == b"user" => user_row(record, block.text),
         b"text"
             if record.is_api_error || record.message.is_synthetic() && block.text.raw().starts_with(b"API Error") =>
         {
-            RowDraft { is_error: true, ..row(RowKind::Error, "", plain(&block.text.decode())) }
+            row(RowKind::Error, "", plain(block.text.decode()))
         }
         b"text" => row(RowKind::Text, "", markdown(block.text)),
         _ => return None,
@@ -126,15 +123,15 @@ fn block_row(record: &Record, block: &Block) -> Option<RowDraft<'static>> {
 fn user_row(record: &Record, source: Text) -> RowDraft<'static> {
     let text = source.decode();
     let inside = |name| tag(&text, name).unwrap_or_default();
-    let event = |label, shown: &str| RowDraft { target: non_empty(shown), ..row(RowKind::Event, label, plain(&text)) };
+    let event = |label, shown: &str| RowDraft { target: non_empty(shown), ..row(RowKind::Event, label, plain(&*text)) };
     match UserText::of(record, source) {
         UserText::Prompt => row(RowKind::Prompt, "", markdown(source)),
         UserText::Teammate => {
             let messages = teammate_messages(&text);
             // Messages of the protocol, such as "I am idle", are JSON.
             let part = |(_, message): &(&str, &str)| match message.starts_with('{') {
-                true => plain(message),
-                false => Part::Markdown { text: (*message).to_owned() },
+                true => plain(*message),
+                false => rows::markdown(*message),
             };
             let mut senders: Vec<_> = messages.iter().map(|(sender, _)| *sender).collect();
             senders.dedup();
@@ -167,12 +164,10 @@ fn user_row(record: &Record, source: Text) -> RowDraft<'static> {
 fn system_row(record: &Record) -> Option<RowDraft<'static>> {
     Some(match record.subtype.raw() {
         b"compact_boundary" => row(RowKind::Compaction, "", plain("Conversation compacted")),
-        b"api_error" => {
-            RowDraft { is_error: true, ..row(RowKind::Error, "retried", plain(&retry_reason(record).decode())) }
-        }
+        b"api_error" => row(RowKind::Error, "retried", plain(retry_reason(record).decode())),
         b"local_command" => user_row(record, record.content),
         _ if record.content.is_empty() => return None,
-        _ => row(RowKind::Event, &record.subtype.decode().replace('_', " "), plain(&record.content.decode())),
+        _ => row(RowKind::Event, &record.subtype.decode().replace('_', " "), plain(record.content.decode())),
     })
 }
 
@@ -193,7 +188,7 @@ fn input_parts(input: &[u8]) -> Vec<Part> {
         }
         (_, shape) => {
             let text = if shape == Shape::String { json.text().decode() } else { String::from_utf8_lossy(json.raw()) };
-            parts.push(Part::Plain { label: Some(Text::new(key).decode().into_owned()), text: text.into_owned() });
+            parts.push(field(Text::new(key).decode(), text));
         }
     });
     parts.extend(edits);
@@ -203,22 +198,20 @@ fn input_parts(input: &[u8]) -> Vec<Part> {
 fn result_parts(content: &mut Cursor) -> Vec<Part> {
     let mut parts = Vec::new();
     match content.shape() {
-        Shape::String => parts.push(plain(&content.text().decode())),
+        Shape::String => parts.push(plain(content.text().decode())),
         Shape::Array => content.array(|item| {
             let source = item.raw();
             let [kind, text] = Cursor::new(source).words(["type", "text"]);
-            let known = if kind.raw() == b"text" { Some(plain(&text.decode())) } else { image(source) };
-            parts.push(known.unwrap_or_else(|| plain(&String::from_utf8_lossy(source))));
+            let known = if kind.raw() == b"text" { Some(plain(text.decode())) } else { image(source) };
+            parts.push(known.unwrap_or_else(|| plain(String::from_utf8_lossy(source))));
         }),
-        _ => parts.push(plain(&String::from_utf8_lossy(content.raw()))),
+        _ => parts.push(plain(String::from_utf8_lossy(content.raw()))),
     }
     parts
 }
 
-/// Only kinds that cannot hold a script or a link.
 fn image(block: &[u8]) -> Option<Part> {
     let [media_type, data] =
         Cursor::new(block).member(b"source", |source| source.words(["media_type", "data"])).map(Text::decode);
-    let is_safe = matches!(&*media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp");
-    is_safe.then(|| Part::Image { media_type: media_type.into_owned(), base64: data.into_owned() })
+    rows::image(&media_type, data)
 }

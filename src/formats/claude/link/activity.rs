@@ -1,31 +1,37 @@
-//! What one agent did, gathered from its sections with every copy and replay left out.
+//! Reports one agent's records to the builder, with every copy and replay left out.
 
-use super::log::{AgentKey, Entry, Location, Log, Section};
+use super::log::{AgentKey, Entry, Location, Log, SectionOf};
 use super::owners::{Owners, Precedence, precedence, shared_key};
+use super::responses::{Responses, usage};
 use super::skills::SkillLoads;
-use crate::format::draft::{Request, RowKey, Source, WindowEvidence};
+use crate::assemble::{self, AgentBuilder, EXCERPT_BYTES};
+use crate::format::draft::{Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
 use crate::formats::claude::read::facts::{
-    CallResult, Copied, Detail, EXCERPT_BYTES, Fact, Prompt, Response, StatusNotice, Stop,
+    CallResult, Copied, Detail, Fact, Input, InputKind, Prompt, Response, StatusNotice, Stop,
 };
 use crate::formats::claude::read::record::Tokens;
-use crate::model::{Compaction, Excerpt, Mark, MarkKind, Timestamp, Usage, WindowSource, earliest};
-use crate::scan::{non_empty, preview};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::formats::claude::rows;
+use crate::model::{Compaction, MarkKind, Timestamp, Usage, WindowSource, earliest};
+use crate::scan::preview;
+use rustc_hash::FxHashSet;
 
-/// Output longer than this with under one token per 20 bytes cannot have its final count.
-const LONG_OUTPUT_BYTES: u64 = 400;
-const MAX_BYTES_PER_TOKEN: u64 = 20;
+/// The name that a team's lead sends under.
+const LEAD: &str = "team-lead";
 
+/// The builder, and what linking needs to know besides.
 #[derive(Default)]
 pub struct Activity<'a> {
-    pub responses: Vec<WholeResponse<'a>>,
-    pub calls: Vec<Call<'a>>,
+    pub builder: AgentBuilder<'a>,
+    pub responses: Responses<'a>,
+    pub calls: Vec<DetailedCall<'a>>,
     pub loads: SkillLoads<'a>,
-    pub compactions: Vec<(usize, Compaction)>,
     pub windows: Vec<WindowEvidence<'a>>,
-    pub marks: Vec<Mark>,
     pub notices: Vec<(StatusNotice<'a>, Option<Timestamp>)>,
     pub prompts: Vec<(Prompt<'a>, RowKey, Option<Timestamp>)>,
+    /// For each of the builder's inputs that may be an agent's report: its index, and the sender's id or name.
+    pub senders: Vec<(usize, &'a str)>,
+    /// The index of the input that the transcript opens with in place of a prompt.
+    pub opening_input: Option<usize>,
     pub last_reply: Option<(&'a str, RowKey)>,
     pub last_step: LastStep<'a>,
     /// The first and last time of each period of work: a file, or what follows a wake-up.
@@ -33,30 +39,18 @@ pub struct Activity<'a> {
     pub sources: Vec<Source>,
     /// What it holds of other sessions' spend.
     pub inherited: Usage,
-    /// A response was told from another with its id only by its counts.
-    pub has_reused_ids: bool,
-    /// How many `requests` would give.
-    request_count: usize,
-    seen: FxHashSet<u64>,
+    seen_records: FxHashSet<RowKey>,
     inherited_responses: FxHashSet<u64>,
-    response_at: FxHashMap<u64, usize>,
-    call_at: FxHashMap<&'a str, usize>,
-    key_of_id: FxHashMap<u64, u64>,
+    /// The latest response was another's, and so are the results that follow it.
+    is_in_copy: bool,
+    tools_hash: Option<u64>,
 }
 
-/// The lines of one response.
-pub struct WholeResponse<'a> {
-    response: Response<'a>,
-    extras: Vec<(&'a str, Tokens)>,
-    at: Option<Timestamp>,
-    row: RowKey,
-    is_side: bool,
-}
-
-pub struct Call<'a> {
+/// A call that concerns an agent, a skill or a task.
+pub struct DetailedCall<'a> {
+    /// Among all the agent's calls.
+    pub index: usize,
     pub id: &'a str,
-    pub name: &'a str,
-    pub target: &'a str,
     pub at: Option<Timestamp>,
     pub details: Vec<Detail<'a>>,
     pub result: Option<(CallResult<'a>, Option<Timestamp>)>,
@@ -91,179 +85,115 @@ impl<'a> LastStep<'a> {
     }
 }
 
-pub fn excerpt(text: &str, row: Option<RowKey>) -> Excerpt {
-    Excerpt { text: preview(text, EXCERPT_BYTES), row_id: row.map(RowKey::id) }
-}
-
-fn usage(tokens: &Tokens, requests: u64) -> Usage {
-    Usage {
-        requests,
-        input_tokens: tokens.input,
-        output_tokens: tokens.output,
-        cache_read_input_tokens: tokens.cache_read,
-        cache_creation_input_tokens: tokens.cache_write,
-    }
-}
-
-fn larger(a: Tokens, b: Tokens) -> Tokens {
-    Tokens {
-        input: a.input.max(b.input),
-        output: a.output.max(b.output),
-        cache_read: a.cache_read.max(b.cache_read),
-        cache_write: a.cache_write.max(b.cache_write),
-        hour_cache_write: a.hour_cache_write.max(b.hour_cache_write),
-    }
-}
-
 impl<'a> Activity<'a> {
-    pub fn add_section(&mut self, owners: &Owners, log: &Log<'a>, section: &Section<'a>) {
-        let precedence = precedence(log, section);
-        let ownership = |key| owners.ownership(key, log.session, section.agent_key);
-        // A message counts as another's only in a section that is known to hold copies.
-        let has_copies = precedence == Precedence::Fork
-            || section.entries.iter().any(|entry| {
-                entry.header.copy > Copied::Perhaps || entry.response.is_some_and(|key| !ownership(key).is_mine)
-            });
-        self.seen.reserve(section.entries.len());
-        let mut is_new_section = true;
-        for entry in &section.entries {
-            if !self.seen.insert(entry.header.key.0) {
-                continue;
-            }
-            let shared = entry.response.or_else(|| has_copies.then(|| shared_key(log, entry)).flatten()).map(ownership);
-            let is_marked = entry.header.copy == Copied::Forked && section.agent_key != AgentKey::Main;
-            if is_marked || shared.as_ref().is_some_and(|shared| !shared.is_mine) {
-                if let (Some(key), Some(shared)) = (entry.response, shared)
-                    && let Some(tokens) = log.response_of(entry).and_then(|response| response.tokens)
-                    && shared.session != log.session
-                    && self.inherited_responses.insert(key)
-                {
-                    self.inherited.add(&usage(&Tokens { output: shared.output_tokens, ..tokens }, 1));
-                }
-                continue;
-            }
-            if let Some(key) = entry.response {
-                self.add_response(key, log, entry, shared.map_or(0, |shared| shared.output_tokens), section.location);
-            }
-            if section.location != Location::SideFile && self.add_entry(log, entry, is_new_section) && is_new_section {
-                is_new_section = false;
-                self.sources.push(Source {
-                    path: log.path.to_owned(),
-                    selector: crate::formats::claude::rows::selector(section),
+    /// Takes the sections that bear one id.
+    pub fn add_sections(&mut self, owners: &Owners, sections: &[SectionOf<'_, 'a>]) {
+        for &(log, section) in sections {
+            let ownership = |key| owners.ownership(key, log.session, section.agent_key);
+            // A message counts as another's only in a section that is known to hold copies.
+            let has_copies = precedence(log, section) == Precedence::Fork
+                || section.entries.iter().any(|entry| {
+                    entry.header.copy > Copied::Perhaps || entry.response.is_some_and(|key| !ownership(key).is_mine)
                 });
+            self.seen_records.reserve(section.entries.len());
+            let mut is_new_section = true;
+            for entry in &section.entries {
+                if !self.seen_records.insert(entry.header.key) {
+                    continue;
+                }
+                let shared =
+                    entry.response.or_else(|| has_copies.then(|| shared_key(log, entry)).flatten()).map(ownership);
+                let output_anywhere = shared.as_ref().map_or(0, |shared| shared.output_tokens);
+                let is_marked = entry.header.copy == Copied::Forked && section.agent_key != AgentKey::Main;
+                if is_marked || shared.as_ref().is_some_and(|shared| !shared.is_mine) {
+                    let is_other_session = shared.is_some_and(|shared| shared.session != log.session);
+                    self.add_copy(log, entry, is_other_session, output_anywhere);
+                    continue;
+                }
+                self.is_in_copy &= entry.response.is_none();
+                self.responses.add_line(&mut self.builder, (log, entry), section.location, output_anywhere);
+                if section.location != Location::SideFile
+                    && self.add_entry(log, entry, is_new_section)
+                    && is_new_section
+                {
+                    is_new_section = false;
+                    self.sources.push(Source { path: log.path.to_owned(), selector: rows::selector(section) });
+                }
             }
+            self.builder.draft.inherits_history |= log.is_fork;
         }
     }
 
-    /// Output grows from line to line, so each count is the highest seen.
-    fn add_response(&mut self, key: u64, log: &Log<'a>, entry: &Entry, output_anywhere: u64, location: Location) {
-        let Some(&line) = log.response_of(entry) else { return };
-        let at = *self.response_at.entry(key).or_insert_with(|| {
-            let (at, row, is_side) = (entry.header.at, entry.header.key, location == Location::SideFile);
-            self.responses.push(WholeResponse {
-                response: Response { tokens: None, output_bytes: 0, ..line },
-                extras: Vec::new(),
-                at,
-                row,
-                is_side,
-            });
-            self.responses.len() - 1
-        });
-        let WholeResponse { response, extras, .. } = &mut self.responses[at];
-        if let Some(tokens) = line.tokens {
-            let tokens = Tokens { output: tokens.output.max(output_anywhere), ..tokens };
-            self.request_count += usize::from(response.tokens.is_none());
-            response.tokens = Some(larger(tokens, response.tokens.unwrap_or_default()));
-            if line.context_tokens > 0 {
-                response.context_tokens = line.context_tokens;
-            }
-            if !line.has_request_id && line.id != 0 {
-                self.has_reused_ids |= *self.key_of_id.entry(line.id).or_insert(key) != key;
-            }
+    fn add_copy(&mut self, log: &Log, entry: &Entry, is_other_session: bool, output: u64) {
+        let Some(key) = entry.response else { return };
+        self.is_in_copy = true;
+        let draft = &mut self.builder.draft;
+        if draft.requests.is_empty() {
+            // What came before a copied response is a part of the copied history.
+            draft.inherits_history = true;
+            draft
+                .inputs
+                .iter_mut()
+                .filter(|(_, it)| it.origin != Origin::SystemPrompt)
+                .for_each(|(_, it)| it.size = Size::default());
         }
-        if response.model.is_empty() {
-            response.model = line.model;
-        }
-        response.web_searches = response.web_searches.max(line.web_searches);
-        response.is_fast |= line.is_fast;
-        response.is_regional |= line.is_regional;
-        response.stop = response.stop.max(line.stop);
-        response.output_bytes += line.output_bytes;
-        let of_line = log.facts_of(entry).iter().filter_map(|fact| match *fact {
-            Fact::Extra { model, tokens } => Some((model, tokens)),
-            _ => None,
-        });
-        for (index, (model, tokens)) in of_line.enumerate() {
-            match extras.get_mut(index) {
-                Some((_, known)) => *known = larger(*known, tokens),
-                None => {
-                    extras.push((model, tokens));
-                    self.request_count += 1;
-                }
-            }
+        if let Some(tokens) = log.response_of(entry).and_then(|response| response.tokens)
+            && is_other_session
+            && self.inherited_responses.insert(key)
+        {
+            self.inherited.add(&usage(&Tokens { output, ..tokens }, 1));
         }
     }
 
     /// Whether the record shows the agent at work, as against bookkeeping.
     fn add_entry(&mut self, log: &Log<'a>, entry: &Entry, is_new_section: bool) -> bool {
         let (row, at) = (entry.header.key, entry.header.at);
-        let mark = |kind, text: &str| Mark {
-            kind,
-            timestamp: at,
-            text: non_empty(&preview(text, EXCERPT_BYTES)),
-            row_id: Some(row.id()),
-        };
-        let (mut is_work, mut is_wake_up, mut is_new_call) = (false, is_new_section, false);
+        let (mut is_work, mut is_wake_up, mut call) = (false, is_new_section, None);
+        self.loads.text_of = None;
         for fact in log.facts_of(entry) {
             match *fact {
                 Fact::ReplyText(text) => self.last_reply = Some((text, row)),
-                Fact::Call { id, name, target } => {
-                    let index = self.calls.len();
-                    is_new_call = id.is_empty() || *self.call_at.entry(id).or_insert(index) == index;
-                    if !is_new_call {
+                Fact::Call { id, name, target, action, subject, input_hash } => {
+                    let logged =
+                        assemble::Call { id, name, target, action, subject, input_hash, timestamp: at, server: "" };
+                    call = self.builder.call(logged).map(|index| (index, id));
+                    if call.is_none() {
                         continue;
                     }
-                    self.calls.push(Call { id, name, target, at, details: Vec::new(), result: None });
                 }
-                Fact::Detail(_) if !is_new_call => continue,
-                Fact::Detail(detail) => self.calls.last_mut().into_iter().for_each(|call| call.details.push(detail)),
-                Fact::Result(result) => match self.call_at.get(result.call).map(|&index| &mut self.calls[index].result)
-                {
-                    Some(slot @ None) => *slot = Some((result, at)),
-                    _ => continue,
-                },
+                Fact::Detail(detail) => {
+                    let Some((index, id)) = call else { continue };
+                    self.add_detail(index, id, at, detail);
+                }
+                Fact::Result(result) if self.add_result(result, at) => {}
                 Fact::Prompt(prompt) => {
                     is_wake_up |=
                         matches!(self.last_step, LastStep::Ended | LastStep::HandedBack | LastStep::Failed(_));
                     self.prompts.push((prompt, row, at));
                 }
-                Fact::ApiError { text, .. } => self.marks.push(mark(MarkKind::ApiError, text)),
-                Fact::Interrupt(text) => self.marks.push(mark(MarkKind::Interrupt, text)),
-                Fact::Compaction { is_automatic, before, after } => {
+                Fact::ApiError { text, .. } => self.builder.mark(MarkKind::ApiError, text, at, Some(row)),
+                Fact::Interrupt(text) => self.builder.mark(MarkKind::Interrupt, text, at, Some(row)),
+                Fact::Compaction { is_automatic, before: tokens_before, after: tokens_after, duration_ms } => {
                     let row_id = Some(row.id());
-                    let compaction =
-                        Compaction { timestamp: at, is_automatic, tokens_before: before, tokens_after: after, row_id };
-                    self.compactions.push((self.request_count, compaction));
-                }
-                Fact::StatusNotice(notice) => {
-                    self.notices.push((notice, at));
-                    continue;
-                }
-                Fact::Window { model, tokens } => {
-                    if self.windows.last().is_none_or(|last| (last.model, last.tokens) != (model, tokens)) {
-                        self.windows.push(WindowEvidence { model, tokens, source: WindowSource::Log });
-                    }
-                    continue;
-                }
-                Fact::TurnEnd => {
-                    self.last_step = self.last_step.after(fact);
-                    continue;
+                    self.builder.compaction(Compaction {
+                        timestamp: at,
+                        is_automatic,
+                        tokens_before,
+                        tokens_after,
+                        row_id,
+                    });
+                    let began =
+                        at.zip(duration_ms).and_then(|(end, ms)| Timestamp::from_millis(end.millis() - ms as i64));
+                    self.builder.wait(WaitingFor::Compaction, began, at);
                 }
                 // With no command before it, it is a copy, and would date a forked session too early.
                 Fact::CommandOutput if self.periods.is_empty() => continue,
                 Fact::Response(_) | Fact::Command { .. } | Fact::CommandOutput | Fact::Preload { .. } => {}
                 Fact::AddedText { .. } | Fact::UnderSkill(_) => {}
-                _ => continue,
+                _ => {
+                    self.add_bookkeeping(fact, row, at);
+                    continue;
+                }
             }
             self.last_step = self.last_step.after(fact);
             self.loads.add(fact, row, at);
@@ -277,38 +207,81 @@ impl<'a> Activity<'a> {
         is_work
     }
 
+    fn add_bookkeeping(&mut self, fact: &Fact<'a>, row: RowKey, at: Option<Timestamp>) {
+        match *fact {
+            Fact::Input(input) => self.add_input(input, row, at),
+            Fact::SystemPrompt { chars, tools_hash } => {
+                if self.tools_hash.replace(tools_hash).is_some_and(|before| before != tools_hash) {
+                    self.builder.tools_changed();
+                }
+                self.builder.input(Origin::SystemPrompt, Size::text(chars), at, None);
+            }
+            Fact::StatusNotice(notice) => self.notices.push((notice, at)),
+            Fact::Window { model, tokens }
+                if self.windows.last().is_none_or(|last| (last.model, last.tokens) != (model, tokens)) =>
+            {
+                self.windows.push(WindowEvidence { model, tokens, source: WindowSource::Log });
+            }
+            Fact::TurnEnd => self.last_step = self.last_step.after(fact),
+            _ => {}
+        }
+    }
+
+    fn add_detail(&mut self, index: usize, id: &'a str, at: Option<Timestamp>, detail: Detail<'a>) {
+        match (detail, self.calls.last_mut()) {
+            (Detail::ReadsSkill(skill), _) => self.builder.reads_skill(index, skill),
+            (_, Some(call)) if call.index == index => call.details.push(detail),
+            _ => self.calls.push(DetailedCall { index, id, at, details: vec![detail], result: None }),
+        }
+    }
+
+    /// Whether it answers a call of this agent's for the first time.
+    fn add_result(&mut self, result: CallResult<'a>, timestamp: Option<Timestamp>) -> bool {
+        let CallResult { call: call_id, outcome, size, .. } = result;
+        if self.is_in_copy && self.builder.call_index(call_id).is_none() {
+            return false;
+        }
+        let error = &preview(result.error, EXCERPT_BYTES);
+        let index = self.builder.result(assemble::CallResult { call_id, outcome, error, size, timestamp, name: "" });
+        if let Some(place) = index.and_then(|index| self.calls.binary_search_by_key(&index, |call| call.index).ok()) {
+            self.calls[place].result = Some((result, timestamp));
+        }
+        index.is_some()
+    }
+
+    fn add_input(&mut self, Input { kind, name, size }: Input<'a>, row: RowKey, at: Option<Timestamp>) {
+        let index = self.builder.draft.inputs.len();
+        let origin = match kind {
+            InputKind::Prompt => Origin::Prompt,
+            InputKind::Teammate if name == LEAD => Origin::Prompt,
+            InputKind::Teammate => Origin::Agent(String::new()),
+            // Until the sender turns out to be an agent, it is a shell job or a workflow.
+            InputKind::Notification => Origin::Reminder("task_notification".to_owned()),
+            InputKind::AddedText => match self.loads.text_of.clone() {
+                Some(skill) => Origin::Skill(skill),
+                None => Origin::Reminder("added_text".to_owned()),
+            },
+            InputKind::Skill => Origin::Skill(name.to_owned()),
+            InputKind::Hook => Origin::Hook(name.to_owned()),
+            InputKind::InstructionFile => Origin::InstructionFile(name.to_owned()),
+            InputKind::AttachedFile => Origin::AttachedFile(name.to_owned()),
+            InputKind::Reminder => Origin::Reminder(name.to_owned()),
+            InputKind::Summary => Origin::Summary,
+        };
+        if matches!(kind, InputKind::Teammate | InputKind::Notification) {
+            self.senders.push((index, name));
+        }
+        if self.loads.opening.is_some_and(|(.., opening)| opening == row) {
+            self.opening_input.get_or_insert(index);
+        }
+        self.builder.input(origin, size, at, Some(row));
+    }
+
     pub fn started_at(&self) -> Option<Timestamp> {
         self.periods.iter().filter_map(|period| period.0).min()
     }
 
     pub fn ended_at(&self) -> Option<Timestamp> {
         self.periods.iter().filter_map(|period| period.1).max()
-    }
-
-    pub fn requests(&self) -> impl Iterator<Item = Request<'a>> {
-        self.responses.iter().filter_map(|merged| Some((merged, merged.response.tokens?))).flat_map(
-            |(merged, tokens)| {
-                let response = &merged.response;
-                let request = |model, tokens: &Tokens, requests| Request {
-                    model,
-                    timestamp: merged.at,
-                    usage: usage(tokens, requests),
-                    hour_cache_tokens: tokens.hour_cache_write,
-                    is_regional: response.is_regional,
-                    row: Some(merged.row).filter(|_| !merged.is_side),
-                    ..Request::default()
-                };
-                let is_implausible = response.output_bytes > LONG_OUTPUT_BYTES
-                    && tokens.output < response.output_bytes / MAX_BYTES_PER_TOKEN;
-                let own = Request {
-                    web_searches: response.web_searches,
-                    is_fast: response.is_fast,
-                    is_unfinished: response.stop == Stop::Pending || response.stop == Stop::Unknown && is_implausible,
-                    context_tokens: Some(response.context_tokens).filter(|&tokens| tokens > 0 && !merged.is_side),
-                    ..request(response.model, &tokens, 1)
-                };
-                [own].into_iter().chain(merged.extras.iter().map(move |(model, tokens)| request(model, tokens, 0)))
-            },
-        )
     }
 }

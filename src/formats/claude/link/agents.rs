@@ -1,7 +1,7 @@
 //! Groups a session's sections into logical agents: copies of a file are one, and so are a teammate's turns.
 
 use super::activity::Activity;
-use super::log::{AgentKey, Location, Log, Section};
+use super::log::{AgentKey, Location, Log, SectionOf};
 use super::owners::Owners;
 use crate::formats::claude::paths;
 use crate::formats::claude::read::facts::{Fact, Meta};
@@ -26,8 +26,6 @@ pub struct LoggedAgent<'a> {
     pub continues: Option<usize>,
     pub activity: Activity<'a>,
 }
-
-type SectionOf<'l, 'a> = (&'l Log<'a>, &'l Section<'a>);
 
 /// The sections that bear one id.
 struct Group<'l, 'a> {
@@ -107,16 +105,17 @@ fn add_group<'a>(agent: &mut LoggedAgent<'a>, group: &Group<'_, 'a>, owners: &Ow
         AgentKey::Main => {}
     }
     let has_transcript = group.own_sections().next().is_some();
-    for &(log, section) in &group.sections {
+    // Progress records repeat only some of an agent's responses.
+    let mut sections = group.sections.clone();
+    sections.retain(|(_, section)| section.location != Location::Progress || !has_transcript);
+    for (log, section) in &sections {
         match section.location {
-            // They repeat only some of an agent's responses.
-            Location::Progress if has_transcript => continue,
             Location::Progress => agent.is_partial = true,
             Location::OwnFile | Location::SharedFile => agent.path = agent.path.or(Some(log.path)),
             Location::SideFile => {}
         }
-        agent.activity.add_section(owners, log, section);
     }
+    agent.activity.add_sections(owners, &sections);
 }
 
 fn groups<'l, 'a>(logs: &[&'l Log<'a>]) -> Vec<Group<'l, 'a>> {

@@ -1,20 +1,19 @@
 //! Puts together what an agent's own records, its dispatches, its sidecar and the hooks say of it.
 
-use super::activity::{Call, LastStep, excerpt};
+use super::activity::Activity;
 use super::agents::{LoggedAgent, helper_type};
 use super::dispatches::{Start, StartKind};
-use super::skills::skill_use;
-use crate::format::draft::{AgentDraft, Request, RowKey, WindowEvidence};
+use super::runs::runs;
+pub use super::runs::status_with_hooks;
+use crate::assemble::{EXCERPT_BYTES, excerpt, skill_use};
+use crate::format::draft::{Action, AgentDraft, Origin, Request, RowKey, WindowEvidence};
 use crate::formats::claude::paths;
 use crate::formats::claude::read::facts::{
-    CallEnd, Dispatch, EXCERPT_BYTES, Hook, StatusNotice, TARGET_BYTES, window_in_name,
+    CallEnd, Detail, Dispatch, Hook, StatusNotice, TARGET_BYTES, window_in_name,
 };
-use crate::model::{Agent, AgentKind, Run, SkillSource, SkillUse, Status, Timestamp, ToolCall, WindowSource, earliest};
+use crate::model::{Agent, AgentKind, Excerpt, SkillSource, SkillUse, Timestamp, WindowSource, earliest};
 use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;
-
-/// A hook's clock is read a moment before or after the transcript's last line is written.
-const HOOK_SLACK_MS: u64 = 2000;
 
 /// What others logged about one agent.
 #[derive(Default)]
@@ -24,12 +23,13 @@ pub struct Mentions<'a> {
     pub hooks: Vec<Hook<'a>>,
 }
 
-/// How one run ended, by its parent's notice.
-#[derive(Clone, Copy)]
-struct End<'a> {
-    status: Status,
-    text: &'a str,
-    at: Option<Timestamp>,
+/// The types of a session's agents, under which their reports are listed.
+#[derive(Default)]
+pub struct Relatives<'a> {
+    /// By id and by name.
+    pub types: FxHashMap<&'a str, &'a str>,
+    /// By the call that started them.
+    pub started_types: FxHashMap<&'a str, &'a str>,
 }
 
 impl<'a> Mentions<'a> {
@@ -37,26 +37,37 @@ impl<'a> Mentions<'a> {
     pub fn first(&self) -> Option<&Start<'a>> {
         self.starts.iter().find(|start| !start.is_resume()).or(self.starts.first())
     }
+
+    fn dispatch(&self) -> Option<Dispatch<'a>> {
+        self.first()?.dispatch().copied()
+    }
+
+    fn in_hooks(&self, field: fn(&Hook<'a>) -> &'a str) -> &'a str {
+        first_of(self.hooks.iter().map(field))
+    }
 }
 
-fn first_of<'a>(candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    candidates.into_iter().find_map(non_empty)
+fn first_of<'a>(candidates: impl IntoIterator<Item = &'a str>) -> &'a str {
+    candidates.into_iter().find(|text| !text.is_empty()).unwrap_or_default()
 }
 
-/// Leaves the id, the parent and the workflow to the caller. `is_dispatch` tells the `Skill` calls that forked.
+pub fn name<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions<'a>) -> &'a str {
+    first_of([agent.meta.name, mentions.dispatch().unwrap_or_default().name])
+}
+
+pub fn subagent_type<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions<'a>) -> &'a str {
+    let asked = mentions.dispatch().map(|dispatch| dispatch.subagent_type);
+    let in_hooks = mentions.in_hooks(|hook| hook.subagent_type);
+    first_of([asked.unwrap_or(""), agent.meta.subagent_type, in_hooks, asked.map_or("", |_| "general-purpose")])
+}
+
+/// Leaves the id, the parent and the workflow to the caller.
 pub fn draft<'a>(
-    agent: LoggedAgent<'a>,
+    mut agent: LoggedAgent<'a>,
     mentions: &Mentions<'a>,
     is_main: bool,
-    is_dispatch: impl Fn(&str) -> bool,
+    relatives: &Relatives,
 ) -> AgentDraft<'a> {
-    let (activity, meta) = (&agent.activity, agent.meta);
-    let dispatch = mentions.first().and_then(Start::dispatch);
-    let asked = dispatch.copied().unwrap_or_default();
-    let outcome = mentions.first().map(Start::outcome).unwrap_or_default();
-    let hook = |field: fn(&Hook<'a>) -> &'a str| {
-        mentions.hooks.iter().map(field).find(|it| !it.is_empty()).unwrap_or_default()
-    };
     let helper = helper(&agent, mentions).filter(|_| !is_main);
     let kind = match () {
         _ if is_main => AgentKind::Main,
@@ -64,72 +75,79 @@ pub fn draft<'a>(
         _ if agent.is_teammate || mentions.first().is_some_and(Start::is_teammate) => AgentKind::Teammate,
         _ => AgentKind::Subagent,
     };
+    let forked_skill = forked_skill(&agent, mentions).filter(|_| !is_main);
+    add_calls_and_senders(&mut agent.activity, relatives);
+    let mut draft = std::mem::take(&mut agent.activity.builder).finish();
+    if let Some((skill, input)) = forked_skill.as_ref().zip(agent.activity.opening_input) {
+        draft.inputs[input].1.origin = Origin::Skill(skill.skill.clone());
+    }
+    mark_unfinished_output(&mut draft.requests, mentions);
+    draft.requests.iter_mut().for_each(|request| request.is_compaction |= helper == Some("compaction"));
+    for target in draft.agent.tool_calls.iter_mut().map(|call| &mut call.target) {
+        *target = target.as_deref().and_then(|target| non_empty(&preview(target, TARGET_BYTES)));
+    }
 
-    let mut requests: Vec<_> = activity.requests().collect();
-    mark_unfinished_output(&mut requests, mentions);
-    let logged_model =
-        requests.iter().rfind(|request| request.context_tokens.is_some()).map_or("", |request| request.model);
-    let given_models = [outcome.model, meta.model, hook(|hook| hook.model), asked.model];
-    let default_type = if dispatch.is_some() { "general-purpose" } else { "" };
+    let (activity, meta) = (&agent.activity, agent.meta);
+    let asked = mentions.dispatch().unwrap_or_default();
+    let outcome = mentions.first().map(Start::outcome).unwrap_or_default();
+    let last_request = draft.requests.iter().rfind(|request| request.context_tokens.is_some());
+    let given_models = [outcome.model, meta.model, mentions.in_hooks(|hook| hook.model), asked.model];
+    let models = last_request.map(|request| request.model).into_iter().chain(given_models.map(without_window));
     let (runs, status, error) = runs(&agent, mentions, kind);
+    let run_times = runs.iter().flat_map(|run| [run.started_at, run.ended_at]);
     let has_transcript = !activity.sources.is_empty();
-
-    let mut skills: Vec<_> = forked_skill(&agent, mentions).filter(|_| !is_main).into_iter().collect();
-    skills.extend(activity.loads.finish(&activity.calls, is_dispatch));
     let never_ran = matches!(outcome.ending, CallEnd::Failed | CallEnd::Stopped) && agent.ids.is_empty();
-    let shown = Agent {
+    let skills: Vec<_> = forked_skill.into_iter().chain(draft.agent.skills.take().into_iter().flatten()).collect();
+    draft.agent = Agent {
         kind,
         agent_ids: agent.ids.iter().map(|id| (*id).to_owned()).collect(),
-        name: first_of([meta.name, asked.name]),
-        subagent_type: first_of([
-            helper.unwrap_or(""),
-            asked.subagent_type,
-            meta.subagent_type,
-            hook(|hook| hook.subagent_type),
-            default_type,
-        ]),
-        description: first_of([asked.description, meta.description]),
-        model: first_of(
-            [logged_model].into_iter().chain(given_models.map(without_window)).filter(|model| *model != "inherit"),
-        ),
+        name: non_empty(name(&agent, mentions)),
+        subagent_type: non_empty(helper.unwrap_or(subagent_type(&agent, mentions))),
+        description: non_empty(first_of([asked.description, meta.description])),
+        model: non_empty(first_of(models.filter(|model| *model != "inherit"))),
         status,
         error: non_empty(&preview(error, EXCERPT_BYTES)),
         started_at: earliest(activity.started_at(), runs.first().and_then(|run| run.started_at)),
-        ended_at: runs
-            .iter()
-            .flat_map(|run| [run.started_at, run.ended_at])
-            .chain([activity.ended_at()])
-            .max()
-            .flatten(),
+        ended_at: run_times.chain([activity.ended_at()]).max().flatten(),
         runs,
         prompt: prompt(&agent, &asked),
         result: activity.last_reply.map(|(text, row)| excerpt(text, Some(row))),
         skills: Some(skills).filter(|skills| !skills.is_empty() || has_transcript && !agent.is_partial),
-        tool_calls: activity.calls.iter().map(tool_call).collect(),
         is_partial: agent.is_partial || !has_transcript && !never_ran && kind != AgentKind::Helper,
-        ..Agent::default()
+        ..draft.agent
     };
 
-    let activity = agent.activity;
     let named = given_models.into_iter().filter_map(window_in_name);
-    let mut windows: Vec<_> =
-        named.map(|(model, tokens)| WindowEvidence { model, tokens, source: WindowSource::Log }).collect();
-    windows.extend(activity.windows);
-    windows.extend(mentions.hooks.iter().filter_map(|hook| {
-        Some(WindowEvidence {
-            model: without_window(hook.model),
-            tokens: hook.window_tokens?,
-            source: WindowSource::Hook,
-        })
+    draft.windows.extend(named.map(|(model, tokens)| WindowEvidence { model, tokens, source: WindowSource::Log }));
+    draft.windows.extend(agent.activity.windows);
+    draft.windows.extend(mentions.hooks.iter().filter_map(|hook| {
+        let (model, tokens) = (without_window(hook.model), hook.window_tokens?);
+        Some(WindowEvidence { model, tokens, source: WindowSource::Hook })
     }));
-    let shown = Agent { marks: activity.marks, ..shown };
-    AgentDraft {
-        agent: shown,
-        requests,
-        compactions: activity.compactions,
-        windows,
-        sources: activity.sources,
-        ..AgentDraft::default()
+    AgentDraft { sources: agent.activity.sources, ..draft }
+}
+
+/// Tells the builder what only the whole session shows: which calls and messages concern an agent, and of what type.
+fn add_calls_and_senders(activity: &mut Activity, relatives: &Relatives) {
+    let Activity { builder, loads, calls, senders, .. } = activity;
+    loads.without_calls().for_each(|skill| builder.skill(skill.clone()));
+    for call in calls {
+        let agent_type = match call.details.first() {
+            Some(Detail::AwaitsTask(id)) => relatives.types.get(id),
+            _ => relatives.started_types.get(call.id),
+        };
+        // A skill that ran as an agent is listed on that agent.
+        if let Some(agent_type) = agent_type {
+            let draft = &mut builder.draft.calls[call.index];
+            (draft.action, draft.subject) = (Action::Agent, (*agent_type).to_owned());
+        } else if let Some(skill) = loads.of_call(call) {
+            builder.skill(skill);
+        }
+    }
+    for (input, sender) in senders {
+        if let Some(agent_type) = relatives.types.get(sender) {
+            builder.draft.inputs[*input].1.origin = Origin::Agent((*agent_type).to_owned());
+        }
     }
 }
 
@@ -144,14 +162,17 @@ fn helper(agent: &LoggedAgent, mentions: &Mentions) -> Option<&'static str> {
         // In 2.0 some have no prompt, only the reply.
         None => {
             let is_flat = agent.path.is_some_and(|path| !paths::is_in_subagents(path));
-            is_flat && activity.responses.len() == 1 && activity.calls.is_empty() && activity.loads.opening.is_none()
+            is_flat
+                && activity.responses.count() == 1
+                && activity.builder.draft.calls.is_empty()
+                && activity.loads.opening.is_none()
         }
     };
     let is_unasked = mentions.starts.is_empty() && agent.meta.subagent_type.is_empty();
     agent.ids.first().and_then(|id| helper_type(id)).or((is_warm_up && is_unasked).then_some("warm-up"))
 }
 
-fn prompt(agent: &LoggedAgent, asked: &Dispatch) -> Option<crate::model::Excerpt> {
+fn prompt(agent: &LoggedAgent, asked: &Dispatch) -> Option<Excerpt> {
     let own = agent.activity.prompts.first();
     let text = [asked.prompt, own.map_or("", |(prompt, ..)| prompt.text)].into_iter().find(|text| !text.is_empty())?;
     Some(excerpt(text, own.map(|(_, row, _)| *row)))
@@ -173,19 +194,6 @@ fn forked_skill(agent: &LoggedAgent, mentions: &Mentions) -> Option<SkillUse> {
     })
 }
 
-fn tool_call(call: &Call) -> ToolCall {
-    let result = call.result.map(|(result, _)| result).unwrap_or_default();
-    ToolCall {
-        id: call.id.to_owned(),
-        name: call.name.to_owned(),
-        target: Some(preview(call.target, TARGET_BYTES)).filter(|target| !target.is_empty()),
-        started_at: call.at,
-        duration_ms: call.result.map(|(_, ended)| ended.zip(call.at).map_or(0, |(end, start)| end.since(start))),
-        is_error: matches!(result.ending, CallEnd::Failed | CallEnd::Stopped),
-        error: (!result.error.is_empty()).then(|| preview(result.error, EXCERPT_BYTES)),
-    }
-}
-
 /// A dispatch's result holds the final output count of the run's last response, which the transcript often lacks.
 fn mark_unfinished_output(requests: &mut [Request], mentions: &Mentions) {
     let mut own: Vec<_> = requests.iter_mut().filter(|request| request.context_tokens.is_some()).collect();
@@ -194,108 +202,5 @@ fn mark_unfinished_output(requests: &mut [Request], mentions: &Mentions) {
         if let Some(last) = own[..before_end].last_mut() {
             last.is_unfinished |= result.output_tokens > last.usage.output_tokens;
         }
-    }
-}
-
-fn runs<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions<'a>, kind: AgentKind) -> (Vec<Run>, Status, &'a str) {
-    let activity = &agent.activity;
-    let run = |call, started_at, ended_at| Run { tool_use_id: non_empty(call), started_at, ended_at };
-    let from_calls = !mentions.starts.is_empty() && (kind != AgentKind::Teammate || activity.periods.is_empty());
-    let mut runs: Vec<_> = match kind {
-        _ if from_calls => mentions.starts.iter().map(|start| run(start.call, start.at, None)).collect(),
-        AgentKind::Main => activity.periods.first().map(|_| run("", activity.started_at(), None)).into_iter().collect(),
-        _ => activity.periods.iter().map(|&(first, last)| run("", first, last)).collect(),
-    };
-    if let Some(first) = runs.first_mut().filter(|_| !from_calls) {
-        first.tool_use_id = non_empty(mentions.first().map_or(agent.meta.call, |start| start.call));
-    }
-
-    let mut ends = vec![None; runs.len().max(1)];
-    let mut run_of_call = FxHashMap::<&str, usize>::default();
-    if from_calls {
-        run_of_call.extend(mentions.starts.iter().map(|start| start.call).zip(0..));
-        ends.iter_mut().zip(&mentions.starts).for_each(|(end, start)| *end = end_in_result(start));
-    }
-    for &(notice, at) in &mentions.notices {
-        let by_call = run_of_call.get(notice.call).copied().filter(|_| !notice.call.is_empty());
-        let by_time = runs.partition_point(|run| at.is_none() || run.started_at <= at).saturating_sub(1);
-        let end: &mut Option<End> = &mut ends[by_call.unwrap_or(by_time)];
-        // The same news comes by several routes, and the first has the true time.
-        let known = end.filter(|end| end.status == notice.status);
-        let text = known.map(|end| end.text).filter(|text| !text.is_empty()).unwrap_or(notice.text);
-        *end = Some(End { status: notice.status, text, at: known.and_then(|end| end.at).or(at) });
-    }
-
-    // A resume that was refused ends before the run that it could not join.
-    let last_end = ends.last().copied().flatten().map(|last| {
-        ends.iter()
-            .flatten()
-            .fold(last, |latest, end| if latest.at.is_some() && end.at > latest.at { *end } else { latest })
-    });
-    let (own_status, own_error) = status_of_last_step(agent, mentions, kind);
-    let (status, error) = match last_end {
-        Some(End { status: Status::Completed, .. }) => (Status::Completed, ""),
-        Some(end) if end.status == own_status && (end.text.is_empty() || end.status == Status::Failed) => {
-            (own_status, own_error)
-        }
-        Some(end) => (end.status, end.text),
-        None => (own_status, own_error),
-    };
-    let work_ends: Vec<_> = activity.periods.iter().map(|period| period.1).collect();
-    for at in 0..runs.len() {
-        let next_start = runs.get(at + 1).and_then(|next| next.started_at);
-        let before_next = &work_ends[..work_ends.partition_point(|&end| next_start.is_none() || end <= next_start)];
-        let is_open = at + 1 == runs.len() && status == Status::Unfinished;
-        let run = &mut runs[at];
-        let by_notice = ends[at].and_then(|end| end.at).filter(|_| from_calls);
-        let by_activity =
-            || before_next.last().copied().flatten().filter(|&end| Some(end) >= run.started_at).or(next_start);
-        run.ended_at = by_notice.or(run.ended_at).or_else(by_activity).filter(|_| !is_open);
-    }
-    (runs, status, error)
-}
-
-fn end_in_result<'a>(start: &Start<'a>) -> Option<End<'a>> {
-    let (result, at) = start.result?;
-    let status = match result.ending {
-        CallEnd::Done if !matches!(start.kind, StartKind::Message { .. }) => Status::Completed,
-        CallEnd::Failed => Status::Failed,
-        CallEnd::Stopped => Status::Interrupted,
-        _ => return None,
-    };
-    Some(End { status, text: result.error, at })
-}
-
-fn status_of_last_step<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions, kind: AgentKind) -> (Status, &'a str) {
-    let ended_at = agent.activity.ended_at();
-    // Its file has not caught up with a resume yet.
-    if mentions.starts.len() > 1
-        && ended_at.is_some()
-        && mentions.starts.last().is_some_and(|start| start.at > ended_at)
-    {
-        return (Status::Unfinished, "");
-    }
-    match agent.activity.last_step {
-        LastStep::Text if matches!(kind, AgentKind::Main | AgentKind::Helper) => (Status::Completed, ""),
-        last_step => status_with_hooks(last_step, ended_at, &mentions.hooks),
-    }
-}
-
-/// No stop hook fires for an agent that fails, so a hook only settles what the transcript leaves open.
-pub fn status_with_hooks<'a>(
-    last_step: LastStep<'a>,
-    ended_at: Option<Timestamp>,
-    hooks: &[Hook],
-) -> (Status, &'a str) {
-    let has_stopped = hooks.iter().max_by_key(|hook| hook.at).is_some_and(|hook| {
-        let is_latest =
-            hook.at.map_or(last_step == LastStep::Text, |at| ended_at.is_none_or(|end| end.since(at) <= HOOK_SLACK_MS));
-        hook.is_stop && is_latest
-    });
-    match last_step {
-        LastStep::Ended | LastStep::HandedBack => (Status::Completed, ""),
-        LastStep::Failed(text) => (Status::Failed, text),
-        LastStep::Interrupted(text) => (Status::Interrupted, text),
-        LastStep::Open | LastStep::Text => (if has_stopped { Status::Completed } else { Status::Unfinished }, ""),
     }
 }

@@ -27,6 +27,8 @@ pub struct Log<'a> {
     pub sections: Vec<Section<'a>>,
 }
 
+pub type SectionOf<'l, 'a> = (&'l Log<'a>, &'l Section<'a>);
+
 /// One agent's records in one file.
 pub struct Section<'a> {
     pub agent_key: AgentKey<'a>,

@@ -6,6 +6,8 @@ mod dispatches;
 pub mod draft;
 pub mod log;
 pub mod owners;
+mod responses;
+mod runs;
 mod session;
 mod skills;
 pub mod store;

@@ -2,14 +2,15 @@
 
 use super::agents::{LoggedAgent, group_agents};
 use super::dispatches::{self, Start, StartKind};
-use super::draft::{self, Mentions};
+use super::draft::{self, Mentions, Relatives};
 use super::log::{AgentKey, Location, Log};
 use super::store::Files;
 use super::tasks;
+use crate::assemble::EXCERPT_BYTES;
 use crate::format::draft::{AgentDraft, SessionDraft};
 use crate::format::file_name;
 use crate::formats::claude::paths;
-use crate::formats::claude::read::facts::{CallEnd, Detail, EXCERPT_BYTES, Fact, StatusNotice};
+use crate::formats::claude::read::facts::{CallEnd, Detail, Fact, StatusNotice};
 use crate::model::{
     Agent, AgentKind, Diagnostic, Link, LogFormat, MAIN, Session, Severity, SkillSource, Status, Timestamp, Workflow,
 };
@@ -23,7 +24,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
     let logs: Vec<&Log> = held.iter().map(|log| &**log).collect();
     let mut agents = group_agents(&files.owners, &logs);
     let starts = dispatches::link(&mut agents, &logs);
-    let is_known = |agent: &LoggedAgent| agent.path.is_some() || !agent.activity.responses.is_empty();
+    let is_known = |agent: &LoggedAgent| agent.path.is_some() || agent.activity.responses.count() > 0;
     if !agents.iter().skip(1).any(is_known)
         && agents[0].activity.sources.is_empty()
         && agents[0].activity.inherited.requests == 0
@@ -37,15 +38,14 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
     session.tasks = tasks::tasks(&agents, &ids);
     agents.iter().for_each(|agent| session.inherited_usage.add(&agent.activity.inherited));
     let mut diagnostics = Vec::new();
-    if let Some(agent) = agents.iter().find(|agent| agent.activity.has_reused_ids) {
+    if let Some(agent) = agents.iter().find(|agent| agent.activity.responses.has_reused_ids) {
         let message =
             "Responses share an id and have no request id, as behind some gateways; their counts told them apart.";
         diagnostics.push(Diagnostic::new("reused-response-id", Severity::Warning, agent.path, message));
     }
 
     let places = places(&agents, &mentions, &logs);
-    let forks: FxHashSet<_> =
-        starts.iter().filter(|start| matches!(start.kind, StartKind::Skill { .. })).map(|start| start.call).collect();
+    let relatives = relatives(&agents, &mentions);
     let typed = typed_commands(&agents[0]);
     // A forked session repeats the progress records of agents that it did not start.
     let is_shown: Vec<_> = (agents.iter().zip(&mentions).enumerate())
@@ -54,7 +54,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
     let (mut drafts, mut own_paths) = (Vec::new(), Vec::new());
     for (at, ((agent, mentions), place)) in agents.into_iter().zip(&mentions).zip(places).enumerate() {
         let LoggedAgent { path, is_launched, .. } = agent;
-        let mut draft = draft::draft(agent, mentions, at == 0, |call| forks.contains(call));
+        let mut draft = draft::draft(agent, mentions, at == 0, &relatives);
         let agent = &mut draft.agent;
         agent.id = ids[at].clone();
         agent.parent_id = (at > 0).then(|| ids[place.parent].clone());
@@ -139,6 +139,19 @@ fn mentions<'a>(
     mentions
 }
 
+fn relatives<'a>(agents: &[LoggedAgent<'a>], mentions: &[Mentions<'a>]) -> Relatives<'a> {
+    let mut relatives = Relatives::default();
+    for (agent, mentions) in agents.iter().zip(mentions).skip(1) {
+        let (name, subagent_type) = (draft::name(agent, mentions), draft::subagent_type(agent, mentions));
+        relatives.types.extend(agent.ids.iter().chain([&name]).map(|key| (*key, subagent_type)));
+        let starts = mentions.starts.iter().filter(|start| !matches!(start.kind, StartKind::Message { .. }));
+        relatives.started_types.extend(starts.map(|start| (start.call, subagent_type)));
+    }
+    relatives.types.remove("");
+    relatives.started_types.remove("");
+    relatives
+}
+
 fn by_id<'a>(agents: &[LoggedAgent<'a>]) -> FxHashMap<&'a str, usize> {
     agents.iter().enumerate().flat_map(|(at, agent)| agent.ids.iter().map(move |id| (*id, at))).collect()
 }
@@ -173,7 +186,7 @@ fn places<'a>(agents: &[LoggedAgent<'a>], mentions: &[Mentions], logs: &[&Log]) 
     let by_id = by_id(agents);
     let mut launches = FxHashMap::default();
     for (at, agent) in agents.iter().enumerate() {
-        let calls = agent.activity.calls.iter().filter(|call| call.name == "Workflow");
+        let calls = agent.activity.calls.iter().filter(|call| matches!(call.details[..], [Detail::StartsWorkflow]));
         launches.extend(calls.filter_map(|call| Some((call.result?.0.made, (at, call.id)))));
     }
     let names: FxHashMap<_, _> = (logs.iter().flat_map(|log| &log.facts))
@@ -275,8 +288,14 @@ fn describe(id: &str, logs: &[&Log], main: &LoggedAgent) -> Session {
 /// The first thing that the user typed.
 fn opening(main: &LoggedAgent) -> Option<String> {
     let prompt = main.activity.prompts.first().map(|(prompt, _, at)| (*at, prompt.text.to_owned()));
-    let typed = main.activity.loads.finish(&[], |_| false).into_iter().find(|skill| skill.source == SkillSource::Typed);
-    let command = typed.map(|skill| (skill.timestamp, format!("/{} {}", skill.skill, skill.args.unwrap_or_default())));
+    let typed = main
+        .activity
+        .loads
+        .without_calls()
+        .filter(|skill| skill.source == SkillSource::Typed)
+        .min_by_key(|skill| skill.timestamp);
+    let command =
+        typed.map(|skill| (skill.timestamp, format!("/{} {}", skill.skill, skill.args.as_deref().unwrap_or_default())));
     command.into_iter().chain(prompt).min_by_key(|(at, _)| *at).map(|(_, text)| text)
 }
 

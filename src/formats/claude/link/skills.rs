@@ -1,6 +1,7 @@
 //! Which skills an agent loaded, and how.
 
-use super::activity::Call;
+use super::activity::DetailedCall;
+use crate::assemble::skill_use;
 use crate::format::draft::RowKey;
 use crate::formats::claude::read::facts::{CallEnd, Detail, Fact};
 use crate::model::{SkillSource, SkillUse, Timestamp};
@@ -19,7 +20,8 @@ pub struct SkillLoads<'a> {
     /// `Skill` calls that only carry out a typed command.
     echoes: FxHashSet<&'a str>,
     skill_calls: FxHashMap<&'a str, &'a str>,
-    preloaded: FxHashSet<&'a str>,
+    /// The skill whose text the latest record holds.
+    pub text_of: Option<String>,
     has_begun: bool,
     /// The text that the transcript opens with in place of a prompt: its skill's folder, its size and its row.
     pub opening: Option<(&'a str, u64, RowKey)>,
@@ -40,10 +42,6 @@ enum State<'a> {
     Called(&'a str),
 }
 
-pub fn skill_use(skill: &str, source: SkillSource, args: &str, timestamp: Option<Timestamp>) -> SkillUse {
-    SkillUse { skill: skill.to_owned(), source, ok: true, args: non_empty(args), timestamp, ..SkillUse::default() }
-}
-
 impl<'a> SkillLoads<'a> {
     pub fn add(&mut self, fact: &Fact<'a>, row: RowKey, at: Option<Timestamp>) {
         let logged = |skill, source, args, chars: u64| SkillUse {
@@ -57,6 +55,7 @@ impl<'a> SkillLoads<'a> {
             (State::Typed { skill, is_prompt }, &Fact::AddedText { call: "", folder, chars })
                 if is_prompt || !folder.is_empty() =>
             {
+                self.text_of = Some(skill.skill.clone());
                 self.uses.push(SkillUse { size_chars: Some(chars), ..skill });
                 State::Loaded
             }
@@ -68,6 +67,7 @@ impl<'a> SkillLoads<'a> {
                 return self.add(fact, row, at);
             }
             (State::Loaded, &Fact::AddedText { call: "", folder, chars }) if !folder.is_empty() => {
+                self.text_of = non_empty(folder);
                 self.uses.push(logged(folder, SkillSource::Typed, "", chars));
                 State::Loaded
             }
@@ -81,6 +81,7 @@ impl<'a> SkillLoads<'a> {
             | (_, &Fact::AddedText { call, chars, .. })
                 if !call.is_empty() =>
             {
+                self.text_of = self.skill_calls.get(call).copied().and_then(non_empty);
                 *self.sizes.entry(call).or_default() += chars;
                 State::Idle
             }
@@ -92,10 +93,8 @@ impl<'a> SkillLoads<'a> {
                 State::Typed { skill: logged(name, SkillSource::Typed, args, 0), is_prompt }
             }
             (state, &Fact::Preload { skill, chars }) => {
-                // A resume puts them in again.
-                if self.preloaded.insert(skill) {
-                    self.uses.push(logged(skill, SkillSource::Preloaded, "", chars));
-                }
+                self.text_of = non_empty(skill);
+                self.uses.push(logged(skill, SkillSource::Preloaded, "", chars));
                 state
             }
             (state, &Fact::Call { id, .. }) => {
@@ -124,33 +123,17 @@ impl<'a> SkillLoads<'a> {
         };
     }
 
-    /// Every use in time order. A call that `is_dispatch` ran its skill as an agent, where it is listed instead.
-    pub fn finish(&self, calls: &[Call], is_dispatch: impl Fn(&str) -> bool) -> Vec<SkillUse> {
-        let mut uses = self.uses.clone();
-        if let State::Typed { skill, is_prompt: true } = &self.state {
-            uses.push(skill.clone());
-        }
-        let details = || calls.iter().flat_map(|call| call.details.iter().map(move |detail| (call, *detail)));
-        let edited: FxHashSet<_> = details()
-            .filter_map(|(_, detail)| if let Detail::EditsSkill(skill) = detail { Some(skill) } else { None })
-            .collect();
-        for (call, detail) in details() {
-            let skill = match detail {
-                Detail::Skill { name, args } if !self.echoes.contains(call.id) && !is_dispatch(call.id) => {
-                    skill_use(name, SkillSource::Invoked, args, call.at)
-                }
-                // Reading a skill in order to change it is not using it.
-                Detail::ReadsSkill(skill) if !edited.contains(skill) => {
-                    skill_use(skill, SkillSource::Read, "", call.at)
-                }
-                _ => continue,
-            };
-            let has_failed =
-                call.result.is_some_and(|(result, _)| matches!(result.ending, CallEnd::Failed | CallEnd::Stopped));
-            let (tool_use_id, size_chars) = (non_empty(call.id), self.sizes.get(call.id).copied());
-            uses.push(SkillUse { ok: !has_failed, row_id: tool_use_id.clone(), tool_use_id, size_chars, ..skill });
-        }
-        uses.sort_by_key(|skill| skill.timestamp);
-        uses
+    /// The typed and the preloaded uses.
+    pub fn without_calls(&self) -> impl Iterator<Item = &SkillUse> {
+        let pending = if let State::Typed { skill, is_prompt: true } = &self.state { Some(skill) } else { None };
+        self.uses.iter().chain(pending)
+    }
+
+    /// The use that a call is, unless it only carries out a typed command.
+    pub fn of_call(&self, call: &DetailedCall) -> Option<SkillUse> {
+        let &Detail::Skill { name, args } = call.details.first()? else { return None };
+        let (tool_use_id, size_chars) = (non_empty(call.id), self.sizes.get(call.id).copied());
+        let skill = SkillUse { tool_use_id, size_chars, ..skill_use(name, SkillSource::Invoked, args, call.at) };
+        (!self.echoes.contains(call.id)).then_some(skill)
     }
 }

@@ -1,7 +1,8 @@
 //! Replays the calls that keep task lists.
 
 use super::agents::LoggedAgent;
-use crate::formats::claude::read::facts::{CallEnd, Detail, EXCERPT_BYTES};
+use crate::assemble::EXCERPT_BYTES;
+use crate::formats::claude::read::facts::{CallEnd, Detail};
 use crate::model::Task;
 use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;
@@ -10,9 +11,7 @@ use rustc_hash::FxHashMap;
 pub fn tasks(agents: &[LoggedAgent], agent_ids: &[String]) -> Vec<Task> {
     let mut calls: Vec<_> = (agents.iter().enumerate())
         .flat_map(|(at, agent)| agent.activity.calls.iter().map(move |call| (at, call)))
-        .filter(|(_, call)| {
-            !call.details.is_empty() && call.result.is_none_or(|(result, _)| result.ending == CallEnd::Done)
-        })
+        .filter(|(_, call)| call.result.is_none_or(|(result, _)| result.ending == CallEnd::Done))
         .collect();
     calls.sort_by_key(|(_, call)| call.at);
 

@@ -2,6 +2,7 @@
 
 use crate::analysis::last_context;
 use crate::format::LineDigester;
+use crate::format::draft::AgentDraft;
 use crate::formats::claude::link::activity::Activity;
 use crate::formats::claude::link::log::{AgentKey, Location, Log};
 use crate::formats::claude::link::owners::Owners;
@@ -31,16 +32,16 @@ pub fn activity(facts: &[u8]) -> Activity<'_> {
     });
     let main = own.clone().find(|section| section.agent_key == AgentKey::Main);
     if let Some(section) = main.or(own.clone().next_back()) {
-        activity.add_section(&Owners::default(), &log, section);
+        activity.add_sections(&Owners::default(), &[(&log, section)]);
     }
     activity
 }
 
 /// `None` if these records hold neither a request nor a compaction.
 pub fn current(activity: &Activity) -> Option<CurrentContext> {
-    let requests: Vec<_> = activity.requests().collect();
+    let AgentDraft { requests, compactions, .. } = &activity.builder.draft;
     let last = requests.iter().rfind(|request| request.context_tokens.is_some());
-    let tokens = last_context(&requests, &activity.compactions)?;
+    let tokens = last_context(requests, compactions)?;
     Some(CurrentContext {
         tokens,
         model: last.and_then(|request| non_empty(request.model)),

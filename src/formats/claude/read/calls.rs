@@ -1,41 +1,90 @@
 //! The facts in tool calls and their results.
 
-use super::facts::{
-    CallEnd, CallResult, Detail, Dispatch, EXCERPT_BYTES, Fact, StatusNotice, TARGET_BYTES, end_status,
-};
+use super::facts::{CallEnd, CallResult, Detail, Dispatch, Fact, StatusNotice, TARGET_BYTES, end_status};
 use super::record::{Block, Record, ToolUseResult};
 use super::user_text::{excerpt, excerpt_of, prompt_hash};
-use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
+use crate::assemble::skill_reads::skills_of_command;
+use crate::assemble::{EXCERPT_BYTES, program_of};
+use crate::format::draft::{Action, Outcome};
 use crate::model::TaskStatus;
-use crate::scan::{Cursor, Json, Text, Texts};
+use crate::scan::{Cursor, Json, Text, Texts, hash};
 
 const ARGS_BYTES: usize = 2000;
+const MAX_PATH_BYTES: usize = 4096;
 
 /// An agent's id comes after its report, or near the start of a short notice.
 const ID_WITHIN_BYTES: usize = 1500;
 
+/// How the results of calls begin that the user stopped or turned down.
+const STOPPED: [&str; 4] = ["[Request interrupted", "The user doesn't want", "User rejected", "Interrupted"];
+
+/// The same for calls that Claude Code cancelled, or did not allow.
+const NOT_RUN: [&str; 9] = [
+    "Sibling tool call errored",
+    "Cancelled",
+    "Streaming fallback",
+    "Claude requested permissions",
+    "Permission to use",
+    "Permission for this",
+    "This command requires approval",
+    "PreToolUse:",
+    "Hook PreToolUse",
+];
+
 pub fn call<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
-    let target = texts.start(block.target, TARGET_BYTES + TARGET_BYTES / 4);
-    emit(Fact::Call { id: texts.name(block.id), name: texts.name(block.name), target });
-    let mut emit = |detail: Detail| emit(Fact::Detail(detail));
     let mut input = Cursor::new(block.input);
-    let skill_file = || block.target.raw().ends_with(b".md").then(|| skill_of_path(texts.name(block.target))).flatten();
+    let (action, subject) = match block.name.raw() {
+        b"Task" | b"Agent" => (Action::Agent, excerpt_of(texts, input.member(b"subagent_type", Json::text))),
+        b"Workflow" => (Action::Agent, "workflow"),
+        b"Skill" | b"SlashCommand" => (Action::Skill, skill(input, texts).0),
+        b"Read" if input.words(["offset", "limit", "pages"]).iter().all(|it| it.is_empty()) => (Action::Read, ""),
+        b"Read" => (Action::ReadPart, ""),
+        b"Edit" | b"MultiEdit" | b"Write" | b"NotebookEdit" => (Action::Edit, ""),
+        b"Bash" | b"PowerShell" => (Action::Command, program_of(texts.start(block.target, ARGS_BYTES))),
+        b"ToolSearch" => (Action::LoadTools, ""),
+        b"AskUserQuestion" | b"ExitPlanMode" => (Action::AskUser, ""),
+        _ => (Action::Other, ""),
+    };
+    let target =
+        texts.start(block.target, if block.is_target_path { MAX_PATH_BYTES } else { TARGET_BYTES + TARGET_BYTES / 4 });
+    let (id, name) = (texts.name(block.id), texts.name(block.name));
+    emit(Fact::Call { id, name, target, action, subject, input_hash: input_hash(block, action) });
+    details(block, texts, &mut |detail| emit(Fact::Detail(detail)));
+}
+
+/// The order of the members does not count, nor the label that the model gives a command.
+fn input_hash(block: &Block, action: Action) -> u64 {
+    let mut sum = 1u64;
+    Cursor::new(block.input).object(|json, key| match (key, json.raw()) {
+        (b"description", _) if action == Action::Command => {}
+        (key, value) => sum = sum.wrapping_add(hash(value, hash(key, 0))),
+    });
+    sum
+}
+
+/// Its name and its arguments. Early versions put both in `command`.
+fn skill<'a>(mut input: Cursor<'a>, texts: &'a Texts) -> (&'a str, &'a str) {
+    let [skill, args, command] = input.words(["skill", "args", "command"]).map(|text| texts.start(text, ARGS_BYTES));
+    let (name, args) =
+        if skill.is_empty() { command.split_once(' ').unwrap_or((command, args)) } else { (skill, args) };
+    (name.trim().trim_start_matches('/'), args)
+}
+
+fn details<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Detail)) {
+    let mut input = Cursor::new(block.input);
     match block.name.raw() {
         b"Task" | b"Agent" => emit(Detail::Dispatch(dispatch(input, texts))),
-        b"Skill" | b"SlashCommand" => {
-            // Early versions put the name, and any arguments, in `command`.
-            let [skill, args, command] =
-                input.words(["skill", "args", "command"]).map(|text| texts.start(text, ARGS_BYTES));
-            let (name, args) =
-                if skill.is_empty() { command.split_once(' ').unwrap_or((command, args)) } else { (skill, args) };
-            if !name.is_empty() {
-                emit(Detail::Skill { name: name.trim().trim_start_matches('/'), args });
-            }
-        }
-        b"Read" => skill_file().into_iter().for_each(|skill| emit(Detail::ReadsSkill(skill))),
-        b"Edit" | b"MultiEdit" | b"Write" => skill_file().into_iter().for_each(|skill| emit(Detail::EditsSkill(skill))),
+        b"Skill" | b"SlashCommand" => match skill(input, texts) {
+            ("", _) => {}
+            (name, args) => emit(Detail::Skill { name, args }),
+        },
         b"Bash" if has(block.target, b"SKILL.md") || has(block.target, b"openskills") => {
             skills_of_command(texts.whole(block.target)).into_iter().for_each(|skill| emit(Detail::ReadsSkill(skill)));
+        }
+        b"Workflow" => emit(Detail::StartsWorkflow),
+        b"TaskOutput" | b"AgentOutputTool" => {
+            let [task, agent] = input.words(["task_id", "agentId"]);
+            emit(Detail::AwaitsTask(texts.name(task.or(agent))));
         }
         b"SendMessage" => emit(Detail::Message { to: texts.name(input.member(b"to", Json::text)) }),
         b"TaskStop" => emit(Detail::StopsTask(texts.name(input.member(b"task_id", Json::word)))),
@@ -99,31 +148,33 @@ fn position(text: &[u8], part: &[u8]) -> Option<usize> {
 pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     // One `toolUseResult` cannot describe two results.
     let is_alone = record.message.blocks.iter().filter(|block| block.is_result()).nth(1).is_none();
-    let outcome = if is_alone { &record.outcome } else { &ToolUseResult::default() };
+    let fields = if is_alone { &record.result_fields } else { &ToolUseResult::default() };
     let error = if block.is_error { error_text(texts.start(block.text, 2 * EXCERPT_BYTES)) } else { "" };
-    let resumed = outcome.resumed_agent_id.or(resumed_in_text(block.text));
-    let [task_id, job_id, job_status] = match outcome.task {
+    let resumed = fields.resumed_agent_id.or(resumed_in_text(block.text));
+    let [task_id, job_id, job_status] = match fields.task {
         [] => Default::default(),
         task => Cursor::new(task).words(["id", "task_id", "status"]),
     };
     let task_in_text = block.text.raw().strip_prefix(b"Task #").map(id_at_start).unwrap_or_default();
-    let ending = ending(record, outcome, block, error, resumed);
+    let ending = ending(record, fields, block, error, resumed);
     let made = match ending {
         CallEnd::Teammate => teammate_id(record, block, texts),
-        _ => texts.name(outcome.run_id.or(task_id).or(task_in_text)),
+        _ => texts.name(fields.run_id.or(task_id).or(task_in_text)),
     };
     emit(Fact::Result(CallResult {
         call: texts.name(block.id),
         ending,
+        outcome: call_outcome(record, ending, error),
+        size: block.size(),
         error,
-        agent: texts.name(outcome.agent_id.or(resumed)),
-        agent_in_text: if outcome.agent_id.is_empty() { texts.name(agent_in_text(block.last_text)) } else { "" },
+        agent: texts.name(fields.agent_id.or(resumed)),
+        agent_in_text: if fields.agent_id.is_empty() { texts.name(agent_in_text(block.last_text)) } else { "" },
         made,
-        model: texts.name(outcome.model),
-        output_tokens: outcome.output_tokens.unwrap_or(0),
+        model: texts.name(fields.model),
+        output_tokens: fields.output_tokens.unwrap_or(0),
     }));
-    if !outcome.run_id.is_empty() {
-        emit(Fact::WorkflowRun { id: texts.name(outcome.run_id), name: texts.name(outcome.workflow_name) });
+    if !fields.run_id.is_empty() {
+        emit(Fact::WorkflowRun { id: texts.name(fields.run_id), name: texts.name(fields.workflow_name) });
     }
     // `TaskOutput` asks how a background job is doing.
     if let Some(status) = end_status(job_status.raw()).filter(|_| !job_id.is_empty()) {
@@ -131,10 +182,19 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
     }
 }
 
-fn ending(record: &Record, outcome: &ToolUseResult, block: &Block, error: &str, resumed: Text) -> CallEnd {
-    const STOPPED: [&str; 4] = ["[Request interrupted", "The user doesn't want", "User rejected", "Interrupted"];
+fn call_outcome(record: &Record, ending: CallEnd, error: &str) -> Outcome {
+    match ending {
+        CallEnd::Stopped => Outcome::NotRun,
+        CallEnd::Failed if record.was_denied || NOT_RUN.iter().any(|start| error.starts_with(start)) => Outcome::NotRun,
+        CallEnd::Failed if error.contains("exceeds maximum allowed") => Outcome::TooLarge,
+        CallEnd::Failed => Outcome::Failed,
+        _ => Outcome::Done,
+    }
+}
+
+fn ending(record: &Record, fields: &ToolUseResult, block: &Block, error: &str, resumed: Text) -> CallEnd {
     let starts = |start: &[u8]| block.text.raw().starts_with(start);
-    match outcome.status.raw() {
+    match fields.status.raw() {
         _ if block.is_error && (record.was_stopped || STOPPED.iter().any(|start| error.starts_with(start))) => {
             CallEnd::Stopped
         }
@@ -142,7 +202,7 @@ fn ending(record: &Record, outcome: &ToolUseResult, block: &Block, error: &str, 
         _ if !resumed.is_empty() => CallEnd::Resumed,
         b"teammate_spawned" => CallEnd::Teammate,
         b"async_launched" | b"remote_launched" => CallEnd::Launched,
-        _ if outcome.is_background => CallEnd::Launched,
+        _ if fields.is_background => CallEnd::Launched,
         b"" if starts(b"Async agent launched") => CallEnd::Launched,
         b"" if starts(b"Spawned successfully") => CallEnd::Teammate,
         // Before `resumedAgentId`, only the wording told a resume from a message to a running agent.

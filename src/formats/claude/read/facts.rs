@@ -1,12 +1,10 @@
 //! What a digest holds: keyed facts in file order. An empty string stands for an absent field.
 
 use super::record::Tokens;
-use crate::format::draft::RowKey;
+use crate::format::draft::{Action, Outcome, RowKey, Size};
 use crate::model::{MAX_COUNT, Status, TaskStatus, Timestamp};
 use serde::{Deserialize, Serialize};
 
-/// How much of a message is kept. The rest is read from the file when someone asks.
-pub const EXCERPT_BYTES: usize = 200;
 pub const TARGET_BYTES: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +23,7 @@ pub enum Fact<'a> {
     Extra {
         model: &'a str,
         tokens: Tokens,
+        is_compaction: bool,
     },
     ReplyText(&'a str),
     ApiError {
@@ -35,11 +34,22 @@ pub enum Fact<'a> {
         id: &'a str,
         name: &'a str,
         target: &'a str,
+        action: Action,
+        /// A command's program, a dispatch's type or a skill's name.
+        subject: &'a str,
+        input_hash: u64,
     },
     /// More about the call before it.
     Detail(Detail<'a>),
     Result(CallResult<'a>),
     Prompt(Prompt<'a>),
+    /// Text that entered the context and is no result. It follows the facts that say what the text means.
+    Input(Input<'a>),
+    /// The system prompt and the tools of the requests that follow.
+    SystemPrompt {
+        chars: u64,
+        tools_hash: u64,
+    },
     Interrupt(&'a str),
     /// `/name`. What follows tells a skill from a built-in command.
     Command {
@@ -63,6 +73,7 @@ pub enum Fact<'a> {
         is_automatic: bool,
         before: Option<u64>,
         after: Option<u64>,
+        duration_ms: Option<u64>,
     },
     TurnEnd,
     Window {
@@ -138,9 +149,11 @@ pub struct Response<'a> {
     pub web_searches: u64,
     pub is_fast: bool,
     pub is_regional: bool,
+    pub is_compaction: bool,
     pub stop: Stop,
     /// The length of what this line holds of the output.
     pub output_bytes: u64,
+    pub output_chars: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -162,11 +175,13 @@ pub enum Detail<'a> {
         args: &'a str,
     },
     ReadsSkill(&'a str),
-    EditsSkill(&'a str),
     Message {
         to: &'a str,
     },
     StopsTask(&'a str),
+    /// Asks for the output of a background job, which may be an agent.
+    AwaitsTask(&'a str),
+    StartsWorkflow,
     /// A new to-do list, whose items follow.
     TodoList,
     Todo {
@@ -201,6 +216,8 @@ pub struct Dispatch<'a> {
 pub struct CallResult<'a> {
     pub call: &'a str,
     pub ending: CallEnd,
+    pub outcome: Outcome,
+    pub size: Size,
     /// The start of an error.
     pub error: &'a str,
     /// What it names: an agent by a field, an agent in its text, or the task, workflow run or teammate it made.
@@ -238,6 +255,29 @@ pub struct Prompt<'a> {
     /// Of the whole text, to match with a dispatch's. 0 outside agents.
     pub hash: u64,
     pub is_from_teammate: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Input<'a> {
+    pub kind: InputKind,
+    /// The hook, the skill, the file's path, the kind of reminder, or the id or name of the sender.
+    pub name: &'a str,
+    pub size: Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum InputKind {
+    Prompt,
+    /// A skill's text if the records around it say so.
+    AddedText,
+    Skill,
+    Notification,
+    Teammate,
+    Hook,
+    InstructionFile,
+    AttachedFile,
+    Reminder,
+    Summary,
 }
 
 /// News of how an agent ended. It names the agent, its call, or both.

@@ -3,14 +3,26 @@
 use super::facts::{Copied, Fact, Header, Origin, Response, StatusNotice, Stop, window_in_name};
 use super::record::{LoggedUsage, Record, id_hash};
 use super::user_text::{self, UserText, excerpt_of};
-use super::{calls, hooks};
+use super::{calls, hooks, inputs};
 use crate::format::LineDigester;
+use crate::format::draft::Size;
 use crate::format::write_fact;
 use crate::model::Status;
 use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts, equal};
 
 /// From this version on, a whole response always has a stop reason.
 const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
+
+/// The types of a transcript's records, besides those that begin with `api-request` or `file-history`.
+const RECORD_TYPES: &str = "user assistant system attachment progress queue-operation summary ai-title custom-title \
+    cost-state fork-context-ref last-prompt permission-mode mode pr-link agent-name worktree-state atis-latch \
+    continued-in bridge-session tools-used call-started";
+
+pub fn is_record_type(kind: &[u8]) -> bool {
+    kind.starts_with(b"api-request")
+        || kind.starts_with(b"file-history")
+        || RECORD_TYPES.split(' ').any(|known| known.as_bytes() == kind)
+}
 
 #[derive(Default)]
 pub struct FactWriter {
@@ -154,7 +166,10 @@ fn message<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut
             user_text::facts(record, is_agent, texts, emit);
         }
         b"system" => system(record, texts, emit),
-        b"attachment" => attachment(record, texts, emit),
+        b"attachment" => {
+            attachment(record, texts, emit);
+            inputs::attachment(record, texts, emit);
+        }
         b"queue-operation" => queued(record, record.content, texts, emit),
         _ => {}
     }
@@ -171,12 +186,19 @@ fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
     }
     let stop = match message.stop_reason.map(Text::raw) {
         Some(b"end_turn" | b"stop_sequence") => Stop::EndTurn,
-        Some(b"") if is_at_least(record.version, LOGS_STOP_REASON) => Stop::Pending,
+        Some(b"") if record.is_at_least(LOGS_STOP_REASON) => Stop::Pending,
         Some(b"") | None => Stop::Unknown,
         Some(_) => Stop::Other,
     };
     let output_bytes = message.blocks.iter().map(|block| (block.text.raw().len() + block.input.len()) as u64).sum();
-    let response = Response { model: texts.name(message.model), stop, output_bytes, ..Response::default() };
+    let output_chars = message
+        .blocks
+        .iter()
+        .filter(|block| !block.is_result())
+        .map(|block| block.text.chars() + inputs::size_of(block.input, &[]).chars)
+        .sum();
+    let response =
+        Response { model: texts.name(message.model), stop, output_bytes, output_chars, ..Response::default() };
     emit_response(response, message.id, record.request_id, message.usage.as_ref(), texts, emit);
     emit_window(record.requested_model, texts, emit);
     if is_agent && record.attribution_agent.is_empty() && !record.attribution_skill.is_empty() {
@@ -215,10 +237,11 @@ fn emit_response(
         ..response
     }));
     for extra in usage.iterations.iter().filter(|pass| matches!(pass.kind.raw(), b"advisor_message" | b"compaction")) {
-        let is_own_model = extra.model.is_empty() && extra.kind.raw() == b"compaction";
+        let is_compaction = extra.kind.raw() == b"compaction";
         emit(Fact::Extra {
-            model: if is_own_model { response.model } else { texts.name(extra.model) },
+            model: if is_compaction && extra.model.is_empty() { response.model } else { texts.name(extra.model) },
             tokens: extra.tokens,
+            is_compaction,
         });
     }
 }
@@ -231,28 +254,18 @@ fn emit_window(model: Text, texts: &Texts, emit: &mut dyn FnMut(Fact)) {
     }
 }
 
-/// An unknown version is not taken for a late one.
-fn is_at_least(version: Text, wanted: [u32; 3]) -> bool {
-    let (mut numbers, mut rest) = ([0; 3], version.raw());
-    for number in &mut numbers {
-        while let [digit @ b'0'..=b'9', after @ ..] = rest {
-            (*number, rest) = (u32::saturating_mul(*number, 10).saturating_add(u32::from(digit - b'0')), after);
-        }
-        rest = rest.strip_prefix(b".").unwrap_or_default();
-    }
-    numbers >= wanted
-}
-
 fn system<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     let mut source = Cursor::new(record.raw);
     match record.subtype.raw() {
         b"compact_boundary" => {
-            let [trigger, before, after] =
-                source.member(b"compactMetadata", |metadata| metadata.words(["trigger", "preTokens", "postTokens"]));
+            let [trigger, before, after, duration] = source.member(b"compactMetadata", |metadata| {
+                metadata.words(["trigger", "preTokens", "postTokens", "durationMs"])
+            });
             emit(Fact::Compaction {
                 is_automatic: trigger.raw() == b"auto",
                 before: before.count(),
                 after: after.count(),
+                duration_ms: duration.count(),
             });
         }
         b"turn_duration" | b"stop_hook_summary" => emit(Fact::TurnEnd),
@@ -263,6 +276,12 @@ fn system<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact))
                 UserText::Command => user_text::command(text, None, "", false, emit),
                 _ => user_text::command_output(text, texts, emit),
             }
+            emit(user_text::input(
+                UserText::of(record, record.content),
+                record.content,
+                Size::text(record.content.chars()),
+                texts,
+            ));
             let [model, size] = source.member(b"contextUsage", |usage| usage.words(["model", "raw_max_tokens"]));
             if let Some(tokens) = size.count().filter(|&tokens| tokens > 0) {
                 emit(Fact::Window { model: texts.name(model), tokens });
@@ -287,7 +306,7 @@ pub fn retry_reason<'a>(record: &Record<'a>) -> Text<'a> {
 fn attachment<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     let source = || Cursor::new(record.attachment.raw);
     match record.attachment.kind.raw() {
-        b"queued_command" => queued(record, source().member(b"prompt", Json::text), texts, emit),
+        b"queued_command" => queued(record, user_text::queued_prompt(record), texts, emit),
         b"model" => emit_window(source().member(b"identity", |json| json.member(b"modelId", Json::text)), texts, emit),
         b"skill_listing" => {
             let mut names = 0;
@@ -311,6 +330,7 @@ fn attachment<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fa
 }
 
 fn model_call<'a>(mut attachment: Cursor<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    let is_compaction = { attachment }.member(b"source", Json::text).raw() == b"compact";
     attachment.object(|json, key| match (key, json.raw()) {
         (b"sent", sent) => {
             let mut owner = None;
@@ -323,7 +343,7 @@ fn model_call<'a>(mut attachment: Cursor<'a>, texts: &'a Texts, emit: &mut dyn F
             let mut usage = LoggedUsage::default();
             Cursor::new(came).member(b"usage", |json| usage.fill(json, true));
             let request_id = Cursor::new(came).member(b"requestId", Json::text);
-            let response = Response { stop: Stop::Other, ..Response::default() };
+            let response = Response { stop: Stop::Other, is_compaction, ..Response::default() };
             let usage = (usage.tokens.prompt() > 0).then_some(&usage);
             emit_response(response, Text::default(), request_id, usage, texts, emit);
         }
@@ -348,6 +368,7 @@ fn bookkeeping<'a>(kind: &[u8], record: &Record<'a>, texts: &'a Texts, emit: &mu
         b"cost-state" => {
             source.member(b"totalCostUSD", Json::number).into_iter().for_each(|usd| emit(Fact::LoggedCost(usd)))
         }
+        b"api-request-shape" => emit(inputs::system_prompt(record)),
         b"fork-context-ref" => emit(Fact::Fork),
         // A workflow's journal.
         b"result" => emit(Fact::StatusNotice(StatusNotice {
@@ -356,9 +377,7 @@ fn bookkeeping<'a>(kind: &[u8], record: &Record<'a>, texts: &'a Texts, emit: &mu
             ..StatusNotice::default()
         })),
         b"launched" | b"started" => {}
-        b"last-prompt" | b"permission-mode" | b"mode" | b"pr-link" | b"agent-name" | b"worktree-state" => {}
-        b"atis-latch" | b"continued-in" | b"bridge-session" | b"tools-used" | b"call-started" => {}
-        _ => return kind.starts_with(b"api-request") || kind.starts_with(b"file-history"),
+        _ => return is_record_type(kind),
     }
     true
 }

@@ -3,6 +3,7 @@
 mod calls;
 pub mod facts;
 pub mod hooks;
+mod inputs;
 pub mod lines;
 pub mod record;
 pub mod sidecars;

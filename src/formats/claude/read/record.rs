@@ -3,7 +3,7 @@
 //! Keys come in any order and `type` is often last, so one shape serves every type of record. Fields that few records
 //! have are kept as source and read later.
 
-use crate::format::draft::RowKey;
+use crate::format::draft::{RowKey, Size};
 use crate::model::Timestamp;
 use crate::scan::{Cursor, Json, Likeness, Shape, Text, hash};
 use serde::{Deserialize, Serialize};
@@ -39,12 +39,15 @@ pub struct Record<'a> {
     pub is_api_error: bool,
     pub is_forked: bool,
     pub was_stopped: bool,
+    pub was_denied: bool,
     pub is_hook: bool,
     /// The text of a system or queue record, or a title.
     pub content: Text<'a>,
     pub message: Message<'a>,
-    pub outcome: ToolUseResult<'a>,
+    pub result_fields: ToolUseResult<'a>,
     pub attachment: Attachment<'a>,
+    /// The attachment as the model was given it.
+    pub rendered: &'a [u8],
     /// A progress record's `data`: an agent's id, and one of its records.
     pub progress_agent_id: Text<'a>,
     pub progress: Option<Box<Record<'a>>>,
@@ -92,6 +95,8 @@ pub struct Block<'a> {
     pub text: Text<'a>,
     /// The last text of a result.
     pub last_text: Text<'a>,
+    /// What a result holds besides `text`.
+    pub other_parts: Size,
     /// Of a call, or of the call that a result answers.
     pub id: Text<'a>,
     pub name: Text<'a>,
@@ -99,6 +104,7 @@ pub struct Block<'a> {
     pub input: &'a [u8],
     /// The argument that best says what a call is about.
     pub target: Text<'a>,
+    pub is_target_path: bool,
 }
 
 /// `toolUseResult`.
@@ -158,10 +164,12 @@ impl<'a> Record<'a> {
             b"isApiErrorMessage" => self.is_api_error = json.flag(),
             b"forkedFrom" => self.is_forked = !matches!(json.raw(), b"null" | b"false"),
             b"toolCallEnded" => self.was_stopped = json.text().raw().starts_with(b"stopped"),
+            b"toolDenialKind" => self.was_denied = !json.text().is_empty(),
+            b"rendered" => self.rendered = Some(json.raw()).filter(|raw| *raw != b"null").unwrap_or_default(),
             b"hook_event_name" => self.is_hook = !json.text().is_empty(),
             b"content" | b"summary" | b"aiTitle" | b"customTitle" => self.content = json.text().or(self.content),
             b"message" => self.message.fill(json),
-            b"toolUseResult" => self.outcome.fill(json),
+            b"toolUseResult" => self.result_fields.fill(json),
             b"attachment" => {
                 let kind = &mut self.attachment.kind;
                 self.attachment.raw =
@@ -183,6 +191,13 @@ impl<'a> Record<'a> {
     /// `type`, or the message's role where that field was lost.
     pub fn kind(&self) -> &'a [u8] {
         self.kind.or(self.message.role).raw()
+    }
+
+    /// An unknown version is not taken for a late one.
+    pub fn is_at_least(&self, wanted: [u32; 3]) -> bool {
+        let mut parts = self.version.raw().split(|byte| !byte.is_ascii_digit());
+        let number = |digits| str::from_utf8(digits).ok()?.parse().ok();
+        wanted.map(|_| parts.next().and_then(number).unwrap_or(0)) >= wanted
     }
 
     pub fn uuid_hash(&self) -> u64 {
@@ -338,7 +353,10 @@ impl<'a> Block<'a> {
                 self.last_text = self.text;
             }
             b"content" => json.array(|json| {
-                self.last_text = json.member(b"text", Json::text).or(self.last_text);
+                let [kind, text] = json.words(["type", "text"]);
+                self.other_parts.images += u32::from(text.is_empty() && kind.raw() != b"text");
+                self.other_parts.chars += if self.text.is_empty() { 0 } else { text.chars() };
+                self.last_text = text.or(self.last_text);
                 self.text = self.text.or(self.last_text);
             }),
             _ => json.skip(),
@@ -364,7 +382,7 @@ impl<'a> Block<'a> {
             };
             let text = json.text();
             if rank < best && !text.is_empty() {
-                (best, self.target) = (rank, text);
+                (best, self.target, self.is_target_path) = (rank, text, key.ends_with(b"path"));
             }
         });
     }
@@ -376,6 +394,13 @@ impl<'a> Block<'a> {
     /// A server's own tools answer inside the assistant's message, as `web_search_tool_result` and the like.
     pub fn is_result(&self) -> bool {
         self.kind.raw().ends_with(b"tool_result")
+    }
+
+    /// Of a text or a result.
+    pub fn size(&self) -> Size {
+        let is_picture = matches!(self.kind.raw(), b"image" | b"document");
+        let Size { chars, images } = self.other_parts;
+        Size { chars: chars + self.text.chars(), images: images + u32::from(is_picture) }
     }
 
     pub fn is_text(&self) -> bool {

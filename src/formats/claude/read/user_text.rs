@@ -2,10 +2,12 @@
 //!
 //! Tags count only at the start of a text, since a prompt or a tool's output may quote them.
 
-use super::facts::{EXCERPT_BYTES, Fact, Prompt, StatusNotice, end_status, parse_size};
+use super::facts::{Fact, Input, InputKind, Prompt, StatusNotice, end_status, parse_size};
 use super::record::Record;
+use crate::assemble::EXCERPT_BYTES;
+use crate::format::draft::Size;
 use crate::model::Status;
-use crate::scan::{Cursor, Json, Text, Texts, hash};
+use crate::scan::{Cursor, Json, Shape, Text, Texts, hash};
 
 const BASE_DIRECTORY: &str = "Base directory for this skill: ";
 const ARGS_BYTES: usize = 2000;
@@ -76,7 +78,58 @@ pub fn prompt_hash(prompt: &str) -> u64 {
     hash(prompt.trim().as_bytes(), 0)
 }
 
+/// The text of a `queued_command`, which is a list of blocks if it has a picture.
+pub fn queued_prompt<'a>(record: &Record<'a>) -> Text<'a> {
+    Cursor::new(record.attachment.raw).member(b"prompt", |prompt| {
+        if prompt.shape() == Shape::String {
+            return prompt.text();
+        }
+        let mut first = Text::default();
+        prompt.array(|block| first = first.or(block.member(b"text", Json::text)));
+        first
+    })
+}
+
+/// `PostToolUse:Edit` for "PostToolUse:Edit hook additional context: …", as hooks were logged before attachments were.
+fn hook_name(start: &str) -> Option<&str> {
+    let text = start.trim_start().trim_start_matches("<system-reminder>").trim_start();
+    let (name, rest) = text.split_once(" hook ")?;
+    let is_label = ["additional context", "success", "feedback", "blocking error", "stopped"]
+        .iter()
+        .any(|it| rest.starts_with(it));
+    (is_label && !name.contains(' ')).then_some(name)
+}
+
+/// What a text is in the context.
+pub fn input<'a>(kind: UserText, text: Text<'a>, size: Size, texts: &'a Texts) -> Fact<'a> {
+    let start = texts.start(text, 512);
+    let (kind, name) = match (kind, hook_name(start)) {
+        (UserText::Summary, _) => (InputKind::Summary, ""),
+        (_, Some(hook)) => (InputKind::Hook, hook),
+        (UserText::Notification, _) => (InputKind::Notification, tag(texts.whole(text), "task-id").unwrap_or_default()),
+        (UserText::Teammate, _) => {
+            (InputKind::Teammate, teammate_messages(start).first().map_or("", |(sender, _)| sender))
+        }
+        (UserText::AddedText, _) => (InputKind::AddedText, ""),
+        (UserText::CommandOutput, _) => (InputKind::Reminder, "command_output"),
+        (UserText::Reminder, _) if !start.starts_with("<bash-") => (InputKind::Reminder, "system_reminder"),
+        (UserText::Interrupt, _) => (InputKind::Reminder, "interruption"),
+        _ => (InputKind::Prompt, ""),
+    };
+    Fact::Input(Input { kind, name: excerpt(name), size })
+}
+
 pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+    meaning(record, is_agent, texts, emit);
+    let mut follows_command = false;
+    for block in record.message.blocks.iter().filter(|block| !block.is_result()) {
+        let kind = if follows_command { UserText::AddedText } else { UserText::of(record, block.text) };
+        follows_command = kind == UserText::Command;
+        emit(input(kind, block.text, block.size(), texts));
+    }
+}
+
+fn meaning<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     let blocks = || record.message.blocks.iter().filter(|block| block.is_text()).map(|block| block.text);
     let classified = blocks().map(|text| (text, UserText::of(record, text))).enumerate();
     let Some((at, (text, kind))) = classified.into_iter().find(|(_, (_, kind))| *kind != UserText::Reminder) else {

@@ -1,0 +1,138 @@
+//! Joins the lines of each response into one request.
+
+use super::log::{Entry, Location, Log};
+use crate::assemble::AgentBuilder;
+use crate::format::draft::{Request, RowKey};
+use crate::formats::claude::read::facts::{Fact, Response, Stop};
+use crate::formats::claude::read::record::Tokens;
+use crate::model::{Timestamp, Usage};
+use rustc_hash::FxHashMap;
+
+/// Output longer than this with under one token per 20 bytes cannot have its final count.
+const LONG_OUTPUT_BYTES: u64 = 400;
+const MAX_BYTES_PER_TOKEN: u64 = 20;
+
+#[derive(Default)]
+pub struct Responses<'a> {
+    indexes: FxHashMap<u64, usize>,
+    all: Vec<Joined<'a>>,
+    key_of_id: FxHashMap<u64, u64>,
+    /// A response was told from another with its id only by its counts.
+    pub has_reused_ids: bool,
+}
+
+/// The lines of one response so far.
+struct Joined<'a> {
+    response: Response<'a>,
+    at: Option<Timestamp>,
+    row: RowKey,
+    /// Its index among the builder's requests, once a line had counts.
+    request: Option<usize>,
+    /// The same for each [`Fact::Extra`].
+    extras: Vec<(usize, Tokens)>,
+}
+
+pub fn usage(tokens: &Tokens, requests: u64) -> Usage {
+    Usage {
+        requests,
+        input_tokens: tokens.input,
+        output_tokens: tokens.output,
+        cache_read_input_tokens: tokens.cache_read,
+        cache_creation_input_tokens: tokens.cache_write,
+    }
+}
+
+fn larger(a: Tokens, b: Tokens) -> Tokens {
+    Tokens {
+        input: a.input.max(b.input),
+        output: a.output.max(b.output),
+        cache_read: a.cache_read.max(b.cache_read),
+        cache_write: a.cache_write.max(b.cache_write),
+        hour_cache_write: a.hour_cache_write.max(b.hour_cache_write),
+    }
+}
+
+impl<'a> Responses<'a> {
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// `output_anywhere` is the highest output count that any file has for it.
+    pub fn add_line(
+        &mut self,
+        builder: &mut AgentBuilder<'a>,
+        (log, entry): (&Log<'a>, &Entry),
+        location: Location,
+        output_anywhere: u64,
+    ) {
+        let (Some(key), Some(&line)) = (entry.response, log.response_of(entry)) else { return };
+        if line.tokens.is_some() && !line.has_request_id && line.id != 0 {
+            self.has_reused_ids |= *self.key_of_id.entry(line.id).or_insert(key) != key;
+        }
+        let index = *self.indexes.entry(key).or_insert_with(|| {
+            let (at, row) = (entry.header.at, entry.header.key);
+            self.all.push(Joined { response: Response::default(), at, row, request: None, extras: Vec::new() });
+            self.all.len() - 1
+        });
+        let Joined { response, at, row, request, extras } = &mut self.all[index];
+        join(response, line, output_anywhere);
+        let Some(tokens) = response.tokens else { return };
+
+        let is_side = location == Location::SideFile;
+        let paid = |model, tokens: &Tokens, requests| Request {
+            model,
+            timestamp: *at,
+            usage: usage(tokens, requests),
+            hour_cache_tokens: tokens.hour_cache_write,
+            is_regional: response.is_regional,
+            row: Some(*row).filter(|_| !is_side),
+            ..Request::default()
+        };
+        let is_implausible =
+            response.output_bytes > LONG_OUTPUT_BYTES && tokens.output < response.output_bytes / MAX_BYTES_PER_TOKEN;
+        let index = *request.get_or_insert_with(|| builder.request(Request::default()));
+        builder.draft.requests[index] = Request {
+            ended_at: entry.header.at.filter(|_| entry.header.at > *at),
+            web_searches: response.web_searches,
+            is_fast: response.is_fast,
+            is_unfinished: response.stop == Stop::Pending || response.stop == Stop::Unknown && is_implausible,
+            context_tokens: Some(response.context_tokens).filter(|&tokens| tokens > 0 && !is_side),
+            output_chars: response.output_chars,
+            is_compaction: response.is_compaction,
+            ..paid(response.model, &tokens, 1)
+        };
+        let of_line = log.facts_of(entry).iter().filter_map(|fact| match *fact {
+            Fact::Extra { model, tokens, is_compaction } => Some((model, tokens, is_compaction)),
+            _ => None,
+        });
+        for (place, (model, tokens, is_compaction)) in of_line.enumerate() {
+            if place == extras.len() {
+                extras.push((builder.request(Request::default()), tokens));
+            }
+            let (index, known) = &mut extras[place];
+            *known = larger(*known, tokens);
+            builder.draft.requests[*index] = Request { is_compaction, ..paid(model, known, 0) };
+        }
+    }
+}
+
+/// Output grows from line to line, so each count is the highest seen.
+fn join<'a>(response: &mut Response<'a>, line: Response<'a>, output_anywhere: u64) {
+    if let Some(tokens) = line.tokens {
+        let tokens = Tokens { output: tokens.output.max(output_anywhere), ..tokens };
+        response.tokens = Some(larger(tokens, response.tokens.unwrap_or_default()));
+        if line.context_tokens > 0 {
+            response.context_tokens = line.context_tokens;
+        }
+    }
+    if response.model.is_empty() {
+        response.model = line.model;
+    }
+    response.web_searches = response.web_searches.max(line.web_searches);
+    response.is_fast |= line.is_fast;
+    response.is_regional |= line.is_regional;
+    response.is_compaction |= line.is_compaction;
+    response.stop = response.stop.max(line.stop);
+    response.output_bytes += line.output_bytes;
+    response.output_chars += line.output_chars;
+}
