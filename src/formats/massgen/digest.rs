@@ -1,8 +1,9 @@
 //! Turns events into facts. Most lines are fragments of text, of which only the times are kept.
 
 use super::event::Event;
-use super::news::News;
-use super::tools::{self, Outcome, SubagentTool};
+use super::local_time::LocalTime;
+use super::subagent_info::SubagentInfo;
+use super::tools::{self, ToolResult, SubagentTool};
 use super::{EXCERPT_BYTES, LINE_BYTES, excerpt};
 use crate::format::draft::RowKey;
 use crate::format::{LineDigester, write_fact};
@@ -11,7 +12,7 @@ use crate::scan::{Damage, Json, Likeness, Place, Sink, Tally, preview};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub enum Kind {
+pub enum EventKind {
     /// The agent was at work.
     #[default]
     Activity,
@@ -39,10 +40,9 @@ pub enum Kind {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Fact {
-    pub kind: Kind,
+    pub kind: EventKind,
     pub key: RowKey,
-    /// Local.
-    pub time: Option<i64>,
+    pub time: Option<LocalTime>,
     pub agent: String,
     /// A call's id, or the agent that was chosen.
     pub id: String,
@@ -53,7 +53,7 @@ pub struct Fact {
     /// The length of a result.
     pub chars: u64,
     pub skills: Vec<String>,
-    pub news: Vec<News>,
+    pub subagents: Vec<SubagentInfo>,
 }
 
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl Sink for EventDigester {
             return tally.note(Damage::UnknownRecord, place.line);
         }
         let (kind, time, agent) = (kind_of(event), event.time(), event.agent.decode());
-        if kind == Kind::Activity
+        if kind == EventKind::Activity
             && let Some(held) = self.held.iter_mut().find(|held| held.agent == agent)
             && held.time.is_some()
             && held.time <= time
@@ -88,12 +88,12 @@ impl Sink for EventDigester {
             return;
         }
         let mut fact = Fact { kind, key: event.key(), time, agent: agent.into_owned(), ..Fact::default() };
-        if kind != Kind::Activity || self.held.len() > 16 {
+        if kind != EventKind::Activity || self.held.len() > 16 {
             self.release();
         }
         add_details(&mut fact, event);
         write_fact(&mut self.facts, &fact);
-        if kind == Kind::Activity {
+        if kind == EventKind::Activity {
             self.held.push(fact);
         }
     }
@@ -114,64 +114,64 @@ impl LineDigester for EventDigester {
     }
 }
 
-fn kind_of(event: &Event) -> Kind {
+fn kind_of(event: &Event) -> EventKind {
     match event.event_type.raw() {
-        b"system_status" if event.text.raw().starts_with(b"Initializing coordination") => Kind::Begin,
-        b"round_start" if event.round == Some(0) => Kind::FirstRound,
-        b"tool_start" => Kind::Call,
-        b"tool_complete" => Kind::Result,
-        b"answer_submitted" => Kind::Answer,
-        b"vote" => Kind::Vote,
-        b"agent_restart" | b"restart_banner" => Kind::Restart,
-        b"error" => Kind::Error,
-        b"final_presentation_start" => Kind::Presenting,
-        b"winner_selected" => Kind::Winner,
-        b"final_answer" => Kind::FinalAnswer,
-        b"answer_locked" | b"final_presentation_end" => Kind::End,
-        b"orchestrator_timeout" => Kind::Timeout,
-        b"pre_collab_started" => Kind::Launch,
-        b"pre_collab_completed" => Kind::Return,
-        _ => Kind::Activity,
+        b"system_status" if event.text.raw().starts_with(b"Initializing coordination") => EventKind::Begin,
+        b"round_start" if event.round == Some(0) => EventKind::FirstRound,
+        b"tool_start" => EventKind::Call,
+        b"tool_complete" => EventKind::Result,
+        b"answer_submitted" => EventKind::Answer,
+        b"vote" => EventKind::Vote,
+        b"agent_restart" | b"restart_banner" => EventKind::Restart,
+        b"error" => EventKind::Error,
+        b"final_presentation_start" => EventKind::Presenting,
+        b"winner_selected" => EventKind::Winner,
+        b"final_answer" => EventKind::FinalAnswer,
+        b"answer_locked" | b"final_presentation_end" => EventKind::End,
+        b"orchestrator_timeout" => EventKind::Timeout,
+        b"pre_collab_started" => EventKind::Launch,
+        b"pre_collab_completed" => EventKind::Return,
+        _ => EventKind::Activity,
     }
 }
 
 fn add_details(fact: &mut Fact, event: &Event) {
     match fact.kind {
-        Kind::Activity | Kind::Begin | Kind::FirstRound => {}
-        Kind::Call => add_call(fact, event),
-        Kind::Result => add_result(fact, event),
-        Kind::Answer | Kind::FinalAnswer => fact.text = excerpt(&event.text.decode_start(2 * EXCERPT_BYTES).0),
-        Kind::Launch | Kind::Return => fact.news.push(News::read(&event.data(2))),
+        EventKind::Activity | EventKind::Begin | EventKind::FirstRound => {}
+        EventKind::Call => add_call(fact, event),
+        EventKind::Result => add_result(fact, event),
+        EventKind::Answer | EventKind::FinalAnswer => fact.text = excerpt(&event.text.decode_start(2 * EXCERPT_BYTES).0),
+        EventKind::Launch | EventKind::Return => fact.subagents.push(SubagentInfo::read(&event.data())),
         _ => (fact.id, fact.text) = (event.target.decode().into_owned(), event.text.preview(LINE_BYTES)),
     }
 }
 
 fn add_call(fact: &mut Fact, event: &Event) {
     (fact.id, fact.tool_name) = (event.tool_id.decode().into_owned(), event.tool_name.decode().into_owned());
-    let args = tools::arguments(event, 3);
+    let args = tools::arguments(event);
     fact.text = preview(&tools::target(&args), LINE_BYTES);
     fact.skills = tools::skills(&fact.tool_name, &args);
     match SubagentTool::of(&fact.tool_name) {
-        Some(SubagentTool::Spawn) => fact.news.extend(args.each("tasks").map(|(_, task)| News::read(task))),
-        Some(SubagentTool::Continue) => fact.news.push(News::read(&args)),
+        Some(SubagentTool::Spawn) => fact.subagents.extend(args.items("tasks").map(|task| SubagentInfo::read(&task))),
+        Some(SubagentTool::Continue) => fact.subagents.push(SubagentInfo::read(&args)),
         _ => {}
     }
 }
 
 fn add_result(fact: &mut Fact, event: &Event) {
     (fact.id, fact.tool_name) = (event.tool_id.decode().into_owned(), event.tool_name.decode().into_owned());
-    let outcome = Outcome::of(event);
-    fact.is_error = outcome.is_error;
-    fact.chars = outcome.json.get("stdout").map_or(&outcome.text, |stdout| &stdout.text).chars().count() as u64;
-    if outcome.is_error {
-        fact.text = preview(outcome.error(), LINE_BYTES);
+    let result = ToolResult::of(event);
+    fact.is_error = result.is_error;
+    fact.chars = result.json.get("stdout").map_or(result.text.as_str(), tools::text_of).chars().count() as u64;
+    if result.is_error {
+        fact.text = preview(&result.error(), LINE_BYTES);
     }
     match SubagentTool::of(&fact.tool_name) {
-        Some(SubagentTool::Spawn | SubagentTool::Continue) => fact.news = News::read_all(&outcome.json),
+        Some(SubagentTool::Spawn | SubagentTool::Continue) => fact.subagents = SubagentInfo::read_all(&result.json),
         // The error is the tool's, not the subagent's.
-        Some(_) if outcome.is_error && outcome.json.get("token_usage").is_none() => {}
-        Some(SubagentTool::Cancel) => fact.news.push(News { status: Status::Interrupted, ..News::read(&outcome.json) }),
-        Some(SubagentTool::Other) => fact.news = News::read_all(&outcome.json),
+        Some(_) if result.is_error && result.json.get("token_usage").is_none() => {}
+        Some(SubagentTool::Cancel) => fact.subagents.push(SubagentInfo { status: Status::Interrupted, ..SubagentInfo::read(&result.json) }),
+        Some(SubagentTool::Other) => fact.subagents = SubagentInfo::read_all(&result.json),
         None => {}
     }
 }

@@ -2,18 +2,16 @@
 //! knows whether another copy makes up for it.
 
 use super::metadata::{self, Metadata};
-use super::news::News;
-use super::paths::{FileKind, local_time};
+use super::subagent_info::SubagentInfo;
+use super::local_time::LocalTime;
+use super::paths::FileKind;
 use super::status::{self, StatusFile};
-use super::tree::Node;
+use crate::scan::Node;
 use super::{excerpt, fill};
 use crate::format::write_fact;
 use crate::model::Status;
 use crate::scan::hash;
 use serde::{Deserialize, Serialize};
-
-/// Down to the fields of a round in `status.json`.
-const JSON_DEPTH: usize = 5;
 
 /// A subagent's question is its task after some instructions, which end in this.
 const TASK_HEADING: &str = "**Your Task:**";
@@ -27,14 +25,13 @@ pub struct Document {
     pub is_usable: bool,
     /// Equal in every copy of the file, however far it had got. 0 if unknown.
     pub fingerprint: u64,
-    /// Local.
-    pub written_at: Option<i64>,
+    pub written_at: Option<LocalTime>,
     /// The attempt folder that it was written in, or that it points to.
     pub log_dir: String,
     pub question: String,
     pub status: StatusFile,
     pub metadata: Metadata,
-    pub news: Vec<News>,
+    pub subagents: Vec<SubagentInfo>,
 }
 
 pub fn digest(path: &str, text: &str) -> Result<Vec<u8>, String> {
@@ -60,7 +57,7 @@ fn task(question: &str) -> String {
 
 fn read_yaml(text: &str) -> Document {
     let (root, bad_line) = Node::from_yaml(text);
-    let (question, timestamp) = (metadata::question(&root), metadata::timestamp(&root));
+    let (question, timestamp) = (root.text("query"), root.text("timestamp"));
     let metadata = metadata::read(&root);
     let is_usable = !question.is_empty() || !metadata.agents.is_empty() || !metadata.version.is_empty();
     let problem = match bad_line {
@@ -75,7 +72,7 @@ fn read_yaml(text: &str) -> Document {
         problem,
         is_usable,
         fingerprint: if timestamp.is_empty() { 0 } else { hash(timestamp.as_bytes(), 0) },
-        written_at: local_time(timestamp.as_bytes()),
+        written_at: LocalTime::parse(timestamp.as_bytes()),
         question: task(question),
         metadata,
         ..Document::default()
@@ -84,9 +81,9 @@ fn read_yaml(text: &str) -> Document {
 
 fn read_json(kind: FileKind, text: &str) -> Document {
     let mut document = Document::default();
-    let root = Node::from_json(text, JSON_DEPTH).or_else(|| {
+    let root = Node::from_json(text).or_else(|| {
         document.problem = "The JSON is cut short or damaged; the whole values at its start were read.".to_owned();
-        Node::from_json(&whole_start(text), JSON_DEPTH)
+        Node::from_cut_json(text)
     });
     let Some(root) = root else {
         return Document { problem: "The file is not valid JSON.".to_owned(), ..document };
@@ -97,53 +94,27 @@ fn read_json(kind: FileKind, text: &str) -> Document {
             document.log_dir = root.text("meta.log_dir").to_owned();
             document.question = task(root.text("meta.question"));
         }
-        FileKind::Conversation => document.news = root.members().filter_map(|(_, turn)| read_message(turn)).collect(),
+        FileKind::Conversation => document.subagents = root.items("").filter_map(|turn| read_message(&turn)).collect(),
         FileKind::Subprocess => {
-            let news = News::read(&root);
-            let status = if news.error.is_empty() { Status::Completed } else { Status::Failed };
-            document.news.extend(root.get("subagent_id").map(|_| News { status, ..news }));
+            let info = SubagentInfo::read(&root);
+            let status = if info.error.is_empty() { Status::Completed } else { Status::Failed };
+            document.subagents.extend(root.get("subagent_id").map(|_| SubagentInfo { status, ..subagents }));
             document.log_dir = root.text("subprocess_log_dir").to_owned();
         }
-        _ => document.news = News::read_all(&root),
+        _ => document.subagents = SubagentInfo::read_all(&root),
     }
     let has_agents = root.get("meta").or(root.get("coordination")).is_some() && !document.status.agents.is_empty();
     document.is_usable =
-        has_agents || document.status.started_at.is_some() || !document.news.is_empty() || kind == FileKind::Registry;
+        has_agents || document.status.started_at.is_some() || !document.subagents.is_empty() || kind == FileKind::Registry;
     document
 }
 
-fn read_message(message: &Node) -> Option<News> {
-    let (news, text) = (News::read(message), excerpt(message.text("content")));
+fn read_message(message: &Node) -> Option<SubagentInfo> {
+    let (info, text) = (SubagentInfo::read(message), excerpt(message.text("content")));
     match message.text("role") {
-        _ if news.time.is_none() => None,
-        "user" => Some(News { task: text, ..news }),
-        "assistant" => Some(News { answer: text, status: Status::Completed, ..news }),
+        _ if info.time.is_none() => None,
+        "user" => Some(SubagentInfo { task: text, ..subagents }),
+        "assistant" => Some(SubagentInfo { answer: text, status: Status::Completed, ..subagents }),
         _ => None,
     }
-}
-
-/// JSON that was cut off, up to its last whole value and with its brackets closed.
-fn whole_start(text: &str) -> String {
-    let (mut closers, mut end, mut open_at_end) = (Vec::new(), 0, 0);
-    let (mut is_in_string, mut is_escaped) = (false, false);
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            _ if is_escaped => is_escaped = false,
-            b'\\' if is_in_string => is_escaped = true,
-            b'"' => is_in_string = !is_in_string,
-            _ if is_in_string => {}
-            b'{' => closers.push('}'),
-            b'[' => closers.push(']'),
-            b',' => (end, open_at_end) = (at, closers.len()),
-            b'}' | b']' => {
-                closers.pop();
-                (end, open_at_end) = (at + 1, closers.len());
-                if closers.is_empty() {
-                    break;
-                }
-            }
-            _ => {}
-        }
-    }
-    text[..end].chars().chain(closers[..open_at_end].iter().rev().copied()).collect()
 }

@@ -1,7 +1,7 @@
 //! One line of `events.jsonl`.
 
-use super::paths::local_time;
-use super::tree::Node;
+use super::local_time::LocalTime;
+use crate::scan::Node;
 use crate::format::draft::RowKey;
 use crate::scan::{Json, Likeness, Text, hash};
 use rustc_hash::FxHashMap;
@@ -66,14 +66,17 @@ impl<'a> Event<'a> {
         RowKey(fields.iter().fold(0, |seed, field| hash(field.raw(), seed)))
     }
 
-    /// Local.
-    pub fn time(&self) -> Option<i64> {
-        local_time(self.timestamp.raw())
+    pub fn time(&self) -> Option<LocalTime> {
+        LocalTime::parse(self.timestamp.raw())
     }
 
-    pub fn data(&self, depth: usize) -> Node {
-        Node::from_json(&String::from_utf8_lossy(self.data), depth).unwrap_or_default()
+    pub fn data(&self) -> Node {
+        tree(self.data)
     }
+}
+
+pub fn tree(json: &[u8]) -> Node {
+    Node::from_json(&String::from_utf8_lossy(json)).unwrap_or_default()
 }
 
 /// Makes the ids of one agent's calls unique: some backends number them afresh in every response.

@@ -1,8 +1,9 @@
 //! A file in the store: its facts, and the little that is needed to tell which run it belongs to.
 
-use super::digest::{Fact, Kind};
+use super::digest::{Fact, EventKind};
 use super::documents::Document;
-use super::news::News;
+use super::local_time::LocalTime;
+use super::subagent_info::SubagentInfo;
 use super::paths::FileKind;
 use crate::format::read_facts;
 
@@ -12,8 +13,7 @@ pub struct File {
     pub facts: Vec<u8>,
     /// For events, a summary: when they begin, and which subagents they name.
     pub document: Document,
-    /// The local time of the last event.
-    pub last_event_at: Option<i64>,
+    pub last_event_at: Option<LocalTime>,
     /// How many events did more than show activity.
     steps: usize,
 }
@@ -28,12 +28,12 @@ impl File {
                 }
                 document.written_at = document.written_at.or(fact.time);
                 last_event_at = last_event_at.max(fact.time);
-                steps += usize::from(fact.kind != Kind::Activity);
-                let name = |news: News| {
-                    let News { id, workspace, log_home, .. } = news;
-                    News { id, workspace, log_home, time: fact.time, ..News::default() }
+                steps += usize::from(fact.kind != EventKind::Activity);
+                let name = |info: SubagentInfo| {
+                    let SubagentInfo { id, workspace, log_home, .. } = info;
+                    SubagentInfo { id, workspace, log_home, time: fact.time, ..SubagentInfo::default() }
                 };
-                document.news.extend(fact.news.into_iter().map(name));
+                document.subagents.extend(fact.subagents.into_iter().map(name));
             }
             if !document.is_usable {
                 document.problem = "The file holds no MassGen event.".to_owned();

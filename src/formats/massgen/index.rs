@@ -4,11 +4,13 @@
 //! the name of the `log_*` folder that they were written in.
 
 use super::file::File;
+use super::local_time::LocalTime;
 use super::log::Log;
-use super::parents::{Clue, Parents};
-use super::paths::{FileKind, ancestors, attempt_folder, home, is_log_name, locate, log_folder, parent, stamp};
+use super::parents::{Evidence, Parents};
+use super::paths::{FileKind, ancestors, attempt_folder, home, is_log_name, locate, log_folder, parent};
 use crate::format::file_name;
 use crate::scan::hash;
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -17,21 +19,21 @@ const SESSION_DELAY_S: i64 = 10;
 
 /// The files of one session.
 #[derive(Default)]
-pub struct Plan {
+pub struct SessionFiles {
     pub id: String,
     /// In order. None for a subagent that came without its parent.
     pub runs: Vec<Log>,
     /// The logs of its subagents, in order.
     pub children: Vec<Log>,
     /// What the parent wrote about its subagents.
-    pub notes: Vec<Rc<File>>,
-    pub files: Vec<Rc<File>>,
+    pub parent_files: Vec<Rc<File>>,
+    pub all: Vec<Rc<File>>,
 }
 
 #[derive(Default)]
 pub struct Index {
-    pub sessions: Vec<Plan>,
-    positions: FxHashMap<u64, usize>,
+    /// By id.
+    pub sessions: IndexMap<String, SessionFiles>,
     /// Files that belong to no session.
     pub strays: Vec<Rc<File>>,
 }
@@ -39,30 +41,12 @@ pub struct Index {
 /// One copy of a subagent's folder.
 #[derive(Default)]
 struct SubagentFolder<'a> {
-    path: &'a str,
-    notes: Vec<&'a Rc<File>>,
+    parent_files: Vec<&'a Rc<File>>,
     logs: Vec<usize>,
 }
 
-/// A list whose items can be found by a key, and that keeps the order in which they came.
-struct Keyed<T> {
-    items: Vec<T>,
-    positions: FxHashMap<u64, usize>,
-}
-
-impl<T: Default> Keyed<T> {
-    fn new() -> Self {
-        Keyed { items: Vec::new(), positions: FxHashMap::default() }
-    }
-
-    fn entry(&mut self, key: u64) -> (usize, &mut T) {
-        let at = *self.positions.entry(key).or_insert(self.items.len());
-        if at == self.items.len() {
-            self.items.push(T::default());
-        }
-        (at, &mut self.items[at])
-    }
-}
+/// By path.
+type SubagentFolders<'a> = IndexMap<&'a str, SubagentFolder<'a>>;
 
 fn key(text: &str) -> u64 {
     hash(text.as_bytes(), 0)
@@ -71,46 +55,39 @@ fn key(text: &str) -> u64 {
 impl Index {
     /// `files` are in the order of their paths.
     pub fn new(files: Vec<&Rc<File>>) -> Index {
-        let mut folders = Keyed::<SubagentFolder>::new();
+        let mut folders = SubagentFolders::new();
         for &file in files.iter().filter(|file| !file.kind.is_of_attempt()) {
-            let (_, folder) = folders.entry(key(parent(&file.path)));
-            folder.path = parent(&file.path);
-            folder.notes.push(file);
+            folders.entry(parent(&file.path)).or_default().parent_files.push(file);
         }
         let (runs, children) = gather_logs(&files, &mut folders);
         let mut index = Index::default();
         let parents = index.add_runs(runs);
-        index.add_subagents(children, &folders.items, &parents);
+        index.add_subagents(children, &folders, &parents);
         index
     }
 
-    pub fn plan(&self, session_id: &str) -> Option<&Plan> {
-        self.positions.get(&key(session_id)).map(|&at| &self.sessions[at])
-    }
-
     fn session(&mut self, id: &str) -> usize {
-        let at = *self.positions.entry(key(id)).or_insert(self.sessions.len());
-        if at == self.sessions.len() {
-            self.sessions.push(Plan { id: id.to_owned(), ..Plan::default() });
-        }
+        let entry = self.sessions.entry(id.to_owned());
+        let at = entry.index();
+        entry.or_insert_with(|| SessionFiles { id: id.to_owned(), ..SessionFiles::default() });
         at
     }
 
     /// A resumed run names its session. The first one does not, but was named at about the same second.
     fn add_runs(&mut self, runs: Vec<Log>) -> Parents {
         let resumed = |log: &Log| log.text(|document| &document.metadata.session_id).to_owned();
-        let mut firsts: FxHashMap<u64, usize> = FxHashMap::default();
+        let mut firsts: FxHashMap<LocalTime, usize> = FxHashMap::default();
         for (at, log) in runs.iter().enumerate().filter(|(_, log)| log.is_usable()) {
             // One that was resumed in its own folder names itself, but not in its first turn.
             let is_first = log.attempts[0].metadata().is_none_or(|first| first.metadata.session_id.is_empty());
-            firsts.extend(stamp(&log.name, "log_").filter(|_| is_first).map(|time| (time as u64, at)));
+            firsts.extend(LocalTime::in_name(&log.name, "log_").filter(|_| is_first).map(|time| (time, at)));
         }
         let session_id = |log: &Log| {
             let resumed = resumed(log);
-            let Some(time) = stamp(&resumed, "session_") else {
+            let Some(time) = LocalTime::in_name(&resumed, "session_") else {
                 return if resumed.is_empty() { log.name.clone() } else { format!("session_{:x}", key(&resumed)) };
             };
-            let first = (0..=SESSION_DELAY_S).find_map(|delay| firsts.get(&((time - delay * 1000) as u64)));
+            let first = (0..=SESSION_DELAY_S).find_map(|delay| firsts.get(&time.plus(-delay * 1000)));
             first.map_or(resumed, |&at| runs[at].name.clone())
         };
         let ids: Vec<_> = runs.iter().map(session_id).collect();
@@ -119,8 +96,8 @@ impl Index {
             if log.is_usable() {
                 let at = self.session(&id);
                 parents.add(&log, at);
-                let plan = &mut self.sessions[at];
-                add_log(&mut plan.runs, &mut plan.files, log);
+                let files = &mut self.sessions[at];
+                add_log(&mut files.runs, &mut files.all, log);
             } else {
                 self.strays.extend(log.files);
             }
@@ -128,11 +105,11 @@ impl Index {
         parents
     }
 
-    fn add_subagents(&mut self, logs: Vec<Log>, folders: &[SubagentFolder], parents: &Parents) {
-        let claims: Vec<_> = folders.iter().map(|folder| folder.find_parent(&logs, parents)).collect();
+    fn add_subagents(&mut self, logs: Vec<Log>, folders: &SubagentFolders, parents: &Parents) {
+        let claims: Vec<_> = folders.iter().map(|(path, folder)| folder.find_parent(path, &logs, parents)).collect();
         // All copies of a log go where the best evidence about any of them points.
-        let mut owners: Vec<Option<(Clue, usize)>> = vec![None; logs.len()];
-        for (folder, claim) in folders.iter().zip(&claims) {
+        let mut owners: Vec<Option<(Evidence, usize)>> = vec![None; logs.len()];
+        for (folder, claim) in folders.values().zip(&claims) {
             for &log in &folder.logs {
                 if claim.is_some() && (owners[log].is_none() || *claim < owners[log]) {
                     owners[log] = *claim;
@@ -140,24 +117,24 @@ impl Index {
             }
         }
         let mut sessions: Vec<_> = owners.iter().map(|owner| owner.map(|(_, session)| session)).collect();
-        for (folder, claim) in folders.iter().zip(claims) {
+        for ((path, folder), claim) in folders.iter().zip(claims) {
             let known = folder.logs.iter().find_map(|&log| sessions[log]).or(claim.map(|(_, session)| session));
-            let session = known.or_else(|| folder.own_session_id(&logs).map(|id| self.session(&id)));
+            let session = known.or_else(|| folder.own_session_id(path, &logs).map(|id| self.session(&id)));
             for &log in &folder.logs {
                 sessions[log] = sessions[log].or(session);
             }
-            let notes = folder.notes.iter().map(|&note| Rc::clone(note));
+            let parent_files = folder.parent_files.iter().map(|&file| Rc::clone(file));
             match session.map(|at| &mut self.sessions[at]) {
-                Some(plan) => {
-                    plan.files.extend(notes.clone());
-                    plan.notes.extend(notes);
+                Some(files) => {
+                    files.all.extend(parent_files.clone());
+                    files.parent_files.extend(parent_files);
                 }
-                None => self.strays.extend(notes),
+                None => self.strays.extend(parent_files),
             }
         }
         for (log, session) in logs.into_iter().zip(sessions) {
             match session.map(|at| &mut self.sessions[at]) {
-                Some(plan) => add_log(&mut plan.children, &mut plan.files, log),
+                Some(files) => add_log(&mut files.children, &mut files.all, log),
                 None => self.strays.extend(log.files),
             }
         }
@@ -171,34 +148,33 @@ fn add_log(logs: &mut Vec<Log>, files: &mut Vec<Rc<File>>, log: Log) {
 }
 
 impl SubagentFolder<'_> {
-    /// Local.
-    fn started_at(&self, logs: &[Log]) -> Option<i64> {
-        let of_notes = self.notes.iter().flat_map(|note| &note.document.news).filter_map(|news| news.time);
-        of_notes.chain(self.logs.iter().filter_map(|&log| logs[log].started_at())).min()
+    fn started_at(&self, logs: &[Log]) -> Option<LocalTime> {
+        let of_parent = self.parent_files.iter().flat_map(|file| &file.document.subagents).filter_map(|info| info.time);
+        of_parent.chain(self.logs.iter().filter_map(|&log| logs[log].started_at())).min()
     }
 
-    fn find_parent(&self, logs: &[Log], parents: &Parents) -> Option<(Clue, usize)> {
-        let mut homes = vec![home(self.path)];
-        homes.extend(self.notes.iter().flat_map(|note| &note.document.news).map(|news| news.workspace.as_str()));
+    fn find_parent(&self, path: &str, logs: &[Log], parents: &Parents) -> Option<(Evidence, usize)> {
+        let mut homes = vec![home(path)];
+        homes.extend(self.parent_files.iter().flat_map(|file| &file.document.subagents).map(|info| info.workspace.as_str()));
         homes.extend(self.logs.iter().map(|&log| logs[log].parent_workspace()));
-        parents.find(self.path, file_name(self.path), &homes, self.started_at(logs))
+        parents.find(path, file_name(path), &homes, self.started_at(logs))
     }
 
     /// The id of the session that it makes by itself, if it has anything to show.
-    fn own_session_id(&self, logs: &[Log]) -> Option<String> {
-        let has_task = self.notes.iter().any(|note| note.kind == FileKind::Conversation && note.document.is_usable);
+    fn own_session_id(&self, path: &str, logs: &[Log]) -> Option<String> {
+        let has_task = self.parent_files.iter().any(|file| file.kind == FileKind::Conversation && file.document.is_usable);
         let log = self.logs.iter().map(|&log| &logs[log]).find(|log| log.is_usable());
-        let seed = log.map_or_else(|| self.started_at(logs).unwrap_or_default() as u64, |log| key(&log.name));
-        (has_task || log.is_some()).then(|| format!("log_{:x}", hash(file_name(self.path).as_bytes(), seed)))
+        let seed = log.map_or_else(|| self.started_at(logs).unwrap_or_default().0 as u64, |log| key(&log.name));
+        (has_task || log.is_some()).then(|| format!("log_{:x}", hash(file_name(path).as_bytes(), seed)))
     }
 }
 
 /// The folder of the subagent whose attempt this is.
-fn subagent_folder<'a>(attempt: &'a str, folders: &Keyed<SubagentFolder>) -> Option<&'a str> {
+fn subagent_folder<'a>(attempt: &'a str, folders: &SubagentFolders) -> Option<&'a str> {
     ancestors(attempt).find_map(|path| match file_name(path) {
         "full_logs" | "live_logs" => Some(parent(path)),
         ".massgen" if file_name(parent(path)) == "workspace" => Some(parent(parent(path)))
-            .filter(|folder| file_name(parent(folder)) == "subagents" || folders.positions.contains_key(&key(folder))),
+            .filter(|folder| file_name(parent(folder)) == "subagents" || folders.contains_key(folder)),
         _ => None,
     })
 }
@@ -215,7 +191,7 @@ struct AttemptFolder<'a> {
 
 impl AttemptFolder<'_> {
     /// What it has in common with the other copies of itself, and with the other attempts in its folder.
-    fn marks(&self) -> impl Iterator<Item = u64> {
+    fn fingerprints(&self) -> impl Iterator<Item = u64> {
         let seed = key(self.subagent.map_or("/", file_name));
         let prints = self.files.iter().map(|file| file.document.fingerprint).filter(|print| *print != 0);
         prints.map(move |print| print ^ seed).chain([key(log_folder(self.path))])
@@ -223,35 +199,35 @@ impl AttemptFolder<'_> {
 }
 
 /// The logs of runs, and those of subagents.
-fn gather_logs<'a>(files: &[&'a Rc<File>], folders: &mut Keyed<SubagentFolder<'a>>) -> (Vec<Log>, Vec<Log>) {
-    let mut attempts = Keyed::<AttemptFolder>::new();
+fn gather_logs<'a>(files: &[&'a Rc<File>], folders: &mut SubagentFolders<'a>) -> (Vec<Log>, Vec<Log>) {
+    let mut attempts = IndexMap::<&str, AttemptFolder>::new();
     for &file in files.iter().filter(|file| file.kind.is_of_attempt()) {
-        let (_, attempt) = attempts.entry(key(attempt_folder(&file.path)));
+        let attempt = attempts.entry(attempt_folder(&file.path)).or_default();
         attempt.path = attempt_folder(&file.path);
         attempt.files.push(file);
     }
 
     // A copy whose path has lost the log's name gets it from a file that states it, or else from another copy.
     let mut named: FxHashMap<u64, usize> = FxHashMap::default();
-    for (at, attempt) in attempts.items.iter_mut().enumerate() {
+    for (at, attempt) in attempts.values_mut().enumerate() {
         attempt.subagent = subagent_folder(attempt.path, folders);
-        let beside = attempt.subagent.and_then(|folder| folders.positions.get(&key(folder)));
-        let notes = beside.map_or(&[][..], |&at| &folders.items[at].notes);
-        let stated = attempt.files.iter().chain(notes).map(|file| file.document.log_dir.as_str());
+        let beside = attempt.subagent.and_then(|folder| folders.get(folder));
+        let parent_files = beside.map_or(&[][..], |folder| &folder.parent_files);
+        let stated = attempt.files.iter().chain(parent_files).map(|file| file.document.log_dir.as_str());
         let original = [attempt.path].into_iter().chain(stated).find(|path| locate(path).0.is_some());
         attempt.original = original.unwrap_or(attempt.path);
         if original.is_some() {
-            named.extend(attempt.marks().map(|mark| (mark, at)));
+            named.extend(attempt.fingerprints().map(|print| (print, at)));
         }
     }
 
-    let (mut runs, mut children) = (Keyed::<Log>::new(), Keyed::<Log>::new());
-    for (at, attempt) in attempts.items.iter().enumerate() {
+    let (mut runs, mut children) = (IndexMap::<_, Log>::new(), IndexMap::new());
+    for (at, attempt) in attempts.values().enumerate() {
         let (name, position) = locate(attempt.original);
         let mut name = name.map(str::to_owned).unwrap_or_default();
         if name.is_empty() {
-            let twin = &attempts.items[attempt.marks().find_map(|mark| named.get(&mark).copied()).unwrap_or(at)];
-            let unnamed = || format!("log_{:x}", twin.marks().next().unwrap_or_default());
+            let twin = &attempts[attempt.fingerprints().find_map(|print| named.get(&print).copied()).unwrap_or(at)];
+            let unnamed = || format!("log_{:x}", twin.fingerprints().next().unwrap_or_default());
             name = locate(twin.original).0.map_or_else(unnamed, str::to_owned);
             if !is_log_name(&name) {
                 named.entry(key(log_folder(attempt.path))).or_insert(at);
@@ -259,14 +235,13 @@ fn gather_logs<'a>(files: &[&'a Rc<File>], folders: &mut Keyed<SubagentFolder<'a
         }
         let id = attempt.subagent.map_or("", file_name);
         let logs = if attempt.subagent.is_some() { &mut children } else { &mut runs };
-        let (log_at, log) = logs.entry(hash(id.as_bytes(), key(&name)));
+        let entry = logs.entry((id, name.clone()));
+        let (log_at, log) = (entry.index(), entry.or_default());
         (log.name, log.subagent) = (name, id.to_owned());
         attempt.files.iter().for_each(|file| log.add(position, file));
         if let Some(path) = attempt.subagent {
-            let (_, folder) = folders.entry(key(path));
-            folder.path = path;
-            folder.logs.push(log_at);
+            folders.entry(path).or_default().logs.push(log_at);
         }
     }
-    (runs.items, children.items)
+    (runs.into_values().collect(), children.into_values().collect())
 }

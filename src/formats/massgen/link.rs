@@ -4,11 +4,11 @@
 //! its own peers below. A subagent that came without its parent is the `main` of a session of its own.
 
 use super::file::File;
-use super::index::Plan;
+use super::index::SessionFiles;
 use super::log::{Attempt, Log};
 use super::paths::{base, names};
 use super::subagents::{self, Subagent};
-use super::team::{Team, agent_id, excerpt_of};
+use super::orchestration::{Orchestration, agent_id, excerpt_of};
 use super::usage::request;
 use crate::format::draft::SessionDraft;
 use crate::format::file_name;
@@ -17,51 +17,51 @@ use crate::scan::{non_empty, preview};
 
 const TITLE_BYTES: usize = 120;
 
-pub fn link(plan: &Plan) -> SessionDraft<'_> {
-    let logs = || plan.runs.iter().chain(&plan.children);
+pub fn link(files: &SessionFiles) -> SessionDraft<'_> {
+    let logs = || files.runs.iter().chain(&files.children);
     let offset = logs().find_map(Log::offset);
     let mut draft = SessionDraft {
-        session: describe(plan),
-        paths: plan.files.iter().map(|file| file.path.as_str()).collect(),
-        diagnostics: diagnostics(plan, offset.is_some()),
+        session: describe(files),
+        paths: files.all.iter().map(|file| file.path.as_str()).collect(),
+        diagnostics: diagnostics(files, offset.is_some()),
         ..SessionDraft::default()
     };
     let offset = offset.unwrap_or_default();
-    let mut main = Team::read(MAIN, &plan.runs.iter().collect::<Vec<_>>(), offset);
-    let is_running = main.head().status == Status::Unfinished;
-    let mut teams = Vec::new();
-    for subagent in subagents::find_all(plan, &main, offset) {
-        if plan.runs.is_empty() && main.head().runs.is_empty() {
-            main = subagent_team(MAIN, &subagent, offset, is_running);
-            main.head().linked_by = None;
-            main.head().is_partial |= subagent.logs.is_empty();
+    let mut main = Orchestration::read(MAIN, &files.runs.iter().collect::<Vec<_>>(), offset);
+    let is_running = main.root().status == Status::Unfinished;
+    let mut orchestrations = Vec::new();
+    for subagent in subagents::find_all(files, &main, offset) {
+        if files.runs.is_empty() && main.root().runs.is_empty() {
+            main = subagent_orchestration(MAIN, &subagent, offset, is_running);
+            main.root().linked_by = None;
+            main.root().is_partial |= subagent.logs.is_empty();
             continue;
         }
         let id = agent_id(MAIN, &format!("/{:x}", subagent.key));
-        let mut team = subagent_team(&id, &subagent, offset, is_running);
-        team.head().parent_id = Some(main.peer_id(&subagent.peer).unwrap_or(MAIN).to_owned());
+        let mut orchestration = subagent_orchestration(&id, &subagent, offset, is_running);
+        orchestration.root().parent_id = Some(main.peer_id(&subagent.peer).unwrap_or(MAIN).to_owned());
         if subagent.logs.is_empty() && has_run(&subagent) {
-            team.head().is_partial = true;
-            note_missing_logs(plan, &mut draft.diagnostics);
+            orchestration.root().is_partial = true;
+            note_missing_logs(files, &mut draft.diagnostics);
         }
-        teams.push(team);
+        orchestrations.push(orchestration);
     }
 
-    main.head().kind = AgentKind::Main;
+    main.root().kind = AgentKind::Main;
     draft.session.winner_id = main.winner_id();
-    draft.session.title = main.head().prompt.as_ref().map(|prompt| preview(&prompt.text, TITLE_BYTES));
-    for mut team in [main].into_iter().chain(teams) {
-        for vote in team.votes.drain(..) {
+    draft.session.title = main.root().prompt.as_ref().map(|prompt| preview(&prompt.text, TITLE_BYTES));
+    for mut orchestration in [main].into_iter().chain(orchestrations) {
+        for vote in orchestration.votes.drain(..) {
             let votes = &mut draft.session.votes;
             votes.insert(votes.partition_point(|other| other.timestamp <= vote.timestamp), vote);
         }
-        draft.agents.extend(team.finish());
+        draft.agents.extend(orchestration.finish());
     }
     draft
 }
 
-fn describe(plan: &Plan) -> Session {
-    let own = if plan.runs.is_empty() { &plan.children } else { &plan.runs };
+fn describe(files: &SessionFiles) -> Session {
+    let own = if files.runs.is_empty() { &files.children } else { &files.runs };
     let all = || own.iter().flat_map(Log::documents).map(|document| &document.metadata);
     let directory = all().find_map(|metadata| non_empty(&metadata.working_directory));
     let mut skills_offered: Vec<String> = Vec::new();
@@ -71,11 +71,11 @@ fn describe(plan: &Plan) -> Session {
         }
     }
     Session {
-        id: plan.id.clone(),
+        id: files.id.clone(),
         format: LogFormat::Massgen,
         // A subagent works inside its project's `.massgen`, on a branch that MassGen made for it.
         project: directory.map(|path| path.split("/.massgen/").next().unwrap_or_default().to_owned()),
-        branch: all().find_map(|metadata| non_empty(&metadata.branch)).filter(|_| !plan.runs.is_empty()),
+        branch: all().find_map(|metadata| non_empty(&metadata.branch)).filter(|_| !files.runs.is_empty()),
         version: all().find_map(|metadata| non_empty(&metadata.version)),
         skills_offered,
         ..Session::default()
@@ -83,17 +83,17 @@ fn describe(plan: &Plan) -> Session {
 }
 
 /// A subagent's own log, under what its parent says of it.
-fn subagent_team<'a>(id: &str, subagent: &Subagent<'a>, offset: i64, is_parent_running: bool) -> Team<'a> {
-    let mut team = Team::read(id, &subagent.logs, offset);
-    if !team.has_tokens() {
-        for stint in subagent.stints.iter().filter(|stint| !stint.tokens.is_zero()) {
-            let mut reported = request(team.model(), stint.tokens);
-            reported.timestamp = stint.run.ended_at;
-            team.charge_head(reported);
+fn subagent_orchestration<'a>(id: &str, subagent: &Subagent<'a>, offset: i64, is_parent_running: bool) -> Orchestration<'a> {
+    let mut orchestration = Orchestration::read(id, &subagent.logs, offset);
+    if !orchestration.has_tokens() {
+        for run in subagent.runs.iter().filter(|run| !run.tokens.is_zero()) {
+            let mut reported = request(orchestration.model(), run.tokens);
+            reported.timestamp = run.ended_at;
+            orchestration.charge_root(reported);
         }
     }
-    let model = non_empty(team.model());
-    let agent = team.head();
+    let model = non_empty(orchestration.model());
+    let agent = orchestration.root();
     let name = non_empty(&subagent.name).or_else(|| subagent.logs.first().and_then(|log| stated_name(log)));
     (agent.kind, agent.linked_by, agent.model) = (AgentKind::Subagent, subagent.link, model);
     (agent.agent_ids, agent.name) = (name.iter().cloned().collect(), name);
@@ -102,7 +102,7 @@ fn subagent_team<'a>(id: &str, subagent: &Subagent<'a>, offset: i64, is_parent_r
     agent.description = agent.prompt.as_ref().map(|prompt| preview(&prompt.text, TITLE_BYTES));
     agent.result = agent.result.take().or(excerpt_of(&subagent.answer, None));
 
-    if let Some(last) = subagent.stints.last() {
+    if let Some(last) = subagent.runs.last() {
         if last.status != Status::Unfinished {
             agent.status = last.status;
             agent.error = non_empty(&last.error).or(agent.error.take()).filter(|_| last.status != Status::Completed);
@@ -115,18 +115,18 @@ fn subagent_team<'a>(id: &str, subagent: &Subagent<'a>, offset: i64, is_parent_r
         }
     }
     let own_end = agent.ended_at;
-    let run = |stint: &subagents::Stint| Run {
+    let to_run = |run: &subagents::SubagentRun| Run {
         // MassGen's own launches have no row to point to.
-        tool_use_id: stint.run.tool_use_id.clone().filter(|_| !subagent.peer.is_empty()),
-        started_at: stint.run.started_at.or(agent.started_at),
-        ended_at: stint.run.ended_at.filter(|end| Some(*end) > stint.run.started_at).or(own_end).or(stint.run.ended_at),
+        tool_use_id: run.call_id.clone().filter(|_| !subagent.peer.is_empty()),
+        started_at: run.started_at.or(agent.started_at),
+        ended_at: run.ended_at.filter(|end| Some(*end) > run.started_at).or(own_end).or(run.ended_at),
     };
-    agent.runs = subagent.stints.iter().map(run).collect();
+    agent.runs = subagent.runs.iter().map(to_run).collect();
     for run in &agent.runs {
         agent.started_at = earliest(agent.started_at, run.started_at);
         agent.ended_at = agent.ended_at.max(run.started_at).max(run.ended_at);
     }
-    team
+    orchestration
 }
 
 /// The name of a subagent whose folder is not in the drop. It works in `subagents/<name>/workspace`.
@@ -137,18 +137,18 @@ fn stated_name(log: &Log) -> Option<String> {
 
 /// It has logs somewhere: it neither failed to start nor is still starting.
 fn has_run(subagent: &Subagent) -> bool {
-    let first = &subagent.stints[0];
+    let first = &subagent.runs[0];
     let is_out_of_sight = first.status == Status::Unfinished && !subagent.has_conversation;
     !first.tokens.is_zero() || first.status == Status::Completed || is_out_of_sight
 }
 
-fn note_missing_logs(plan: &Plan, diagnostics: &mut Vec<Diagnostic>) {
+fn note_missing_logs(files: &SessionFiles, diagnostics: &mut Vec<Diagnostic>) {
     const KIND: &str = "missing-subagent-logs";
     if let Some(known) = diagnostics.last_mut().filter(|known| known.kind == KIND) {
         known.count += 1;
         return;
     }
-    let path = plan.runs.iter().flat_map(|log| &log.attempts).find_map(Attempt::events).map(|file| file.path.as_str());
+    let path = files.runs.iter().flat_map(|log| &log.attempts).find_map(Attempt::events).map(|file| file.path.as_str());
     let message = if path.is_some_and(|path| file_name(base(path)) == ".massgen") {
         "A subagent's logs are not in the .massgen folder: they were removed, or are not written yet."
     } else {
@@ -157,9 +157,9 @@ fn note_missing_logs(plan: &Plan, diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.push(Diagnostic::new(KIND, Severity::Warning, path, message));
 }
 
-fn diagnostics(plan: &Plan, has_time_zone: bool) -> Vec<Diagnostic> {
+fn diagnostics(files: &SessionFiles, has_time_zone: bool) -> Vec<Diagnostic> {
     let mut out = Vec::new();
-    for log in plan.runs.iter().chain(&plan.children) {
+    for log in files.runs.iter().chain(&files.children) {
         for file in &log.files {
             let is_used = log.attempts.iter().flat_map(Attempt::files).any(|used| used.path == file.path);
             out.extend(damage(file).map(|lost| match is_used {
@@ -171,15 +171,15 @@ fn diagnostics(plan: &Plan, has_time_zone: bool) -> Vec<Diagnostic> {
         }
         log.missing_files(&mut out);
     }
-    // What a note holds is also in the parent's events or in the subagent's own log.
+    // What these hold is also in the parent's events or in the subagent's own log.
     out.extend(
-        plan.notes
+        files.parent_files
             .iter()
-            .filter_map(|note| damage(note))
+            .filter_map(|file| damage(file))
             .map(|lost| Diagnostic { severity: Severity::Warning, ..lost }),
     );
-    let path = plan.files.first().map(|file| file.path.as_str());
-    if plan.runs.is_empty() {
+    let path = files.all.first().map(|file| file.path.as_str());
+    if files.runs.is_empty() {
         let message = "This subagent is shown without the run that started it. To see both, drop the project's whole \
             .massgen folder.";
         out.push(Diagnostic::new("missing-parent", Severity::Info, path, message));

@@ -2,8 +2,9 @@
 
 use super::documents::Document;
 use super::file::File;
-use super::paths::{FileKind, home, parent, stamp};
-use crate::model::{Diagnostic, Severity};
+use super::local_time::LocalTime;
+use super::paths::{FileKind, home, parent};
+use crate::model::{Diagnostic, Severity, Timestamp};
 use std::rc::Rc;
 
 /// Every time zone is a whole number of these from UTC.
@@ -90,25 +91,23 @@ impl Log {
         home(self.text(|document| &document.metadata.working_directory))
     }
 
-    /// Local.
-    pub fn started_at(&self) -> Option<i64> {
-        self.documents().filter_map(|document| document.written_at).min().or(stamp(&self.name, "log_"))
+    pub fn started_at(&self) -> Option<LocalTime> {
+        self.documents().filter_map(|document| document.written_at).min().or(LocalTime::in_name(&self.name, "log_"))
     }
 
-    /// Local.
-    pub fn ended_at(&self) -> Option<i64> {
+    pub fn ended_at(&self) -> Option<LocalTime> {
         let offset = self.offset();
-        let end = |file: &File| file.last_event_at.or_else(|| Some(file.document.status.updated_at? + offset?));
+        let end = |file: &File| file.last_event_at.or_else(|| Some(LocalTime(file.document.status.updated_at?.millis() + offset?)));
         self.attempts.iter().flat_map(Attempt::files).filter_map(end).max().max(self.started_at())
     }
 
     /// How far the local times in its files are ahead of UTC. Only `status.json` has true instants, so its start is
     /// compared with the nearest thing that has a local time.
     pub fn offset(&self) -> Option<i64> {
-        let started_at = |attempt: &Attempt| attempt.status()?.status.started_at;
-        let of_events = |attempt: &Attempt| Some(attempt.events()?.document.written_at? - started_at(attempt)?);
+        let started_at = |attempt: &Attempt| attempt.status()?.status.started_at.map(Timestamp::millis);
+        let of_events = |attempt: &Attempt| Some(attempt.events()?.document.written_at?.0 - started_at(attempt)?);
         let first_event_at = self.attempts.iter().find_map(|attempt| attempt.events()?.document.written_at);
-        let of_log = || Some(first_event_at.or(self.started_at())? - self.attempts.iter().find_map(started_at)?);
+        let of_log = || Some(first_event_at.or(self.started_at())?.0 - self.attempts.iter().find_map(started_at)?);
         let gap = self.attempts.iter().find_map(of_events).or_else(of_log)?;
         Some((gap + ZONE_STEP_MS / 2).div_euclid(ZONE_STEP_MS) * ZONE_STEP_MS).filter(|gap| gap.abs() <= MAX_OFFSET_MS)
     }

@@ -1,9 +1,9 @@
 //! `execution_metadata.yaml`. It holds the whole configuration, API keys included.
 //!
-//! The fields named in this file are the allow-list: nothing else of it is kept.
+//! The fields named here, with `query` and `timestamp`, are the allow-list: nothing else of it is kept.
 
 use super::LINE_BYTES;
-use super::tree::Node;
+use crate::scan::Node;
 use crate::scan::preview;
 use serde::{Deserialize, Serialize};
 
@@ -34,29 +34,21 @@ pub struct AgentConfig {
 
 pub fn read(root: &Node) -> Metadata {
     let word = |node: &Node, path| preview(node.text(path), LINE_BYTES);
-    let agents = root.each("config.agents").map(|(_, agent)| agent).chain(root.at("config.agent"));
-    let read_agent = |agent| AgentConfig {
-        id: word(agent, "id"),
-        backend: word(agent, "backend.type"),
-        model: word(agent, "backend.model"),
+    let agents = root.items("config.agents").chain(root.at("config.agent").cloned());
+    let read_agent = |agent: Node| AgentConfig {
+        id: word(&agent, "id"),
+        backend: word(&agent, "backend.type"),
+        model: word(&agent, "backend.model"),
     };
-    let skills = (root.each("config.orchestrator.coordination.massgen_skills"))
-        .chain(root.each("config.orchestrator.coordination.enabled_skill_names"));
+    let skills = (root.items("config.orchestrator.coordination.massgen_skills"))
+        .chain(root.items("config.orchestrator.coordination.enabled_skill_names"));
     Metadata {
         session_id: word(root, "cli_args.session_id"),
         version: word(root, "massgen_version"),
         branch: word(root, "git.branch"),
         working_directory: preview(root.text("working_directory"), PATH_BYTES),
         failure_stage: word(root, "cli_args.failure_stage"),
-        skills: skills.take(MAX_ITEMS).map(|(_, skill)| preview(&skill.text, LINE_BYTES)).collect(),
+        skills: skills.take(MAX_ITEMS).map(|skill| word(&skill, "")).collect(),
         agents: agents.take(MAX_ITEMS).map(read_agent).collect(),
     }
-}
-
-pub fn question(root: &Node) -> &str {
-    root.text("query")
-}
-
-pub fn timestamp(root: &Node) -> &str {
-    root.text("timestamp")
 }

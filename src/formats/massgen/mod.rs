@@ -1,7 +1,7 @@
 //! MassGen: several agents that answer and vote, and whose subagents are MassGen runs themselves.
 //!
 //! `walk` picks the files. `digest` and `documents` turn each into facts. `index` sorts the files into sessions and
-//! picks one of each log's many copies. `link` makes a session's agents, with `team` and `subagents`.
+//! picks one of each log's many copies. `link` makes a session's agents, with `orchestration` and `subagents`.
 
 mod digest;
 mod documents;
@@ -11,21 +11,21 @@ mod index;
 mod link;
 mod log;
 mod metadata;
-mod news;
 mod parents;
 mod paths;
 mod rows;
 mod status;
 mod store;
 mod subagents;
-mod team;
+mod orchestration;
+mod local_time;
+mod subagent_info;
 mod tools;
-mod tree;
 mod usage;
 mod walk;
 
 use crate::format::{Digester, Emit, Folder, Format, Store, Want};
-use crate::scan::Records;
+use crate::scan::{Node, Records, Shape};
 use paths::FileKind;
 
 /// A status file lists every round and tool, and reaches a few megabytes in a long run.
@@ -78,6 +78,11 @@ fn excerpt(text: &str) -> String {
         Some(end) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// Any other item of a list holds nothing, and a damaged file may have millions of them.
+fn is_object(node: &Node) -> bool {
+    node.shape() == Shape::Object
 }
 
 /// Fills in a text that is not yet known.

@@ -1,7 +1,7 @@
 //! What the names in a path say. The paths are those of the drop, or those that the logs hold.
 
+use super::local_time::LocalTime;
 use crate::format::file_name;
-use crate::model::Timestamp;
 
 /// The files that are read.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,21 +68,8 @@ pub fn is_turn_or_attempt(name: &str) -> bool {
     number(name, "turn_").or(number(name, "attempt_")).is_some()
 }
 
-/// The local time in `log_20260301_090000_123456` or `session_20260301_090000`, to the second.
-pub fn stamp(name: &str, prefix: &str) -> Option<i64> {
-    let digits = name.strip_prefix(prefix)?.as_bytes();
-    let &[y0, y1, y2, y3, m0, m1, d0, d1, b'_', h0, h1, n0, n1, s0, s1, ref rest @ ..] = digits else { return None };
-    let time = [y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'T', h0, h1, b':', n0, n1, b':', s0, s1];
-    local_time(&time).filter(|_| rest.iter().all(|byte| byte.is_ascii_digit() || *byte == b'_'))
-}
-
-/// A time that has no offset, in milliseconds as if it were UTC.
-pub fn local_time(text: &[u8]) -> Option<i64> {
-    Timestamp::parse(text).map(Timestamp::millis)
-}
-
 pub fn is_log_name(name: &str) -> bool {
-    stamp(name, "log_").is_some()
+    LocalTime::in_name(name, "log_").is_some()
 }
 
 /// The folder that holds an attempt's turns: its `log_*` folder, unless that was renamed or left out.

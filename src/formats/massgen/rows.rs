@@ -4,10 +4,10 @@
 //! peer's answers and votes.
 
 use super::event::{CallIds, Event};
-use super::tools::{self, Outcome};
-use super::tree::Node;
+use super::tools::{self, ToolResult};
+use crate::scan::Node;
 use crate::format::Emit;
-use crate::model::{Part, RowKind, Timestamp};
+use crate::model::{Part, RowKind};
 use crate::scan::{Json, Likeness, Place, Sink, Tally};
 use crate::transcript::{Role, RowDraft};
 
@@ -71,16 +71,16 @@ impl RowMaker {
                 RowDraft { role: Role::Fragment, ..prose(kind, None, &text) }
             }
             b"tool_start" => RowDraft {
-                target: Some(tools::target(&tools::arguments(event, 3))),
+                target: Some(tools::target(&tools::arguments(event))),
                 tool_use_id: Some(self.calls.start(&event.tool_id.decode())),
-                ..tool_row(event, fields(&tools::arguments(event, 1)))
+                ..tool_row(event, fields(&tools::arguments(event)))
             },
             b"tool_complete" => {
-                let outcome = Outcome::of(event);
-                let is_command = outcome.json.get("stdout").is_some();
-                let parts = if is_command { fields(&outcome.json) } else { vec![plain(None, &outcome.text)] };
+                let result = ToolResult::of(event);
+                let is_command = result.json.get("stdout").is_some();
+                let parts = if is_command { fields(&result.json) } else { vec![plain(None, &result.text)] };
                 let tool_use_id = Some(self.calls.latest(&event.tool_id.decode()));
-                RowDraft { role: Role::Result, tool_use_id, is_error: outcome.is_error, ..tool_row(event, parts) }
+                RowDraft { role: Role::Result, tool_use_id, is_error: result.is_error, ..tool_row(event, parts) }
             }
             b"answer_submitted" => prose(RowKind::Answer, Some(format!("{agent} answers")), &text),
             b"final_answer" => prose(RowKind::Answer, Some("final answer".to_owned()), &text),
@@ -95,7 +95,7 @@ impl RowMaker {
             b"final_presentation_end" | b"answer_locked" | b"" => return None,
             _ => {
                 let label = Some(event.event_type.decode().replace('_', " "));
-                RowDraft { label, parts: fields(&event.data(1)), ..RowDraft::default() }
+                RowDraft { label, parts: fields(&event.data()), ..RowDraft::default() }
             }
         })
     }
@@ -118,7 +118,7 @@ impl Sink for RowMaker {
             && let Some(draft) = self.draft(event, &agent)
         {
             self.last_kind = Some(draft.kind);
-            let timestamp = event.time().and_then(|time| Timestamp::from_millis(time - self.offset));
+            let timestamp = event.time().and_then(|time| time.to_utc(self.offset));
             (self.emit)(RowDraft { key: event.key(), place, raw: event.raw, timestamp, ..draft });
         }
     }
@@ -134,7 +134,7 @@ fn plain(label: Option<&str>, text: &str) -> Part {
 
 /// One part for each member that has a value.
 fn fields(node: &Node) -> Vec<Part> {
-    let members = node.members().map(|(key, value)| (Some(key), &value.text));
-    let texts = members.chain([(None, &node.text)]).filter(|(_, text)| !text.is_empty());
-    texts.map(|(label, text)| plain(label, text)).collect()
+    let members = node.each("").map(|(key, value)| plain(Some(&key), tools::text_of(&value)));
+    let parts = members.chain([plain(None, node.text(""))]);
+    parts.filter(|part| !matches!(part, Part::Plain { text, .. } if text.is_empty())).collect()
 }

@@ -1,15 +1,16 @@
 //! `status.json`: how far an attempt got, and what each agent spent. Its times are true instants.
 
 use super::paths::names;
-use super::tree::Node;
-use super::{LINE_BYTES, excerpt};
+use crate::scan::Node;
+use super::{LINE_BYTES, excerpt, is_object};
+use crate::model::Timestamp;
 use crate::scan::preview;
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct StatusFile {
-    pub started_at: Option<i64>,
-    pub updated_at: Option<i64>,
+    pub started_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
     pub finish_reason: String,
     pub finish_details: String,
     pub winner: String,
@@ -32,8 +33,8 @@ pub struct AgentStatus {
 #[derive(Serialize, Deserialize)]
 pub struct Round {
     pub outcome: String,
-    pub started_at: Option<i64>,
-    pub ended_at: Option<i64>,
+    pub started_at: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
     pub tokens: Tokens,
     pub tool_calls: u64,
     /// 0 for a model that MassGen does not know.
@@ -64,24 +65,29 @@ impl Tokens {
     }
 }
 
+fn instant(node: &Node, path: &str) -> Option<Timestamp> {
+    Timestamp::from_millis(node.millis(path)?)
+}
+
 pub fn read(root: &Node) -> StatusFile {
+    let agents = root.each("agents").filter(|(id, _)| !id.is_empty());
     StatusFile {
-        started_at: root.millis("meta.start_time"),
-        updated_at: root.millis("meta.last_updated"),
+        started_at: instant(root, "meta.start_time"),
+        updated_at: instant(root, "meta.last_updated"),
         finish_reason: root.text("finish_reason").to_owned(),
         finish_details: preview(root.text("finish_reason_details"), LINE_BYTES),
         winner: root.text("results.winner").to_owned(),
         final_answer: excerpt(root.text("results.final_answer_preview")),
-        agents: root.each("agents").filter(|(id, _)| !id.is_empty()).map(|(id, agent)| read_agent(id, agent)).collect(),
+        agents: agents.map(|(id, agent)| read_agent(&id, &agent)).collect(),
     }
 }
 
 fn read_agent(id: &str, agent: &Node) -> AgentStatus {
-    let read_round = |(_, round): (_, &Node)| Round {
+    let read_round = |round: Node| Round {
         outcome: round.text("outcome").to_owned(),
-        started_at: round.millis("start_time"),
-        ended_at: round.millis("end_time"),
-        tokens: Tokens::read(Some(round)),
+        started_at: instant(&round, "start_time"),
+        ended_at: instant(&round, "end_time"),
+        tokens: Tokens::read(Some(&round)),
         tool_calls: round.count("tool_calls_count"),
         window: round.count("context_window_size"),
     };
@@ -94,6 +100,6 @@ fn read_agent(id: &str, agent: &Node) -> AgentStatus {
         voted_for: agent.text("vote_cast.voted_for_agent").to_owned(),
         vote_reason: preview(agent.text("vote_cast.reason_preview"), LINE_BYTES),
         tokens: Tokens::read(agent.get("token_usage")),
-        rounds: agent.each("round_history").map(read_round).collect(),
+        rounds: agent.items("round_history").filter(is_object).map(read_round).collect(),
     }
 }

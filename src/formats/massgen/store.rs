@@ -1,7 +1,7 @@
 //! Holds the files, and sorts them into sessions again when asked what has changed.
 
 use super::file::File;
-use super::index::{Index, Plan};
+use super::index::{Index, SessionFiles};
 use super::link::{damage, link};
 use super::paths::FileKind;
 use crate::format::Store;
@@ -39,10 +39,10 @@ impl Store for Files {
             return Vec::new();
         }
         let before = std::mem::replace(&mut self.index, Index::new(self.files.values().collect()));
-        let is_same = |plan: &Plan, old: &Plan| plan.files.iter().map(Rc::as_ptr).eq(old.files.iter().map(Rc::as_ptr));
-        let is_changed = |plan: &&Plan| before.plan(&plan.id).is_none_or(|old| !is_same(plan, old));
-        let gone = before.sessions.iter().filter(|plan| self.index.plan(&plan.id).is_none());
-        self.index.sessions.iter().filter(is_changed).chain(gone).map(|plan| plan.id.clone()).collect()
+        let is_same = |files: &SessionFiles, old: &SessionFiles| files.all.iter().map(Rc::as_ptr).eq(old.all.iter().map(Rc::as_ptr));
+        let is_changed = |files: &&SessionFiles| before.sessions.get(&files.id).is_none_or(|old| !is_same(files, old));
+        let gone = before.sessions.values().filter(|files| !self.index.sessions.contains_key(&files.id));
+        self.index.sessions.values().filter(is_changed).chain(gone).map(|files| files.id.clone()).collect()
     }
 
     fn wants_to_wait(&self) -> bool {
@@ -50,7 +50,7 @@ impl Store for Files {
     }
 
     fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {
-        self.index.plan(session_id).map(link)
+        self.index.sessions.get(session_id).map(link)
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {

@@ -1,20 +1,20 @@
-//! Matches the calls that spawned subagents with the logs and notes that they left.
+//! Matches the calls that spawned subagents with the logs and other files that they left.
 //!
 //! An id does not name a subagent: two peers both get `subagent_0`, and one peer may use an id again. Evidence goes to
 //! the last subagent with its id that the same peer started before it.
 
 use super::file::File;
 use super::fill;
-use super::index::Plan;
+use super::index::SessionFiles;
 use super::log::Log;
-use super::news::News;
+use super::subagent_info::SubagentInfo;
 use super::parents::CLOCK_SLACK_MS;
 use super::paths::{FileKind, parent};
 use super::status::Tokens;
-use super::team::{Dealing, Team};
+use super::orchestration::{SubagentEvent, Orchestration};
 use super::tools::SubagentTool;
 use crate::format::file_name;
-use crate::model::{Link, Run, Status, Timestamp};
+use crate::model::{Link, Status, Timestamp};
 use crate::scan::{hash, non_empty};
 use rustc_hash::FxHashMap;
 
@@ -31,7 +31,7 @@ pub struct Subagent<'a> {
     pub task: String,
     pub answer: String,
     /// The spawn and each continuation. Never empty.
-    pub stints: Vec<Stint>,
+    pub runs: Vec<SubagentRun>,
     pub logs: Vec<&'a Log>,
     /// Its parent's files are there, and would show its end.
     pub has_conversation: bool,
@@ -39,9 +39,12 @@ pub struct Subagent<'a> {
     is_refused: bool,
 }
 
+/// A spawn or a continuation, as the parent saw it.
 #[derive(Default)]
-pub struct Stint {
-    pub run: Run,
+pub struct SubagentRun {
+    pub call_id: Option<String>,
+    pub started_at: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
     /// The call has not returned.
     pub is_awaited: bool,
     /// How it ended, according to its parent.
@@ -50,40 +53,46 @@ pub struct Stint {
     pub tokens: Tokens,
 }
 
+impl SubagentRun {
+    fn new(call_id: &str, started_at: Option<Timestamp>) -> Self {
+        SubagentRun { call_id: non_empty(call_id), started_at, ..SubagentRun::default() }
+    }
+}
+
 impl Subagent<'_> {
     fn started_at(&self) -> Option<Timestamp> {
-        self.stints[0].run.started_at
+        self.runs[0].started_at
     }
 
-    fn stint(&mut self) -> &mut Stint {
-        let last = self.stints.len() - 1;
-        &mut self.stints[last]
+    fn last_run(&mut self) -> &mut SubagentRun {
+        let last = self.runs.len() - 1;
+        &mut self.runs[last]
     }
 
-    fn is_waited_for_by(&self, result: &Dealing) -> bool {
-        let is_call = |stint: &Stint| stint.is_awaited && stint.run.tool_use_id.as_ref() == Some(&result.call_id);
-        self.peer == result.peer && self.stints.last().is_some_and(is_call)
+    fn is_waited_for_by(&self, result: &SubagentEvent) -> bool {
+        let is_call = |run: &SubagentRun| run.is_awaited && run.call_id.as_ref() == Some(&result.call_id);
+        self.peer == result.peer && self.runs.last().is_some_and(is_call)
     }
 
-    /// Takes in what was written at `time`. The first word of its end counts.
-    fn learn(&mut self, news: &News, time: Option<Timestamp>) {
-        fill(&mut self.subagent_type, &news.subagent_type);
-        if news.task.len() > self.task.len() && news.task.starts_with(self.task.trim_end_matches(['.', '…'])) {
-            self.task.clone_from(&news.task);
+    /// Takes in what was written at `time`. The first report of its end counts.
+    fn update(&mut self, info: &SubagentInfo, time: Option<Timestamp>) {
+        fill(&mut self.subagent_type, &info.subagent_type);
+        if info.task.len() > self.task.len() && info.task.starts_with(self.task.trim_end_matches(['.', '…'])) {
+            self.task.clone_from(&info.task);
         }
-        let stint = self.stint();
-        let is_stale = time.zip(stint.run.started_at).is_some_and(|(time, start)| is_well_before(time, start));
-        if news.status == Status::Unfinished || is_stale {
+        let run = self.last_run();
+        let is_stale = time.zip(run.started_at).is_some_and(|(time, start)| is_well_before(time, start));
+        if info.status == Status::Unfinished || is_stale {
             return;
         }
-        if stint.status == Status::Unfinished {
-            let end = news.duration_ms.zip(stint.run.started_at).map(|(duration, start)| start.millis() + duration);
-            (stint.status, stint.run.ended_at) = (news.status, end.and_then(Timestamp::from_millis).or(time));
+        if run.status == Status::Unfinished {
+            let end = info.duration_ms.zip(run.started_at).map(|(duration, start)| start.millis() + duration);
+            (run.status, run.ended_at) = (info.status, end.and_then(Timestamp::from_millis).or(time));
         }
-        if stint.status == news.status {
-            fill(&mut stint.error, &news.error);
-            stint.tokens = if stint.tokens.is_zero() { news.tokens } else { stint.tokens };
-            fill(&mut self.answer, &news.answer);
+        if run.status == info.status {
+            fill(&mut run.error, &info.error);
+            run.tokens = if run.tokens.is_zero() { info.tokens } else { run.tokens };
+            fill(&mut self.answer, &info.answer);
         }
     }
 }
@@ -94,46 +103,46 @@ fn is_well_before(time: Timestamp, other: Timestamp) -> bool {
 
 struct Matcher<'a, 't> {
     subagents: Vec<Subagent<'a>>,
-    team: &'t Team<'a>,
+    orchestration: &'t Orchestration<'a>,
     peers_by_workspace: FxHashMap<&'t str, &'t str>,
     offset: i64,
 }
 
-/// The subagents of a session, given the session's own team and time zone.
-pub fn find_all<'a>(plan: &'a Plan, team: &Team<'a>, offset: i64) -> Vec<Subagent<'a>> {
-    let mut matcher = Matcher { subagents: Vec::new(), team, peers_by_workspace: FxHashMap::default(), offset };
-    let agents = plan.runs.iter().flat_map(Log::documents).flat_map(|document| &document.status.agents);
-    let noted = plan.notes.iter().flat_map(|note| &note.document.news);
+/// The subagents of a session, given the session's own orchestration and time zone.
+pub fn find_all<'a>(files: &'a SessionFiles, orchestration: &Orchestration<'a>, offset: i64) -> Vec<Subagent<'a>> {
+    let mut matcher = Matcher { subagents: Vec::new(), orchestration, peers_by_workspace: FxHashMap::default(), offset };
+    let agents = files.runs.iter().flat_map(Log::documents).flat_map(|document| &document.status.agents);
+    let noted = files.parent_files.iter().flat_map(|file| &file.document.subagents);
     let workspaces = (agents.map(|agent| (&*agent.workspace, &*agent.id)))
-        .chain(noted.map(|news| (&*news.workspace, &*news.parent)))
+        .chain(noted.map(|info| (&*info.workspace, &*info.parent)))
         .filter(|(workspace, peer)| !workspace.is_empty() && !peer.is_empty());
     matcher.peers_by_workspace.extend(workspaces);
 
-    for dealing in &team.dealings {
-        matcher.read_dealing(dealing);
+    for event in &orchestration.subagent_events {
+        matcher.read_event(event);
     }
-    let notes = |kind| plan.notes.iter().filter(move |note| note.kind == kind);
-    for note in notes(FileKind::Conversation) {
-        note.document.news.iter().for_each(|news| matcher.name_by_task(file_name(parent(&note.path)), &news.task));
+    let parent_files = |kind| files.parent_files.iter().filter(move |file| file.kind == kind);
+    for file in parent_files(FileKind::Conversation) {
+        file.document.subagents.iter().for_each(|info| matcher.name_by_task(file_name(parent(&file.path)), &info.task));
     }
-    for log in &plan.children {
+    for log in &files.children {
         matcher.name_by_task(&log.subagent, log.text(|document| &document.question));
     }
-    notes(FileKind::Sidecar).for_each(|note| matcher.read_note(note));
-    plan.children.iter().for_each(|log| matcher.read_log(log));
+    parent_files(FileKind::Sidecar).for_each(|file| matcher.read_parent_file(file));
+    files.children.iter().for_each(|log| matcher.read_log(log));
     // From the surest source of a subagent's end to the least sure.
     for kind in [FileKind::Registry, FileKind::Subprocess, FileKind::Conversation] {
-        notes(kind).for_each(|note| matcher.read_note(note));
+        parent_files(kind).for_each(|file| matcher.read_parent_file(file));
     }
     matcher.subagents.retain(|subagent| !subagent.is_refused);
     matcher.subagents
 }
 
 impl<'a, 't> Matcher<'a, 't> {
-    fn add(&mut self, name: &str, peer: &str, seed: u64, run: Run) -> &mut Subagent<'a> {
+    fn add(&mut self, name: &str, peer: &str, seed: u64, run: SubagentRun) -> &mut Subagent<'a> {
         let (name, peer, at) = (name.to_owned(), peer.to_owned(), self.subagents.len());
-        let (key, stints) = (hash(peer.as_bytes(), seed), vec![Stint { run, ..Stint::default() }]);
-        self.subagents.push(Subagent { name, key, peer, stints, ..Subagent::default() });
+        let (key, runs) = (hash(peer.as_bytes(), seed), vec![run]);
+        self.subagents.push(Subagent { name, key, peer, runs, ..Subagent::default() });
         &mut self.subagents[at]
     }
 
@@ -154,7 +163,7 @@ impl<'a, 't> Matcher<'a, 't> {
         };
         let unnamed = || self.subagents.iter().position(is_unnamed).filter(|_| name.starts_with("subagent_"));
         let Some(at) = self.find(name, peer, time).or_else(unnamed) else {
-            let subagent = self.add(name, peer, hash(name.as_bytes(), 0), Run { started_at: time, ..Run::default() });
+            let subagent = self.add(name, peer, hash(name.as_bytes(), 0), SubagentRun::new("", time));
             subagent.link = (!peer.is_empty()).then_some(Link::Folder);
             return subagent;
         };
@@ -166,8 +175,8 @@ impl<'a, 't> Matcher<'a, 't> {
             None if !peer.is_empty() => (subagent.peer, subagent.link) = (peer.to_owned(), Some(Link::Folder)),
             _ => {}
         }
-        if subagent.stints[0].run.tool_use_id.is_none() && time.is_some() && time < subagent.started_at() {
-            subagent.stints[0].run.started_at = time;
+        if subagent.runs[0].call_id.is_none() && time.is_some() && time < subagent.started_at() {
+            subagent.runs[0].started_at = time;
         }
         subagent
     }
@@ -187,64 +196,64 @@ impl<'a, 't> Matcher<'a, 't> {
         't: 'p,
     {
         let name = Some(parent).filter(|name| !name.is_empty()).or(self.peers_by_workspace.get(workspace).copied());
-        name.filter(|name| self.team.peer_id(name).is_some()).unwrap_or_default()
+        name.filter(|name| self.orchestration.peer_id(name).is_some()).unwrap_or_default()
     }
 
-    fn read_dealing(&mut self, dealing: &'t Dealing) {
-        let run = || Run { tool_use_id: non_empty(&dealing.call_id), started_at: dealing.time, ended_at: None };
-        match (dealing.tool, dealing.is_result) {
+    fn read_event(&mut self, event: &'t SubagentEvent) {
+        let run = || SubagentRun::new(&event.call_id, event.time);
+        match (event.tool, event.is_result) {
             (SubagentTool::Spawn, false) => {
-                for (news, seed) in dealing.news.iter().zip(0..) {
-                    let subagent = self.add(&news.id, &dealing.peer, dealing.key.0 ^ seed, run());
-                    (subagent.link, subagent.stint().is_awaited) = (Some(Link::Dispatch), true);
-                    subagent.learn(news, None);
+                for (info, seed) in event.subagents.iter().zip(0..) {
+                    let subagent = self.add(&info.id, &event.peer, event.key.0 ^ seed, run());
+                    (subagent.link, subagent.last_run().is_awaited) = (Some(Link::Dispatch), true);
+                    subagent.update(info, None);
                 }
             }
             (SubagentTool::Spawn, true) => {
-                for (news, seed) in dealing.news.iter().zip(0..) {
+                for (info, seed) in event.subagents.iter().zip(0..) {
                     let asked = |name: &str| {
-                        self.subagents.iter().position(|other| other.name == name && other.is_waited_for_by(dealing))
+                        self.subagents.iter().position(|other| other.name == name && other.is_waited_for_by(event))
                     };
-                    let subagent = match asked(&news.id).or_else(|| asked("")) {
+                    let subagent = match asked(&info.id).or_else(|| asked("")) {
                         Some(at) => &mut self.subagents[at],
                         None => {
-                            self.add(&news.id, &dealing.peer, dealing.key.0 ^ seed, Run { started_at: None, ..run() })
+                            self.add(&info.id, &event.peer, event.key.0 ^ seed, SubagentRun::new(&event.call_id, None))
                         }
                     };
-                    fill(&mut subagent.name, &news.id);
-                    (subagent.link, subagent.stint().is_awaited) = (Some(Link::Result), false);
-                    subagent.learn(news, dealing.time);
-                    if !news.workspace.is_empty() {
-                        self.peers_by_workspace.insert(&news.workspace, &dealing.peer);
+                    fill(&mut subagent.name, &info.id);
+                    (subagent.link, subagent.last_run().is_awaited) = (Some(Link::Result), false);
+                    subagent.update(info, event.time);
+                    if !info.workspace.is_empty() {
+                        self.peers_by_workspace.insert(&info.workspace, &event.peer);
                     }
                 }
-                for subagent in self.subagents.iter_mut().filter(|subagent| subagent.is_waited_for_by(dealing)) {
-                    (subagent.is_refused, subagent.stint().is_awaited) = (dealing.is_error, false);
+                for subagent in self.subagents.iter_mut().filter(|subagent| subagent.is_waited_for_by(event)) {
+                    (subagent.is_refused, subagent.last_run().is_awaited) = (event.is_error, false);
                 }
             }
             (SubagentTool::Continue, false) => {
-                if let Some(subagent) = dealing.news.first().and_then(|news| self.addressed(news, dealing)) {
-                    subagent.stints.push(Stint { run: run(), is_awaited: true, ..Stint::default() });
+                if let Some(subagent) = event.subagents.first().and_then(|info| self.addressed(info, event)) {
+                    subagent.runs.push(SubagentRun { is_awaited: true, ..run() });
                 }
             }
             (SubagentTool::Continue, true) => {
-                let is_it = |subagent: &&mut Subagent| subagent.stints.len() > 1 && subagent.is_waited_for_by(dealing);
+                let is_it = |subagent: &&mut Subagent| subagent.runs.len() > 1 && subagent.is_waited_for_by(event);
                 let Some(subagent) = self.subagents.iter_mut().find(is_it) else { return };
-                subagent.stint().is_awaited = false;
+                subagent.last_run().is_awaited = false;
                 // A continuation that was refused says nothing about the subagent.
-                match dealing.news.first().filter(|news| !dealing.is_error || news.duration_ms > Some(0)) {
-                    Some(news) => {
+                match event.subagents.first().filter(|info| !event.is_error || info.duration_ms > Some(0)) {
+                    Some(info) => {
                         subagent.answer.clear();
-                        subagent.learn(news, dealing.time);
+                        subagent.update(info, event.time);
                     }
-                    None if dealing.is_error => _ = subagent.stints.pop(),
+                    None if event.is_error => _ = subagent.runs.pop(),
                     None => {}
                 }
             }
             (SubagentTool::Cancel | SubagentTool::Other, _) => {
-                for news in &dealing.news {
-                    if let Some(subagent) = self.addressed(news, dealing) {
-                        subagent.learn(news, dealing.time);
+                for info in &event.subagents {
+                    if let Some(subagent) = self.addressed(info, event) {
+                        subagent.update(info, event.time);
                     }
                 }
             }
@@ -252,35 +261,35 @@ impl<'a, 't> Matcher<'a, 't> {
     }
 
     /// The subagent that a call is about. A peer can reach the subagents of the others, too.
-    fn addressed(&mut self, news: &News, dealing: &Dealing) -> Option<&mut Subagent<'a>> {
-        let owner = self.peer(&news.parent, &news.workspace);
-        let at = (self.find(&news.id, if owner.is_empty() { &dealing.peer } else { owner }, None))
-            .or_else(|| self.find(&news.id, owner, None))?;
+    fn addressed(&mut self, info: &SubagentInfo, event: &SubagentEvent) -> Option<&mut Subagent<'a>> {
+        let owner = self.peer(&info.parent, &info.workspace);
+        let at = (self.find(&info.id, if owner.is_empty() { &event.peer } else { owner }, None))
+            .or_else(|| self.find(&info.id, owner, None))?;
         Some(&mut self.subagents[at])
     }
 
     fn read_log(&mut self, log: &'a Log) {
         // The name of a log is cut to the second, so it could come before the call.
-        let start = log.documents().find_map(|document| document.written_at).or(log.started_at().map(|at| at + 999));
-        let time = start.and_then(|time| Timestamp::from_millis(time - log.offset().unwrap_or(self.offset)));
+        let start = log.documents().find_map(|document| document.written_at).or(log.started_at().map(|at| at.plus(999)));
+        let time = start.and_then(|time| time.to_utc(log.offset().unwrap_or(self.offset)));
         let subagent = self.find_or_add(&log.subagent, self.peer("", log.parent_workspace()), time);
         subagent.logs.push(log);
     }
 
-    fn read_note(&mut self, note: &File) {
-        for news in &note.document.news {
-            let time = news.time.and_then(|time| Timestamp::from_millis(time - self.offset));
-            let peer = self.peer(&news.parent, &news.workspace);
-            if note.kind == FileKind::Registry {
+    fn read_parent_file(&mut self, file: &File) {
+        for info in &file.document.subagents {
+            let time = info.time.and_then(|time| time.to_utc(self.offset));
+            let peer = self.peer(&info.parent, &info.workspace);
+            if file.kind == FileKind::Registry {
                 // A registry may be a copy from an earlier session, so it only adds to what is known.
-                if let Some(at) = self.find(&news.id, peer, time) {
-                    self.subagents[at].learn(news, time);
+                if let Some(at) = self.find(&info.id, peer, time) {
+                    self.subagents[at].update(info, time);
                 }
                 continue;
             }
-            let subagent = self.find_or_add(file_name(parent(&note.path)), peer, time);
-            subagent.has_conversation |= note.kind == FileKind::Conversation;
-            subagent.learn(news, time);
+            let subagent = self.find_or_add(file_name(parent(&file.path)), peer, time);
+            subagent.has_conversation |= file.kind == FileKind::Conversation;
+            subagent.update(info, time);
         }
     }
 }

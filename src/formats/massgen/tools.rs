@@ -1,7 +1,7 @@
 //! What a tool call was about, and whether it worked.
 
-use super::event::Event;
-use super::tree::Node;
+use super::event::{Event, tree};
+use crate::scan::{Node, Shape};
 use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
 
 /// How a tool's own error message begins.
@@ -42,20 +42,24 @@ impl SubagentTool {
 }
 
 /// A call's arguments, which some backends log as JSON inside a string.
-pub fn arguments(event: &Event, depth: usize) -> Node {
-    let node = Node::from_json(&String::from_utf8_lossy(event.args), depth).unwrap_or_default();
-    Node::from_json(&node.text, depth).unwrap_or(node)
+pub fn arguments(event: &Event) -> Node {
+    let node = tree(event.args);
+    Node::from_json(node.text("")).unwrap_or(node)
+}
+
+/// A string's content, or any other value as JSON.
+pub fn text_of(node: &Node) -> &str {
+    if matches!(node.shape(), Shape::Object | Shape::Array) { node.source() } else { node.text("") }
 }
 
 /// The command, path or query of a call.
 pub fn target(args: &Node) -> String {
     let named = args.first_text(&["command", "path", "file_path", "pattern", "query", "url", "subagent_id"]);
-    let words = args.each("command").chain(args.each("paths")).map(|(_, word)| word.text.as_str());
-    let tasks = args.each("tasks").map(|(_, task)| task.first_text(&["subagent_id", "task"]));
-    let any = || args.members().map(|(_, value)| value.text.as_str()).find(|text| !text.is_empty());
-    let listed: Vec<_> = words.chain(tasks).collect();
+    let items = args.items("command").chain(args.items("paths")).chain(args.items("tasks"));
+    let listed: Vec<_> = items.map(|item| item.first_text(&["", "subagent_id", "task"]).to_owned()).collect();
+    let any = || args.members().map(|(_, value)| value.text("")).find(|text| !text.is_empty());
     match (named, listed.is_empty()) {
-        ("", true) => any().unwrap_or(&args.text).to_owned(),
+        ("", true) => any().unwrap_or(args.text("")).to_owned(),
         ("", false) => listed.join(" "),
         _ => named.to_owned(),
     }
@@ -69,9 +73,9 @@ fn reads_a_file(tool_name: &str) -> bool {
 /// The skills that a call sets out to read.
 pub fn skills(tool_name: &str, args: &Node) -> Vec<String> {
     if reads_a_file(tool_name) {
-        let listed = args.each("paths").map(|(_, path)| path.text.as_str());
-        let paths = listed.chain([args.first_text(&["path", "file_path"])]);
-        paths.filter_map(skill_of_path).map(str::to_owned).collect()
+        let listed = args.items("paths").map(|path| path.text("").to_owned());
+        let paths = listed.chain([args.first_text(&["path", "file_path"]).to_owned()]);
+        paths.filter_map(|path| skill_of_path(&path).map(str::to_owned)).collect()
     } else if args.get("command").is_some() {
         // Codex names its shell by path: `/bin/bash -lc '…'`.
         let command = target(args);
@@ -83,37 +87,36 @@ pub fn skills(tool_name: &str, args: &Node) -> Vec<String> {
 }
 
 /// A call's result.
-pub struct Outcome {
+pub struct ToolResult {
     pub text: String,
     /// Empty unless the text is JSON.
     pub json: Node,
     pub is_error: bool,
 }
 
-impl Outcome {
+impl ToolResult {
     /// The logged flag says "success" for a missing file and for a failed spawn, so the result itself is judged.
-    pub fn of(event: &Event) -> Outcome {
+    pub fn of(event: &Event) -> ToolResult {
         let tool_name = event.tool_name.decode();
-        let text = Node::from_json(&String::from_utf8_lossy(event.result), 0).unwrap_or_default().text;
+        let text = text_of(&tree(event.result)).to_owned();
         let start = text.trim_start();
-        let depth = if SubagentTool::of(&tool_name).is_some() { 5 } else { 1 };
         // What a file holds says nothing about the call that read it.
         let is_json = start.starts_with('{') && !reads_a_file(&tool_name);
-        let json = is_json.then(|| Node::from_json(start, depth)).flatten().unwrap_or_default();
+        let json = is_json.then(|| Node::from_json(start)).flatten().unwrap_or_default();
         let is_error = event.is_error
             || ERROR_STARTS.iter().any(|error| start.starts_with(error))
             || starts_with_errno(start)
             || json.text("success") == "false"
             || json.text("isError") == "true"
             || !matches!(json.text("exit_code"), "" | "0")
-            || json.get("success").is_none() && !matches!(json.text("error"), "" | "false");
-        Outcome { text, json, is_error }
+            || json.get("success").is_none() && !matches!(json.get("error").map_or("", text_of), "" | "false");
+        ToolResult { text, json, is_error }
     }
 
-    pub fn error(&self) -> &str {
-        let of_subagents = self.json.each("results").map(|(_, result)| result.text("error"));
-        let mut errors = [self.json.first_text(&["error", "stderr"])].into_iter().chain(of_subagents);
-        errors.find(|error| !error.is_empty()).unwrap_or(&self.text)
+    pub fn error(&self) -> String {
+        let own = ["error", "stderr"].iter().filter_map(|key| self.json.get(key)).map(|it| text_of(it).to_owned());
+        let of_subagents = self.json.items("results").map(|result| result.text("error").to_owned());
+        own.chain(of_subagents).find(|error| !error.is_empty()).unwrap_or_else(|| self.text.clone())
     }
 }
 

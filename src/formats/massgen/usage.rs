@@ -8,18 +8,18 @@ use crate::format::draft::{AgentDraft, Request, WindowEvidence};
 use crate::model::{Timestamp, Usage, WindowSource};
 
 /// What an agent had spent when one attempt's status was last written.
-pub struct Bill<'a> {
+pub struct Total<'a> {
     pub status: &'a StatusFile,
     pub agent: &'a AgentStatus,
     pub model: &'a str,
     pub backend: &'a str,
 }
 
-impl Bill<'_> {
+impl Total<'_> {
     /// An agent's counters run on when the same process restarts an attempt or takes another turn. Its list of rounds
     /// runs on with them, and so shows it.
-    pub fn includes(&self, earlier: &Bill) -> bool {
-        let first_round = |bill: &Bill| bill.agent.rounds.first().and_then(|round| round.started_at);
+    pub fn includes(&self, earlier: &Total) -> bool {
+        let first_round = |total: &Total| total.agent.rounds.first().and_then(|round| round.started_at);
         let Some(first) = first_round(self) else { return false };
         let is_shared = first_round(earlier).map_or(Some(first) < earlier.status.updated_at, |other| other == first);
         is_shared && self.agent.tokens.input >= earlier.agent.tokens.input
@@ -30,22 +30,21 @@ impl Bill<'_> {
     }
 }
 
-pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, bill: &Bill<'a>) {
-    let total = bill.agent.tokens;
+pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, total: &Total<'a>) {
+    let tokens_in_all = total.agent.tokens;
     // Anthropic's API counts cached input apart. The others count it in.
-    let is_cache_apart = bill.backend == "claude" || total.cached > total.input;
+    let is_cache_apart = total.backend == "claude" || tokens_in_all.cached > tokens_in_all.input;
     let split = |tokens: Tokens| {
         let fresh = if is_cache_apart { tokens.input } else { tokens.input.saturating_sub(tokens.cached) };
         Tokens { input: fresh, ..tokens }
     };
-    let (mut left, first) = (split(total), draft.requests.len());
-    let mut push = |tokens: Tokens, time: Option<i64>, context_tokens| {
-        let timestamp = time.and_then(Timestamp::from_millis);
+    let (mut left, first) = (split(tokens_in_all), draft.requests.len());
+    let mut push = |tokens: Tokens, timestamp: Option<Timestamp>, context_tokens| {
         // MassGen logs a cost of 0 for a model that it has no price for.
-        let logged_usd = (total.usd > 0.0).then_some(tokens.usd);
-        draft.requests.push(Request { timestamp, logged_usd, context_tokens, ..request(bill.model, tokens) });
+        let logged_usd = (tokens_in_all.usd > 0.0).then_some(tokens.usd);
+        draft.requests.push(Request { timestamp, logged_usd, context_tokens, ..request(total.model, tokens) });
     };
-    for round in bill.agent.rounds.iter().filter(|round| !round.tokens.is_zero()) {
+    for round in total.agent.rounds.iter().filter(|round| !round.tokens.is_zero()) {
         let wanted = split(round.tokens);
         let part = Tokens {
             input: take(&mut left.input, wanted.input),
@@ -55,16 +54,16 @@ pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, bill: &Bill<'a>) {
         };
         left.usd -= part.usd;
         let calls = (draft.agent.tool_calls.iter())
-            .filter(|call| (round.started_at..=round.ended_at).contains(&call.started_at.map(Timestamp::millis)));
+            .filter(|call| (round.started_at..=round.ended_at).contains(&call.started_at));
         push(part, round.ended_at, mean_request(round, wanted.input + wanted.cached, calls.count() as u64));
     }
     if left.input + left.cached + left.output > 0 {
-        push(left, bill.status.updated_at, None);
+        push(left, total.status.updated_at, None);
     } else if let Some(usd) = draft.requests[first..].last_mut().and_then(|last| last.logged_usd.as_mut()) {
         *usd += left.usd;
     }
-    let window = bill.agent.rounds.iter().map(|round| round.window).rfind(|window| *window > 0);
-    draft.windows.extend(window.map(|tokens| WindowEvidence { model: bill.model, tokens, source: WindowSource::Log }));
+    let window = total.agent.rounds.iter().map(|round| round.window).rfind(|window| *window > 0);
+    draft.windows.extend(window.map(|tokens| WindowEvidence { model: total.model, tokens, source: WindowSource::Log }));
 }
 
 /// `tokens.input` is without the cached ones.

@@ -1,9 +1,9 @@
-//! What the events say about a team.
+//! What the events say about an orchestration.
 
-use super::{Dealing, Team, excerpt_of};
+use super::{SubagentEvent, Orchestration, excerpt_of};
 use crate::format::draft::Source;
 use crate::format::read_facts;
-use crate::formats::massgen::digest::{Fact, Kind};
+use crate::formats::massgen::digest::{Fact, EventKind};
 use crate::formats::massgen::event::CallIds;
 use crate::formats::massgen::file::File;
 use crate::formats::massgen::rows::selector;
@@ -12,10 +12,10 @@ use crate::model::{MarkKind, SkillSource, SkillUse, Status, Timestamp, ToolCall}
 use crate::scan::non_empty;
 use rustc_hash::FxHashSet;
 
-impl Team<'_> {
+impl Orchestration<'_> {
     pub(super) fn read_events(&mut self, file: &File, offset: i64) {
         let mut seen = FxHashSet::default();
-        let is_new = |fact: &Fact| fact.kind == Kind::Activity || seen.insert(fact.key.0);
+        let is_new = |fact: &Fact| fact.kind == EventKind::Activity || seen.insert(fact.key.0);
         let facts: Vec<Fact> = read_facts(&file.facts).filter(is_new).collect();
         self.add_sources(&facts, &file.path, offset);
         self.begin();
@@ -32,7 +32,7 @@ impl Team<'_> {
             is_present.resize(self.members.len(), false);
             is_present[at] = true;
             let member = &mut self.members[at];
-            if fact.kind == Kind::Call && member.calls.contains_key(&CallIds::nth(&fact.id, 1)) {
+            if fact.kind == EventKind::Call && member.calls.contains_key(&CallIds::nth(&fact.id, 1)) {
                 member.call_ids.suffix = format!("@{}", member.draft.sources.len() + 1);
             }
         }
@@ -46,55 +46,55 @@ impl Team<'_> {
 
     fn read_fact(&mut self, fact: Fact, offset: i64) {
         // One file goes on across the turns of an interactive session.
-        let is_over = self.head().status == Status::Completed;
-        if fact.kind == Kind::Begin && self.is_under_way || fact.kind == Kind::FirstRound && is_over {
+        let is_over = self.root().status == Status::Completed;
+        if fact.kind == EventKind::Begin && self.is_under_way || fact.kind == EventKind::FirstRound && is_over {
             self.begin();
         }
         let at = self.member(&fact.agent);
-        let time = fact.time.and_then(|time| Timestamp::from_millis(time - offset));
+        let time = fact.time.and_then(|time| time.to_utc(offset));
         let row = || Some(fact.key.id());
         self.touch(at, time);
         match fact.kind {
-            Kind::Activity | Kind::Begin | Kind::FirstRound => {}
-            Kind::Call => self.start_call(at, fact, time),
-            Kind::Result => self.end_call(at, fact, time),
-            Kind::Answer => {
+            EventKind::Activity | EventKind::Begin | EventKind::FirstRound => {}
+            EventKind::Call => self.start_call(at, fact, time),
+            EventKind::Result => self.end_call(at, fact, time),
+            EventKind::Answer => {
                 self.mark(at, MarkKind::Answer, time, &fact.text, row());
                 self.agent(at).result = excerpt_of(&fact.text, row());
             }
-            Kind::Vote => self.vote(at, &fact.id, &fact.text, time, row()),
-            Kind::Restart => {
+            EventKind::Vote => self.vote(at, &fact.id, &fact.text, time, row()),
+            EventKind::Restart => {
                 self.mark(at, MarkKind::Restart, time, &fact.text, row());
                 self.members[at].has_voted = false;
             }
-            Kind::Error => self.mark(at, MarkKind::ApiError, time, &fact.text, row()),
-            Kind::Presenting | Kind::Winner => {
-                self.is_presenting |= fact.kind == Kind::Presenting;
+            EventKind::Error => self.mark(at, MarkKind::ApiError, time, &fact.text, row()),
+            EventKind::Presenting | EventKind::Winner => {
+                self.is_presenting |= fact.kind == EventKind::Presenting;
                 self.win(at, time, row());
             }
-            Kind::FinalAnswer => {
+            EventKind::FinalAnswer => {
                 self.agent(at).result = excerpt_of(&fact.text, row());
-                self.head().result = excerpt_of(&fact.text, row());
+                self.root().result = excerpt_of(&fact.text, row());
             }
-            Kind::End => {
+            EventKind::End => {
                 self.is_presenting = false;
                 self.win(at, time, None);
                 if let Some(answer) = self.agent(at).result.clone() {
-                    self.head().result = Some(answer);
+                    self.root().result = Some(answer);
                 }
-                if self.head().status == Status::Unfinished {
+                if self.root().status == Status::Unfinished {
                     self.end(Status::Completed, "");
                 }
             }
-            Kind::Timeout => {
+            EventKind::Timeout => {
                 self.end(Status::Failed, if fact.text.is_empty() { "It ran out of time." } else { &fact.text });
                 let picked = self.member(&fact.id);
                 self.win(picked, time, None);
             }
             // The event's agent is only where the terminal UI shows it.
-            Kind::Launch | Kind::Return => {
-                let call_id = fact.news.first().map(|news| news.id.clone()).unwrap_or_default();
-                self.deal(SubagentTool::Spawn, call_id, Fact { agent: String::new(), ..fact }, time);
+            EventKind::Launch | EventKind::Return => {
+                let call_id = fact.subagents.first().map(|info| info.id.clone()).unwrap_or_default();
+                self.add_subagent_event(SubagentTool::Spawn, call_id, Fact { agent: String::new(), ..fact }, time);
             }
         }
     }
@@ -112,7 +112,7 @@ impl Team<'_> {
         let (name, target) = (fact.tool_name.clone(), non_empty(&fact.text));
         calls.push(ToolCall { id: id.clone(), name, target, started_at: timestamp, ..ToolCall::default() });
         if let Some(tool) = SubagentTool::of(&fact.tool_name) {
-            self.deal(tool, id, fact, timestamp);
+            self.add_subagent_event(tool, id, fact, timestamp);
         }
     }
 
@@ -134,13 +134,13 @@ impl Team<'_> {
         let reads = reads.into_iter().map(|(_, read)| SkillUse { ok: !fact.is_error, size_chars, ..read });
         agent.skills.get_or_insert_default().extend(reads);
         if let Some(tool) = SubagentTool::of(&fact.tool_name) {
-            self.deal(tool, id, fact, time);
+            self.add_subagent_event(tool, id, fact, time);
         }
     }
 
-    fn deal(&mut self, tool: SubagentTool, call_id: String, fact: Fact, time: Option<Timestamp>) {
-        let Fact { kind, key, agent: peer, is_error, news, .. } = fact;
-        let is_result = matches!(kind, Kind::Result | Kind::Return);
-        self.dealings.push(Dealing { peer, tool, is_result, is_error, call_id, key, time, news });
+    fn add_subagent_event(&mut self, tool: SubagentTool, call_id: String, fact: Fact, time: Option<Timestamp>) {
+        let Fact { kind, key, agent: peer, is_error, subagents, .. } = fact;
+        let is_result = matches!(kind, EventKind::Result | EventKind::Return);
+        self.subagent_events.push(SubagentEvent { peer, tool, is_result, is_error, call_id, key, time, subagents });
     }
 }

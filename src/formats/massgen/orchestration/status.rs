@@ -1,27 +1,23 @@
-//! What a status file adds to a team's events, or says in their place.
+//! What a status file adds to an orchestration's events, or says in their place.
 
-use super::{HEAD, Team, excerpt_of};
+use super::{ROOT, Orchestration, excerpt_of};
 use crate::formats::massgen::documents::Document;
 use crate::formats::massgen::status::{AgentStatus, StatusFile};
-use crate::formats::massgen::usage::Bill;
-use crate::model::{MarkKind, Status, Timestamp};
+use crate::formats::massgen::usage::Total;
+use crate::model::{MarkKind, Status};
 use crate::scan::non_empty;
 
-fn instant(millis: Option<i64>) -> Option<Timestamp> {
-    millis.and_then(Timestamp::from_millis)
-}
-
-impl<'a> Team<'a> {
+impl<'a> Orchestration<'a> {
     /// `own_runs` is how many turns the events in its own folder hold.
     pub(super) fn read_status(&mut self, document: &'a Document, own_runs: usize) {
         let status = &document.status;
-        let (start, update) = (instant(status.started_at), instant(status.updated_at));
-        let last_run = self.head().runs.last().cloned().unwrap_or_default();
+        let (start, update) = (status.started_at, status.updated_at);
+        let last_run = self.root().runs.last().cloned().unwrap_or_default();
         let has_events = own_runs > 0 || start.is_some() && start <= last_run.ended_at;
         if !has_events {
             self.begin();
-            self.touch(HEAD, start);
-            self.touch(HEAD, update);
+            self.touch(ROOT, start);
+            self.touch(ROOT, update);
         }
         let is_latest = !has_events || own_runs == 1 || update >= last_run.started_at;
         for agent in &status.agents {
@@ -33,15 +29,15 @@ impl<'a> Team<'a> {
                 self.agent(at).error = non_empty(&agent.error);
             }
             let member = &mut self.members[at];
-            let bill = Bill { status, agent, model: member.model, backend: member.backend };
-            member.bills.pop_if(|earlier| bill.includes(earlier));
-            member.bills.push(bill);
+            let total = Total { status, agent, model: member.model, backend: member.backend };
+            member.totals.pop_if(|earlier| total.includes(earlier));
+            member.totals.push(total);
         }
         if is_latest {
             self.read_outcome(status);
             // The status is still written while every peer waits and logs nothing.
-            if self.head().status == Status::Unfinished {
-                self.touch(HEAD, update);
+            if self.root().status == Status::Unfinished {
+                self.touch(ROOT, update);
             }
         }
     }
@@ -49,9 +45,9 @@ impl<'a> Team<'a> {
     /// Without events, the rounds are all there is for a timeline.
     fn read_history(&mut self, at: usize, agent: &AgentStatus, status: &StatusFile) {
         let mut voted_at = status.updated_at;
-        self.touch(at, instant(status.started_at));
+        self.touch(at, status.started_at);
         for round in agent.rounds.iter().filter(|round| round.ended_at >= status.started_at) {
-            let end = instant(round.ended_at);
+            let end = round.ended_at;
             self.touch(at, end);
             match round.outcome.as_str() {
                 "answer" => self.mark(at, MarkKind::Answer, end, "", None),
@@ -61,18 +57,18 @@ impl<'a> Team<'a> {
             }
         }
         if agent.rounds.is_empty() {
-            self.touch(at, instant(status.updated_at));
+            self.touch(at, status.updated_at);
         }
         if !agent.voted_for.is_empty() {
-            self.vote(at, &agent.voted_for, &agent.vote_reason, instant(voted_at), None);
+            self.vote(at, &agent.voted_for, &agent.vote_reason, voted_at, None);
         }
     }
 
     fn read_outcome(&mut self, status: &StatusFile) {
         let winner = self.member(&status.winner);
-        self.win(winner, instant(status.updated_at), None);
-        if self.head().result.is_none() {
-            self.head().result = excerpt_of(&status.final_answer, None);
+        self.win(winner, status.updated_at, None);
+        if self.root().result.is_none() {
+            self.root().result = excerpt_of(&status.final_answer, None);
         }
         // The file says "completed" as soon as the winner begins to present, and "error" as soon as any agent has
         // one. A run that skips the presentation stays "in_progress" for good, so the events have the last word.
@@ -82,10 +78,10 @@ impl<'a> Team<'a> {
         let details = if status.finish_details.is_empty() { &status.finish_reason } else { &status.finish_details };
         match status.finish_reason.as_str() {
             "timeout" => self.end(Status::Failed, details),
-            _ if self.head().status != Status::Unfinished || is_presenting => {}
+            _ if self.root().status != Status::Unfinished || is_presenting => {}
             "error" if have_all_failed => self.end(Status::Failed, details),
             "completed" => self.end(Status::Completed, ""),
-            "" if winner != HEAD => self.end(Status::Completed, ""),
+            "" if winner != ROOT => self.end(Status::Completed, ""),
             _ => {}
         }
     }

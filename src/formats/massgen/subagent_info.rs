@@ -1,16 +1,17 @@
 //! What a parent wrote down about one subagent: in a tool's arguments or result, an event or a file.
 
-use super::paths::{home, local_time};
+use super::local_time::LocalTime;
+use super::paths::home;
 use super::status::Tokens;
-use super::tree::Node;
-use super::{LINE_BYTES, excerpt};
+use crate::scan::Node;
+use super::{LINE_BYTES, excerpt, is_object};
 use crate::model::Status;
 use crate::scan::preview;
 use serde::{Deserialize, Serialize};
 
 /// Each text is empty where the source does not give it.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct News {
+pub struct SubagentInfo {
     pub id: String,
     pub subagent_type: String,
     /// The agent that started it.
@@ -19,8 +20,7 @@ pub struct News {
     pub workspace: String,
     /// The `sa_*` folder that holds its logs.
     pub log_home: String,
-    /// Local.
-    pub time: Option<i64>,
+    pub time: Option<LocalTime>,
     pub duration_ms: Option<i64>,
     pub task: String,
     pub status: Status,
@@ -29,9 +29,9 @@ pub struct News {
     pub tokens: Tokens,
 }
 
-impl News {
+impl SubagentInfo {
     /// All sources use much the same field names.
-    pub fn read(entry: &Node) -> News {
+    pub fn read(entry: &Node) -> SubagentInfo {
         // A listing puts the details of a finished subagent one level down.
         let end = entry.get("result").filter(|result| result.get("status").is_some()).unwrap_or(entry);
         let (status, why) = match entry.text("status") {
@@ -42,13 +42,13 @@ impl News {
             _ => (Status::Unfinished, ""),
         };
         let error = Some(end.text("error")).filter(|error| !error.is_empty()).unwrap_or(why);
-        News {
+        SubagentInfo {
             id: entry.text("subagent_id").to_owned(),
             subagent_type: preview(entry.text("subagent_type"), LINE_BYTES),
             parent: entry.first_text(&["source_agent", "parent_agent_id"]).to_owned(),
             workspace: home(entry.first_text(&["workspace", "workspace_path", "subprocess_log_dir"])).to_owned(),
             log_home: home(end.first_text(&["log_path", "status_file"])).to_owned(),
-            time: local_time(entry.first_text(&["started_at", "created_at", "timestamp"]).as_bytes()),
+            time: LocalTime::parse(entry.first_text(&["started_at", "created_at", "timestamp"]).as_bytes()),
             duration_ms: end.millis("execution_time_seconds"),
             task: excerpt(entry.text("task")),
             status,
@@ -59,10 +59,10 @@ impl News {
     }
 
     /// The entries of a result or a registry.
-    pub fn read_all(root: &Node) -> Vec<News> {
-        let entries = root.each("results").chain(root.each("subagents")).map(|(_, entry)| entry);
-        let time = local_time(root.text("started_at").as_bytes());
-        let all = entries.chain(root.get("subagent_id").map(|_| root)).map(News::read);
-        all.map(|news| News { time: news.time.or(time), ..news }).collect()
+    pub fn read_all(root: &Node) -> Vec<SubagentInfo> {
+        let entries = root.items("results").chain(root.items("subagents")).filter(is_object);
+        let time = LocalTime::parse(root.text("started_at").as_bytes());
+        let all = entries.chain(root.get("subagent_id").map(|_| root.clone())).map(|entry| SubagentInfo::read(&entry));
+        all.map(|info| SubagentInfo { time: info.time.or(time), ..subagents }).collect()
     }
 }

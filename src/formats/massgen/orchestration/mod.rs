@@ -7,27 +7,27 @@ use super::LINE_BYTES;
 use super::event::CallIds;
 use super::log::Log;
 use super::metadata::AgentConfig;
-use super::news::News;
+use super::subagent_info::SubagentInfo;
 use super::tools::SubagentTool;
-use super::usage::{Bill, add_requests};
+use super::usage::{Total, add_requests};
 use crate::format::draft::{AgentDraft, Request, RowKey};
 use crate::model::{Agent, AgentKind, Excerpt, Link, Mark, MarkKind, Run, SkillUse, Status, Timestamp, Vote, earliest};
 use crate::scan::{hash, non_empty, preview};
 use rustc_hash::FxHashMap;
 
-/// The orchestration itself is the first member of its team, and has the empty name.
-const HEAD: usize = 0;
+/// The first member stands for the orchestration itself, and has the empty name.
+const ROOT: usize = 0;
 
 #[derive(Default)]
 struct Member<'a> {
     draft: AgentDraft<'a>,
-    /// The number of the head's run that its own last run belongs to.
+    /// The number of the root's run that its own last run belongs to.
     run: usize,
     /// In that run.
     has_voted: bool,
     backend: &'a str,
     model: &'a str,
-    bills: Vec<Bill<'a>>,
+    totals: Vec<Total<'a>>,
     call_ids: CallIds,
     /// Where each call is in `tool_calls`.
     calls: FxHashMap<String, usize>,
@@ -35,8 +35,8 @@ struct Member<'a> {
     skills_asked: Vec<(usize, SkillUse)>,
 }
 
-/// A moment at which an agent, or MassGen, dealt with subagents.
-pub struct Dealing {
+/// A call that deals with subagents, or its result.
+pub struct SubagentEvent {
     /// Empty for MassGen itself.
     pub peer: String,
     pub tool: SubagentTool,
@@ -45,14 +45,14 @@ pub struct Dealing {
     pub call_id: String,
     pub key: RowKey,
     pub time: Option<Timestamp>,
-    pub news: Vec<News>,
+    pub subagents: Vec<SubagentInfo>,
 }
 
-pub struct Team<'a> {
+pub struct Orchestration<'a> {
     members: Vec<Member<'a>>,
     positions: FxHashMap<String, usize>,
     pub votes: Vec<Vote>,
-    pub dealings: Vec<Dealing>,
+    pub subagent_events: Vec<SubagentEvent>,
     /// Of the latest attempt.
     winner: Option<usize>,
     is_presenting: bool,
@@ -69,28 +69,28 @@ pub fn excerpt_of(text: &str, row_id: Option<String>) -> Option<Excerpt> {
     non_empty(text).map(|text| Excerpt { text, row_id })
 }
 
-impl<'a> Team<'a> {
+impl<'a> Orchestration<'a> {
     /// `offset` is the time zone to assume for a log that does not show its own.
     pub fn read(id: &str, logs: &[&'a Log], offset: i64) -> Self {
-        let mut head = Member::default();
-        head.draft.agent.id = id.to_owned();
-        let mut team = Team {
-            members: vec![head],
+        let mut root = Member::default();
+        root.draft.agent.id = id.to_owned();
+        let mut orchestration = Orchestration {
+            members: vec![root],
             positions: FxHashMap::default(),
             votes: Vec::new(),
-            dealings: Vec::new(),
+            subagent_events: Vec::new(),
             winner: None,
             is_presenting: false,
             is_under_way: false,
         };
         for log in logs {
-            team.read_log(log, log.offset().unwrap_or(offset));
+            orchestration.read_log(log, log.offset().unwrap_or(offset));
         }
-        team
+        orchestration
     }
 
-    pub fn head(&mut self) -> &mut Agent {
-        self.agent(HEAD)
+    pub fn root(&mut self) -> &mut Agent {
+        self.agent(ROOT)
     }
 
     fn agent(&mut self, at: usize) -> &mut Agent {
@@ -106,7 +106,7 @@ impl<'a> Team<'a> {
     }
 
     pub fn has_tokens(&self) -> bool {
-        self.members.iter().flat_map(|member| &member.bills).any(|bill| !bill.is_empty())
+        self.members.iter().flat_map(|member| &member.totals).any(|total| !total.is_empty())
     }
 
     /// The model of its peers, if they all have the same.
@@ -115,13 +115,13 @@ impl<'a> Team<'a> {
         models.next().filter(|first| models.all(|model| model == *first)).unwrap_or_default()
     }
 
-    /// The head and then its peers, whose status follows from the head's.
+    /// The root and then its peers, whose status follows from the root's.
     pub fn finish(mut self) -> Vec<AgentDraft<'a>> {
-        let head = self.head();
-        let (status, last_run, prompt) = (head.status, head.runs.len(), head.prompt.clone());
+        let root = self.root();
+        let (status, last_run, prompt) = (root.status, root.runs.len(), root.prompt.clone());
         for member in &mut self.members[1..] {
-            for bill in &member.bills {
-                add_requests(&mut member.draft, bill);
+            for total in &member.totals {
+                add_requests(&mut member.draft, total);
             }
             let agent = &mut member.draft.agent;
             (agent.model, agent.subagent_type) = (non_empty(member.model), non_empty(member.backend));
@@ -134,7 +134,7 @@ impl<'a> Team<'a> {
                 status => status,
             };
             // The oldest status files have no tokens, and some backends report none.
-            agent.is_partial |= agent.status == Status::Completed && member.bills.iter().all(Bill::is_empty);
+            agent.is_partial |= agent.status == Status::Completed && member.totals.iter().all(Total::is_empty);
         }
         let close = |Member { mut draft, .. }| {
             if let (Status::Unfinished, Some(run)) = (draft.agent.status, draft.agent.runs.last_mut()) {
@@ -146,18 +146,18 @@ impl<'a> Team<'a> {
     }
 
     /// Pays for work that no peer's status accounts for.
-    pub fn charge_head(&mut self, request: Request<'a>) {
-        self.members[HEAD].draft.requests.push(request);
+    pub fn charge_root(&mut self, request: Request<'a>) {
+        self.members[ROOT].draft.requests.push(request);
     }
 
     fn member(&mut self, name: &str) -> usize {
         if name.is_empty() {
-            return HEAD;
+            return ROOT;
         }
         if let Some(&at) = self.positions.get(name) {
             return at;
         }
-        let parent_id = self.head().id.clone();
+        let parent_id = self.root().id.clone();
         let mut member = Member::default();
         member.draft.agent = Agent {
             id: agent_id(&parent_id, name),
@@ -186,25 +186,25 @@ impl<'a> Team<'a> {
                     (self.members[at].backend, self.members[at].model) = (&config.backend, &config.model);
                 }
             }
-            let runs_before = self.head().runs.len();
+            let runs_before = self.root().runs.len();
             if let Some(events) = attempt.events() {
                 self.read_events(events, offset);
             }
             if let Some(status) = attempt.status() {
-                let runs_added = self.head().runs.len() - runs_before;
+                let runs_added = self.root().runs.len() - runs_before;
                 self.read_status(status, runs_added);
             }
             let stage = metadata.map_or("", |metadata| &metadata.failure_stage);
-            if !stage.is_empty() && self.head().status == Status::Unfinished {
+            if !stage.is_empty() && self.root().status == Status::Unfinished {
                 let status = if stage.contains("interrupt") { Status::Interrupted } else { Status::Failed };
                 self.end(status, &format!("MassGen stopped early: {}.", stage.replace('_', " ")));
             }
         }
-        if self.head().prompt.is_none() {
-            self.head().prompt = excerpt_of(log.text(|document| &document.question), None);
+        if self.root().prompt.is_none() {
+            self.root().prompt = excerpt_of(log.text(|document| &document.question), None);
         }
-        if self.head().started_at.is_none() {
-            self.head().started_at = log.started_at().and_then(|time| Timestamp::from_millis(time - offset));
+        if self.root().started_at.is_none() {
+            self.root().started_at = log.started_at().and_then(|time| time.to_utc(offset));
         }
         if log.lacks_tokens() {
             self.members.iter_mut().for_each(|member| member.draft.agent.is_partial = true);
@@ -214,24 +214,24 @@ impl<'a> Team<'a> {
     /// Starts a turn or an attempt. How the earlier ones ended no longer counts.
     fn begin(&mut self) {
         (self.winner, self.is_presenting, self.is_under_way) = (None, false, false);
-        self.head().runs.push(Run::default());
+        self.root().runs.push(Run::default());
         self.end(Status::Unfinished, "");
     }
 
     fn end(&mut self, status: Status, error: &str) {
-        (self.head().status, self.head().error) = (status, non_empty(error));
+        (self.root().status, self.root().error) = (status, non_empty(error));
     }
 
-    /// Notes that a member, and so the whole team, was at work.
+    /// Notes that a member, and so the whole orchestration, was at work.
     fn touch(&mut self, at: usize, time: Option<Timestamp>) {
-        let run = self.head().runs.len();
+        let run = self.root().runs.len();
         let member = &mut self.members[at];
-        if at != HEAD && member.run != run {
+        if at != ROOT && member.run != run {
             (member.run, member.has_voted, member.draft.agent.error) = (run, false, None);
             member.draft.agent.runs.push(Run::default());
         }
-        self.is_under_way |= at != HEAD;
-        for at in [at, HEAD] {
+        self.is_under_way |= at != ROOT;
+        for at in [at, ROOT] {
             let agent = self.agent(at);
             (agent.started_at, agent.ended_at) = (earliest(agent.started_at, time), agent.ended_at.max(time));
             if let Some(run) = agent.runs.last_mut() {
@@ -248,7 +248,7 @@ impl<'a> Team<'a> {
     fn vote(&mut self, at: usize, target: &str, reason: &str, timestamp: Option<Timestamp>, row_id: Option<String>) {
         self.mark(at, MarkKind::Vote, timestamp, reason, row_id);
         self.members[at].has_voted = true;
-        if at != HEAD && !target.is_empty() {
+        if at != ROOT && !target.is_empty() {
             let target = self.member(target);
             let (voter_id, target_id) = (self.agent(at).id.clone(), self.agent(target).id.clone());
             self.votes.push(Vote { voter_id, target_id, reason: non_empty(reason), timestamp });
@@ -256,7 +256,7 @@ impl<'a> Team<'a> {
     }
 
     fn win(&mut self, at: usize, time: Option<Timestamp>, row_id: Option<String>) {
-        if at != HEAD && self.winner.replace(at) != Some(at) {
+        if at != ROOT && self.winner.replace(at) != Some(at) {
             self.mark(at, MarkKind::Winner, time, "", row_id);
         }
     }
