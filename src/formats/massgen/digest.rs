@@ -5,10 +5,10 @@ use super::local_time::LocalTime;
 use super::subagent_info::SubagentInfo;
 use super::tools::{self, ToolResult, SubagentTool};
 use super::{EXCERPT_BYTES, LINE_BYTES, excerpt};
-use crate::format::draft::RowKey;
+use crate::format::draft::{Action, RowKey};
 use crate::format::{LineDigester, write_fact};
 use crate::model::Status;
-use crate::scan::{Damage, Json, Likeness, Place, Sink, Tally, preview};
+use crate::scan::{Damage, Json, Likeness, Place, Sink, Tally, hash, preview};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,9 @@ pub struct Fact {
     /// A call's id, or the agent that was chosen.
     pub id: String,
     pub tool_name: String,
+    pub action: Action,
+    /// Of a call's arguments.
+    pub input_hash: u64,
     /// A call's target, a result's error, an answer or a reason.
     pub text: String,
     pub is_error: bool,
@@ -150,7 +153,8 @@ fn add_call(fact: &mut Fact, event: &Event) {
     (fact.id, fact.tool_name) = (event.tool_id.decode().into_owned(), event.tool_name.decode().into_owned());
     let args = tools::arguments(event);
     fact.text = preview(&tools::target(&args), LINE_BYTES);
-    fact.skills = tools::skills(&fact.tool_name, &args);
+    (fact.action, fact.input_hash) = (tools::action(&fact.tool_name, &args), hash(args.source().as_bytes(), 0));
+    fact.skills = tools::skills(fact.action, &args);
     match SubagentTool::of(&fact.tool_name) {
         Some(SubagentTool::Spawn) => fact.subagents.extend(args.items("tasks").map(|task| SubagentInfo::read(&task))),
         Some(SubagentTool::Continue) => fact.subagents.push(SubagentInfo::read(&args)),

@@ -84,10 +84,18 @@ pub fn tree(json: &[u8]) -> Node {
 pub struct CallIds {
     uses: FxHashMap<String, usize>,
     /// Sets one file's ids apart from those of the agent's earlier files.
-    pub suffix: String,
+    suffix: String,
 }
 
 impl CallIds {
+    pub fn with_suffix(suffix: String) -> Self {
+        CallIds { suffix, ..CallIds::default() }
+    }
+
+    pub fn suffix(&self) -> &str {
+        &self.suffix
+    }
+
     pub fn start(&mut self, id: &str) -> String {
         *self.uses.entry(id.to_owned()).or_default() += 1;
         self.latest(id)

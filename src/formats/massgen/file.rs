@@ -5,12 +5,13 @@ use super::documents::Document;
 use super::local_time::LocalTime;
 use super::subagent_info::SubagentInfo;
 use super::paths::FileKind;
+use crate::assemble::StoredFile;
 use crate::format::read_facts;
 
-pub struct File {
-    pub path: String,
+pub type File = StoredFile<Header>;
+
+pub struct Header {
     pub kind: FileKind,
-    pub facts: Vec<u8>,
     /// For events, a summary: when they begin, and which subagents they name.
     pub document: Document,
     pub last_event_at: Option<LocalTime>,
@@ -18,11 +19,12 @@ pub struct File {
     steps: usize,
 }
 
-impl File {
-    pub fn new(path: &str, kind: FileKind, facts: Vec<u8>) -> File {
+impl Header {
+    pub fn new(path: &str, facts: &[u8]) -> Self {
+        let kind = FileKind::of(path).unwrap_or(FileKind::Events);
         let (mut document, mut last_event_at, mut steps) = (Document::default(), None, 0);
         if kind == FileKind::Events {
-            for fact in read_facts::<Fact>(&facts) {
+            for fact in read_facts::<Fact>(facts) {
                 if !document.is_usable {
                     (document.is_usable, document.fingerprint) = (true, fact.key.0);
                 }
@@ -39,18 +41,24 @@ impl File {
                 document.problem = "The file holds no MassGen event.".to_owned();
             }
         } else {
-            document = read_facts(&facts).next().unwrap_or_default();
+            document = read_facts(facts).next().unwrap_or_default();
         }
-        File { path: path.to_owned(), kind, facts, document, last_event_at, steps }
+        Header { kind, document, last_event_at, steps }
+    }
+}
+
+impl File {
+    pub fn document(&self) -> &Document {
+        &self.header.document
     }
 
     /// Of two copies, the whole one is better, then the one that a finished subagent left, then the later one.
     /// Events that have lost lines are not whole, which shows only in their number.
     pub fn is_better_than(&self, other: &File) -> bool {
         let rank = |file: &File| {
-            let Document { is_usable, problem, status, .. } = &file.document;
+            let Document { is_usable, problem, status, .. } = file.document();
             let is_final = file.path.contains("full_logs/");
-            (*is_usable, problem.is_empty(), file.steps, file.last_event_at, is_final, status.updated_at)
+            (*is_usable, problem.is_empty(), file.header.steps, file.header.last_event_at, is_final, status.updated_at)
         };
         rank(self) > rank(other)
     }

@@ -3,11 +3,13 @@
 //! A subagent's log is copied into every snapshot of its parent's workspace. Copies are known by the subagent's id and
 //! the name of the `log_*` folder that they were written in.
 
+use super::Massgen;
 use super::file::File;
 use super::local_time::LocalTime;
 use super::log::Log;
 use super::parents::{Evidence, Parents};
 use super::paths::{FileKind, ancestors, attempt_folder, home, is_log_name, locate, log_folder, parent};
+use crate::assemble::Plan;
 use crate::format::file_name;
 use crate::scan::hash;
 use indexmap::IndexMap;
@@ -17,25 +19,25 @@ use std::rc::Rc;
 /// A session gets its id this many seconds after its first log gets its name, at most.
 const SESSION_DELAY_S: i64 = 10;
 
-/// The files of one session.
+pub type SessionFiles = Plan<Massgen>;
+
+/// What the files of one session are.
 #[derive(Default)]
-pub struct SessionFiles {
-    pub id: String,
+pub struct SessionLogs {
     /// In order. None for a subagent that came without its parent.
     pub runs: Vec<Log>,
     /// The logs of its subagents, in order.
     pub children: Vec<Log>,
     /// What the parent wrote about its subagents.
     pub parent_files: Vec<Rc<File>>,
-    pub all: Vec<Rc<File>>,
 }
 
 #[derive(Default)]
-pub struct Index {
+struct Index {
     /// By id.
-    pub sessions: IndexMap<String, SessionFiles>,
+    sessions: IndexMap<String, SessionFiles>,
     /// Files that belong to no session.
-    pub strays: Vec<Rc<File>>,
+    strays: Vec<Rc<File>>,
 }
 
 /// One copy of a subagent's folder.
@@ -52,24 +54,24 @@ fn key(text: &str) -> u64 {
     hash(text.as_bytes(), 0)
 }
 
-impl Index {
-    /// `files` are in the order of their paths.
-    pub fn new(files: Vec<&Rc<File>>) -> Index {
-        let mut folders = SubagentFolders::new();
-        for &file in files.iter().filter(|file| !file.kind.is_of_attempt()) {
-            folders.entry(parent(&file.path)).or_default().parent_files.push(file);
-        }
-        let (runs, children) = gather_logs(&files, &mut folders);
-        let mut index = Index::default();
-        let parents = index.add_runs(runs);
-        index.add_subagents(children, &folders, &parents);
-        index
+/// `files` are in the order of their paths. Also gives the files that belong to no session.
+pub fn sort_into_sessions(files: &[&Rc<File>]) -> (Vec<SessionFiles>, Vec<Rc<File>>) {
+    let mut folders = SubagentFolders::new();
+    for &file in files.iter().filter(|file| !file.header.kind.is_of_attempt()) {
+        folders.entry(parent(&file.path)).or_default().parent_files.push(file);
     }
+    let (runs, children) = gather_logs(files, &mut folders);
+    let mut index = Index::default();
+    let parents = index.add_runs(runs);
+    index.add_subagents(children, &folders, &parents);
+    (index.sessions.into_values().collect(), index.strays)
+}
 
+impl Index {
     fn session(&mut self, id: &str) -> usize {
         let entry = self.sessions.entry(id.to_owned());
         let at = entry.index();
-        entry.or_insert_with(|| SessionFiles { id: id.to_owned(), ..SessionFiles::default() });
+        entry.or_insert_with(|| Plan { session_id: id.to_owned(), files: Vec::new(), layout: SessionLogs::default() });
         at
     }
 
@@ -96,8 +98,8 @@ impl Index {
             if log.is_usable() {
                 let at = self.session(&id);
                 parents.add(&log, at);
-                let files = &mut self.sessions[at];
-                add_log(&mut files.runs, &mut files.all, log);
+                let plan = &mut self.sessions[at];
+                add_log(&mut plan.layout.runs, &mut plan.files, log);
             } else {
                 self.strays.extend(log.files);
             }
@@ -125,16 +127,16 @@ impl Index {
             }
             let parent_files = folder.parent_files.iter().map(|&file| Rc::clone(file));
             match session.map(|at| &mut self.sessions[at]) {
-                Some(files) => {
-                    files.all.extend(parent_files.clone());
-                    files.parent_files.extend(parent_files);
+                Some(plan) => {
+                    plan.files.extend(parent_files.clone());
+                    plan.layout.parent_files.extend(parent_files);
                 }
                 None => self.strays.extend(parent_files),
             }
         }
         for (log, session) in logs.into_iter().zip(sessions) {
             match session.map(|at| &mut self.sessions[at]) {
-                Some(files) => add_log(&mut files.children, &mut files.all, log),
+                Some(plan) => add_log(&mut plan.layout.children, &mut plan.files, log),
                 None => self.strays.extend(log.files),
             }
         }
@@ -149,20 +151,20 @@ fn add_log(logs: &mut Vec<Log>, files: &mut Vec<Rc<File>>, log: Log) {
 
 impl SubagentFolder<'_> {
     fn started_at(&self, logs: &[Log]) -> Option<LocalTime> {
-        let of_parent = self.parent_files.iter().flat_map(|file| &file.document.subagents).filter_map(|info| info.time);
+        let of_parent = self.parent_files.iter().flat_map(|file| &file.document().subagents).filter_map(|info| info.time);
         of_parent.chain(self.logs.iter().filter_map(|&log| logs[log].started_at())).min()
     }
 
     fn find_parent(&self, path: &str, logs: &[Log], parents: &Parents) -> Option<(Evidence, usize)> {
         let mut homes = vec![home(path)];
-        homes.extend(self.parent_files.iter().flat_map(|file| &file.document.subagents).map(|info| info.workspace.as_str()));
+        homes.extend(self.parent_files.iter().flat_map(|file| &file.document().subagents).map(|info| info.workspace.as_str()));
         homes.extend(self.logs.iter().map(|&log| logs[log].parent_workspace()));
         parents.find(path, file_name(path), &homes, self.started_at(logs))
     }
 
     /// The id of the session that it makes by itself, if it has anything to show.
     fn own_session_id(&self, path: &str, logs: &[Log]) -> Option<String> {
-        let has_task = self.parent_files.iter().any(|file| file.kind == FileKind::Conversation && file.document.is_usable);
+        let has_task = self.parent_files.iter().any(|file| file.header.kind == FileKind::Conversation && file.document().is_usable);
         let log = self.logs.iter().map(|&log| &logs[log]).find(|log| log.is_usable());
         let seed = log.map_or_else(|| self.started_at(logs).unwrap_or_default().0 as u64, |log| key(&log.name));
         (has_task || log.is_some()).then(|| format!("log_{:x}", hash(file_name(path).as_bytes(), seed)))
@@ -193,7 +195,7 @@ impl AttemptFolder<'_> {
     /// What it has in common with the other copies of itself, and with the other attempts in its folder.
     fn fingerprints(&self) -> impl Iterator<Item = u64> {
         let seed = key(self.subagent.map_or("/", file_name));
-        let prints = self.files.iter().map(|file| file.document.fingerprint).filter(|print| *print != 0);
+        let prints = self.files.iter().map(|file| file.document().fingerprint).filter(|print| *print != 0);
         prints.map(move |print| print ^ seed).chain([key(log_folder(self.path))])
     }
 }
@@ -201,7 +203,7 @@ impl AttemptFolder<'_> {
 /// The logs of runs, and those of subagents.
 fn gather_logs<'a>(files: &[&'a Rc<File>], folders: &mut SubagentFolders<'a>) -> (Vec<Log>, Vec<Log>) {
     let mut attempts = IndexMap::<&str, AttemptFolder>::new();
-    for &file in files.iter().filter(|file| file.kind.is_of_attempt()) {
+    for &file in files.iter().filter(|file| file.header.kind.is_of_attempt()) {
         let attempt = attempts.entry(attempt_folder(&file.path)).or_default();
         attempt.path = attempt_folder(&file.path);
         attempt.files.push(file);
@@ -213,7 +215,7 @@ fn gather_logs<'a>(files: &[&'a Rc<File>], folders: &mut SubagentFolders<'a>) ->
         attempt.subagent = subagent_folder(attempt.path, folders);
         let beside = attempt.subagent.and_then(|folder| folders.get(folder));
         let parent_files = beside.map_or(&[][..], |folder| &folder.parent_files);
-        let stated = attempt.files.iter().chain(parent_files).map(|file| file.document.log_dir.as_str());
+        let stated = attempt.files.iter().chain(parent_files).map(|file| file.document().log_dir.as_str());
         let original = [attempt.path].into_iter().chain(stated).find(|path| locate(path).0.is_some());
         attempt.original = original.unwrap_or(attempt.path);
         if original.is_some() {

@@ -17,21 +17,21 @@ use crate::scan::{non_empty, preview};
 
 const TITLE_BYTES: usize = 120;
 
-pub fn link(files: &SessionFiles) -> SessionDraft<'_> {
-    let logs = || files.runs.iter().chain(&files.children);
+pub fn link(plan: &SessionFiles) -> SessionDraft<'_> {
+    let logs = || plan.layout.runs.iter().chain(&plan.layout.children);
     let offset = logs().find_map(Log::offset);
     let mut draft = SessionDraft {
-        session: describe(files),
-        paths: files.all.iter().map(|file| file.path.as_str()).collect(),
-        diagnostics: diagnostics(files, offset.is_some()),
+        session: describe(plan),
+        paths: plan.files.iter().map(|file| file.path.as_str()).collect(),
+        diagnostics: diagnostics(plan, offset.is_some()),
         ..SessionDraft::default()
     };
     let offset = offset.unwrap_or_default();
-    let mut main = Orchestration::read(MAIN, &files.runs.iter().collect::<Vec<_>>(), offset);
+    let mut main = Orchestration::read(MAIN, &plan.layout.runs.iter().collect::<Vec<_>>(), offset);
     let is_running = main.root().status == Status::Unfinished;
     let mut orchestrations = Vec::new();
-    for subagent in subagents::find_all(files, &main, offset) {
-        if files.runs.is_empty() && main.root().runs.is_empty() {
+    for subagent in subagents::find_all(&plan.layout, &main, offset) {
+        if plan.layout.runs.is_empty() && main.root().runs.is_empty() {
             main = subagent_orchestration(MAIN, &subagent, offset, is_running);
             main.root().linked_by = None;
             main.root().is_partial |= subagent.logs.is_empty();
@@ -42,7 +42,7 @@ pub fn link(files: &SessionFiles) -> SessionDraft<'_> {
         orchestration.root().parent_id = Some(main.peer_id(&subagent.peer).unwrap_or(MAIN).to_owned());
         if subagent.logs.is_empty() && has_run(&subagent) {
             orchestration.root().is_partial = true;
-            note_missing_logs(files, &mut draft.diagnostics);
+            note_missing_logs(plan, &mut draft.diagnostics);
         }
         orchestrations.push(orchestration);
     }
@@ -60,8 +60,8 @@ pub fn link(files: &SessionFiles) -> SessionDraft<'_> {
     draft
 }
 
-fn describe(files: &SessionFiles) -> Session {
-    let own = if files.runs.is_empty() { &files.children } else { &files.runs };
+fn describe(plan: &SessionFiles) -> Session {
+    let own = if plan.layout.runs.is_empty() { &plan.layout.children } else { &plan.layout.runs };
     let all = || own.iter().flat_map(Log::documents).map(|document| &document.metadata);
     let directory = all().find_map(|metadata| non_empty(&metadata.working_directory));
     let mut skills_offered: Vec<String> = Vec::new();
@@ -71,11 +71,11 @@ fn describe(files: &SessionFiles) -> Session {
         }
     }
     Session {
-        id: files.id.clone(),
+        id: plan.session_id.clone(),
         format: LogFormat::Massgen,
         // A subagent works inside its project's `.massgen`, on a branch that MassGen made for it.
         project: directory.map(|path| path.split("/.massgen/").next().unwrap_or_default().to_owned()),
-        branch: all().find_map(|metadata| non_empty(&metadata.branch)).filter(|_| !files.runs.is_empty()),
+        branch: all().find_map(|metadata| non_empty(&metadata.branch)).filter(|_| !plan.layout.runs.is_empty()),
         version: all().find_map(|metadata| non_empty(&metadata.version)),
         skills_offered,
         ..Session::default()
@@ -142,13 +142,13 @@ fn has_run(subagent: &Subagent) -> bool {
     !first.tokens.is_zero() || first.status == Status::Completed || is_out_of_sight
 }
 
-fn note_missing_logs(files: &SessionFiles, diagnostics: &mut Vec<Diagnostic>) {
+fn note_missing_logs(plan: &SessionFiles, diagnostics: &mut Vec<Diagnostic>) {
     const KIND: &str = "missing-subagent-logs";
     if let Some(known) = diagnostics.last_mut().filter(|known| known.kind == KIND) {
         known.count += 1;
         return;
     }
-    let path = files.runs.iter().flat_map(|log| &log.attempts).find_map(Attempt::events).map(|file| file.path.as_str());
+    let path = plan.layout.runs.iter().flat_map(|log| &log.attempts).find_map(Attempt::events).map(|file| file.path.as_str());
     let message = if path.is_some_and(|path| file_name(base(path)) == ".massgen") {
         "A subagent's logs are not in the .massgen folder: they were removed, or are not written yet."
     } else {
@@ -157,9 +157,9 @@ fn note_missing_logs(files: &SessionFiles, diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.push(Diagnostic::new(KIND, Severity::Warning, path, message));
 }
 
-fn diagnostics(files: &SessionFiles, has_time_zone: bool) -> Vec<Diagnostic> {
+fn diagnostics(plan: &SessionFiles, has_time_zone: bool) -> Vec<Diagnostic> {
     let mut out = Vec::new();
-    for log in files.runs.iter().chain(&files.children) {
+    for log in plan.layout.runs.iter().chain(&plan.layout.children) {
         for file in &log.files {
             let is_used = log.attempts.iter().flat_map(Attempt::files).any(|used| used.path == file.path);
             out.extend(damage(file).map(|lost| match is_used {
@@ -173,13 +173,13 @@ fn diagnostics(files: &SessionFiles, has_time_zone: bool) -> Vec<Diagnostic> {
     }
     // What these hold is also in the parent's events or in the subagent's own log.
     out.extend(
-        files.parent_files
+        plan.layout.parent_files
             .iter()
             .filter_map(|file| damage(file))
             .map(|lost| Diagnostic { severity: Severity::Warning, ..lost }),
     );
-    let path = files.all.first().map(|file| file.path.as_str());
-    if files.runs.is_empty() {
+    let path = plan.files.first().map(|file| file.path.as_str());
+    if plan.layout.runs.is_empty() {
         let message = "This subagent is shown without the run that started it. To see both, drop the project's whole \
             .massgen folder.";
         out.push(Diagnostic::new("missing-parent", Severity::Info, path, message));
@@ -193,6 +193,6 @@ fn diagnostics(files: &SessionFiles, has_time_zone: bool) -> Vec<Diagnostic> {
 
 /// Why some or all of a file could not be read.
 pub fn damage(file: &File) -> Option<Diagnostic> {
-    let problem = non_empty(&file.document.problem)?;
+    let problem = non_empty(&file.document().problem)?;
     Some(Diagnostic::new("bad-file", Severity::Error, Some(&file.path), problem))
 }

@@ -33,7 +33,7 @@ pub struct Attempt {
 }
 
 fn usable(file: &Option<Rc<File>>) -> Option<&File> {
-    file.as_deref().filter(|file| file.document.is_usable)
+    file.as_deref().filter(|file| file.document().is_usable)
 }
 
 impl Attempt {
@@ -42,11 +42,11 @@ impl Attempt {
     }
 
     pub fn status(&self) -> Option<&Document> {
-        usable(&self.status).map(|file| &file.document)
+        usable(&self.status).map(|file| file.document())
     }
 
     pub fn metadata(&self) -> Option<&Document> {
-        usable(&self.metadata).map(|file| &file.document)
+        usable(&self.metadata).map(|file| file.document())
     }
 
     pub fn files(&self) -> impl Iterator<Item = &File> {
@@ -61,7 +61,7 @@ impl Log {
             self.attempts.insert(at, Attempt { position, ..Attempt::default() });
         }
         let attempt = &mut self.attempts[at];
-        let best = match file.kind {
+        let best = match file.header.kind {
             FileKind::Events => &mut attempt.events,
             FileKind::Status => &mut attempt.status,
             _ => &mut attempt.metadata,
@@ -74,7 +74,7 @@ impl Log {
 
     /// The files that are used, in order.
     pub fn documents(&self) -> impl Iterator<Item = &Document> {
-        self.attempts.iter().flat_map(Attempt::files).map(|file| &file.document)
+        self.attempts.iter().flat_map(Attempt::files).map(|file| file.document())
     }
 
     /// The first text that any of its files has for a field.
@@ -97,7 +97,7 @@ impl Log {
 
     pub fn ended_at(&self) -> Option<LocalTime> {
         let offset = self.offset();
-        let end = |file: &File| file.last_event_at.or_else(|| Some(LocalTime(file.document.status.updated_at?.millis() + offset?)));
+        let end = |file: &File| file.header.last_event_at.or_else(|| Some(LocalTime(file.document().status.updated_at?.millis() + offset?)));
         self.attempts.iter().flat_map(Attempt::files).filter_map(end).max().max(self.started_at())
     }
 
@@ -105,8 +105,8 @@ impl Log {
     /// compared with the nearest thing that has a local time.
     pub fn offset(&self) -> Option<i64> {
         let started_at = |attempt: &Attempt| attempt.status()?.status.started_at.map(Timestamp::millis);
-        let of_events = |attempt: &Attempt| Some(attempt.events()?.document.written_at?.0 - started_at(attempt)?);
-        let first_event_at = self.attempts.iter().find_map(|attempt| attempt.events()?.document.written_at);
+        let of_events = |attempt: &Attempt| Some(attempt.events()?.document().written_at?.0 - started_at(attempt)?);
+        let first_event_at = self.attempts.iter().find_map(|attempt| attempt.events()?.document().written_at);
         let of_log = || Some(first_event_at.or(self.started_at())?.0 - self.attempts.iter().find_map(started_at)?);
         let gap = self.attempts.iter().find_map(of_events).or_else(of_log)?;
         Some((gap + ZONE_STEP_MS / 2).div_euclid(ZONE_STEP_MS) * ZONE_STEP_MS).filter(|gap| gap.abs() <= MAX_OFFSET_MS)
@@ -126,7 +126,7 @@ impl Log {
     }
 
     pub fn missing_files(&self, out: &mut Vec<Diagnostic>) {
-        let has = |kind| self.files.iter().any(|file| file.kind == kind);
+        let has = |kind| self.files.iter().any(|file| file.header.kind == kind);
         let mut note = |attempt: &Attempt, name: &str, severity, loss: &str| {
             let folder = attempt.files().next().map_or("", |file| parent(&file.path));
             let path = format!("{folder}/{name}");

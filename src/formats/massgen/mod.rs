@@ -15,7 +15,6 @@ mod parents;
 mod paths;
 mod rows;
 mod status;
-mod store;
 mod subagents;
 mod orchestration;
 mod local_time;
@@ -24,9 +23,14 @@ mod tools;
 mod usage;
 mod walk;
 
-use crate::format::{Digester, Emit, Folder, Format, Store, Want};
+use crate::assemble::{FileStore, Linker, Plan};
+use crate::format::draft::SessionDraft;
+use crate::format::rows::{Emit, RowMaker};
+use crate::format::{Digester, Folder, Format, Program, Recognition, Store, Want, file_name};
+use crate::model::Diagnostic;
 use crate::scan::{Node, Records, Shape};
 use paths::FileKind;
+use std::rc::Rc;
 
 /// A status file lists every round and tool, and reaches a few megabytes in a long run.
 const MAX_DOCUMENT_BYTES: usize = 32 << 20;
@@ -39,7 +43,30 @@ const EXCERPT_BYTES: usize = 1200;
 
 pub struct Massgen;
 
+static PROGRAM: Program = Program {
+    id: "massgen",
+    name: "MassGen",
+    folder: ".massgen",
+    logs: "massgen_logs",
+    home: None,
+    // It resumes by a `session_*` id, which the first log of a session does not state.
+    resume_command: None,
+};
+
 impl Format for Massgen {
+    fn id(&self) -> &'static str {
+        PROGRAM.id
+    }
+
+    fn program(&self) -> Option<&'static Program> {
+        Some(&PROGRAM)
+    }
+
+    fn is_generated_id(&self, id: &str) -> bool {
+        let stamp = id.strip_prefix("log_").or(id.strip_prefix("session_"));
+        stamp.is_some_and(|stamp| stamp.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'_')))
+    }
+
     fn owns(&self, folder: &Folder) -> bool {
         walk::owns(folder)
     }
@@ -55,7 +82,16 @@ impl Format for Massgen {
         is_event && FileKind::of(path) == Some(FileKind::Events)
     }
 
-    fn digester(&self, path: &str) -> Digester {
+    fn recognises(&self, path: &str, start: &str) -> Recognition {
+        match FileKind::of(path) {
+            _ if self.claims(path, start.as_bytes()) => Recognition::ByContent,
+            Some(FileKind::Events) if file_name(path) != "events.jsonl" => Recognition::No,
+            Some(_) => Recognition::ByPath,
+            None => Recognition::No,
+        }
+    }
+
+    fn digester_of(&self, path: &str, _start: &str) -> Digester {
         match FileKind::of(path) {
             Some(FileKind::Events) => Digester::Lines(Box::<digest::EventDigester>::default()),
             _ => Digester::Document { max_bytes: MAX_DOCUMENT_BYTES, digest: documents::digest },
@@ -63,11 +99,33 @@ impl Format for Massgen {
     }
 
     fn store(&self) -> Box<dyn Store> {
-        Box::<store::Files>::default()
+        Box::<FileStore<Massgen>>::default()
     }
 
     fn rows(&self, selector: &str, emit: Emit) -> Box<dyn Records> {
-        Box::new(rows::RowMaker::new(selector, emit))
+        Box::new(rows::Rows::new(crate::scan::non_empty(selector).as_slice(), emit))
+    }
+
+    fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {
+        RowMaker::Lines(Box::new(rows::Rows::new(selectors, emit)))
+    }
+}
+
+impl Linker for Massgen {
+    type Header = file::Header;
+    type Layout = index::SessionLogs;
+
+    fn header(path: &str, facts: &[u8]) -> file::Header {
+        file::Header::new(path, facts)
+    }
+
+    fn plan(files: &[&Rc<file::File>]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {
+        let (sessions, strays) = index::sort_into_sessions(files);
+        (sessions, strays.iter().filter_map(|file| link::damage(file)).collect())
+    }
+
+    fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
+        link::link(plan)
     }
 }
 

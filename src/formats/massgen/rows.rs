@@ -5,11 +5,11 @@
 
 use super::event::{CallIds, Event};
 use super::tools::{self, ToolResult};
-use crate::scan::Node;
-use crate::format::Emit;
+use crate::assemble::rows::{call_row, field, markdown, plain, result_row, row};
+use crate::format::rows::{Emit, Role, RowDraft};
 use crate::model::{Part, RowKind};
-use crate::scan::{Json, Likeness, Place, Sink, Tally};
-use crate::transcript::{Role, RowDraft};
+use crate::scan::{Json, Likeness, Node, Place, Sink, Tally};
+use rustc_hash::FxHashMap;
 
 /// Picks an agent's events from a file whose clock is `offset` milliseconds ahead of UTC.
 /// The empty agent is the orchestration.
@@ -17,91 +17,35 @@ pub fn selector(offset: i64, call_suffix: &str, agent: &str) -> String {
     format!("{offset} {call_suffix} {agent}")
 }
 
-pub struct RowMaker {
-    /// `None` takes every event.
-    agent: Option<String>,
-    offset: i64,
-    calls: CallIds,
-    last_kind: Option<RowKind>,
+pub struct Rows {
+    by_agent: FxHashMap<String, Transcript>,
+    /// Takes every event, where there is no selector.
+    everyone: Option<Transcript>,
     emit: Emit,
 }
 
-impl RowMaker {
-    pub fn new(selector: &str, emit: Emit) -> Self {
-        let mut words = selector.splitn(3, ' ');
-        let offset = words.next().and_then(|offset| offset.parse().ok()).unwrap_or_default();
-        let mut calls = CallIds::default();
-        calls.suffix = words.next().unwrap_or_default().to_owned();
-        RowMaker { agent: words.next().map(str::to_owned), offset, calls, last_kind: None, emit }
-    }
+#[derive(Default)]
+struct Transcript {
+    selector: usize,
+    offset: i64,
+    calls: CallIds,
+    last_kind: Option<RowKind>,
+}
 
-    fn is_selected(&self, event: &Event, agent: &str) -> bool {
-        let is_about_run = matches!(
-            event.event_type.raw(),
-            b"answer_submitted"
-                | b"vote"
-                | b"final_presentation_start"
-                | b"winner_selected"
-                | b"final_answer"
-                | b"orchestrator_timeout"
-                | b"restart_banner"
-                | b"pre_collab_started"
-                | b"pre_collab_completed"
-        );
-        self.agent.as_deref().is_none_or(|wanted| wanted == agent || wanted.is_empty() && is_about_run)
-    }
-
-    fn draft<'a>(&mut self, event: &Event, agent: &str) -> Option<RowDraft<'a>> {
-        let text = event.text.decode();
-        let prose = |kind, label: Option<String>, text: &str| RowDraft {
-            kind,
-            label,
-            parts: vec![Part::Markdown { text: text.to_owned() }],
-            ..RowDraft::default()
+impl Rows {
+    pub fn new(selectors: &[String], emit: Emit) -> Self {
+        let read = |(selector, text): (usize, &String)| {
+            let (offset, rest) = text.split_once(' ')?;
+            let (suffix, agent) = rest.split_once(' ')?;
+            let (offset, calls) = (offset.parse().ok()?, CallIds::with_suffix(suffix.to_owned()));
+            Some((agent.to_owned(), Transcript { selector, offset, calls, last_kind: None }))
         };
-        let note = |label: &str, text: &str| prose(RowKind::Event, Some(label.to_owned()), text);
-        Some(match event.event_type.raw() {
-            name @ (b"text" | b"thinking") => {
-                let kind = if name == b"text" { RowKind::Text } else { RowKind::Thinking };
-                // White space may go on from a row, but makes none.
-                let is_continued = self.last_kind == Some(kind) || self.agent.is_none();
-                if text.is_empty() || text.trim().is_empty() && !is_continued {
-                    return None;
-                }
-                RowDraft { role: Role::Fragment, ..prose(kind, None, &text) }
-            }
-            b"tool_start" => RowDraft {
-                target: Some(tools::target(&tools::arguments(event))),
-                tool_use_id: Some(self.calls.start(&event.tool_id.decode())),
-                ..tool_row(event, fields(&tools::arguments(event)))
-            },
-            b"tool_complete" => {
-                let result = ToolResult::of(event);
-                let is_command = result.json.get("stdout").is_some();
-                let parts = if is_command { fields(&result.json) } else { vec![plain(None, &result.text)] };
-                let tool_use_id = Some(self.calls.latest(&event.tool_id.decode()));
-                RowDraft { role: Role::Result, tool_use_id, is_error: result.is_error, ..tool_row(event, parts) }
-            }
-            b"answer_submitted" => prose(RowKind::Answer, Some(format!("{agent} answers")), &text),
-            b"final_answer" => prose(RowKind::Answer, Some("final answer".to_owned()), &text),
-            b"vote" => prose(RowKind::Vote, Some(format!("{agent} votes for {}", event.target.decode())), &text),
-            b"final_presentation_start" | b"winner_selected" => note("winner", &format!("`{agent}` won.")),
-            b"round_start" => note("round", "A round began."),
-            b"agent_restart" => note("restart", if text.is_empty() { "It was restarted." } else { &text }),
-            b"status" | b"system_status" => note("status", &text),
-            b"error" | b"orchestrator_timeout" => RowDraft { is_error: true, ..prose(RowKind::Error, None, &text) },
-            // Each of these repeats another event, or has nothing to show.
-            b"final_presentation_chunk" | b"presentation_start" | b"timeline_entry" | b"stream_chunk" => return None,
-            b"final_presentation_end" | b"answer_locked" | b"" => return None,
-            _ => {
-                let label = Some(event.event_type.decode().replace('_', " "));
-                RowDraft { label, parts: fields(&event.data()), ..RowDraft::default() }
-            }
-        })
+        let by_agent = selectors.iter().enumerate().filter_map(read).collect();
+        Rows { by_agent, everyone: selectors.is_empty().then(Transcript::default), emit }
     }
 }
 
-impl Sink for RowMaker {
+impl Sink for Rows {
     type Record<'a> = Event<'a>;
 
     fn decode<'a>(json: &mut impl Json<'a>) -> Event<'a> {
@@ -113,28 +57,76 @@ impl Sink for RowMaker {
     }
 
     fn accept(&mut self, event: &Event, place: Place, _: &mut Tally) {
-        let agent = event.agent.decode();
-        if self.is_selected(event, &agent)
-            && let Some(draft) = self.draft(event, &agent)
-        {
-            self.last_kind = Some(draft.kind);
-            let timestamp = event.time().and_then(|time| time.to_utc(self.offset));
-            (self.emit)(RowDraft { key: event.key(), place, raw: event.raw, timestamp, ..draft });
+        let (agent, takes_all) = (event.agent.decode(), self.everyone.is_some());
+        let orchestration = (!agent.is_empty() && !takes_all && is_about_run(event)).then_some("");
+        for name in [&*agent].into_iter().chain(orchestration) {
+            let Some(transcript) = self.everyone.as_mut().or(self.by_agent.get_mut(name)) else { continue };
+            let Some(draft) = draft(event, &agent, &mut transcript.calls) else { continue };
+            // White space may go on from a row, but makes none.
+            let is_continued = takes_all || transcript.last_kind == Some(draft.kind);
+            if draft.role == Role::Fragment && !is_continued && event.text.decode().trim().is_empty() {
+                continue;
+            }
+            transcript.last_kind = Some(draft.kind);
+            let (selector, timestamp) = (transcript.selector, event.time().and_then(|it| it.to_utc(transcript.offset)));
+            (self.emit)(RowDraft { selector, key: event.key(), place, raw: event.raw, timestamp, ..draft });
         }
     }
 }
 
-fn tool_row<'a>(event: &Event, parts: Vec<Part>) -> RowDraft<'a> {
-    RowDraft { kind: RowKind::Tool, label: Some(event.tool_name.decode().into_owned()), parts, ..RowDraft::default() }
+fn is_about_run(event: &Event) -> bool {
+    matches!(
+        event.event_type.raw(),
+        b"answer_submitted"
+            | b"vote"
+            | b"final_presentation_start"
+            | b"winner_selected"
+            | b"final_answer"
+            | b"orchestrator_timeout"
+            | b"restart_banner"
+            | b"pre_collab_started"
+            | b"pre_collab_completed"
+    )
 }
 
-fn plain(label: Option<&str>, text: &str) -> Part {
-    Part::Plain { label: label.map(str::to_owned), text: text.to_owned() }
+fn draft(event: &Event, agent: &str, calls: &mut CallIds) -> Option<RowDraft<'static>> {
+    let (text, tool) = (event.text.decode(), event.tool_name.decode());
+    let prose = |kind, label: &str| row(kind, label, markdown(&*text));
+    let note = |label, text: &str| row(RowKind::Event, label, markdown(text));
+    Some(match event.event_type.raw() {
+        b"text" | b"thinking" if text.is_empty() => return None,
+        b"text" => RowDraft { role: Role::Fragment, ..prose(RowKind::Text, "") },
+        b"thinking" => RowDraft { role: Role::Fragment, ..prose(RowKind::Thinking, "") },
+        b"tool_start" => {
+            let args = tools::arguments(event);
+            call_row(&calls.start(&event.tool_id.decode()), &tool, &tools::target(&args), fields(&args))
+        }
+        b"tool_complete" => {
+            let result = ToolResult::of(event);
+            let parts = if result.json.get("stdout").is_some() { fields(&result.json) } else { vec![plain(result.text)] };
+            result_row(&calls.latest(&event.tool_id.decode()), &tool, result.is_error, parts)
+        }
+        b"answer_submitted" => prose(RowKind::Answer, &format!("{agent} answers")),
+        b"final_answer" => prose(RowKind::Answer, "final answer"),
+        b"vote" => prose(RowKind::Vote, &format!("{agent} votes for {}", event.target.decode())),
+        b"final_presentation_start" | b"winner_selected" => note("winner", &format!("`{agent}` won.")),
+        b"round_start" => note("round", "A round began."),
+        b"agent_restart" => note("restart", if text.is_empty() { "It was restarted." } else { &text }),
+        b"status" | b"system_status" => note("status", &text),
+        b"error" | b"orchestrator_timeout" => prose(RowKind::Error, ""),
+        // Each of these repeats another event, or has nothing to show.
+        b"final_presentation_chunk" | b"presentation_start" | b"timeline_entry" | b"stream_chunk" => return None,
+        b"final_presentation_end" | b"answer_locked" | b"" => return None,
+        _ => {
+            let label = Some(event.event_type.decode().replace('_', " "));
+            RowDraft { label, parts: fields(&event.data()), ..RowDraft::default() }
+        }
+    })
 }
 
 /// One part for each member that has a value.
 fn fields(node: &Node) -> Vec<Part> {
-    let members = node.each("").map(|(key, value)| plain(Some(&key), tools::text_of(&value)));
-    let parts = members.chain([plain(None, node.text(""))]);
-    parts.filter(|part| !matches!(part, Part::Plain { text, .. } if text.is_empty())).collect()
+    let members = node.each("").filter(|(_, value)| !tools::text_of(value).is_empty());
+    let own = Some(node.text("")).filter(|text| !text.is_empty());
+    members.map(|(key, value)| field(key, tools::text_of(&value))).chain(own.map(plain)).collect()
 }

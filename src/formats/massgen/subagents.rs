@@ -5,7 +5,7 @@
 
 use super::file::File;
 use super::fill;
-use super::index::SessionFiles;
+use super::index::SessionLogs;
 use super::log::Log;
 use super::subagent_info::SubagentInfo;
 use super::parents::CLOCK_SLACK_MS;
@@ -109,10 +109,10 @@ struct Matcher<'a, 't> {
 }
 
 /// The subagents of a session, given the session's own orchestration and time zone.
-pub fn find_all<'a>(files: &'a SessionFiles, orchestration: &Orchestration<'a>, offset: i64) -> Vec<Subagent<'a>> {
+pub fn find_all<'a>(logs: &'a SessionLogs, orchestration: &Orchestration<'a>, offset: i64) -> Vec<Subagent<'a>> {
     let mut matcher = Matcher { subagents: Vec::new(), orchestration, peers_by_workspace: FxHashMap::default(), offset };
-    let agents = files.runs.iter().flat_map(Log::documents).flat_map(|document| &document.status.agents);
-    let noted = files.parent_files.iter().flat_map(|file| &file.document.subagents);
+    let agents = logs.runs.iter().flat_map(Log::documents).flat_map(|document| &document.status.agents);
+    let noted = logs.parent_files.iter().flat_map(|file| &file.document().subagents);
     let workspaces = (agents.map(|agent| (&*agent.workspace, &*agent.id)))
         .chain(noted.map(|info| (&*info.workspace, &*info.parent)))
         .filter(|(workspace, peer)| !workspace.is_empty() && !peer.is_empty());
@@ -121,15 +121,15 @@ pub fn find_all<'a>(files: &'a SessionFiles, orchestration: &Orchestration<'a>, 
     for event in &orchestration.subagent_events {
         matcher.read_event(event);
     }
-    let parent_files = |kind| files.parent_files.iter().filter(move |file| file.kind == kind);
+    let parent_files = |kind| logs.parent_files.iter().filter(move |file| file.header.kind == kind);
     for file in parent_files(FileKind::Conversation) {
-        file.document.subagents.iter().for_each(|info| matcher.name_by_task(file_name(parent(&file.path)), &info.task));
+        file.document().subagents.iter().for_each(|info| matcher.name_by_task(file_name(parent(&file.path)), &info.task));
     }
-    for log in &files.children {
+    for log in &logs.children {
         matcher.name_by_task(&log.subagent, log.text(|document| &document.question));
     }
     parent_files(FileKind::Sidecar).for_each(|file| matcher.read_parent_file(file));
-    files.children.iter().for_each(|log| matcher.read_log(log));
+    logs.children.iter().for_each(|log| matcher.read_log(log));
     // From the surest source of a subagent's end to the least sure.
     for kind in [FileKind::Registry, FileKind::Subprocess, FileKind::Conversation] {
         parent_files(kind).for_each(|file| matcher.read_parent_file(file));
@@ -277,10 +277,10 @@ impl<'a, 't> Matcher<'a, 't> {
     }
 
     fn read_parent_file(&mut self, file: &File) {
-        for info in &file.document.subagents {
+        for info in &file.document().subagents {
             let time = info.time.and_then(|time| time.to_utc(self.offset));
             let peer = self.peer(&info.parent, &info.workspace);
-            if file.kind == FileKind::Registry {
+            if file.header.kind == FileKind::Registry {
                 // A registry may be a copy from an earlier session, so it only adds to what is known.
                 if let Some(at) = self.find(&info.id, peer, time) {
                     self.subagents[at].update(info, time);
@@ -288,7 +288,7 @@ impl<'a, 't> Matcher<'a, 't> {
                 continue;
             }
             let subagent = self.find_or_add(file_name(parent(&file.path)), peer, time);
-            subagent.has_conversation |= file.kind == FileKind::Conversation;
+            subagent.has_conversation |= file.header.kind == FileKind::Conversation;
             subagent.update(info, time);
         }
     }

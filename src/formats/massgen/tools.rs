@@ -1,6 +1,7 @@
 //! What a tool call was about, and whether it worked.
 
 use super::event::{Event, tree};
+use crate::format::draft::Action;
 use crate::scan::{Node, Shape};
 use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
 
@@ -70,13 +71,26 @@ fn reads_a_file(tool_name: &str) -> bool {
         || tool_name == "Read"
 }
 
+pub fn action(tool_name: &str, args: &Node) -> Action {
+    let has = |keys: &[&str]| keys.iter().any(|key| args.get(key).is_some());
+    let edits = ["write_file", "edit_file", "Write", "Edit"].iter().any(|end| tool_name.ends_with(end));
+    match SubagentTool::of(tool_name) {
+        Some(SubagentTool::Spawn | SubagentTool::Continue) => Action::Agent,
+        _ if reads_a_file(tool_name) && has(&["head", "tail", "offset", "limit"]) => Action::ReadPart,
+        _ if reads_a_file(tool_name) => Action::Read,
+        _ if has(&["command"]) => Action::Command,
+        _ if edits && has(&["path", "file_path"]) => Action::Edit,
+        _ => Action::Other,
+    }
+}
+
 /// The skills that a call sets out to read.
-pub fn skills(tool_name: &str, args: &Node) -> Vec<String> {
-    if reads_a_file(tool_name) {
+pub fn skills(action: Action, args: &Node) -> Vec<String> {
+    if matches!(action, Action::Read | Action::ReadPart) {
         let listed = args.items("paths").map(|path| path.text("").to_owned());
         let paths = listed.chain([args.first_text(&["path", "file_path"]).to_owned()]);
         paths.filter_map(|path| skill_of_path(&path).map(str::to_owned)).collect()
-    } else if args.get("command").is_some() {
+    } else if action == Action::Command {
         // Codex names its shell by path: `/bin/bash -lc '…'`.
         let command = target(args);
         let script = command.split_once("sh -lc ").map_or(command.as_str(), |(_, script)| script);

@@ -1,15 +1,15 @@
 //! What the events say about an orchestration.
 
-use super::{SubagentEvent, Orchestration, excerpt_of};
-use crate::format::draft::Source;
+use super::{Member, SubagentEvent, Orchestration, excerpt_of};
+use crate::assemble::{Call, CallResult, program_of};
+use crate::format::draft::{Action, Outcome, Size, Source};
 use crate::format::read_facts;
 use crate::formats::massgen::digest::{Fact, EventKind};
 use crate::formats::massgen::event::CallIds;
 use crate::formats::massgen::file::File;
 use crate::formats::massgen::rows::selector;
 use crate::formats::massgen::tools::SubagentTool;
-use crate::model::{MarkKind, SkillSource, SkillUse, Status, Timestamp, ToolCall};
-use crate::scan::non_empty;
+use crate::model::{MarkKind, Status, Timestamp};
 use rustc_hash::FxHashSet;
 
 impl Orchestration<'_> {
@@ -32,15 +32,15 @@ impl Orchestration<'_> {
             is_present.resize(self.members.len(), false);
             is_present[at] = true;
             let member = &mut self.members[at];
-            if fact.kind == EventKind::Call && member.calls.contains_key(&CallIds::nth(&fact.id, 1)) {
-                member.call_ids.suffix = format!("@{}", member.draft.sources.len() + 1);
+            if fact.kind == EventKind::Call && member.builder.call_index(&CallIds::nth(&fact.id, 1)).is_some() {
+                member.call_ids = CallIds::with_suffix(format!("@{}", member.builder.draft.sources.len() + 1));
             }
         }
         for (member, _) in self.members.iter_mut().zip(is_present).filter(|(_, is_present)| *is_present) {
-            let name = member.draft.agent.name.as_deref().unwrap_or_default();
-            let selector = selector(offset, &member.call_ids.suffix, name);
-            member.draft.sources.push(Source { path: path.to_owned(), selector });
-            member.draft.agent.skills.get_or_insert_default();
+            let name = member.builder.draft.agent.name.as_deref().unwrap_or_default();
+            let selector = selector(offset, member.call_ids.suffix(), name);
+            member.builder.draft.sources.push(Source { path: path.to_owned(), selector });
+            member.builder.draft.agent.skills.get_or_insert_default();
         }
     }
 
@@ -52,29 +52,29 @@ impl Orchestration<'_> {
         }
         let at = self.member(&fact.agent);
         let time = fact.time.and_then(|time| time.to_utc(offset));
-        let row = || Some(fact.key.id());
+        let row = Some(fact.key);
         self.touch(at, time);
         match fact.kind {
             EventKind::Activity | EventKind::Begin | EventKind::FirstRound => {}
             EventKind::Call => self.start_call(at, fact, time),
             EventKind::Result => self.end_call(at, fact, time),
             EventKind::Answer => {
-                self.mark(at, MarkKind::Answer, time, &fact.text, row());
-                self.agent(at).result = excerpt_of(&fact.text, row());
+                self.mark(at, MarkKind::Answer, time, &fact.text, row);
+                self.agent(at).result = excerpt_of(&fact.text, row);
             }
-            EventKind::Vote => self.vote(at, &fact.id, &fact.text, time, row()),
+            EventKind::Vote => self.vote(at, &fact.id, &fact.text, time, row),
             EventKind::Restart => {
-                self.mark(at, MarkKind::Restart, time, &fact.text, row());
+                self.mark(at, MarkKind::Restart, time, &fact.text, row);
                 self.members[at].has_voted = false;
             }
-            EventKind::Error => self.mark(at, MarkKind::ApiError, time, &fact.text, row()),
+            EventKind::Error => self.mark(at, MarkKind::ApiError, time, &fact.text, row),
             EventKind::Presenting | EventKind::Winner => {
                 self.is_presenting |= fact.kind == EventKind::Presenting;
-                self.win(at, time, row());
+                self.win(at, time, row);
             }
             EventKind::FinalAnswer => {
-                self.agent(at).result = excerpt_of(&fact.text, row());
-                self.root().result = excerpt_of(&fact.text, row());
+                self.agent(at).result = excerpt_of(&fact.text, row);
+                self.root().result = excerpt_of(&fact.text, row);
             }
             EventKind::End => {
                 self.is_presenting = false;
@@ -99,42 +99,26 @@ impl Orchestration<'_> {
         }
     }
 
-    fn start_call(&mut self, at: usize, mut fact: Fact, timestamp: Option<Timestamp>) {
-        let member = &mut self.members[at];
-        let (id, calls) = (member.call_ids.start(&fact.id), &mut member.draft.agent.tool_calls);
-        member.calls.insert(id.clone(), calls.len());
-        for skill in fact.skills.drain(..) {
-            let (tool_use_id, row_id) = (Some(id.clone()), Some(fact.key.id()));
-            let read =
-                SkillUse { skill, source: SkillSource::Read, timestamp, tool_use_id, row_id, ..SkillUse::default() };
-            member.skills_asked.push((calls.len(), read));
+    fn start_call(&mut self, at: usize, fact: Fact, timestamp: Option<Timestamp>) {
+        let Member { builder, call_ids, .. } = &mut self.members[at];
+        let Fact { action, input_hash, .. } = fact;
+        let (id, name, target) = (&call_ids.start(&fact.id), &fact.tool_name, &fact.text);
+        let subject = if action == Action::Command { program_of(target) } else { "" };
+        if let Some(call) = builder.call(Call { id, name, target, action, subject, server: "", input_hash, timestamp }) {
+            fact.skills.iter().for_each(|skill| builder.reads_skill(call, skill));
         }
-        let (name, target) = (fact.tool_name.clone(), non_empty(&fact.text));
-        calls.push(ToolCall { id: id.clone(), name, target, started_at: timestamp, ..ToolCall::default() });
-        if let Some(tool) = SubagentTool::of(&fact.tool_name) {
-            self.add_subagent_event(tool, id, fact, timestamp);
+        if let Some(tool) = SubagentTool::of(name) {
+            self.add_subagent_event(tool, id.clone(), fact, timestamp);
         }
     }
 
-    fn end_call(&mut self, at: usize, fact: Fact, time: Option<Timestamp>) {
-        let member = &mut self.members[at];
-        let (id, agent) = (member.call_ids.latest(&fact.id), &mut member.draft.agent);
-        // A result whose call was lost still shows that there was one.
-        let position = *member.calls.entry(id.clone()).or_insert(agent.tool_calls.len());
-        if position == agent.tool_calls.len() {
-            let name = fact.tool_name.clone();
-            agent.tool_calls.push(ToolCall { id: id.clone(), name, started_at: time, ..ToolCall::default() });
-        }
-        let call = &mut agent.tool_calls[position];
-        call.duration_ms = Some(time.zip(call.started_at).map_or(0, |(end, start)| end.since(start)));
-        (call.is_error, call.error) = (fact.is_error, non_empty(&fact.text));
-
-        let reads: Vec<_> = member.skills_asked.extract_if(.., |(call, _)| *call == position).collect();
-        let size_chars = (reads.len() == 1 && !fact.is_error).then_some(fact.chars);
-        let reads = reads.into_iter().map(|(_, read)| SkillUse { ok: !fact.is_error, size_chars, ..read });
-        agent.skills.get_or_insert_default().extend(reads);
-        if let Some(tool) = SubagentTool::of(&fact.tool_name) {
-            self.add_subagent_event(tool, id, fact, time);
+    fn end_call(&mut self, at: usize, fact: Fact, timestamp: Option<Timestamp>) {
+        let Member { builder, call_ids, .. } = &mut self.members[at];
+        let (call_id, name) = (&call_ids.latest(&fact.id), &fact.tool_name);
+        let outcome = if fact.is_error { Outcome::Failed } else { Outcome::Done };
+        builder.result(CallResult { call_id, name, outcome, error: &fact.text, size: Size::text(fact.chars), timestamp });
+        if let Some(tool) = SubagentTool::of(name) {
+            self.add_subagent_event(tool, call_id.clone(), fact, timestamp);
         }
     }
 

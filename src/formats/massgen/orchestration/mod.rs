@@ -3,16 +3,16 @@
 mod events;
 mod status;
 
-use super::LINE_BYTES;
 use super::event::CallIds;
 use super::log::Log;
 use super::metadata::AgentConfig;
 use super::subagent_info::SubagentInfo;
 use super::tools::SubagentTool;
 use super::usage::{Total, add_requests};
+use crate::assemble::AgentBuilder;
 use crate::format::draft::{AgentDraft, Request, RowKey};
-use crate::model::{Agent, AgentKind, Excerpt, Link, Mark, MarkKind, Run, SkillUse, Status, Timestamp, Vote, earliest};
-use crate::scan::{hash, non_empty, preview};
+use crate::model::{Agent, AgentKind, Excerpt, Link, MarkKind, Run, Status, Timestamp, Vote, earliest};
+use crate::scan::{hash, non_empty};
 use rustc_hash::FxHashMap;
 
 /// The first member stands for the orchestration itself, and has the empty name.
@@ -20,7 +20,7 @@ const ROOT: usize = 0;
 
 #[derive(Default)]
 struct Member<'a> {
-    draft: AgentDraft<'a>,
+    builder: AgentBuilder<'a>,
     /// The number of the root's run that its own last run belongs to.
     run: usize,
     /// In that run.
@@ -29,10 +29,6 @@ struct Member<'a> {
     model: &'a str,
     totals: Vec<Total<'a>>,
     call_ids: CallIds,
-    /// Where each call is in `tool_calls`.
-    calls: FxHashMap<String, usize>,
-    /// With the position of the call, until its result comes.
-    skills_asked: Vec<(usize, SkillUse)>,
 }
 
 /// A call that deals with subagents, or its result.
@@ -65,15 +61,15 @@ pub fn agent_id(parent_id: &str, name: &str) -> String {
     format!("{:x}", hash(name.as_bytes(), hash(parent_id.as_bytes(), 0)))
 }
 
-pub fn excerpt_of(text: &str, row_id: Option<String>) -> Option<Excerpt> {
-    non_empty(text).map(|text| Excerpt { text, row_id })
+pub fn excerpt_of(text: &str, row: Option<RowKey>) -> Option<Excerpt> {
+    non_empty(text).map(|text| Excerpt { text, row_id: row.map(RowKey::id) })
 }
 
 impl<'a> Orchestration<'a> {
     /// `offset` is the time zone to assume for a log that does not show its own.
     pub fn read(id: &str, logs: &[&'a Log], offset: i64) -> Self {
         let mut root = Member::default();
-        root.draft.agent.id = id.to_owned();
+        root.builder.draft.agent.id = id.to_owned();
         let mut orchestration = Orchestration {
             members: vec![root],
             positions: FxHashMap::default(),
@@ -94,15 +90,15 @@ impl<'a> Orchestration<'a> {
     }
 
     fn agent(&mut self, at: usize) -> &mut Agent {
-        &mut self.members[at].draft.agent
+        &mut self.members[at].builder.draft.agent
     }
 
     pub fn peer_id(&self, name: &str) -> Option<&str> {
-        self.positions.get(name).map(|&at| self.members[at].draft.agent.id.as_str())
+        self.positions.get(name).map(|&at| self.members[at].builder.draft.agent.id.as_str())
     }
 
     pub fn winner_id(&self) -> Option<String> {
-        self.winner.map(|at| self.members[at].draft.agent.id.clone())
+        self.winner.map(|at| self.members[at].builder.draft.agent.id.clone())
     }
 
     pub fn has_tokens(&self) -> bool {
@@ -121,9 +117,9 @@ impl<'a> Orchestration<'a> {
         let (status, last_run, prompt) = (root.status, root.runs.len(), root.prompt.clone());
         for member in &mut self.members[1..] {
             for total in &member.totals {
-                add_requests(&mut member.draft, total);
+                add_requests(&mut member.builder.draft, total);
             }
-            let agent = &mut member.draft.agent;
+            let agent = &mut member.builder.draft.agent;
             (agent.model, agent.subagent_type) = (non_empty(member.model), non_empty(member.backend));
             agent.prompt.clone_from(&prompt);
             agent.status = match status {
@@ -136,7 +132,8 @@ impl<'a> Orchestration<'a> {
             // The oldest status files have no tokens, and some backends report none.
             agent.is_partial |= agent.status == Status::Completed && member.totals.iter().all(Total::is_empty);
         }
-        let close = |Member { mut draft, .. }| {
+        let close = |member: Member<'a>| {
+            let mut draft = member.builder.finish();
             if let (Status::Unfinished, Some(run)) = (draft.agent.status, draft.agent.runs.last_mut()) {
                 run.ended_at = None;
             }
@@ -147,7 +144,7 @@ impl<'a> Orchestration<'a> {
 
     /// Pays for work that no peer's status accounts for.
     pub fn charge_root(&mut self, request: Request<'a>) {
-        self.members[ROOT].draft.requests.push(request);
+        self.members[ROOT].builder.request(request);
     }
 
     fn member(&mut self, name: &str) -> usize {
@@ -159,7 +156,7 @@ impl<'a> Orchestration<'a> {
         }
         let parent_id = self.root().id.clone();
         let mut member = Member::default();
-        member.draft.agent = Agent {
+        member.builder.draft.agent = Agent {
             id: agent_id(&parent_id, name),
             parent_id: Some(parent_id),
             linked_by: Some(Link::Folder),
@@ -207,7 +204,7 @@ impl<'a> Orchestration<'a> {
             self.root().started_at = log.started_at().and_then(|time| time.to_utc(offset));
         }
         if log.lacks_tokens() {
-            self.members.iter_mut().for_each(|member| member.draft.agent.is_partial = true);
+            self.members.iter_mut().for_each(|member| member.builder.draft.agent.is_partial = true);
         }
     }
 
@@ -227,8 +224,8 @@ impl<'a> Orchestration<'a> {
         let run = self.root().runs.len();
         let member = &mut self.members[at];
         if at != ROOT && member.run != run {
-            (member.run, member.has_voted, member.draft.agent.error) = (run, false, None);
-            member.draft.agent.runs.push(Run::default());
+            (member.run, member.has_voted, member.builder.draft.agent.error) = (run, false, None);
+            member.builder.draft.agent.runs.push(Run::default());
         }
         self.is_under_way |= at != ROOT;
         for at in [at, ROOT] {
@@ -240,13 +237,12 @@ impl<'a> Orchestration<'a> {
         }
     }
 
-    fn mark(&mut self, at: usize, kind: MarkKind, timestamp: Option<Timestamp>, text: &str, row_id: Option<String>) {
-        let text = non_empty(&preview(text, LINE_BYTES));
-        self.agent(at).marks.push(Mark { kind, timestamp, text, row_id });
+    fn mark(&mut self, at: usize, kind: MarkKind, timestamp: Option<Timestamp>, text: &str, row: Option<RowKey>) {
+        self.members[at].builder.mark(kind, text, timestamp, row);
     }
 
-    fn vote(&mut self, at: usize, target: &str, reason: &str, timestamp: Option<Timestamp>, row_id: Option<String>) {
-        self.mark(at, MarkKind::Vote, timestamp, reason, row_id);
+    fn vote(&mut self, at: usize, target: &str, reason: &str, timestamp: Option<Timestamp>, row: Option<RowKey>) {
+        self.mark(at, MarkKind::Vote, timestamp, reason, row);
         self.members[at].has_voted = true;
         if at != ROOT && !target.is_empty() {
             let target = self.member(target);
@@ -255,9 +251,9 @@ impl<'a> Orchestration<'a> {
         }
     }
 
-    fn win(&mut self, at: usize, time: Option<Timestamp>, row_id: Option<String>) {
+    fn win(&mut self, at: usize, time: Option<Timestamp>, row: Option<RowKey>) {
         if at != ROOT && self.winner.replace(at) != Some(at) {
-            self.mark(at, MarkKind::Winner, time, "", row_id);
+            self.mark(at, MarkKind::Winner, time, "", row);
         }
     }
 }
