@@ -3,6 +3,7 @@
 //! This is an allow-list: each value is built from nothing, field by field, so a field that the model gains later is
 //! left out until it is named here.
 
+use crate::formats::is_generated_id;
 use crate::model::*;
 use crate::scan::hash;
 
@@ -35,11 +36,8 @@ fn diagnostic(note: &Diagnostic) -> Diagnostic {
 
 /// A generated id stays. One that could spell a name, as a file's or a named agent's can, is replaced by its hash.
 fn id(id: &str) -> String {
-    let is_generated = |id: &str| id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-' | b'_' | b'.'));
-    let is_call =
-        |id: &str| id.len() == 24 && id.starts_with("01") && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let bare = ["log_", "session_", "wf_", "acompact-"].iter().find_map(|prefix| id.strip_prefix(prefix)).unwrap_or(id);
-    if id == MAIN || is_generated(bare) || id.strip_prefix("toolu_").is_some_and(is_call) {
+    let is_hexadecimal = id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-' | b'_' | b'.'));
+    if id == MAIN || is_hexadecimal || is_generated_id(id) {
         return id.to_owned();
     }
     format!("{:016x}", hash(id.as_bytes(), 0))

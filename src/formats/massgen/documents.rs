@@ -98,7 +98,7 @@ fn read_json(kind: FileKind, text: &str) -> Document {
         FileKind::Subprocess => {
             let info = SubagentInfo::read(&root);
             let status = if info.error.is_empty() { Status::Completed } else { Status::Failed };
-            document.subagents.extend(root.get("subagent_id").map(|_| SubagentInfo { status, ..subagents }));
+            document.subagents.extend(root.get("subagent_id").map(|_| SubagentInfo { status, ..info }));
             document.log_dir = root.text("subprocess_log_dir").to_owned();
         }
         _ => document.subagents = SubagentInfo::read_all(&root),
@@ -113,8 +113,8 @@ fn read_message(message: &Node) -> Option<SubagentInfo> {
     let (info, text) = (SubagentInfo::read(message), excerpt(message.text("content")));
     match message.text("role") {
         _ if info.time.is_none() => None,
-        "user" => Some(SubagentInfo { task: text, ..subagents }),
-        "assistant" => Some(SubagentInfo { answer: text, status: Status::Completed, ..subagents }),
+        "user" => Some(SubagentInfo { task: text, ..info }),
+        "assistant" => Some(SubagentInfo { answer: text, status: Status::Completed, ..info }),
         _ => None,
     }
 }

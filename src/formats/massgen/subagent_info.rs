@@ -63,6 +63,6 @@ impl SubagentInfo {
         let entries = root.items("results").chain(root.items("subagents")).filter(is_object);
         let time = LocalTime::parse(root.text("started_at").as_bytes());
         let all = entries.chain(root.get("subagent_id").map(|_| root.clone())).map(|entry| SubagentInfo::read(&entry));
-        all.map(|info| SubagentInfo { time: info.time.or(time), ..subagents }).collect()
+        all.map(|info| SubagentInfo { time: info.time.or(time), ..info }).collect()
     }
 }
