@@ -132,7 +132,7 @@ fn calls_that_share_an_id_stay_apart() {
 }
 
 #[test]
-fn skills_are_the_reads_that_have_a_result() {
+fn skills_are_inferred_from_reads() {
     let run = Attempt::new(0, &[("a", 1)])
         .tool(
             1,
@@ -157,5 +157,14 @@ fn skills_are_the_reads_that_have_a_result() {
     let session = session(&run.files(ATTEMPT));
     let skills = agent(&session, "a").skills.iter().flatten();
     let found: Vec<_> = skills.map(|read| (read.skill.as_str(), read.ok, read.size_chars)).collect();
-    assert_eq!(found, [("pdf", true, Some(5)), ("gone", false, None), ("maps", true, Some(6)), ("sql", true, Some(5))]);
+    assert_eq!(
+        found,
+        [
+            ("pdf", true, Some(5)),
+            ("gone", false, None),
+            ("maps", true, Some(6)),
+            ("sql", true, Some(5)),
+            ("open", true, None)
+        ]
+    );
 }

@@ -3,7 +3,7 @@
 use super::event::Event;
 use super::local_time::LocalTime;
 use super::subagent_info::SubagentInfo;
-use super::tools::{self, ToolResult, SubagentTool};
+use super::tools::{self, SubagentTool, ToolResult};
 use super::{EXCERPT_BYTES, LINE_BYTES, excerpt};
 use crate::format::draft::{Action, RowKey};
 use crate::format::{LineDigester, write_fact};
@@ -143,7 +143,9 @@ fn add_details(fact: &mut Fact, event: &Event) {
         EventKind::Activity | EventKind::Begin | EventKind::FirstRound => {}
         EventKind::Call => add_call(fact, event),
         EventKind::Result => add_result(fact, event),
-        EventKind::Answer | EventKind::FinalAnswer => fact.text = excerpt(&event.text.decode_start(2 * EXCERPT_BYTES).0),
+        EventKind::Answer | EventKind::FinalAnswer => {
+            fact.text = excerpt(&event.text.decode_start(2 * EXCERPT_BYTES).0)
+        }
         EventKind::Launch | EventKind::Return => fact.subagents.push(SubagentInfo::read(&event.data())),
         _ => (fact.id, fact.text) = (event.target.decode().into_owned(), event.text.preview(LINE_BYTES)),
     }
@@ -174,7 +176,9 @@ fn add_result(fact: &mut Fact, event: &Event) {
         Some(SubagentTool::Spawn | SubagentTool::Continue) => fact.subagents = SubagentInfo::read_all(&result.json),
         // The error is the tool's, not the subagent's.
         Some(_) if result.is_error && result.json.get("token_usage").is_none() => {}
-        Some(SubagentTool::Cancel) => fact.subagents.push(SubagentInfo { status: Status::Interrupted, ..SubagentInfo::read(&result.json) }),
+        Some(SubagentTool::Cancel) => {
+            fact.subagents.push(SubagentInfo { status: Status::Interrupted, ..SubagentInfo::read(&result.json) })
+        }
         Some(SubagentTool::Other) => fact.subagents = SubagentInfo::read_all(&result.json),
         None => {}
     }

@@ -1,15 +1,15 @@
 //! The files that are read whole. One that cannot be read still gives a digest, which says why: only the link step
 //! knows whether another copy makes up for it.
 
-use super::metadata::{self, Metadata};
-use super::subagent_info::SubagentInfo;
 use super::local_time::LocalTime;
+use super::metadata::{self, Metadata};
 use super::paths::FileKind;
 use super::status::{self, StatusFile};
-use crate::scan::Node;
+use super::subagent_info::SubagentInfo;
 use super::{excerpt, fill};
 use crate::format::write_fact;
 use crate::model::Status;
+use crate::scan::Node;
 use crate::scan::hash;
 use serde::{Deserialize, Serialize};
 
@@ -104,8 +104,10 @@ fn read_json(kind: FileKind, text: &str) -> Document {
         _ => document.subagents = SubagentInfo::read_all(&root),
     }
     let has_agents = root.get("meta").or(root.get("coordination")).is_some() && !document.status.agents.is_empty();
-    document.is_usable =
-        has_agents || document.status.started_at.is_some() || !document.subagents.is_empty() || kind == FileKind::Registry;
+    document.is_usable = has_agents
+        || document.status.started_at.is_some()
+        || !document.subagents.is_empty()
+        || kind == FileKind::Registry;
     document
 }
 

@@ -1,8 +1,8 @@
 //! One line of `events.jsonl`.
 
 use super::local_time::LocalTime;
-use crate::scan::Node;
 use crate::format::draft::RowKey;
+use crate::scan::Node;
 use crate::scan::{Json, Likeness, Text, hash};
 use rustc_hash::FxHashMap;
 

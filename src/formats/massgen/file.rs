@@ -1,10 +1,10 @@
 //! A file in the store: its facts, and the little that is needed to tell which run it belongs to.
 
-use super::digest::{Fact, EventKind};
+use super::digest::{EventKind, Fact};
 use super::documents::Document;
 use super::local_time::LocalTime;
-use super::subagent_info::SubagentInfo;
 use super::paths::FileKind;
+use super::subagent_info::SubagentInfo;
 use crate::assemble::StoredFile;
 use crate::format::read_facts;
 

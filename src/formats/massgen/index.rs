@@ -151,20 +151,26 @@ fn add_log(logs: &mut Vec<Log>, files: &mut Vec<Rc<File>>, log: Log) {
 
 impl SubagentFolder<'_> {
     fn started_at(&self, logs: &[Log]) -> Option<LocalTime> {
-        let of_parent = self.parent_files.iter().flat_map(|file| &file.document().subagents).filter_map(|info| info.time);
+        let of_parent =
+            self.parent_files.iter().flat_map(|file| &file.document().subagents).filter_map(|info| info.time);
         of_parent.chain(self.logs.iter().filter_map(|&log| logs[log].started_at())).min()
     }
 
     fn find_parent(&self, path: &str, logs: &[Log], parents: &Parents) -> Option<(Evidence, usize)> {
         let mut homes = vec![home(path)];
-        homes.extend(self.parent_files.iter().flat_map(|file| &file.document().subagents).map(|info| info.workspace.as_str()));
+        homes.extend(
+            self.parent_files.iter().flat_map(|file| &file.document().subagents).map(|info| info.workspace.as_str()),
+        );
         homes.extend(self.logs.iter().map(|&log| logs[log].parent_workspace()));
         parents.find(path, file_name(path), &homes, self.started_at(logs))
     }
 
     /// The id of the session that it makes by itself, if it has anything to show.
     fn own_session_id(&self, path: &str, logs: &[Log]) -> Option<String> {
-        let has_task = self.parent_files.iter().any(|file| file.header.kind == FileKind::Conversation && file.document().is_usable);
+        let has_task = self
+            .parent_files
+            .iter()
+            .any(|file| file.header.kind == FileKind::Conversation && file.document().is_usable);
         let log = self.logs.iter().map(|&log| &logs[log]).find(|log| log.is_usable());
         let seed = log.map_or_else(|| self.started_at(logs).unwrap_or_default().0 as u64, |log| key(&log.name));
         (has_task || log.is_some()).then(|| format!("log_{:x}", hash(file_name(path).as_bytes(), seed)))

@@ -6,9 +6,9 @@
 use super::file::File;
 use super::index::SessionFiles;
 use super::log::{Attempt, Log};
+use super::orchestration::{Orchestration, agent_id, excerpt_of};
 use super::paths::{base, names};
 use super::subagents::{self, Subagent};
-use super::orchestration::{Orchestration, agent_id, excerpt_of};
 use super::usage::request;
 use crate::format::draft::SessionDraft;
 use crate::format::file_name;
@@ -83,7 +83,12 @@ fn describe(plan: &SessionFiles) -> Session {
 }
 
 /// A subagent's own log, under what its parent says of it.
-fn subagent_orchestration<'a>(id: &str, subagent: &Subagent<'a>, offset: i64, is_parent_running: bool) -> Orchestration<'a> {
+fn subagent_orchestration<'a>(
+    id: &str,
+    subagent: &Subagent<'a>,
+    offset: i64,
+    is_parent_running: bool,
+) -> Orchestration<'a> {
     let mut orchestration = Orchestration::read(id, &subagent.logs, offset);
     if !orchestration.has_tokens() {
         for run in subagent.runs.iter().filter(|run| !run.tokens.is_zero()) {
@@ -148,7 +153,8 @@ fn note_missing_logs(plan: &SessionFiles, diagnostics: &mut Vec<Diagnostic>) {
         known.count += 1;
         return;
     }
-    let path = plan.layout.runs.iter().flat_map(|log| &log.attempts).find_map(Attempt::events).map(|file| file.path.as_str());
+    let path =
+        plan.layout.runs.iter().flat_map(|log| &log.attempts).find_map(Attempt::events).map(|file| file.path.as_str());
     let message = if path.is_some_and(|path| file_name(base(path)) == ".massgen") {
         "A subagent's logs are not in the .massgen folder: they were removed, or are not written yet."
     } else {
@@ -173,7 +179,8 @@ fn diagnostics(plan: &SessionFiles, has_time_zone: bool) -> Vec<Diagnostic> {
     }
     // What these hold is also in the parent's events or in the subagent's own log.
     out.extend(
-        plan.layout.parent_files
+        plan.layout
+            .parent_files
             .iter()
             .filter_map(|file| damage(file))
             .map(|lost| Diagnostic { severity: Severity::Warning, ..lost }),

@@ -17,7 +17,9 @@ impl LocalTime {
     /// The time in `log_20260301_090000_123456` or `session_20260301_090000`, to the second.
     pub fn in_name(name: &str, prefix: &str) -> Option<Self> {
         let digits = name.strip_prefix(prefix)?.as_bytes();
-        let &[y0, y1, y2, y3, m0, m1, d0, d1, b'_', h0, h1, n0, n1, s0, s1, ref rest @ ..] = digits else { return None };
+        let &[y0, y1, y2, y3, m0, m1, d0, d1, b'_', h0, h1, n0, n1, s0, s1, ref rest @ ..] = digits else {
+            return None;
+        };
         let time = [y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'T', h0, h1, b':', n0, n1, b':', s0, s1];
         Self::parse(&time).filter(|_| rest.iter().all(|byte| byte.is_ascii_digit() || *byte == b'_'))
     }

@@ -97,7 +97,9 @@ impl Log {
 
     pub fn ended_at(&self) -> Option<LocalTime> {
         let offset = self.offset();
-        let end = |file: &File| file.header.last_event_at.or_else(|| Some(LocalTime(file.document().status.updated_at?.millis() + offset?)));
+        let end = |file: &File| {
+            file.header.last_event_at.or_else(|| Some(LocalTime(file.document().status.updated_at?.millis() + offset?)))
+        };
         self.attempts.iter().flat_map(Attempt::files).filter_map(end).max().max(self.started_at())
     }
 

@@ -61,7 +61,9 @@ impl Parents {
     /// Names are used again by later runs, so the last mention before the subagent started counts.
     fn latest(&self, evidence: Evidence, name: &str, time: Option<LocalTime>) -> Option<(Evidence, usize)> {
         let fits = |mention: &&Mention| {
-            time.map_or(evidence != Evidence::Base, |time| (mention.from.plus(-CLOCK_SLACK_MS)..=mention.until).contains(&time))
+            time.map_or(evidence != Evidence::Base, |time| {
+                (mention.from.plus(-CLOCK_SLACK_MS)..=mention.until).contains(&time)
+            })
         };
         let mentions = self.0.get(&(evidence, name.to_owned()))?.iter().filter(fits);
         let latest = mentions.max_by_key(|mention| (time >= Some(mention.from), mention.from))?;

@@ -103,7 +103,8 @@ fn draft(event: &Event, agent: &str, calls: &mut CallIds) -> Option<RowDraft<'st
         }
         b"tool_complete" => {
             let result = ToolResult::of(event);
-            let parts = if result.json.get("stdout").is_some() { fields(&result.json) } else { vec![plain(result.text)] };
+            let parts =
+                if result.json.get("stdout").is_some() { fields(&result.json) } else { vec![plain(result.text)] };
             result_row(&calls.latest(&event.tool_id.decode()), &tool, result.is_error, parts)
         }
         b"answer_submitted" => prose(RowKind::Answer, &format!("{agent} answers")),

@@ -1,9 +1,9 @@
 //! `status.json`: how far an attempt got, and what each agent spent. Its times are true instants.
 
 use super::paths::names;
-use crate::scan::Node;
 use super::{LINE_BYTES, excerpt, is_object};
 use crate::model::Timestamp;
+use crate::scan::Node;
 use crate::scan::preview;
 use serde::{Deserialize, Serialize};
 

@@ -3,9 +3,9 @@
 use super::local_time::LocalTime;
 use super::paths::home;
 use super::status::Tokens;
-use crate::scan::Node;
 use super::{LINE_BYTES, excerpt, is_object};
 use crate::model::Status;
+use crate::scan::Node;
 use crate::scan::preview;
 use serde::{Deserialize, Serialize};
 

@@ -7,11 +7,11 @@ use super::file::File;
 use super::fill;
 use super::index::SessionLogs;
 use super::log::Log;
-use super::subagent_info::SubagentInfo;
+use super::orchestration::{Orchestration, SubagentEvent};
 use super::parents::CLOCK_SLACK_MS;
 use super::paths::{FileKind, parent};
 use super::status::Tokens;
-use super::orchestration::{SubagentEvent, Orchestration};
+use super::subagent_info::SubagentInfo;
 use super::tools::SubagentTool;
 use crate::format::file_name;
 use crate::model::{Link, Status, Timestamp};
@@ -110,7 +110,8 @@ struct Matcher<'a, 't> {
 
 /// The subagents of a session, given the session's own orchestration and time zone.
 pub fn find_all<'a>(logs: &'a SessionLogs, orchestration: &Orchestration<'a>, offset: i64) -> Vec<Subagent<'a>> {
-    let mut matcher = Matcher { subagents: Vec::new(), orchestration, peers_by_workspace: FxHashMap::default(), offset };
+    let mut matcher =
+        Matcher { subagents: Vec::new(), orchestration, peers_by_workspace: FxHashMap::default(), offset };
     let agents = logs.runs.iter().flat_map(Log::documents).flat_map(|document| &document.status.agents);
     let noted = logs.parent_files.iter().flat_map(|file| &file.document().subagents);
     let workspaces = (agents.map(|agent| (&*agent.workspace, &*agent.id)))
@@ -123,7 +124,10 @@ pub fn find_all<'a>(logs: &'a SessionLogs, orchestration: &Orchestration<'a>, of
     }
     let parent_files = |kind| logs.parent_files.iter().filter(move |file| file.header.kind == kind);
     for file in parent_files(FileKind::Conversation) {
-        file.document().subagents.iter().for_each(|info| matcher.name_by_task(file_name(parent(&file.path)), &info.task));
+        file.document()
+            .subagents
+            .iter()
+            .for_each(|info| matcher.name_by_task(file_name(parent(&file.path)), &info.task));
     }
     for log in &logs.children {
         matcher.name_by_task(&log.subagent, log.text(|document| &document.question));
@@ -270,7 +274,8 @@ impl<'a, 't> Matcher<'a, 't> {
 
     fn read_log(&mut self, log: &'a Log) {
         // The name of a log is cut to the second, so it could come before the call.
-        let start = log.documents().find_map(|document| document.written_at).or(log.started_at().map(|at| at.plus(999)));
+        let start =
+            log.documents().find_map(|document| document.written_at).or(log.started_at().map(|at| at.plus(999)));
         let time = start.and_then(|time| time.to_utc(log.offset().unwrap_or(self.offset)));
         let subagent = self.find_or_add(&log.subagent, self.peer("", log.parent_workspace()), time);
         subagent.logs.push(log);

@@ -1,9 +1,9 @@
 //! What a tool call was about, and whether it worked.
 
 use super::event::{Event, tree};
+use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
 use crate::format::draft::Action;
 use crate::scan::{Node, Shape};
-use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
 
 /// How a tool's own error message begins.
 const ERROR_STARTS: [&str; 9] = [

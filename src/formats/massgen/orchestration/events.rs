@@ -1,10 +1,10 @@
 //! What the events say about an orchestration.
 
-use super::{Member, SubagentEvent, Orchestration, excerpt_of};
+use super::{Member, Orchestration, SubagentEvent, excerpt_of};
 use crate::assemble::{Call, CallResult, program_of};
 use crate::format::draft::{Action, Outcome, Size, Source};
 use crate::format::read_facts;
-use crate::formats::massgen::digest::{Fact, EventKind};
+use crate::formats::massgen::digest::{EventKind, Fact};
 use crate::formats::massgen::event::CallIds;
 use crate::formats::massgen::file::File;
 use crate::formats::massgen::rows::selector;
@@ -104,7 +104,8 @@ impl Orchestration<'_> {
         let Fact { action, input_hash, .. } = fact;
         let (id, name, target) = (&call_ids.start(&fact.id), &fact.tool_name, &fact.text);
         let subject = if action == Action::Command { program_of(target) } else { "" };
-        if let Some(call) = builder.call(Call { id, name, target, action, subject, server: "", input_hash, timestamp }) {
+        if let Some(call) = builder.call(Call { id, name, target, action, subject, server: "", input_hash, timestamp })
+        {
             fact.skills.iter().for_each(|skill| builder.reads_skill(call, skill));
         }
         if let Some(tool) = SubagentTool::of(name) {
@@ -116,7 +117,14 @@ impl Orchestration<'_> {
         let Member { builder, call_ids, .. } = &mut self.members[at];
         let (call_id, name) = (&call_ids.latest(&fact.id), &fact.tool_name);
         let outcome = if fact.is_error { Outcome::Failed } else { Outcome::Done };
-        builder.result(CallResult { call_id, name, outcome, error: &fact.text, size: Size::text(fact.chars), timestamp });
+        builder.result(CallResult {
+            call_id,
+            name,
+            outcome,
+            error: &fact.text,
+            size: Size::text(fact.chars),
+            timestamp,
+        });
         if let Some(tool) = SubagentTool::of(name) {
             self.add_subagent_event(tool, call_id.clone(), fact, timestamp);
         }

@@ -1,6 +1,6 @@
 //! What a status file adds to an orchestration's events, or says in their place.
 
-use super::{ROOT, Orchestration, excerpt_of};
+use super::{Orchestration, ROOT, excerpt_of};
 use crate::formats::massgen::documents::Document;
 use crate::formats::massgen::status::{AgentStatus, StatusFile};
 use crate::formats::massgen::usage::Total;
