@@ -55,7 +55,7 @@ fn model(name: &str) -> String {
 fn cost(cost: &Cost) -> Cost {
     let mut unpriced_models: Vec<_> = cost.unpriced_models.iter().map(|name| model(name)).collect();
     unpriced_models.sort();
-    Cost { usd: cost.usd, is_lower_bound: cost.is_lower_bound, unpriced_models }
+    Cost { usd: cost.usd, is_lower_bound: cost.is_lower_bound, unpriced_models, ..Cost::default() }
 }
 
 fn models(models: &[ModelUsage]) -> Vec<ModelUsage> {

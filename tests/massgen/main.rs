@@ -1,9 +1,12 @@
 //! MassGen logs, through the public API.
 #![cfg(not(target_arch = "wasm32"))]
 
+#[path = "../conformance/mod.rs"]
+mod conformance;
 mod counting;
 mod damage;
 mod drops;
+mod generated;
 mod logs;
 mod runs;
 mod subagents;
@@ -12,6 +15,8 @@ mod support;
 
 use logs::Files;
 use sidetrace::model::{Agent, Report, Session};
+
+conformance!(generated::files);
 
 fn report(files: &Files) -> Report {
     support::report(files)

@@ -247,7 +247,7 @@ impl<'a> Orchestration<'a> {
         if at != ROOT && !target.is_empty() {
             let target = self.member(target);
             let (voter_id, target_id) = (self.agent(at).id.clone(), self.agent(target).id.clone());
-            self.votes.push(Vote { voter_id, target_id, reason: non_empty(reason), timestamp });
+            self.votes.push(Vote { voter_id, target_id, reason: non_empty(reason), timestamp, ..Vote::default() });
         }
     }
 
