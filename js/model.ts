@@ -1,4 +1,4 @@
-// Generated from src/model by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.
+// Generated from src/ by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.
 
 /** One logical worker, however often it was resumed. */
 export type Agent = {

@@ -20,25 +20,26 @@
 //! assert_eq!(report.cost.usd, 0.002);
 //! ```
 
-// Transcripts, exports and the status line are reached only through the wasm exports, and `live_only` has few.
-#![cfg_attr(any(not(target_arch = "wasm32"), live_only), allow(dead_code))]
-#![cfg_attr(live_only, allow(unused_imports))]
-
 mod analysis;
 mod assemble;
-mod buffer;
 mod export;
 mod format;
 mod formats;
 pub mod model;
 mod pipeline;
 mod scan;
-mod sort;
-mod transcript;
+pub mod transcript;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+#[path = "web/typescript.rs"]
+mod typescript;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
 pub use analysis::overview;
+pub use export::{ExportFormat, ExportOptions};
+// What the command's status line and hook are made of. It is no part of the public API.
+#[doc(hidden)]
+pub use formats::claude::live;
 pub use formats::{LogFile, select};
 pub use pipeline::library::{Library, SettingsError};
 pub use pipeline::reader::{Digest, Reader, Resume};

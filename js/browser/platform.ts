@@ -3,11 +3,10 @@
 import { SidetraceError } from '../api.js'
 import type { Reply } from '../workers/jobs.js'
 import type { Platform } from '../workers/platform.js'
-import { unpack } from './lzma.js'
 import { capture } from './sources.js'
 
-/** Filled in by the build. LZMA packs the wasm a quarter smaller than gzip, and base64 would undo a server's gzip. */
-declare const WASM_LZMA_BASE64: string
+/** Filled in by the build. The wasm is gzipped because base64 would undo a server's gzip. */
+declare const WASM_GZIP_BASE64: string
 declare const WORKER_SOURCE: string
 
 /** A module whose one function splats and counts the bits of a vector. */
@@ -27,10 +26,11 @@ async function compile(): Promise<WebAssembly.Module> {
       `sidetrace needs WebAssembly with SIMD, which is missing or switched off here. Use ${browsers}.`,
     )
   }
-  const text = atob(WASM_LZMA_BASE64)
+  const text = atob(WASM_GZIP_BASE64)
   const packed = new Uint8Array(text.length)
   for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at)
-  return WebAssembly.compile(unpack(packed))
+  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream('gzip'))
+  return WebAssembly.compile(await new Response(unpacked).arrayBuffer())
 }
 
 export const platform: Platform = {

@@ -2,7 +2,7 @@
 
 import type { Progress } from '../api.js'
 import type { Top } from '../input/capture.js'
-import type { Outcome, Resume, Work } from '../workers/jobs.js'
+import type { Outcome, Work } from '../workers/jobs.js'
 import type { Platform } from '../workers/platform.js'
 import type { Pool } from '../workers/pool.js'
 import { type Group, type LogFile, MAX_FILES, modified, openFile, tooManyFiles, Walker } from '../input/walk.js'
@@ -96,7 +96,7 @@ export class Loader {
   async read(files: LogFile[], hasGrown?: (file: LogFile) => boolean, onRead?: (size: number) => void): Promise<void> {
     const { engine, wasm, signal } = this.#context
     const digest = async (file: LogFile) => {
-      const resume: Resume | null = hasGrown?.(file) ? engine.resume(file.path) : null
+      const resume = hasGrown?.(file) ? engine.resume(file.path) : null
       const size = sizeOf(file)
       const { bytes, error } = await this.run(file, { kind: 'digest', path: file.path, resume }, signal)
       onRead?.(size)

@@ -3,13 +3,13 @@
 import { type ExportFormat, type Input, type Library, type Options, SidetraceError } from '../api.js'
 import { badInput, capture } from '../input/capture.js'
 import { type Context, Loader } from './loader.js'
-import type { Overview, Report, Session, Settings } from '../model.js'
+import type { Report, Session, Settings } from '../model.js'
 import type { Platform } from '../workers/platform.js'
 import { Pool } from '../workers/pool.js'
 import { Sessions } from './sessions.js'
 import { embedReport } from './share.js'
 import { Transcripts } from './transcript.js'
-import { decode, type Engine, instantiate, messageOf, parseJson } from '../wasm/bindings.js'
+import { decode, type Engine, instantiate, messageOf } from '../wasm/bindings.js'
 import { Watcher } from './watch.js'
 
 const FORMATS: readonly ExportFormat[] = ['json', 'html', 'agents-csv', 'skills-csv', 'trace']
@@ -82,10 +82,9 @@ async function load(loader: Loader, parts: Parts, options: Options, closer: Abor
 
 function configure(engine: Engine, settings: Settings): void {
   try {
-    engine.configure(JSON.stringify(settings))
+    engine.configure(settings)
   } catch (error) {
-    const reason = messageOf(error).replace(/ at line \d+ column \d+$/, '')
-    throw new SidetraceError('bad-settings', `These settings cannot be used: ${reason}.`)
+    throw new SidetraceError('bad-settings', `These settings cannot be used: ${messageOf(error)}.`)
   }
 }
 
@@ -168,8 +167,7 @@ function createLibrary(held: Parts | undefined, ready: Promise<void>, closer: Ab
       parts().sessions.settleNow()
     },
 
-    overview: ({ sessionIds, timeZone } = {}) =>
-      parseJson<Overview>(parts().engine.overview(sessionIds && [...sessionIds], dayNamer(timeZone))),
+    overview: ({ sessionIds, timeZone } = {}) => parts().engine.overview(sessionIds && [...sessionIds], dayNamer(timeZone)),
 
     transcript: (sessionId, agentId, options) =>
       until(options?.signal, (signal) => parts().transcripts.open(sessionId, agentId, signal)),

@@ -4,12 +4,8 @@ import { readFileSync } from 'node:fs'
 
 let compiled: WebAssembly.Module | undefined
 
-export function compileFile(name: string): WebAssembly.Module {
-  return new WebAssembly.Module(readFileSync(new URL(name, import.meta.url)))
-}
-
 export function wasmModule(): WebAssembly.Module {
-  compiled ??= compileFile('sidetrace.wasm')
+  compiled ??= new WebAssembly.Module(readFileSync(new URL('sidetrace.wasm', import.meta.url)))
   return compiled
 }
 

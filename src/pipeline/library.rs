@@ -1,14 +1,14 @@
 //! Digests in, sessions out. A change to one file links again only the sessions that it touches.
 
 use crate::analysis::{self, Prices};
-use crate::format::Store;
+use crate::export::{ExportFormat, ExportOptions, export};
 use crate::format::draft::Source;
-use crate::formats::{FORMATS, LogFile};
+use crate::format::{Program, Store};
+use crate::formats::{self, FORMATS, LogFile};
 use crate::model::{Diagnostic, Report, SCHEMA_VERSION, Session, Settings, Severity, Status};
 use crate::pipeline::reader::{Digest, Head, Resume};
-use crate::sort;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::fmt;
+use std::{fmt, io};
 
 /// The logs of one drop. What it gives does not depend on the order in which files are added.
 pub struct Library {
@@ -115,7 +115,31 @@ impl Library {
     pub fn report(&mut self) -> Report {
         self.link(&mut |_| true);
         let sessions = self.sessions(None);
-        Report { sessions: sessions.iter().copied().cloned().collect(), ..self.summary(&sessions, true) }
+        Report { sessions: sessions.iter().copied().cloned().collect(), ..self.totals(&sessions, true) }
+    }
+
+    /// Writes some sessions, or all, as a file to save. It makes many small writes, so `out` should be buffered.
+    pub fn export(
+        &mut self,
+        format: ExportFormat,
+        session_ids: Option<&[String]>,
+        options: ExportOptions,
+        out: impl io::Write,
+    ) -> io::Result<()> {
+        self.link(&mut |_| true);
+        self.write_export(format, session_ids, options, out)
+    }
+
+    /// Of the sessions as they were last linked.
+    pub(crate) fn write_export(
+        &self,
+        format: ExportFormat,
+        session_ids: Option<&[String]>,
+        options: ExportOptions,
+        out: impl io::Write,
+    ) -> io::Result<()> {
+        let sessions = self.sessions(session_ids);
+        export(format, &self.totals(&sessions, session_ids.is_none()), &sessions, options, out)
     }
 
     /// Links stale sessions while `goes_on`, which is told each one's id. True if none is left.
@@ -162,7 +186,7 @@ impl Library {
             Some(ids) => ids.iter().filter_map(|id| self.session(id)).collect(),
             None => self.sessions.values().map(|linked| &linked.session).collect(),
         };
-        sort::by(&mut sessions, |a, b| b.ended_at.cmp(&a.ended_at).then_with(|| a.id.cmp(&b.id)));
+        sessions.sort_by(|a, b| b.ended_at.cmp(&a.ended_at).then_with(|| a.id.cmp(&b.id)));
         sessions.dedup_by(|a, b| a.id == b.id);
         sessions
     }
@@ -171,8 +195,15 @@ impl Library {
         self.sessions.get(id).map(|linked| &linked.session)
     }
 
+    /// The files of an agent's transcript, each with its format.
+    pub(crate) fn sources(&self, session_id: &str, agent_id: &str) -> Option<Vec<(usize, &Source)>> {
+        let linked = self.sessions.get(session_id)?;
+        let sources = linked.sources.get(linked.session.agents.iter().position(|agent| agent.id == agent_id)?)?;
+        Some(sources.iter().filter_map(|source| Some((self.files.get(&source.path)?.format, source))).collect())
+    }
+
     /// A report on `sessions` without the sessions themselves. `is_all` adds what belongs to none of them.
-    pub(crate) fn summary(&self, sessions: &[&Session], is_all: bool) -> Report {
+    pub(crate) fn totals(&self, sessions: &[&Session], is_all: bool) -> Report {
         let prices_date = self.prices.date().to_owned();
         let mut report = Report { schema_version: SCHEMA_VERSION, prices_date, ..Report::default() };
         let mut owners = FxHashMap::default();
@@ -200,9 +231,7 @@ impl Library {
             let ids: FxHashSet<_> = sessions.iter().map(|session| session.id.as_str()).collect();
             notes.retain(|note| note.session_id.as_deref().is_some_and(|id| ids.contains(id)));
         } else if sessions.is_empty() {
-            let message =
-                "No Claude Code or MassGen logs were found. Use the .claude or .massgen folder, or a folder inside it.";
-            notes.push(Diagnostic::new("no-logs", Severity::Warning, None, message));
+            notes.push(no_logs());
         }
         report.cost.is_lower_bound |= is_all && !self.notes.is_empty();
         report.is_incomplete = notes.iter().any(|note| note.severity == Severity::Error);
@@ -233,13 +262,17 @@ impl Library {
         }
         self.live = live;
     }
+}
 
-    /// The files of an agent's transcript, each with its format.
-    pub(crate) fn sources(&self, session_id: &str, agent_id: &str) -> Option<Vec<(usize, &Source)>> {
-        let linked = self.sessions.get(session_id)?;
-        let sources = linked.sources.get(linked.session.agents.iter().position(|agent| agent.id == agent_id)?)?;
-        Some(sources.iter().filter_map(|source| Some((self.files.get(&source.path)?.format, source))).collect())
-    }
+fn no_logs() -> Diagnostic {
+    let list = |word: fn(&Program) -> &str| {
+        let mut words: Vec<_> = formats::programs().map(word).collect();
+        let last = words.pop().unwrap_or_default();
+        if words.is_empty() { last.to_owned() } else { format!("{} or {last}", words.join(", ")) }
+    };
+    let (names, folders) = (list(|program| program.name), list(|program| program.folder));
+    let message = format!("No {names} logs were found. Use the {folders} folder, or a folder inside it.");
+    Diagnostic::new("no-logs", Severity::Warning, None, message)
 }
 
 fn file_notes(head: &Head) -> impl Iterator<Item = Diagnostic> {
@@ -255,7 +288,7 @@ fn merged(mut notes: Vec<Diagnostic>) -> Vec<Diagnostic> {
     fn key(note: &Diagnostic) -> impl Ord {
         (note.severity, &note.path, note.line, &note.kind, &note.session_id, &note.message)
     }
-    sort::by(&mut notes, |a, b| key(a).cmp(&key(b)));
+    notes.sort_by(|a, b| key(a).cmp(&key(b)));
     notes.dedup_by(|later, first| {
         let is_same = key(later) == key(first);
         first.count = first.count.saturating_add(if is_same { later.count } else { 0 });

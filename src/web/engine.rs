@@ -2,17 +2,17 @@
 
 use super::memory::make_room;
 use super::{from_js, read_settings, to_js};
-use crate::export::{ExportOptions, export, json_frame, write_json};
+use crate::export::json_frame;
 use crate::formats::LogFile;
 use crate::model::Timestamp;
-use crate::{Digest, Library, overview};
+use crate::{Digest, ExportOptions, Library, overview};
 use js_sys::{Date, Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Engine {
-    library: Library,
+    pub(super) library: Library,
     is_linked: bool,
     /// Reused, since growing a buffer costs more than filling it.
     json: Vec<u8>,
@@ -25,13 +25,17 @@ impl Engine {
         Engine::default()
     }
 
-    pub fn configure(&mut self, json: &str) -> Result<(), JsValue> {
-        Ok(self.library.configure(read_settings(json)?).map_err(JsError::from)?)
+    pub fn configure(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "Model.Settings")] settings: JsValue,
+    ) -> Result<(), JsValue> {
+        Ok(self.library.configure(read_settings(settings)?).map_err(JsError::from)?)
     }
 
-    pub fn add(&mut self, digest: Vec<u8>) {
+    pub fn add(&mut self, digest: Vec<u8>) -> Result<(), JsError> {
         make_room();
-        Digest::from_bytes(digest).into_iter().for_each(|digest| self.library.add(digest));
+        self.library.add(Digest::from_bytes(digest).ok_or_else(|| JsError::new("a digest is damaged"))?);
+        Ok(())
     }
 
     pub fn remove(&mut self, path: &str) {
@@ -84,37 +88,35 @@ impl Engine {
     #[wasm_bindgen(js_name = sessionJson)]
     pub fn session_json(&mut self, id: &str) -> Option<Uint8Array> {
         self.json.clear();
-        write_json(&mut self.json, self.library.session(id)?);
+        serde_json::to_writer(&mut self.json, self.library.session(id)?).ok()?;
         Some(self.json.as_slice().into())
     }
 
     /// The report's JSON before and after its sessions.
     #[wasm_bindgen(js_name = reportFrame)]
     pub fn report_frame(&self) -> Vec<Uint8Array> {
-        let (head, tail) = json_frame(&self.library.summary(&self.library.sessions(None), true));
+        let (head, tail) = json_frame(&self.library.totals(&self.library.sessions(None), true));
         vec![head.as_slice().into(), tail.as_slice().into()]
     }
 
     pub fn export(&self, format: JsValue, ids: Option<Vec<String>>, includes_text: bool) -> Result<Vec<u8>, JsValue> {
-        let sessions = self.library.sessions(ids.as_deref());
-        let (summary, mut out) = (self.library.summary(&sessions, ids.is_none()), Vec::new());
-        export(from_js(format)?, &summary, &sessions, ExportOptions::with_text(includes_text), &mut out)
-            .map_err(JsError::from)?;
+        let (options, mut out) = (ExportOptions::with_text(includes_text), Vec::new());
+        self.library.write_export(from_js(format)?, ids.as_deref(), options, &mut out).map_err(JsError::from)?;
         Ok(out)
     }
 
     /// `day_of` takes milliseconds since 1970.
-    pub fn overview(&self, ids: Option<Vec<String>>, day_of: &Function) -> Vec<u8> {
+    #[wasm_bindgen(unchecked_return_type = "Model.Overview")]
+    pub fn overview(&self, ids: Option<Vec<String>>, day_of: &Function) -> Result<JsValue, JsValue> {
         let mut day_of = |time: Timestamp| {
             let day = day_of.call1(&JsValue::NULL, &(time.millis() as f64).into());
             day.ok().and_then(|day| day.as_string()).unwrap_or_default()
         };
-        let mut json = Vec::new();
-        write_json(&mut json, &overview(&self.library.sessions(ids.as_deref()), &mut day_of));
-        json
+        to_js(&overview(&self.library.sessions(ids.as_deref()), &mut day_of))
     }
 
-    /// `[format, { path, selector }]` for each file of an agent's transcript. Null if there is no such agent.
+    /// The format and the source of each file of an agent's transcript. Null if there is no such agent.
+    #[wasm_bindgen(unchecked_return_type = "[number, Boundary.Source][] | null")]
     pub fn sources(&self, session_id: &str, agent_id: &str) -> Result<JsValue, JsValue> {
         to_js(&self.library.sources(session_id, agent_id))
     }

@@ -2,20 +2,26 @@
 
 use super::{entries, read_settings, to_js};
 use crate::format::Entry;
-use crate::formats::claude::live::state;
-use crate::formats::claude::live::statusline::{self, Environment, FileEnd};
+use crate::live::state;
+use crate::live::statusline::{self, Environment, FileEnd};
 use crate::model::Timestamp;
 use wasm_bindgen::prelude::*;
 
+#[wasm_bindgen(typescript_custom_section)]
+const DISK: &str = "
+/** Synchronous file access that gives nothing in place of an error. */
+export interface Disk {
+  list(folder: string): Boundary.Entry[]
+  end(path: string, bytes: number): { bytes: Uint8Array; isWhole: boolean; modified: number } | undefined
+}";
+
 #[wasm_bindgen]
 extern "C" {
-    /// Synchronous file access that gives nothing in place of an error.
-    #[wasm_bindgen(typescript_type = "unknown")]
+    #[wasm_bindgen(typescript_type = "Disk")]
     pub type Disk;
 
-    /// Names as [`super::choose`] takes them.
     #[wasm_bindgen(method)]
-    fn list(this: &Disk, folder: &str) -> String;
+    fn list(this: &Disk, folder: &str) -> JsValue;
 
     #[wasm_bindgen(method)]
     fn end(this: &Disk, path: &str, bytes: f64) -> Option<End>;
@@ -34,7 +40,7 @@ extern "C" {
 
 impl statusline::Disk for Disk {
     fn list(&self, folder: &str) -> Vec<Entry> {
-        entries(&Disk::list(self, folder))
+        entries(Disk::list(self, folder)).unwrap_or_default()
     }
 
     fn end(&self, path: &str, bytes: u64) -> Option<FileEnd> {
@@ -51,22 +57,31 @@ fn now() -> Timestamp {
     Timestamp::from_millis(js_sys::Date::now() as i64).unwrap_or_default()
 }
 
-/// `{ file, line }`, or null for a payload that is not about a subagent.
-#[wasm_bindgen(js_name = hookStateLine)]
+/// Null for a payload that is not about a subagent.
+#[wasm_bindgen(js_name = hookStateLine, unchecked_return_type = "Boundary.StateLine | null")]
 pub fn hook_state_line(payload: &str) -> Result<JsValue, JsValue> {
     to_js(&state::state_line(payload, now()))
 }
 
 #[wasm_bindgen(js_name = hookGate)]
-pub fn hook_gate(payload: &str, disk: &Disk, settings: &str) -> Result<Option<String>, JsValue> {
+pub fn hook_gate(
+    payload: &str,
+    disk: &Disk,
+    #[wasm_bindgen(unchecked_param_type = "Model.Settings")] settings: JsValue,
+) -> Result<Option<String>, JsValue> {
     Ok(statusline::gate(
         payload,
         &Environment { disk, state_folder: "", now: now(), settings: &read_settings(settings)? },
     ))
 }
 
-#[wasm_bindgen(js_name = statusLine)]
-pub fn status_line(payload: &str, disk: &Disk, settings: &str, state_folder: &str) -> Result<JsValue, JsValue> {
+#[wasm_bindgen(js_name = statusLine, unchecked_return_type = "Boundary.StatusLine")]
+pub fn status_line(
+    payload: &str,
+    disk: &Disk,
+    #[wasm_bindgen(unchecked_param_type = "Model.Settings")] settings: JsValue,
+    state_folder: &str,
+) -> Result<JsValue, JsValue> {
     let environment = Environment { disk, state_folder, now: now(), settings: &read_settings(settings)? };
     to_js(&statusline::status_line(payload, &environment).unwrap_or_default())
 }

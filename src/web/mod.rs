@@ -2,68 +2,64 @@
 //!
 //! A call crosses the boundary like this: JavaScript lists a folder (`folder`), asks `choose` what to open, and sends
 //! each file to a worker. There a `Task` takes its bytes, either written into `input` or pulled from a Blob (`blob`),
-//! and gives a digest as bytes. The `Engine` on the main thread links digests and hands sessions over as JSON text,
-//! which measures no slower than building objects and can be written out without ever becoming any.
+//! and gives a digest as bytes. The `Engine` on the main thread links digests into sessions.
 //!
-//! With `--cfg live_only` only `live` is exported. The status line and the hook load that smaller module, because most
-//! of their time is V8 setting the wasm up.
+//! Structured values cross through serde-wasm-bindgen, typed by what `typescript` generates. Whole sessions and rows
+//! cross as JSON, which the engine's own parser turns into objects sooner than so many calls would.
 
-#[cfg(not(live_only))]
 mod blob;
-#[cfg(not(live_only))]
 mod engine;
-#[cfg(not(live_only))]
 mod folder;
 mod live;
-#[cfg(not(live_only))]
 mod memory;
-#[cfg(not(live_only))]
 mod tail;
-#[cfg(not(live_only))]
 mod task;
 #[cfg(test)]
 mod tests;
 
-use crate::export::write_json;
 use crate::format::{Entry, Folder};
 use crate::model::Settings;
-use js_sys::JSON;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
+#[wasm_bindgen(typescript_custom_section)]
+const IMPORTS: &str = "
+import type * as Model from '../../js/model.js'
+import type * as Boundary from '../../js/wasm/boundary.js'";
+
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
-    let mut json = Vec::new();
-    write_json(&mut json, value);
-    JSON::parse(&String::from_utf8_lossy(&json))
+    Ok(value.serialize(&Serializer::json_compatible())?)
 }
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
-    let json = if value.is_null() { None } else { JSON::stringify(&value)?.as_string() };
-    Ok(serde_json::from_slice(json.as_deref().unwrap_or("null").as_bytes()).map_err(JsError::from)?)
+    Ok(serde_wasm_bindgen::from_value(value)?)
 }
 
-/// Most callers have none, and then V8 need not compile the decoder.
-fn read_settings(json: &str) -> Result<Settings, JsValue> {
-    if json == "{}" { Ok(Settings::default()) } else { decode_settings(json) }
-}
-
-#[inline(never)]
-fn decode_settings(json: &str) -> Result<Settings, JsValue> {
-    let settings: Settings =
-        serde_json::from_slice(json.as_bytes()).map_err(|error| JsError::new(&error.to_string()))?;
+fn read_settings(settings: JsValue) -> Result<Settings, JsValue> {
+    // By way of a tree, because serde-wasm-bindgen asks an object only for known keys and would miss a misspelt one.
+    let tree: serde_json::Value = match settings.as_string() {
+        Some(json) => serde_json::from_str(&json).map_err(JsError::from)?,
+        None => from_js(settings)?,
+    };
+    let settings: Settings = serde_json::from_value(tree).map_err(JsError::from)?;
     settings.check().map_err(|reason| JsError::new(&reason))?;
     Ok(settings)
 }
 
-/// A listing comes as one string, with a NUL after each name and a `/` before that for a folder.
-fn entries(names: &str) -> Vec<Entry> {
+fn entries(listing: JsValue) -> Result<Vec<Entry>, JsValue> {
+    let Some(names) = listing.as_string() else { return from_js(listing) };
     let entry = |name: &str| Entry { name: name.trim_end_matches('/').to_owned(), is_folder: name.ends_with('/') };
-    names.split_terminator('\0').map(entry).collect()
+    Ok(names.split_terminator('\0').map(entry).collect())
 }
 
 /// Which entries of a folder to open.
-#[cfg_attr(not(live_only), wasm_bindgen)]
-pub fn choose(path: &str, names: &str, owner: Option<usize>) -> Result<JsValue, JsValue> {
-    to_js(&crate::formats::choose(&Folder { path, entries: &entries(names) }, owner))
+#[wasm_bindgen(unchecked_return_type = "Boundary.Choice[]")]
+pub fn choose(
+    path: &str,
+    #[wasm_bindgen(unchecked_param_type = "Boundary.Entry[]")] listing: JsValue,
+    owner: Option<usize>,
+) -> Result<JsValue, JsValue> {
+    to_js(&crate::formats::choose(&Folder { path, entries: &entries(listing)? }, owner))
 }

@@ -1,9 +1,9 @@
 //! sidetrace's own output as an input: a report saved as JSON, or inside a shared page.
 
 use crate::format::draft::SessionDraft;
-use crate::format::{Digester, Emit, Folder, Format, Store, Want, without_suffix};
+use crate::format::{Digester, Folder, Format, Recognition, Store, Want, without_suffix};
 use crate::model::{Diagnostic, Report, SCHEMA_VERSION};
-use crate::scan::{Json, Likeness, Place, Records, Reference, Sink, Tally, document_text};
+use crate::scan::{Json, Reference, document_text};
 use std::collections::BTreeMap;
 
 const MAX_BYTES: usize = 1 << 30;
@@ -16,6 +16,10 @@ fn is_page(name: &str) -> bool {
 }
 
 impl Format for Saved {
+    fn id(&self) -> &'static str {
+        "saved"
+    }
+
     fn wants(&self, folder: &Folder, _is_owner: bool) -> Vec<Want> {
         let want =
             |name: &str| if folder.is_top() && is_page(name) { Want::InGroup(name.to_owned()) } else { Want::No };
@@ -28,16 +32,20 @@ impl Format for Saved {
             && matches!(document_text(start).split('"').nth(1), Some("schemaVersion" | "cost"))
     }
 
-    fn digester(&self, _path: &str) -> Digester {
+    fn recognises(&self, path: &str, start: &str) -> Recognition {
+        match () {
+            () if self.claims(path, start.as_bytes()) => Recognition::ByContent,
+            () if is_page(path) => Recognition::ByPath,
+            () => Recognition::No,
+        }
+    }
+
+    fn digester_of(&self, _path: &str, _start: &str) -> Digester {
         Digester::Document { max_bytes: MAX_BYTES, digest }
     }
 
     fn store(&self) -> Box<dyn Store> {
         Box::<Reports>::default()
-    }
-
-    fn rows(&self, _selector: &str, _emit: Emit) -> Box<dyn Records> {
-        Box::new(NoRows)
     }
 }
 
@@ -72,7 +80,7 @@ struct Reports {
 impl Store for Reports {
     fn put(&mut self, path: &str, facts: Vec<u8>) {
         if let Ok(mut report) = parse(&facts) {
-            crate::sort::by(&mut report.sessions, |a, b| a.id.cmp(&b.id));
+            report.sessions.sort_by(|a, b| a.id.cmp(&b.id));
             self.changed.extend(report.sessions.iter().map(|session| session.id.clone()));
             self.by_path.insert(path.to_owned(), report);
         }
@@ -110,21 +118,4 @@ impl Store for Reports {
             report.prices_date.clone_from(&saved.prices_date);
         }
     }
-}
-
-/// A saved report holds no transcripts.
-struct NoRows;
-
-impl Sink for NoRows {
-    type Record<'a> = ();
-
-    fn decode<'a>(json: &mut impl Json<'a>) {
-        json.skip();
-    }
-
-    fn likeness((): &()) -> Likeness {
-        Likeness::No
-    }
-
-    fn accept(&mut self, (): &(), _place: Place, _tally: &mut Tally) {}
 }
