@@ -175,7 +175,7 @@ test('a file that kills its worker costs only that file', async (t) => {
     (Worker) =>
       class extends Worker {
         postMessage(batch) {
-          if (!batch.jobs.some((job) => job.work.path.endsWith('apoison.jsonl'))) return super.postMessage(batch)
+          if (!JSON.stringify(batch).includes('apoison.jsonl')) return super.postMessage(batch)
           // An empty batch first, so that it is known to have started.
           super.postMessage({ id: -1, jobs: [] })
           this.once('message', () => this.terminate())
@@ -190,18 +190,13 @@ test('a file that kills its worker costs only that file', async (t) => {
   assert.deepEqual([report.usage.requests, report.isIncomplete, report.cost.isLowerBound], [20 * 8 + 1, true, true])
 })
 
-test('a worker that read a huge session is ended to free its memory, and the library works on', async (t) => {
-  const ended = t.mock.method(threads.Worker.prototype, 'terminate').mock
-  const [small] = manySessions(1)
-  await opened(t, projects(t, small))
-  assert.equal(ended.callCount(), 0)
-
-  const huge = session()
+test('a huge session is read whole, and the library works on after it', async (t) => {
+  const [small, huge] = [shopSession(), session()]
   for (let count = 0; count < 65_000; count++) huge.prompt(`${count} ${'word '.repeat(60)}`)
   const library = await opened(t, projects(t, huge.say('Done.'), small))
-  assert.equal(ended.callCount(), 1)
   assert.equal(library.report().usage.requests, 9)
   assert.ok((await library.transcript(small.sessionId, 'main')).rows.length > 0)
+  assert.equal((await library.transcript(huge.sessionId, 'main')).rows.length, 65_001)
 })
 
 test('a trap costs only the file it happens in', async () => {
