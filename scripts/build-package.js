@@ -1,10 +1,9 @@
 /** Bundles js/ into dist/browser and dist/node, and writes its types to dist/types. */
 
-import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { build } from 'esbuild'
-import { compress } from 'lzma1'
 import { buildNotices } from './build-notices.js'
 import { CRATE_NOTICES, WASM_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
@@ -40,13 +39,6 @@ export async function buildPackage() {
   buildNotices(readFileSync(CRATE_NOTICES, 'utf8'))
 }
 
-/** Packing takes seconds, so the result is kept beside the wasm, and goes when that is built again. */
-function packedWasm() {
-  const path = `${WASM_FILE}.lzma`
-  if (!existsSync(path)) writeFileSync(path, compress(readFileSync(WASM_FILE), 1))
-  return readFileSync(path, 'base64')
-}
-
 async function buildBrowser() {
   const worker = await build({ ...common, entryPoints: ['js/browser/worker.ts'], minify: true, write: false })
   await build({
@@ -57,12 +49,6 @@ async function buildBrowser() {
     minify: true,
     define: {
       WASM_GZIP_BASE64: JSON.stringify(gzipSync(readFileSync(WASM_FILE), { level: 9 }).toString('base64')),
-      WASM_LZMA_BASE64: JSON.stringify(
-        existsSync(join(root, 'js/browser/lzma.ts')) &&
-          readFileSync(join(root, 'js/browser/platform.ts'), 'utf8').includes('LZMA_BASE64')
-          ? packedWasm()
-          : '',
-      ),
       WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
       // The zip library asks for it in order to find its own workers, which are not used.
       'import.meta.url': '""',

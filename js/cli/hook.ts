@@ -14,9 +14,9 @@ export function hook(args: string[]): Promise<void> {
     const payload = await readInput()
     const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, gate: { type: 'boolean' } } }).values
     const wasm = startWasm()
-    const state: { file: string; line: string } | null = wasm.hookStateLine(payload)
+    const state = wasm.hookStateLine(payload)
     if (state) record(state.file, state.line)
-    const reason = flags.gate && wasm.hookGate(payload, disk, JSON.stringify(readSettings(flags)))
+    const reason = flags.gate && wasm.hookGate(payload, disk, readSettings(flags))
     if (reason) print(JSON.stringify({ decision: 'block', reason }))
   })
 }

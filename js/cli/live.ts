@@ -5,7 +5,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { readInto } from '../node/files.js'
 import { wasmModule } from '../node/module.js'
-import { instantiate, joinNames, messageOf } from '../wasm/bindings.js'
+import { instantiate, messageOf } from '../wasm/bindings.js'
 import { printable } from './terminal.js'
 
 /** Exit code 2 would block Claude Code, and any other but 0 shows as an error on every turn. */
@@ -62,13 +62,11 @@ let buffer = new Uint8Array()
 
 /** The file access that the wasm asks for. The bytes of an end are good until the next is read. */
 export const disk = {
-  list(folder: string): string {
+  list(folder: string) {
     try {
-      return joinNames(
-        readdirSync(folder, { withFileTypes: true }).map((it) => ({ name: it.name, isFolder: it.isDirectory() })),
-      )
+      return readdirSync(folder, { withFileTypes: true }).map((it) => ({ name: it.name, isFolder: it.isDirectory() }))
     } catch {
-      return ''
+      return []
     }
   },
 

@@ -1,7 +1,7 @@
 /** `sidetrace statusline`: one short line about the main agent's context and its subagents'. */
 
 import { tokens } from '../display/numbers.js'
-import type { Status, Tier } from '../model.js'
+import type { Gauge, StatusLine } from '../wasm/boundary.js'
 import { disk, failOpen, print, readInput, startWasm, stateFolder } from './live.js'
 import { parseFlags, readSettings, SETTINGS_FLAGS } from './options.js'
 import { painter, printable, TIER_COLOURS } from './terminal.js'
@@ -9,25 +9,11 @@ import { painter, printable, TIER_COLOURS } from './terminal.js'
 const AGENTS_SHOWN = 3
 const NAME_LENGTH = 18
 
-interface Gauge {
-  contextTokens: number | null
-  isWindowAssumed: boolean
-  percent: number | null
-  tier: Tier | null
-}
-
-interface StatusLine {
-  main: Gauge
-  agents: (Gauge & { id: string; type: string | null; status: Status; isLive: boolean })[]
-  counts: { total: number; running: number; done: number; failed: number }
-}
-
 export function statusline(args: string[]): Promise<void> {
   return failOpen(async () => {
     const input = await readInput()
     const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, json: { type: 'boolean' } } }).values
-    const settings = JSON.stringify(readSettings(flags))
-    const status: StatusLine = startWasm().statusLine(input, disk, settings, stateFolder())
+    const status = startWasm().statusLine(input, disk, readSettings(flags), stateFolder())
     print(flags.json ? `${JSON.stringify(status).slice(0, -1)},"session":${asGiven(input)}}` : line(status))
   })
 }

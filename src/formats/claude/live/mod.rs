@@ -1,4 +1,5 @@
 //! What runs beside Claude Code while it works: the status line, the hook, and a look at a transcript's end.
+#![doc(hidden)]
 
 pub mod state;
 pub mod statusline;
