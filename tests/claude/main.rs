@@ -6,6 +6,8 @@ macro_rules! files {
     ($($file:expr),* $(,)?) => { Vec::from([$(crate::logs::File::from($file)),*]) };
 }
 
+#[path = "../conformance/mod.rs"]
+mod conformance;
 mod context;
 mod damage;
 mod drops;

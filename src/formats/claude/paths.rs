@@ -6,6 +6,10 @@ use crate::format::{Entry, Folder, Recognition, START_BYTES, Want, file_name, wi
 /// Files in Claude Code's home that hold secrets or typed history.
 const PRIVATE: [&str; 5] = ["history", "settings", "credentials", "claude", "stats-cache"];
 
+/// Those of them that no other format may take for its own.
+const SECRET: [&str; 5] =
+    ["history.jsonl", "settings.json", "settings.local.json", ".credentials.json", ".claude.json"];
+
 /// Beside `projects`, any of these marks a folder as Claude Code's home, whatever it has been renamed to.
 const HOME_MARKS: [&str; 5] = ["settings.json", "history.jsonl", ".credentials.json", "shell-snapshots", "statsig"];
 
@@ -43,6 +47,9 @@ pub fn wants(folder: &Folder) -> Vec<Want> {
         folder.name() == ".claude" || folder.has("projects") && HOME_MARKS.iter().any(|name| folder.has(name));
     let want = |entry: &Entry| {
         let name = entry.name.as_str();
+        if SECRET.iter().any(|secret| name.eq_ignore_ascii_case(secret)) {
+            return Want::Never;
+        }
         if is_home {
             return if entry.is_folder && name.eq_ignore_ascii_case("projects") { Want::Yes } else { Want::No };
         }

@@ -12,6 +12,8 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Owners {
     by_key: FxHashMap<u64, Copies>,
+    /// What belongs to a session whatever the files say, because its own are gone.
+    reserved: FxHashMap<u64, Rc<str>>,
     /// Sessions for which an answer has changed.
     pub changed: FxHashSet<String>,
 }
@@ -69,6 +71,8 @@ pub fn precedence(log: &Log, section: &Section) -> Precedence {
 }
 
 /// The name under which a record can be found in other files: its response, or its own if it matters when copied.
+///
+/// A kept library stores these, so the way they are made must not change.
 pub fn shared_key<'a>(log: &Log<'a>, entry: &Entry) -> Option<u64> {
     let of_fact = |fact: &Fact<'a>| match *fact {
         Fact::Prompt(prompt) => Some(prompt.text),
@@ -89,12 +93,30 @@ impl Owners {
     pub fn ownership(&self, key: u64, session: &str, agent_key: AgentKey) -> Ownership<'_> {
         let copies = self.by_key.get(&key);
         let claims = copies.map_or(&[][..], |copies| &copies.claims);
-        let owner = claims.first().map(|claim| &claim.section);
+        let reserved = self.reserved.get(&key).map(|session| &**session);
+        let owner = match reserved {
+            Some(reserved) if reserved == session => {
+                claims.iter().filter(|claim| claim.section.session == session).min()
+            }
+            Some(_) => None,
+            None => claims.first(),
+        };
+        let owner = owner.map(|claim| &claim.section);
         Ownership {
-            is_mine: claims.len() < 2
+            is_mine: claims.len() < 2 && reserved.is_none()
                 || owner.is_some_and(|section| section.agent_key == agent_key.key() && section.session == session),
-            session: owner.map_or("", |section| &section.session),
+            session: reserved.or(owner.map(|section| &*section.session)).unwrap_or_default(),
             output_tokens: copies.map_or(0, |copies| copies.output_tokens),
+        }
+    }
+
+    pub fn reserve(&mut self, session: &str, keys: &[u64]) {
+        let session = Rc::<str>::from(session);
+        for key in keys {
+            // The least id wins a tie, so that the order of the calls does not matter.
+            let owner = self.reserved.entry(*key).or_insert_with(|| session.clone());
+            *owner = session.clone().min(owner.clone());
+            self.by_key.get(key).into_iter().for_each(|copies| mark_sessions(&mut self.changed, &copies.claims));
         }
     }
 

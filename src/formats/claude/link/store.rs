@@ -1,6 +1,6 @@
 //! Every file's facts, and which sessions a change to one touches.
 
-use super::log::Log;
+use super::log::{AgentKey, Log};
 use super::owners::Owners;
 use super::session;
 use crate::format::Store;
@@ -133,6 +133,23 @@ impl Store for Files {
         unlist(&mut self.by_stem, paths::stem(path), path);
         self.changed.extend(file.sessions);
         file.facts.into_owner().1
+    }
+
+    fn facts(&self, path: &str) -> Option<&[u8]> {
+        Some(&self.files.get(path)?.facts.borrow_owner().1)
+    }
+
+    fn claims(&self, session_id: &str) -> Vec<u64> {
+        let keys = self.by_session.get(session_id).into_iter().flatten().flat_map(|path| &self.files[path].keys);
+        let is_own = |key: &u64| self.owners.ownership(*key, session_id, AgentKey::Main).session == session_id;
+        let mut keys: Vec<_> = keys.copied().filter(is_own).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    fn reserve(&mut self, session_id: &str, keys: &[u64]) {
+        self.owners.reserve(session_id, keys);
     }
 
     fn take_changed(&mut self) -> Vec<String> {
