@@ -398,12 +398,18 @@ export type Sample = {
 
 /** A row that holds the text searched for. */
 export type SearchHit = {
+  /** The session. */
+  sessionId: string,
   /** Whose transcript. */
   agentId: string,
   /** The row. */
   rowId: string,
   /** The row's kind. */
   kind: RowKind,
+  /** For a tool row: the tool's name. */
+  tool: string | null,
+  /** The row's time. */
+  timestamp: Timestamp | null,
   /** Some text before the match. */
   before: string,
   /** The match, as written. */

@@ -1,7 +1,6 @@
 /** Drops, handles and entries as trees. */
 
-import { badInput } from '../input/capture.js'
-import type { Platform } from '../workers/platform.js'
+import { badInput, type FileAccess } from '../input/capture.js'
 import { snapshotOf, type TreeNode } from '../input/tree.js'
 import type { Wasm } from '../wasm/bindings.js'
 
@@ -12,7 +11,7 @@ interface DropItem extends DataTransferItem {
   getAsFileSystemHandle?(): Promise<FileSystemHandle | null>
 }
 
-export const capture: Platform['capture'] = (sources) => {
+export const capture: FileAccess['capture'] = (sources) => {
   const captured = sources.flatMap((source): (Captured | Promise<Captured>)[] => {
     if (typeof DataTransfer !== 'undefined' && source instanceof DataTransfer) {
       return [...source.items].filter((item) => item.kind === 'file').map(captureItem)
@@ -48,7 +47,7 @@ function nodeOf(wasm: Wasm, native: Native): TreeNode {
   const { name } = native
   if ('kind' in native ? native.kind === 'directory' : native.isDirectory) {
     const list = async () => (await wasm.listFolder(native)).map((child: Native) => nodeOf(wasm, child))
-    return { isFolder: true, name, isLive: true, list }
+    return { isFolder: true, name, canReopen: true, list }
   }
-  return { isFolder: false, name, isLive: true, open: async () => snapshotOf(await wasm.openFile(native)) }
+  return { isFolder: false, name, canReopen: true, open: async () => snapshotOf(await wasm.openFile(native)) }
 }

@@ -1,6 +1,6 @@
 /** The first message is the compiled wasm, and each later one a batch of jobs. */
 
-import { type Batch, type Reply, Runner } from '../workers/jobs.js'
+import { type Batch, type Reply, Runner, STARTED } from '../workers/jobs.js'
 
 const reply = (reply: Reply, transfer: ArrayBuffer[]) => self.postMessage(reply, { transfer })
 
@@ -10,5 +10,5 @@ self.onunhandledrejection = (event) => reportError(event.reason)
 self.onmessage = (first: MessageEvent<WebAssembly.Module>) => {
   const runner = new Runner(first.data)
   self.onmessage = (event: MessageEvent<Batch>) => runner.runBatch(event.data, reply)
-  reply({ id: -1, outcomes: [] }, [])
+  reply(STARTED, [])
 }

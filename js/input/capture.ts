@@ -1,9 +1,16 @@
 /** Turns whatever the caller passed into the top of a tree. */
 
 import { type Input, SidetraceError, type Source } from '../api.js'
-import type { Platform } from '../workers/platform.js'
-import { snapshotOf, type TreeNode, treeOf } from './tree.js'
 import type { Wasm } from '../wasm/bindings.js'
+import type { Files } from './content.js'
+import { snapshotOf, type TreeNode, treeOf } from './tree.js'
+
+/** How a browser or Node gets at files. */
+export interface FileAccess {
+  /** Takes hold of sources that are not Blobs at once, and gives what opens them later. */
+  capture(sources: readonly Exclude<Source, Blob>[]): (wasm: Wasm) => Promise<(TreeNode | Blob)[]>
+  files?: Files
+}
 
 /** The things that the user chose. Where names repeat, the later ones get a top of their own under `2/` and so on. */
 export interface Top {
@@ -12,7 +19,7 @@ export interface Top {
 }
 
 /** Must be called before the first `await`, since a browser empties a drop once its event is over. */
-export function capture(platform: Platform, input: Input): (wasm: Wasm) => Promise<Top[]> {
+export function capture(platform: FileAccess, input: Input): (wasm: Wasm) => Promise<Top[]> {
   const sources = ([] as Source[])
     .concat(input)
     .flatMap((source): Source[] => (isFileList(source) ? [...source] : [source]))
@@ -45,7 +52,7 @@ async function pathOf(blob: Blob): Promise<string> {
   return start === 'PK' ? 'input.zip' : start.startsWith('<') ? 'input.html' : 'input.json'
 }
 
-async function unpack(platform: Platform, node: TreeNode): Promise<TreeNode[]> {
+async function unpack(platform: FileAccess, node: TreeNode): Promise<TreeNode[]> {
   if (node.isFolder || !/\.zip$/i.test(node.name)) return [node]
   const { openZip } = await import('./zip.js')
   return openZip(node.name, await node.open(), platform.files)

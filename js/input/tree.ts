@@ -1,40 +1,52 @@
 /** Folders and files, whether they are on a disk, in a drop, in a list or in a zip. */
 
+import type { Content } from './content.js'
+
 export type TreeNode = FolderNode | FileNode
 
 export interface FolderNode {
   isFolder: true
   name: string
   /** Listing it again, or opening its files again, shows what has changed. */
-  isLive: boolean
+  canReopen: boolean
   list(): TreeNode[] | Promise<TreeNode[]>
 }
 
 export interface FileNode {
   isFolder: false
   name: string
-  isLive: boolean
+  canReopen: boolean
   /** Reads no content. */
   open(): Snapshot | Promise<Snapshot>
 }
 
-export interface Snapshot {
+/** What tells, without reading a file, whether it has changed. */
+export interface Stamp {
   size: number
   modified: number
+  /** The inode, where there is one. A file that replaces another by a rename may have its size and time. */
+  identity?: number | undefined
+}
+
+export interface Snapshot extends Stamp {
   content: Content
 }
 
-export type Content =
-  | { kind: 'path'; path: string }
-  | { kind: 'blob'; blob: Blob }
-  | { kind: 'stream'; chunks(): AsyncIterable<Uint8Array> }
+export function isSameFile(before: Stamp, now: Stamp): boolean {
+  return before.size === now.size && before.modified === now.modified && before.identity === now.identity
+}
+
+/** Whether it is worth trying to go on where the last read stopped. */
+export function hasGrown(before: Stamp, now: Stamp): boolean {
+  return now.size > before.size && before.identity === now.identity
+}
 
 export function snapshotOf(blob: Blob): Snapshot {
   return { size: blob.size, modified: (blob as Partial<File>).lastModified ?? 0, content: { kind: 'blob', blob } }
 }
 
 export function fixedFolder(name: string, children: TreeNode[]): FolderNode {
-  return { isFolder: true, name, isLive: false, list: () => children }
+  return { isFolder: true, name, canReopen: false, list: () => children }
 }
 
 /** The top of the tree that some paths make. Of two files with one path, both are kept. */
@@ -58,7 +70,7 @@ export function treeOf(files: Iterable<[path: string, open: FileNode['open']]>):
       }
       siblings = children
     }
-    if (name) siblings.push({ isFolder: false, name, isLive: false, open })
+    if (name) siblings.push({ isFolder: false, name, canReopen: false, open })
   }
   return top
 }

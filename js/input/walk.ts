@@ -1,9 +1,9 @@
 /** Finds the logs in a tree. The wasm says which names are wanted and which belong together. */
 
 import { SidetraceError } from '../api.js'
+import { messageOf, type Wasm } from '../wasm/bindings.js'
 import type { Top } from './capture.js'
 import type { FileNode, FolderNode, Snapshot, TreeNode } from './tree.js'
-import { joinNames, messageOf, type Wasm } from '../wasm/bindings.js'
 
 export const MAX_FILES = 500_000
 
@@ -31,12 +31,6 @@ export interface Group {
   folders: Folder[]
 }
 
-interface Choice {
-  index: number
-  format: number | null
-  group: string | null
-}
-
 export function tooManyFiles(): SidetraceError {
   const limit = MAX_FILES.toLocaleString('en-US')
   return new SidetraceError('too-large', `There are more than ${limit} log files here. Choose one project's folder.`)
@@ -60,8 +54,13 @@ export function openFile(file: LogFile): Promise<void> | undefined {
   return undefined
 }
 
+/** Undefined unless it was opened. */
+export function snapshotIn({ state }: LogFile): Snapshot | undefined {
+  return state && 'size' in state ? state : undefined
+}
+
 export function modified(files: readonly LogFile[]): number {
-  return files.reduce((latest, { state }) => Math.max(latest, state && 'size' in state ? state.modified : 0), 0)
+  return files.reduce((latest, file) => Math.max(latest, snapshotIn(file)?.modified ?? 0), 0)
 }
 
 export class Walker {
@@ -157,7 +156,7 @@ export class Walker {
   }
 
   #choose(path: string, prefix: string, owner: number | undefined, nodes: TreeNode[], take: Take): void {
-    for (const { index, format, group } of this.#wasm.choose(path, joinNames(nodes), owner) as Choice[]) {
+    for (const { index, format, group } of this.#wasm.choose(path, nodes, owner)) {
       const node = nodes[index] as TreeNode
       const path = prefix + node.name
       take(

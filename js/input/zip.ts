@@ -2,10 +2,10 @@
 
 import { configure, type FileEntry, Reader, ZipReader } from '@zip.js/zip.js/lib/zip-core-custom.js'
 import { SidetraceError } from '../api.js'
-import { type Files, readRange } from '../workers/jobs.js'
+import { messageOf } from '../wasm/bindings.js'
+import { chunksOf, type Files, readRange } from './content.js'
 import { fixedFolder, type Snapshot, type TreeNode, treeOf } from './tree.js'
 import { MAX_FILES, tooManyFiles } from './walk.js'
-import { messageOf } from '../wasm/bindings.js'
 
 const MAX_UNPACKED_GIB = 16
 
@@ -67,12 +67,9 @@ async function* inflate(entry: FileEntry): AsyncIterable<Uint8Array> {
     .getData(writable, { checkCrc32: true, preventClose: true })
     .then(() => writable.close())
     .catch(fail)
-  const reader = readable.getReader()
   try {
-    for (let step = await reader.read(); !step.done; step = await reader.read()) yield step.value
+    yield* chunksOf(readable)
   } catch (error) {
     throw new Error(`it is damaged inside the zip (${messageOf(error)})`)
-  } finally {
-    reader.cancel().catch(() => {})
   }
 }

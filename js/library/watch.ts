@@ -5,8 +5,8 @@
  * that an idle poll stays cheap however large the library is.
  */
 
-import { type Context, type Loader, sizeOf } from './loader.js'
 import { type Group, type LogFile, modified } from '../input/walk.js'
+import { type Context, type Loader, sizeOf } from './loader.js'
 
 const POLL_MS = 500
 const RECENT_GROUPS = 12

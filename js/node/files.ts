@@ -1,7 +1,7 @@
 /** Reads files. Synchronous calls are several times cheaper here than the thread pool's. */
 
 import { closeSync, openSync, readSync } from 'node:fs'
-import type { Files } from '../workers/jobs.js'
+import type { Files } from '../input/content.js'
 
 /** Small enough to stay in the processor's cache between the read and the scan. */
 const CHUNK_BYTES = 256 << 10
@@ -32,10 +32,10 @@ export function readInto(bytes: Uint8Array, path: string, offset: number): Uint8
 export const files: Files = {
   feed: (wasm, task, path, size, onBytes) =>
     withFile(path, (descriptor) => {
-      for (let offset = task.offset; offset < size; ) {
+      for (let offset = task.offset, end = Math.min(task.end, size); offset < end; ) {
         // The view is made anew because the memory may have grown.
         const address = wasm.input(CHUNK_BYTES) >>> 0
-        const buffer = new Uint8Array(wasm.memory.buffer, address, Math.min(CHUNK_BYTES, size - offset))
+        const buffer = new Uint8Array(wasm.memory.buffer, address, Math.min(CHUNK_BYTES, end - offset))
         const count = readSync(descriptor, buffer, 0, buffer.length, offset)
         if (count === 0) throw new Error('it shrank while it was being read')
         task.feedInput(count)

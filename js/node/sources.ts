@@ -3,12 +3,11 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs'
 import { basename, resolve, sep } from 'node:path'
 import { SidetraceError } from '../api.js'
-import { badInput } from '../input/capture.js'
-import type { Platform } from '../workers/platform.js'
+import { badInput, type FileAccess } from '../input/capture.js'
 import type { TreeNode } from '../input/tree.js'
 import { plainError } from './files.js'
 
-export const capture: Platform['capture'] = (sources) => {
+export const capture: FileAccess['capture'] = (sources) => {
   const paths = sources.map((source) => {
     if (typeof source !== 'string' || source === '')
       throw badInput(source === '' ? 'an empty one' : source, 'a path, a File or a Blob')
@@ -40,7 +39,7 @@ function file(name: string, path: string): TreeNode {
       throw plainError(error)
     }
   }
-  return { isFolder: false, name, isLive: true, open }
+  return { isFolder: false, name, canReopen: true, open }
 }
 
 const inside = (folder: string) => (folder.endsWith(sep) ? folder : folder + sep)
@@ -65,7 +64,7 @@ class Disk {
         throw plainError(error)
       }
     }
-    return { isFolder: true, name, isLive: true, list }
+    return { isFolder: true, name, canReopen: true, list }
   }
 
   #child(entry: Dirent, path: string): TreeNode | [] {

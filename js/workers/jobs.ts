@@ -1,28 +1,27 @@
 /** The work on one file. It runs in a worker, or on the calling thread for content that cannot be sent to one. */
 
-import type { Content } from '../input/tree.js'
+import { between, type Content, type Files, readRange } from '../input/content.js'
 import { instantiate, messageOf, type Task, type Wasm } from '../wasm/bindings.js'
-
-/** Opaque but for what is needed to check that a file was only appended to. */
-export interface Resume {
-  position: { samples: { offset: number; length: number }[] }
-}
+import type { Resume, RowPlace, TranscriptFile } from '../wasm/boundary.js'
 
 export type Work =
-  | { kind: 'digest'; path: string; resume: Resume | null }
-  | { kind: 'rows'; selector: string; query: string | undefined }
+  | { kind: 'digest'; path: string; format: number; resume: Resume | null }
+  | { kind: 'rows'; file: TranscriptFile }
+  | { kind: 'body'; file: TranscriptFile; place: RowPlace }
+  | { kind: 'search'; file: TranscriptFile; text: string; hasPrefilter: boolean }
 
 export interface Job {
   work: Work
-  format: number
   content: Content
   size: number
 }
 
 /** After a failed read, `bytes` holds what came before the failure. After a trap there are none. */
-export interface Outcome {
+export interface JobResult {
   bytes?: Uint8Array
   error?: string
+  /** It failed only because the file changed under every attempt. */
+  isBusy?: boolean
 }
 
 export interface Batch {
@@ -31,14 +30,10 @@ export interface Batch {
 }
 
 /** `bytesRead` is progress inside a batch that is not done yet. */
-export type Reply = { id: number; outcomes: Outcome[] } | { id: number; bytesRead: number }
+export type Reply = { id: number; results: JobResult[] } | { id: number; bytesRead: number }
 
-/** Node's file system. */
-export interface Files {
-  /** Feeds a file from the task's offset up to `size`. */
-  feed(wasm: Wasm, task: Task, path: string, size: number, onBytes: (count: number) => void): void
-  read(path: string, offset: number, length: number): Uint8Array
-}
+/** What a worker says first, to show that it could start. */
+export const STARTED: Reply = { id: -1, results: [] }
 
 const PROGRESS_BYTES = 32 << 20
 
@@ -66,39 +61,36 @@ export class Runner {
       reported = bytesRead
       reply({ id, bytesRead }, [])
     }
-    const outcomes = await Promise.all(jobs.map((job) => this.#run(job, onBytes)))
-    const buffers = outcomes.flatMap(({ bytes }) => (bytes ? [bytes.buffer as ArrayBuffer] : []))
-    reply({ id, outcomes }, buffers)
+    const results = await Promise.all(jobs.map((job) => this.#run(job, onBytes)))
+    const buffers = results.flatMap(({ bytes }) => (bytes ? [bytes.buffer as ArrayBuffer] : []))
+    reply({ id, results }, buffers)
   }
 
-  async #run(job: Job, onBytes: (count: number) => void): Promise<Outcome> {
-    const { work, format, content } = job
+  async #run(job: Job, onBytes: (count: number) => void): Promise<JobResult> {
+    let { work } = job
     let wasm: Wasm | undefined
     let task: Task | undefined
     try {
-      const resume =
-        work.kind === 'digest' && work.resume && (await this.#isIntact(content, work.resume)) && work.resume
+      if (work.kind === 'digest' && work.resume && !(await this.#wasOnlyAppendedTo(job.content, work.resume))) {
+        work = { ...work, resume: null }
+      }
       wasm = this.#instance()
-      task =
-        work.kind === 'digest'
-          ? wasm.Task.digest(work.path, format, resume || null)
-          : wasm.Task.rows(format, work.selector, work.query)
-      if (content.kind === 'path') this.#files?.feed(wasm, task, content.path, job.size, onBytes)
-      else if (content.kind === 'blob') await task.feedBlob(content.blob, onBytes)
-      else await this.#feedStream(task, content.chunks(), onBytes)
+      task = startTask(wasm, work)
+      await this.#feed(wasm, task, job, onBytes)
       return { bytes: task.finish() }
     } catch (thrown) {
       const error = messageOf(thrown)
-      if (task && !(thrown instanceof WebAssembly.RuntimeError)) {
+      if (!(thrown instanceof WebAssembly.RuntimeError)) {
         try {
-          return { bytes: task.finish(error), error }
+          return task ? { bytes: task.finish(error), error } : { error }
         } catch {
           // The instance is broken after all.
         }
       }
       // A trap leaves the instance's memory in an unknown state.
       if (this.#wasm === wasm) this.#wasm = undefined
-      return { error }
+      // Rust ends in this instruction when it cannot get memory.
+      return { error: /unreachable/i.test(error) ? 'it is too large for the 4 GB that WebAssembly can use' : error }
     }
   }
 
@@ -107,33 +99,34 @@ export class Runner {
     return this.#wasm
   }
 
-  async #feedStream(task: Task, chunks: AsyncIterable<Uint8Array>, onBytes: (count: number) => void): Promise<void> {
-    for await (const chunk of chunks) {
+  async #feed(wasm: Wasm, task: Task, { content, size }: Job, onBytes: (count: number) => void): Promise<void> {
+    if (content.kind === 'path') return this.#files?.feed(wasm, task, content.path, size, onBytes)
+    if (content.kind === 'blob') return task.feedBlob(content.blob, onBytes)
+    for await (const chunk of between(content.chunks(), task.offset, task.end)) {
       if (this.#isStopped) return
       task.feed(chunk)
       onBytes(chunk.length)
     }
   }
 
-  async #isIntact(content: Content, { position }: Resume): Promise<boolean> {
-    for (const sample of position.samples) {
+  async #wasOnlyAppendedTo(content: Content, { position }: Resume): Promise<boolean> {
+    const checks = position.samples.map(async (sample) => {
       const bytes = await readRange(content, sample.offset, sample.length, this.#files)
-      if (!this.#instance().isUnchanged(sample, bytes)) return false
-    }
-    return true
+      return this.#instance().isUnchanged(sample, bytes)
+    })
+    return (await Promise.all(checks)).every(Boolean)
   }
 }
 
-export async function readRange(content: Content, offset: number, length: number, files?: Files): Promise<Uint8Array> {
-  if (content.kind === 'path') return files?.read(content.path, offset, length) ?? new Uint8Array()
-  if (content.kind === 'blob') return new Uint8Array(await content.blob.slice(offset, offset + length).arrayBuffer())
-  const bytes = new Uint8Array(length)
-  let passed = 0
-  for await (const chunk of content.chunks()) {
-    const wanted = chunk.subarray(Math.max(0, offset - passed), offset + length - passed)
-    if (wanted.length > 0) bytes.set(wanted, Math.max(0, passed - offset))
-    passed += chunk.length
-    if (passed >= offset + length) break
+function startTask({ Task }: Wasm, work: Work): Task {
+  switch (work.kind) {
+    case 'digest':
+      return Task.digest(work.path, work.format, work.resume)
+    case 'rows':
+      return Task.rows(work.file)
+    case 'body':
+      return Task.body(work.file, work.place)
+    case 'search':
+      return Task.search(work.file, work.text, work.hasPrefilter)
   }
-  return bytes
 }

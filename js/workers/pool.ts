@@ -1,6 +1,6 @@
 /** Spreads jobs over workers, in batches so that small files do not cost a message each. */
 
-import { type Job, type Outcome, type Reply, Runner } from './jobs.js'
+import { type Job, type JobResult, type Reply, Runner } from './jobs.js'
 import type { Platform, WorkerHandle } from './platform.js'
 
 /** Beyond this the disk or the link step is the limit, and each worker only costs memory. */
@@ -14,17 +14,17 @@ const LARGE_RESULT_BYTES = 16 << 20
 
 interface Pending {
   job: Job
-  resolve(outcome: Outcome): void
+  resolve(result: JobResult): void
   signal: AbortSignal | undefined
   /** It was in a worker that died. It runs by itself next, so that a second death names the culprit. */
-  isSuspect?: boolean
+  runsAlone?: boolean
 }
 
 interface Slot {
   handle: WorkerHandle
   batches: Map<number, { pending: Pending[]; bytesRead: number }>
   hasReplied: boolean
-  hasGrown?: boolean
+  hasLargeMemory?: boolean
 }
 
 export class Pool {
@@ -59,12 +59,12 @@ export class Pool {
     while (this.#workers.length < Math.min(count, this.#size()) && this.#spawn());
   }
 
-  /** Never rejects. A transcript that someone is waiting for goes before the digests in the queue. */
-  run(job: Job, signal?: AbortSignal): Promise<Outcome> {
+  /** Never rejects. An urgent job goes before the others in the queue. */
+  run(job: Job, isUrgent: boolean, signal?: AbortSignal): Promise<JobResult> {
     return new Promise((resolve) => {
       if (this.#isStopped) return resolve({ error: 'closed' })
       const queue = job.content.kind === this.#platform.workerContent ? this.#queues.worker : this.#queues.local
-      queue.add({ job, resolve, signal }, job.work.kind === 'rows')
+      queue.add({ job, resolve, signal }, isUrgent)
       if (this.#isScheduled) return
       this.#isScheduled = true
       queueMicrotask(() => this.#dispatch())
@@ -103,7 +103,7 @@ export class Pool {
   }
 
   #send(slot: Slot, queue: Queue): boolean {
-    const isAlone = queue.first?.isSuspect
+    const isAlone = queue.first?.runsAlone
     if (load(slot) >= (isAlone ? 1 : BATCHES_AHEAD)) return false
     const pending: Pending[] = []
     for (let bytes = 0; queue.first && bytes < BATCH_BYTES && pending.length < (isAlone ? 1 : BATCH_JOBS); ) {
@@ -111,7 +111,7 @@ export class Pool {
       queue.drop()
       if (next.signal?.aborted) next.resolve({ error: 'cancelled' })
       else pending.push(next)
-      bytes += next.job.size
+      bytes += bytesToRead(next.job)
     }
     const id = this.#nextId++
     slot.batches.set(id, { pending, bytesRead: 0 })
@@ -125,7 +125,7 @@ export class Pool {
       const handle = this.#platform.spawn(
         this.#module,
         (reply) => this.#receive(slot, reply),
-        (reason) => this.#bury(slot, reason),
+        (reason) => this.#onDeath(slot, reason),
       )
       const slot: Slot = { handle, batches: new Map(), hasReplied: false }
       handle.setBusy?.(false)
@@ -159,29 +159,29 @@ export class Pool {
       return
     }
     slot.batches.delete(reply.id)
-    slot.hasGrown ||= reply.outcomes.some(({ bytes }) => bytes && bytes.length > LARGE_RESULT_BYTES)
+    slot.hasLargeMemory ||= reply.results.some(({ bytes }) => bytes && bytes.length > LARGE_RESULT_BYTES)
     if (slot.batches.size === 0) {
       slot.handle.setBusy?.(false)
-      if (slot.hasGrown) this.#dismiss(slot)
+      if (slot.hasLargeMemory) this.#retire(slot)
     }
-    for (const [at, { resolve }] of batch.pending.entries()) resolve(reply.outcomes[at] ?? {})
+    for (const [at, { resolve }] of batch.pending.entries()) resolve(reply.results[at] ?? {})
     this.#dispatch()
   }
 
   /** False if it is no worker, or is gone already. */
-  #dismiss(slot: Slot): boolean {
+  #retire(slot: Slot): boolean {
     if (!this.#workers.includes(slot)) return false
     this.#workers = this.#workers.filter((other) => other !== slot)
     slot.handle.stop()
     return true
   }
 
-  #bury(slot: Slot, reason: string): void {
-    if (!this.#dismiss(slot)) return
+  #onDeath(slot: Slot, reason: string): void {
+    if (!this.#retire(slot)) return
     this.#canSpawn &&= slot.hasReplied
     for (const pending of [...slot.batches.values()].flatMap((batch) => batch.pending)) {
-      if (pending.isSuspect && slot.hasReplied) pending.resolve({ error: `the worker reading it stopped (${reason})` })
-      else this.#queues.worker.add({ ...pending, isSuspect: slot.hasReplied }, true)
+      if (pending.runsAlone && slot.hasReplied) pending.resolve({ error: `the worker reading it stopped (${reason})` })
+      else this.#queues.worker.add({ ...pending, runsAlone: slot.hasReplied }, true)
     }
     this.#dispatch()
   }
@@ -189,28 +189,34 @@ export class Pool {
 
 function load(slot: Slot): number {
   const [first] = slot.batches.values()
-  return first?.pending[0]?.isSuspect ? Number.POSITIVE_INFINITY : slot.batches.size
+  return first?.pending[0]?.runsAlone ? Number.POSITIVE_INFINITY : slot.batches.size
 }
 
-/** `Array.shift` takes linear time on a long array. */
+function bytesToRead({ work, size }: Job): number {
+  if (work.kind === 'body') return work.place.span?.length ?? size
+  return work.kind === 'digest' && work.resume ? Math.max(0, size - work.resume.position.offset) : size
+}
+
+/** First in, first out. The digests lie in two stacks, since `Array.shift` takes linear time on a long array. */
 class Queue {
+  #urgent: Pending[] = []
   #front: Pending[] = []
   #back: Pending[] = []
 
   get first(): Pending | undefined {
     if (this.#front.length === 0) [this.#front, this.#back] = [this.#back.reverse(), this.#front]
-    return this.#front.at(-1)
+    return this.#urgent[0] ?? this.#front.at(-1)
   }
 
   add(pending: Pending, isUrgent: boolean): void {
-    ;(isUrgent ? this.#front : this.#back).push(pending)
+    ;(isUrgent ? this.#urgent : this.#back).push(pending)
   }
 
   drop(): void {
-    this.#front.pop()
+    if (!this.#urgent.shift()) this.#front.pop()
   }
 
   drain(): Pending[] {
-    return this.#front.splice(0).concat(this.#back.splice(0))
+    return [this.#urgent, this.#front, this.#back].flatMap((list) => list.splice(0))
   }
 }

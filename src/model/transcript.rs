@@ -60,12 +60,18 @@ model! {
 
     /// A row that holds the text searched for.
     pub struct SearchHit {
+        /// The session.
+        pub session_id: String,
         /// Whose transcript.
         pub agent_id: String,
         /// The row.
         pub row_id: String,
         /// The row's kind.
         pub kind: RowKind,
+        /// For a tool row: the tool's name.
+        pub tool: Option<String>,
+        /// The row's time.
+        pub timestamp: Option<Timestamp>,
         /// Some text before the match.
         pub before: String,
         /// The match, as written.

@@ -22,6 +22,8 @@ pub enum Damage {
     Comment,
     UnknownRecord,
     Pending,
+    NotALog,
+    Archive,
 }
 
 impl Damage {
@@ -43,6 +45,14 @@ impl Damage {
             Self::Comment => ("comment-line", Info, "A comment line was passed over."),
             Self::UnknownRecord => ("unknown-record", Info, "A record of an unknown type was passed over."),
             Self::Pending => ("pending-line", Info, "The last line is not finished; it is read once it is whole."),
+            Self::NotALog => {
+                ("not-a-log", Info, "It does not begin like a log of any known program; it was passed over.")
+            }
+            Self::Archive => (
+                "unopened-archive",
+                Warning,
+                "An archive inside a folder is not opened. If it holds logs, unpack it, or give a zip by itself.",
+            ),
         }
     }
 }
@@ -64,6 +74,11 @@ pub struct Tally {
 impl Tally {
     pub fn note(&mut self, damage: Damage, line: u64) {
         self.merge(damage, 1, &[line]);
+    }
+
+    /// For what is about the whole file.
+    pub fn note_file(&mut self, damage: Damage) {
+        self.merge(damage, 1, &[]);
     }
 
     fn merge(&mut self, damage: Damage, count: u64, lines: &[u64]) {

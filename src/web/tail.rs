@@ -11,7 +11,7 @@ pub fn tail_sizes() -> Vec<f64> {
 }
 
 /// Null if this end of a transcript does not tell.
-#[wasm_bindgen(js_name = currentContext)]
+#[wasm_bindgen(js_name = currentContext, unchecked_return_type = "Model.CurrentContext | null")]
 pub fn current_context(end: &[u8], is_whole: bool) -> Result<JsValue, JsValue> {
     to_js(&tail::current(&tail::activity(&tail::facts(end, is_whole))))
 }

@@ -2,8 +2,8 @@
 
 use super::engine::Engine;
 use super::folder::{list_folder, open_file};
-use super::task::{Task, row_body};
-use super::{blob, choose};
+use super::task::Task;
+use super::{blob, choose, to_js};
 use crate::model::{Report, Session};
 use js_sys::{Array, Function, JSON, Reflect, Uint8Array};
 use serde_json::{Value, json};
@@ -110,7 +110,9 @@ async fn streams_a_blob_in_bounded_chunks_with_either_reader() {
 
 #[wasm_bindgen_test]
 fn chooses_only_projects_in_the_home_folder() {
-    let choices = choose(".claude", "settings.json\0history.jsonl\0projects/\0todos/\0", None).unwrap();
+    let names = [("settings.json", false), ("history.jsonl", false), ("projects", true), ("todos", true)];
+    let listing = names.map(|(name, is_folder)| json!({ "name": name, "isFolder": is_folder }));
+    let choices = choose(".claude", to_js(&listing).unwrap(), None).unwrap();
     assert_eq!(plain(&choices), json!([{ "index": 2, "format": null, "group": null }]));
 }
 
@@ -123,7 +125,7 @@ async fn a_growing_blob_becomes_a_session_with_only_its_new_bytes_read() {
             Task::digest("shop/s1.jsonl".into(), claude(), engine.resume("shop/s1.jsonl".into()).unwrap()).unwrap();
         assert_eq!(task.offset(), skipped as f64);
         task.feed_blob(blob_of(text.as_bytes()), Function::new_no_args("")).await.unwrap();
-        engine.add(task.finish(None));
+        engine.add(task.finish(None).unwrap()).unwrap();
         assert_eq!(engine.link(f64::INFINITY), ["s1"]);
         let session: Session = serde_json::from_slice(&engine.session_json("s1").unwrap().to_vec()).unwrap();
         assert_eq!((session.usage.requests, session.usage.output_tokens), (requests, 3 * requests));
@@ -136,13 +138,18 @@ async fn a_growing_blob_becomes_a_session_with_only_its_new_bytes_read() {
 #[wasm_bindgen_test]
 fn a_body_is_given_only_while_its_record_is_still_there() {
     let line = response(1, "Hello");
-    let mut task = Task::rows(claude(), "main:", None);
-    task.feed(&line.as_bytes().into());
-    let listing: Value = serde_json::from_slice(&task.finish(None)).unwrap();
-    let body = |line: &str| {
-        let pieces = JSON::parse(&listing["pieces"][0].to_string()).unwrap();
-        plain(&row_body(claude(), pieces, vec![line.as_bytes().into()]).unwrap())
+    let run = |mut task: Task, line: &str| -> Value {
+        task.feed(&line.as_bytes().into());
+        serde_json::from_slice(&task.finish(None).unwrap()).unwrap()
     };
+    let mut engine = Engine::new();
+    let mut digest = Task::digest("shop/s1.jsonl".into(), claude(), JsValue::NULL).unwrap();
+    digest.feed(&line.as_bytes().into());
+    engine.add(digest.finish(None).unwrap()).unwrap();
+    engine.link(f64::INFINITY);
+    let file = Array::from(&engine.transcript_files("s1", None).unwrap()).get(0);
+    let place = to_js(&run(Task::rows(file.clone()).unwrap(), &line)["places"][0]).unwrap();
+    let body = |line: &str| run(Task::body(file.clone(), place.clone()).unwrap(), line);
     assert_eq!(body(&line)["parts"], json!([{ "type": "markdown", "text": "Hello" }]));
     assert_eq!(body(&response(2, "Other")), Value::Null);
 }

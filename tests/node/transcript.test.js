@@ -2,9 +2,9 @@ import assert from 'node:assert/strict'
 import { appendFileSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
 import { agentOf, opened, projects, scratch, shopSession } from '../support/node.js'
-import { session } from '../../www/demo/transcript.js'
 
 async function all(hits) {
   const found = []

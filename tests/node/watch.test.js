@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict'
-import fs, { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
-import { syncBuiltinESMExports } from 'node:module'
+import { appendFileSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { isDeepStrictEqual } from 'node:util'
-import { Worker } from 'node:worker_threads'
 import { parse } from 'sidetrace'
+import { filesOf, session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
 import { agentOf, opened, projects, scratch, shopSession, startCli, until } from '../support/node.js'
-import { filesOf, session } from '../../www/demo/transcript.js'
 
 const withoutLive = (report) => JSON.parse(JSON.stringify(report, (key, value) => (key === 'isLive' ? false : value)))
 
@@ -92,24 +90,31 @@ test('a file that shrinks, is rewritten or is deleted starts over', async (t) =>
   assert.deepEqual(library.sessions, [])
 })
 
-test('an idle poll reads nothing, and a poll after an append reads from where it was', async (t) => {
-  const main = shopSession()
-  const folder = projects(t, main)
-  const library = await watched(t, folder)
-  const sent = t.mock.method(Worker.prototype, 'postMessage').mock
-  const stats = t.mock.method(fs, 'statSync').mock
-  syncBuiltinESMExports()
-  await until(() => stats.callCount() >= 15)
-  assert.equal(sent.callCount(), 0)
+test('a file that has not changed is not read again, and one that has grown is read from where it was', async (t) => {
+  const [main, other] = [shopSession().tool('Read', {}, { result: 'long '.repeat(1000) }), session().prompt('Go')]
+  const folder = projects(t, main, other)
+  const path = join(folder, main.path)
+  const outputTokens = (library) => library.sessions.find(({ id }) => id === main.sessionId).usage.outputTokens
+  utimesSync(path, 1e9, 1e9)
+  const library = await opened(t, folder)
+  const before = outputTokens(library)
 
-  const size = Buffer.byteLength(main.files()[main.path])
-  writeFolder(folder, main.say('More').files())
-  await until(() => library.sessions[0].usage.requests === 9)
-  const jobs = sent.calls.flatMap((call) => call.arguments[0].jobs)
-  assert.deepEqual(
-    jobs.map((job) => job.work.resume.position.offset),
-    [size],
-  )
+  // A change to the middle that shows in neither size nor time is seen only by reading those bytes again.
+  const lines = readFileSync(path, 'utf8').split('\n')
+  const at = lines.findIndex((line) => line.includes('"Done."'))
+  writeFileSync(path, lines.with(at, lines[at].replace('"output_tokens":', '"output_tokenz":')).join('\n'))
+  utimesSync(path, 1e9, 1e9)
+  library.watch()
+  for (const requests of [1, 2]) {
+    writeFolder(folder, other.say('Still here.').files())
+    await until(() => library.sessions.find(({ id }) => id === other.sessionId).usage.requests === requests)
+  }
+  assert.equal(outputTokens(library), before)
+
+  appendFileSync(path, `${main.say('More').lines.at(-1)}\n`)
+  const added = JSON.parse(main.lines.at(-1)).message.usage.output_tokens
+  await until(() => outputTokens(library) === before + added)
+  assert.ok(outputTokens(await parse(folder)) < before + added)
 })
 
 test('an old session among many is noticed when it is resumed', async (t) => {
