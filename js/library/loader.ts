@@ -2,14 +2,12 @@
 
 import type { Progress } from '../api.js'
 import type { Top } from '../input/capture.js'
-import type { Outcome, Work } from '../workers/jobs.js'
 import type { Platform } from '../workers/platform.js'
 import type { Pool } from '../workers/pool.js'
+import { runOnFile } from '../workers/run.js'
 import { type Group, type LogFile, MAX_FILES, modified, openFile, tooManyFiles, Walker } from '../input/walk.js'
 import type { Engine, Wasm } from '../wasm/bindings.js'
 
-/** A browser refuses to read a file that has changed since it was opened, and a running session changes often. */
-const ATTEMPTS = 4
 const PROGRESS_MS = 100
 
 /** What the parts of an open library share. */
@@ -94,15 +92,18 @@ export class Loader {
 
   /** Adds the files together, so that a session is never seen half read. Those that `hasGrown` go on where they were. */
   async read(files: LogFile[], hasGrown?: (file: LogFile) => boolean, onRead?: (size: number) => void): Promise<void> {
-    const { engine, wasm, signal } = this.#context
+    const { engine, wasm, pool, signal } = this.#context
     const digest = async (file: LogFile) => {
       const resume = hasGrown?.(file) ? engine.resume(file.path) : null
       const size = sizeOf(file)
-      const { bytes, error } = await this.run(file, { kind: 'digest', path: file.path, resume }, signal)
+      const work = { kind: 'digest', path: file.path, format: file.format, resume } as const
+      const { bytes, error, isBusy } = await runOnFile(pool, file, work, signal)
       onRead?.(size)
-      return bytes ?? wasm.Task.digest(file.path, file.format, resume).finish(error)
+      // What was read of it before stays until the next poll.
+      if (isBusy && this.files.has(file.path)) return []
+      return [bytes ?? wasm.Task.digest(file.path, file.format, resume).finish(error)]
     }
-    const digests = await Promise.all(files.map(digest))
+    const digests = (await Promise.all(files.map(digest))).flat()
     signal.throwIfAborted()
     for (const digest of digests) engine.add(digest)
     for (const file of files) this.files.set(file.path, file)
@@ -114,20 +115,6 @@ export class Loader {
       this.files.delete(path)
       this.#context.engine.remove(path)
       this.#onChange()
-    }
-  }
-
-  /** Opens the file again after a failure, where that can help. */
-  async run(file: LogFile, work: Work, signal: AbortSignal): Promise<Outcome> {
-    for (let attempt = 1; ; attempt++) {
-      const { state = { error: 'it was not opened' }, format, node } = file
-      const outcome: Outcome =
-        'error' in state
-          ? state
-          : await this.#context.pool.run({ work, format, content: state.content, size: state.size }, signal)
-      signal.throwIfAborted()
-      if (outcome.error === undefined || attempt === (node.isLive ? ATTEMPTS : 2)) return outcome
-      await openFile(file)
     }
   }
 }

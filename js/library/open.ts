@@ -6,6 +6,7 @@ import { type Context, Loader } from './loader.js'
 import type { Report, Session, Settings } from '../model.js'
 import type { Platform } from '../workers/platform.js'
 import { Pool } from '../workers/pool.js'
+import { Searcher } from './search.js'
 import { Sessions } from './sessions.js'
 import { embedReport } from './share.js'
 import { Transcripts } from './transcript.js'
@@ -18,6 +19,7 @@ const FORMATS: readonly ExportFormat[] = ['json', 'html', 'agents-csv', 'skills-
 export interface Parts extends Context {
   sessions: Sessions
   transcripts: Transcripts
+  searcher: Searcher
   watcher: Watcher
 }
 
@@ -57,7 +59,8 @@ export async function start(platform: Platform, input: Input, options: Options, 
     const changed = sessions.changed.bind(sessions)
     const loader = new Loader(context, changed)
     const transcripts = new Transcripts(context, loader)
-    const parts = { ...context, sessions, transcripts, watcher: new Watcher(context, loader, changed) }
+    const searcher = new Searcher(context, loader)
+    const parts = { ...context, sessions, transcripts, searcher, watcher: new Watcher(context, loader, changed) }
     const ready = load(loader, parts, options, closer)
     return { library: createLibrary(parts, ready, closer), sessions }
   } catch (error) {
@@ -99,7 +102,7 @@ function dayNamer(timeZone: string | undefined): (time: number) => string {
 }
 
 function createLibrary(held: Parts | undefined, ready: Promise<void>, closer: AbortController): Library {
-  const canWatch = held?.tops.some((top) => top.nodes.some((node) => node.isLive)) ?? false
+  const canWatch = held?.tops.some((top) => top.nodes.some((node) => node.canReopen)) ?? false
   let lastSessions: readonly Session[] = []
   let watchers = 0
   // Nobody has to await it: a caller may only subscribe, or close early.
@@ -173,18 +176,7 @@ function createLibrary(held: Parts | undefined, ready: Promise<void>, closer: Ab
       until(options?.signal, (signal) => parts().transcripts.open(sessionId, agentId, signal)),
 
     async *search(sessionId, text, options) {
-      const session = parts().sessions.get(sessionId)
-      if (!session) throw new SidetraceError('not-found', `There is no session ${sessionId}.`)
-      for (const { id: agentId, files } of text === '' ? [] : session.agents) {
-        if (files.length === 0) continue
-        const listings = await until(options?.signal, (signal) =>
-          parts().transcripts.list(sessionId, agentId, text, signal),
-        )
-        for (const hit of new Map(listings.flatMap(({ hits }) => hits).map((hit) => [hit.rowId, hit])).values()) {
-          options?.signal?.throwIfAborted()
-          yield { ...hit, agentId }
-        }
-      }
+      yield* parts().searcher.inSession(sessionId, text, options?.signal)
     },
 
     export(format, { sessionIds, includeText = format !== 'html', page } = {}) {

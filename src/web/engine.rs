@@ -34,7 +34,7 @@ impl Engine {
 
     pub fn add(&mut self, digest: Vec<u8>) -> Result<(), JsError> {
         make_room();
-        self.library.add(Digest::from_bytes(digest).ok_or_else(|| JsError::new("a digest is damaged"))?);
+        self.library.add(Digest::decode(digest)?);
         Ok(())
     }
 
@@ -58,6 +58,7 @@ impl Engine {
         self.library.set_live(paths);
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Boundary.Resume | null")]
     pub fn resume(&self, path: String) -> Result<JsValue, JsValue> {
         to_js(&self.library.resume(&LogFile { path, format: 0 }))
     }
@@ -113,11 +114,5 @@ impl Engine {
             day.ok().and_then(|day| day.as_string()).unwrap_or_default()
         };
         to_js(&overview(&self.library.sessions(ids.as_deref()), &mut day_of))
-    }
-
-    /// The format and the source of each file of an agent's transcript. Null if there is no such agent.
-    #[wasm_bindgen(unchecked_return_type = "[number, Boundary.Source][] | null")]
-    pub fn sources(&self, session_id: &str, agent_id: &str) -> Result<JsValue, JsValue> {
-        to_js(&self.library.sources(session_id, agent_id))
     }
 }
