@@ -11,11 +11,6 @@ export function instantiate(module: WebAssembly.Module): Wasm {
   return { ...bindings, memory: bindings.initSync({ module }).memory }
 }
 
-/** A listing as the wasm takes it. */
-export function joinNames(entries: readonly { name: string; isFolder: boolean }[]): string {
-  return entries.map(({ name, isFolder }) => (isFolder ? `${name}/\0` : `${name}\0`)).join('')
-}
-
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true })
 
 export const decode = (bytes: Uint8Array): string => decoder.decode(bytes)

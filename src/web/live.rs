@@ -1,6 +1,6 @@
 //! The hook and the status line.
 
-use super::{entries, read_settings, to_js};
+use super::{from_js, read_settings, to_js};
 use crate::format::Entry;
 use crate::live::state;
 use crate::live::statusline::{self, Environment, FileEnd};
@@ -40,7 +40,7 @@ extern "C" {
 
 impl statusline::Disk for Disk {
     fn list(&self, folder: &str) -> Vec<Entry> {
-        entries(Disk::list(self, folder)).unwrap_or_default()
+        from_js(Disk::list(self, folder)).unwrap_or_default()
     }
 
     fn end(&self, path: &str, bytes: u64) -> Option<FileEnd> {

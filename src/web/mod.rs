@@ -39,19 +39,10 @@ fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
 
 fn read_settings(settings: JsValue) -> Result<Settings, JsValue> {
     // By way of a tree, because serde-wasm-bindgen asks an object only for known keys and would miss a misspelt one.
-    let tree: serde_json::Value = match settings.as_string() {
-        Some(json) => serde_json::from_str(&json).map_err(JsError::from)?,
-        None => from_js(settings)?,
-    };
+    let tree: serde_json::Value = from_js(settings)?;
     let settings: Settings = serde_json::from_value(tree).map_err(JsError::from)?;
     settings.check().map_err(|reason| JsError::new(&reason))?;
     Ok(settings)
-}
-
-fn entries(listing: JsValue) -> Result<Vec<Entry>, JsValue> {
-    let Some(names) = listing.as_string() else { return from_js(listing) };
-    let entry = |name: &str| Entry { name: name.trim_end_matches('/').to_owned(), is_folder: name.ends_with('/') };
-    Ok(names.split_terminator('\0').map(entry).collect())
 }
 
 /// Which entries of a folder to open.
@@ -61,5 +52,5 @@ pub fn choose(
     #[wasm_bindgen(unchecked_param_type = "Boundary.Entry[]")] listing: JsValue,
     owner: Option<usize>,
 ) -> Result<JsValue, JsValue> {
-    to_js(&crate::formats::choose(&Folder { path, entries: &entries(listing)? }, owner))
+    to_js(&crate::formats::choose(&Folder { path, entries: &from_js::<Vec<Entry>>(listing)? }, owner))
 }
