@@ -1,4 +1,4 @@
-/** Finds Chromium and its driver for the tests, and installs them where they are missing. */
+/** Finds the browsers and drivers for the tests, and installs them where they are missing. */
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -35,13 +35,13 @@ function find() {
 }
 
 /** Installs packages of the system, where that needs no password. Whether it succeeded. */
-export function installSystemPackages(byManager) {
+function installSystemPackages(byManager) {
   const manager = Object.keys(byManager).find((name) => findOnPath([name]))
   if (!manager) return false
   const prefix = [...(process.getuid() === 0 ? [] : ['sudo', '-n']), 'env', 'DEBIAN_FRONTEND=noninteractive', manager]
   const asRoot = (...args) =>
     attempt(prefix[0], [...prefix.slice(1), ...args], { stdio: ['ignore', 'ignore', 2], timeout: 900_000 })
-  say(`installing ${byManager[manager].join(' and ')} with ${manager}`)
+  say(`installing ${byManager[manager].join(', ')} with ${manager}`)
   if (manager === 'apt-get') asRoot('update', '-qq')
   return asRoot('install', '-y', '-q', ...byManager[manager])
 }
@@ -71,4 +71,23 @@ export function ensureBrowser() {
   if (!find() && !output('snap', ['version'])) installSystemPackages(SYSTEM_PACKAGES)
   if (!find()) download()
   return find() ?? fail(INSTALL_BY_HAND)
+}
+
+const OTHER_ENGINE_PACKAGES = ['firefox-esr', 'webkit2gtk-driver', 'xvfb', 'xauth']
+
+/** Whether Firefox and WebKit are there for their smoke tests. */
+export function hasOtherEngines() {
+  const commands = {
+    SIDETRACE_FIREFOX: ['firefox-esr', 'firefox'],
+    SIDETRACE_WEBKIT_DRIVER: ['WebKitWebDriver'],
+    SIDETRACE_XVFB_RUN: ['xvfb-run'],
+  }
+  return Object.entries(commands).every(([variable, names]) => process.env[variable] || findOnPath(names))
+}
+
+export function ensureOtherEngines() {
+  // Ubuntu has no firefox-esr, so it is asked for only where there is no Firefox.
+  const packages = OTHER_ENGINE_PACKAGES.filter((name) => name !== 'firefox-esr' || !findOnPath(['firefox']))
+  if (!hasOtherEngines()) installSystemPackages({ 'apt-get': packages })
+  if (!hasOtherEngines()) fail(`the engines tests need Debian's ${packages.join(', ')}, or their like.`)
 }

@@ -1,10 +1,11 @@
-/** Installs tools ahead of their use, so that commands which run side by side do not both try: `rust`, `browser`. */
+/** Installs tools ahead of their use, so that commands which run side by side do not both try: `rust`, `browsers`. */
 
-import { ensureBrowser } from './browser.js'
+import { ensureBrowser, ensureOtherEngines } from './browser.js'
 import { ensurePackages, ensureRust } from './tools.js'
 
 if (process.argv.includes('rust')) ensureRust()
-if (process.argv.includes('browser')) {
+if (process.argv.includes('browsers')) {
   ensurePackages()
   ensureBrowser()
+  ensureOtherEngines()
 }

@@ -3,7 +3,7 @@
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { ensureBrowser } from './browser.js'
+import { ensureBrowser, ensureOtherEngines, hasOtherEngines } from './browser.js'
 import { buildAll } from './build.js'
 import { fail, output, root, run, runPackage, say } from './run.js'
 import { cache, ensureRust, WASM_TARGET } from './tools.js'
@@ -51,13 +51,22 @@ const PARTS = {
   wasm: wasmTests,
   node: () => nodeTests('tests/node'),
   browser: () => runPackage('@playwright/test/cli.js', ['test'], scratchEnv()),
+  engines: () => nodeTests('tests/engines'),
   package: () => nodeTests('tests/package'),
 }
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
+/** Firefox and WebKit are large, so they are installed only if their part is asked for by name. */
+function usualParts() {
+  if (hasOtherEngines()) return Object.keys(PARTS)
+  say('leaving out the Firefox and WebKit smoke tests; `npm test -- engines` installs those and runs them')
+  return Object.keys(PARTS).filter((part) => part !== 'engines')
+}
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : usualParts()
 if (chosen.some((part) => !(part in PARTS))) fail(`the parts are: ${Object.keys(PARTS).join(' ')}`)
 // Before the build, so that nobody waits for minutes to hear that a browser is missing.
 const { browser = '', driver = '' } = chosen.some((part) => part !== 'rust' && part !== 'node') ? ensureBrowser() : {}
+if (chosen.includes('engines')) ensureOtherEngines()
 ensureRust()
 if (chosen.some((part) => part !== 'rust' && part !== 'wasm')) await buildAll()
 for (const part of chosen) {
