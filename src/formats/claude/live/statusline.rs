@@ -216,7 +216,7 @@ pub fn status_line(input: &str, environment: &Environment) -> Option<StatusLine>
         transcripts.entry(hook.agent.to_owned()).or_insert_with(|| hook.transcript_path.to_owned());
     }
 
-    let prices = Prices::only_windows();
+    let prices = Prices::default();
     let mut line = StatusLine { main: payload.gauge(payload.tokens, environment.settings), ..StatusLine::default() };
     for (id, path) in transcripts.into_iter().filter(|(id, _)| helper_type(id).is_none()) {
         let hooks: Vec<_> = hooks.iter().copied().filter(|hook| hook.agent == id).collect();
@@ -289,7 +289,7 @@ pub fn gate(input: &str, environment: &Environment) -> Option<String> {
     let mut evidence = activity.windows.clone();
     evidence.extend(payload.window.map(|tokens| WindowEvidence { model: "", tokens, source: WindowSource::Hook }));
     let model = current.model.as_deref().unwrap_or(payload.model);
-    let window = window_of(model, 0, &evidence, environment.settings, &Prices::only_windows());
+    let window = window_of(model, 0, &evidence, environment.settings, &Prices::default());
     // A request that the assumed window cannot hold disproves it.
     let window = window.filter(|(size, source)| !source.is_assumed() || tokens <= Some(*size));
     let gauge =
