@@ -11,7 +11,6 @@ pub mod rows;
 
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{Digester, Folder, Format, Home, Program, Recognition, Store, Want};
-use crate::scan::Records;
 use paths::FileKind;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use read::record::Record;
@@ -67,10 +66,6 @@ impl Format for Claude {
 
     fn store(&self) -> Box<dyn Store> {
         Box::<link::store::Files>::default()
-    }
-
-    fn rows(&self, selector: &str, emit: crate::format::Emit) -> Box<dyn Records> {
-        Box::new(rows::Rows::new(Vec::from_iter(crate::scan::non_empty(selector)).as_slice(), emit))
     }
 
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {
