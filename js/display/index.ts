@@ -2,6 +2,5 @@
 
 export * from './names.js'
 export * from './numbers.js'
-export * from './profile.js'
 export * from './times.js'
 export * from './titles.js'
