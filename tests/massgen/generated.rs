@@ -7,8 +7,11 @@ use serde_json::json;
 const PEERS: [&str; 2] = ["a", "b"];
 
 pub fn files(random: &mut Rng) -> Vec<(String, Vec<u8>)> {
-    let files = (0..random.u32(1..3)).flat_map(|number| run(random, 1000 * number));
-    files.map(|(path, text)| (path, text.into_bytes())).collect()
+    let mut files: Files = (0..random.u32(1..3)).flat_map(|number| run(random, 1000 * number)).collect();
+    if random.bool() {
+        files.extend(file("saved/monday.jsonl", Attempt::new(5000, &[("a", 1)]).spawn(5010, "a", "x", "error").events));
+    }
+    files.into_iter().map(|(path, text)| (path, text.into_bytes())).collect()
 }
 
 fn run(random: &mut Rng, start: u32) -> Files {
