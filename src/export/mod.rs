@@ -69,12 +69,6 @@ pub fn export(
 trait Sessions<'a>: ExactSizeIterator<Item = Cow<'a, Session>> {}
 impl<'a, T: ExactSizeIterator<Item = Cow<'a, Session>>> Sessions<'a> for T {}
 
-/// Appends a value's JSON.
-pub fn write_json(out: &mut Vec<u8>, value: &impl Serialize) {
-    // Writing to memory cannot fail.
-    let _ = serde_json::to_writer(out, value);
-}
-
 /// The JSON of a report, before and after the inside of its list of sessions.
 pub fn json_frame(summary: &Report) -> (Vec<u8>, Vec<u8>) {
     let mut head = serde_json::to_vec(summary).unwrap_or_default();

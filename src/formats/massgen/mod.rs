@@ -28,7 +28,7 @@ use crate::format::draft::SessionDraft;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{Digester, Folder, Format, Program, Recognition, Store, Want, file_name};
 use crate::model::Diagnostic;
-use crate::scan::{Node, Records, Shape};
+use crate::scan::{Node, Shape};
 use paths::FileKind;
 use std::rc::Rc;
 
@@ -75,16 +75,10 @@ impl Format for Massgen {
         walk::wants(folder, is_owner)
     }
 
-    fn claims(&self, path: &str, start: &[u8]) -> bool {
-        // The time comes first in an event, and its type second.
-        let is_event =
-            start.starts_with(br#"{"timestamp":"#) && memchr::memmem::find(start, br#""event_type""#).is_some();
-        is_event && FileKind::of(path) == Some(FileKind::Events)
-    }
-
     fn recognises(&self, path: &str, start: &str) -> Recognition {
+        let is_event = |first: Node| first.get("timestamp").and(first.get("event_type")).is_some();
         match FileKind::of(path) {
-            _ if self.claims(path, start.as_bytes()) => Recognition::ByContent,
+            Some(FileKind::Events) if Node::from_cut_json(start).is_some_and(is_event) => Recognition::ByContent,
             Some(FileKind::Events) if file_name(path) != "events.jsonl" => Recognition::No,
             Some(_) => Recognition::ByPath,
             None => Recognition::No,
@@ -102,8 +96,8 @@ impl Format for Massgen {
         Box::<FileStore<Massgen>>::default()
     }
 
-    fn rows(&self, selector: &str, emit: Emit) -> Box<dyn Records> {
-        Box::new(rows::Rows::new(crate::scan::non_empty(selector).as_slice(), emit))
+    fn splits_text(&self) -> bool {
+        true
     }
 
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {
