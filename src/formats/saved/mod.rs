@@ -3,7 +3,7 @@
 use crate::format::draft::SessionDraft;
 use crate::format::{Digester, Folder, Format, Recognition, Store, Want, without_suffix};
 use crate::model::{Diagnostic, Report, SCHEMA_VERSION};
-use crate::scan::{Json, Reference, document_text};
+use crate::scan::{Json, Reference};
 use std::collections::BTreeMap;
 
 const MAX_BYTES: usize = 1 << 30;
@@ -26,17 +26,14 @@ impl Format for Saved {
         folder.entries.iter().map(|entry| if entry.is_folder { Want::No } else { want(&entry.name) }).collect()
     }
 
-    fn claims(&self, path: &str, start: &[u8]) -> bool {
-        // `cost` comes first once a tool has sorted the keys.
-        without_suffix(path, ".jsonl").is_none()
-            && matches!(document_text(start).split('"').nth(1), Some("schemaVersion" | "cost"))
-    }
-
     fn recognises(&self, path: &str, start: &str) -> Recognition {
-        match () {
-            () if self.claims(path, start.as_bytes()) => Recognition::ByContent,
-            () if is_page(path) => Recognition::ByPath,
-            () => Recognition::No,
+        // `cost` comes first once a tool has sorted the keys.
+        if without_suffix(path, ".jsonl").is_none() && matches!(start.split('"').nth(1), Some("schemaVersion" | "cost")) {
+            Recognition::ByContent
+        } else if is_page(path) {
+            Recognition::ByPath
+        } else {
+            Recognition::No
         }
     }
 
