@@ -325,6 +325,28 @@ export type Price = {
   cacheWrite1h?: number,
 };
 
+/** An agent program whose logs can be read. */
+export type Program = {
+  /** The `format` of its sessions. */
+  id: string,
+  /** Such as `Claude Code`. */
+  name: string,
+  /** The folder that it keeps its files in, such as `.claude`. */
+  folder: string,
+  /** Where the logs are inside that, such as `projects`. */
+  logs: string,
+  /** Null if the folder is in each project, and not in the user's home. */
+  home: ProgramHome | null,
+  /** With `{id}` for the session's id. */
+  resumeCommand: string | null,
+};
+
+/** The environment variable that moves a program's folder. */
+export type ProgramHome = { variable: string,
+  /** It names the folder's parent, in place of the user's home. Otherwise it names the folder itself. */
+  isParent: boolean,
+};
+
 /** Everything found in one drop. */
 export type Report = {
   /** The version of this JSON. */

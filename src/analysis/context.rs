@@ -42,7 +42,7 @@ pub fn window_of(
         return Some((it.tokens, it.source));
     }
     let usual = prices.window(model)?;
-    let larger = prices.window_holding(peak).filter(|_| peak > usual);
+    let larger = prices.smallest_window(model, peak).filter(|_| peak > usual);
     Some(larger.map_or((usual, WindowSource::ModelTable), |tokens| (tokens, WindowSource::LargerRequest)))
 }
 
@@ -62,8 +62,9 @@ fn own_window(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Optio
     let by_same_model = |after: usize| draft.requests[..after].last().is_none_or(|request| request.model == peak.model);
     let automatic = draft.compactions.iter().filter(|(after, it)| it.is_automatic && by_same_model(*after));
     let compacted_at = automatic.filter_map(|(_, it)| it.tokens_before).max().filter(|_| source.is_assumed());
-    let corrected = compacted_at
-        .and_then(|size| prices.window_holding(peak_tokens.max((size as f64 / COMPACTION_OVERSHOOT) as u64)));
+    let corrected = compacted_at.and_then(|size| {
+        prices.smallest_window(peak.model, peak_tokens.max((size as f64 / COMPACTION_OVERSHOOT) as u64))
+    });
     Some(corrected.map_or((tokens, source), |tokens| (tokens, WindowSource::Compaction)))
 }
 

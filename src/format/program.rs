@@ -2,17 +2,20 @@
 
 use serde::Serialize;
 
+/// An agent program whose logs can be read.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Program {
     /// The `format` of its sessions.
     pub id: &'static str,
+    /// Such as `Claude Code`.
     pub name: &'static str,
     /// The folder that it keeps its files in, such as `.claude`.
     pub folder: &'static str,
     /// Where the logs are inside that, such as `projects`.
     pub logs: &'static str,
-    /// `None` if the folder is in each project, and not in the user's home.
+    /// Null if the folder is in each project, and not in the user's home.
     pub home: Option<Home>,
     /// With `{id}` for the session's id.
     pub resume_command: Option<&'static str>,
@@ -20,7 +23,8 @@ pub struct Program {
 
 /// The environment variable that moves a program's folder.
 #[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename = "ProgramHome", rename_all = "camelCase")]
 pub struct Home {
     pub variable: &'static str,
     /// It names the folder's parent, in place of the user's home. Otherwise it names the folder itself.

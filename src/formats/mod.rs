@@ -3,6 +3,8 @@
 pub mod claude;
 mod massgen;
 mod saved;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod typescript;
 
 use crate::format::{Entry, Folder, Format, Program, Recognition, Want};
 use serde::Serialize;

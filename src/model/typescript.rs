@@ -1,6 +1,5 @@
-//! Generates `js/model.ts`, and fails when that has drifted from the model.
+//! Writes Rust types as TypeScript, for the tests that generate the package's types.
 
-use super::*;
 use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -55,9 +54,4 @@ pub fn check_file(name: &str, expected: String) {
     }
     let found = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
     assert!(found == expected, "{name} has drifted from src/: run `UPDATE_SNAPSHOTS=1 cargo test typescript`");
-}
-
-#[test]
-fn typescript_types_are_current() {
-    check_file("js/model.ts", declarations::<(Report, Overview, Settings, Row, RowBody, SearchHit, CurrentContext)>());
 }

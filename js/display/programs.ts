@@ -1,0 +1,26 @@
+// Generated from src/formats by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.
+
+import type { Program } from '../model.js'
+
+/** The programs whose logs can be read. */
+export const programs: readonly Program[] = [
+  {
+    "id": "claude-code",
+    "name": "Claude Code",
+    "folder": ".claude",
+    "logs": "projects",
+    "home": {
+      "variable": "CLAUDE_CONFIG_DIR",
+      "isParent": false
+    },
+    "resumeCommand": "claude --resume {id}"
+  },
+  {
+    "id": "massgen",
+    "name": "MassGen",
+    "folder": ".massgen",
+    "logs": "massgen_logs",
+    "home": null,
+    "resumeCommand": null
+  }
+]
