@@ -9,6 +9,7 @@ self.onunhandledrejection = (event) => reportError(event.reason)
 
 self.onmessage = (first: MessageEvent<WebAssembly.Module>) => {
   const runner = new Runner(first.data)
-  self.onmessage = (event: MessageEvent<Batch>) => runner.runBatch(event.data, reply)
-  reply(STARTED, [])
+  // On file://, WebKit's workers cannot read a Blob. Failing before the first reply makes the pool read without them.
+  const started = new Blob(['probe']).arrayBuffer().then(() => reply(STARTED, []))
+  self.onmessage = (event: MessageEvent<Batch>) => started.then(() => runner.runBatch(event.data, reply))
 }
