@@ -1,11 +1,12 @@
 /** Drops, handles and entries as trees. */
 
 import { badInput, type FileAccess } from '../input/capture.js'
+import { servedFolder } from '../input/served.js'
 import { snapshotOf, type TreeNode } from '../input/tree.js'
 import type { Wasm } from '../wasm/bindings.js'
 
 type Native = FileSystemHandle | FileSystemEntry
-type Captured = Native | File | null
+type Captured = Native | File | URL | null
 
 interface DropItem extends DataTransferItem {
   getAsFileSystemHandle?(): Promise<FileSystemHandle | null>
@@ -16,11 +17,17 @@ export const capture: FileAccess['capture'] = (sources) => {
     if (typeof DataTransfer !== 'undefined' && source instanceof DataTransfer) {
       return [...source.items].filter((item) => item.kind === 'file').map(captureItem)
     }
-    if (isNative(source)) return [source]
+    if (source instanceof URL || isNative(source)) return [source]
     throw badInput(source, 'a drop, a file system handle or entry, or files (a path works only in Node)')
   })
-  return async (wasm) =>
-    (await Promise.all(captured)).flatMap((item) => (item ? [item instanceof Blob ? item : nodeOf(wasm, item)] : []))
+  return async (wasm) => {
+    const items = (await Promise.all(captured)).filter((item) => item !== null)
+    return Promise.all(
+      items.map((item) =>
+        item instanceof URL ? servedFolder(item) : item instanceof Blob ? item : nodeOf(wasm, item),
+      ),
+    )
+  }
 }
 
 /**

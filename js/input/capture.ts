@@ -3,6 +3,7 @@
 import { type Input, SidetraceError, type Source } from '../api.js'
 import type { Wasm } from '../wasm/bindings.js'
 import type { Files } from './content.js'
+import { isArchive } from './packing.js'
 import { snapshotOf, type TreeNode, treeOf } from './tree.js'
 
 /** How a browser or Node gets at files. */
@@ -18,6 +19,14 @@ export interface Top {
   nodes: TreeNode[]
 }
 
+const TAR_MARK_AT = 257
+const MARKS = [
+  ['PK', '.zip'],
+  ['<', '.html'],
+  ['\x1f\x8b', '.json.gz'],
+  ['\x28\xb5\x2f\xfd', '.json.zst'],
+] as const
+
 /** Must be called before the first `await`, since a browser empties a drop once its event is over. */
 export function capture(platform: FileAccess, input: Input): (wasm: Wasm) => Promise<Top[]> {
   const sources = ([] as Source[])
@@ -30,7 +39,13 @@ export function capture(platform: FileAccess, input: Input): (wasm: Wasm) => Pro
     const nodes = opened.filter((item): item is TreeNode => !isBlob(item))
     const paths = await Promise.all(blobs.map(pathOf))
     const loose = treeOf(blobs.map((blob, at) => [paths[at] ?? '', () => snapshotOf(blob)]))
-    return tops((await Promise.all([...nodes, ...loose].map((node) => unpack(platform, node)))).flat())
+    const given = [...nodes, ...loose]
+    const [first] = given
+    if (first && given.every((node) => isArchive(node) && !isZip(node))) {
+      const kind = /\.(tar|tar\.\w+|tgz)$/i.test(first.name) ? 'a tar archive' : 'an archive of a kind'
+      throw new SidetraceError('bad-archive', `${first.name} is ${kind} that sidetrace cannot open. Unpack it first.`)
+    }
+    return tops((await Promise.all(given.map((node) => unzip(platform, node)))).flat())
   }
 }
 
@@ -39,21 +54,25 @@ export function badInput(source: unknown, expected: string): SidetraceError {
   return new SidetraceError('bad-input', `Expected ${expected}, but got ${found}.`)
 }
 
+const isZip = (node: TreeNode) => /\.zip$/i.test(node.name)
 const isBlob = (source: unknown): source is Blob => source instanceof Blob
 const isFileList = (source: unknown): source is FileList =>
   typeof FileList !== 'undefined' && source instanceof FileList
 
-/** A Blob has no name, so its first bytes stand in. */
 async function pathOf(blob: Blob): Promise<string> {
   const { webkitRelativePath, name } = blob as Partial<File>
-  const path = webkitRelativePath || name
-  if (path) return path
-  const start = await blob.slice(0, 2).text()
-  return start === 'PK' ? 'input.zip' : start.startsWith('<') ? 'input.html' : 'input.json'
+  return webkitRelativePath || name || `input${await endingOf(blob)}`
 }
 
-async function unpack(platform: FileAccess, node: TreeNode): Promise<TreeNode[]> {
-  if (node.isFolder || !/\.zip$/i.test(node.name)) return [node]
+/** For bytes that have no name: the ending that a file of them would have. */
+export async function endingOf(blob: Blob): Promise<string> {
+  const start = String.fromCharCode(...new Uint8Array(await blob.slice(0, TAR_MARK_AT + 5).arrayBuffer()))
+  if (start.startsWith('ustar', TAR_MARK_AT) && start.includes('\0')) return '.tar'
+  return MARKS.find(([mark]) => start.startsWith(mark))?.[1] ?? '.json'
+}
+
+async function unzip(platform: FileAccess, node: TreeNode): Promise<TreeNode[]> {
+  if (node.isFolder || !isZip(node)) return [node]
   const { openZip } = await import('./zip.js')
   return openZip(node.name, await node.open(), platform.files)
 }

@@ -10,6 +10,16 @@ export interface FolderNode {
   /** Listing it again, or opening its files again, shows what has changed. */
   canReopen: boolean
   list(): TreeNode[] | Promise<TreeNode[]>
+  /** In place of a listing, for a folder that another process has walked: all the logs below it. */
+  chosen?(): Promise<ChosenFile[]>
+}
+
+export interface ChosenFile {
+  path: string
+  format: number
+  /** The key of its group. */
+  group: string
+  node: FileNode
 }
 
 export interface FileNode {

@@ -3,6 +3,7 @@
 import { SidetraceError } from '../api.js'
 import { messageOf, type Wasm } from '../wasm/bindings.js'
 import type { Top } from './capture.js'
+import { isArchive, withPlainNames } from './packing.js'
 import type { FileNode, FolderNode, Snapshot, TreeNode } from './tree.js'
 
 export const MAX_FILES = 500_000
@@ -95,7 +96,14 @@ export class Walker {
       if ('owner' in item) group.folders.push(item)
       else group.files.push(item)
     }
-    for (const { prefix, nodes } of tops) this.#choose('', prefix, undefined, nodes, take)
+    for (const { prefix, nodes } of tops) {
+      const unwalked: TreeNode[] = []
+      for (const node of nodes) {
+        if (!node.isFolder || !node.chosen) unwalked.push(node)
+        else for (const { group, ...file } of await node.chosen()) take('', file, group)
+      }
+      this.#choose('', prefix, undefined, unwalked, take)
+    }
     await this.#descend(folders, take)
     if (groups.size > MAX_FILES) throw tooManyFiles()
     return [...groups.values()]
@@ -155,8 +163,11 @@ export class Walker {
     }
   }
 
-  #choose(path: string, prefix: string, owner: number | undefined, nodes: TreeNode[], take: Take): void {
-    for (const { index, format, group } of this.#wasm.choose(path, nodes, owner)) {
+  #choose(path: string, prefix: string, owner: number | undefined, listed: TreeNode[], take: Take): void {
+    const nodes = withPlainNames(listed)
+    // An archive is worth a note wherever a log would be read.
+    const entries = nodes.map((node) => (isArchive(node) ? { name: `${node.name}.jsonl`, isFolder: false } : node))
+    for (const { index, format, group } of this.#wasm.choose(path, entries, owner)) {
       const node = nodes[index] as TreeNode
       const path = prefix + node.name
       take(

@@ -4,10 +4,16 @@ import { configure, type FileEntry, Reader, ZipReader } from '@zip.js/zip.js/lib
 import { SidetraceError } from '../api.js'
 import { messageOf } from '../wasm/bindings.js'
 import { chunksOf, type Files, readRange } from './content.js'
+import { MAX_UNPACKED_GIB } from './packing.js'
 import { fixedFolder, type Snapshot, type TreeNode, treeOf } from './tree.js'
 import { MAX_FILES, tooManyFiles } from './walk.js'
 
-const MAX_UNPACKED_GIB = 16
+/** Stored and Deflate. */
+const METHODS = [0, 8]
+const OTHER_METHODS: Record<number, string> = { 9: 'Deflate64', 12: 'bzip2', 14: 'LZMA', 93: 'Zstandard', 95: 'XZ' }
+
+/** The archive's bytes could not be had, which says nothing about them. */
+class ReadFailure extends Error {}
 
 class SnapshotReader extends Reader<Snapshot> {
   readonly #read: (offset: number, length: number) => Promise<Uint8Array>
@@ -15,7 +21,10 @@ class SnapshotReader extends Reader<Snapshot> {
   constructor(snapshot: Snapshot, files: Files | undefined) {
     super(snapshot)
     this.size = snapshot.size
-    this.#read = (offset, length) => readRange(snapshot.content, offset, length, files)
+    this.#read = (offset, length) =>
+      readRange(snapshot.content, offset, length, files).catch((error) => {
+        throw new ReadFailure(messageOf(error))
+      })
   }
 
   override readUint8Array(offset: number, length: number): Promise<Uint8Array> {
@@ -40,6 +49,7 @@ export async function openZip(name: string, snapshot: Snapshot, files: Files | u
       if (entries.push(entry) > MAX_FILES) throw tooManyFiles()
     }
   } catch (error) {
+    if (error instanceof ReadFailure) throw refusal(`could not be read: ${error.message}.`)
     throw error instanceof SidetraceError ? error : refusal(`is damaged or is not a zip archive (${messageOf(error)}).`)
   }
 
@@ -56,6 +66,11 @@ export async function openZip(name: string, snapshot: Snapshot, files: Files | u
 }
 
 async function* inflate(entry: FileEntry): AsyncIterable<Uint8Array> {
+  const method = entry.compressionMethod
+  if (!METHODS.includes(method)) {
+    const name = OTHER_METHODS[method] ?? `method ${method}`
+    throw new Error(`the zip packs it with ${name}, which sidetrace cannot unpack. Unpack the zip, and use the folder.`)
+  }
   let fail: (error: unknown) => void = () => {}
   const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
     start(controller) {
@@ -70,6 +85,6 @@ async function* inflate(entry: FileEntry): AsyncIterable<Uint8Array> {
   try {
     yield* chunksOf(readable)
   } catch (error) {
-    throw new Error(`it is damaged inside the zip (${messageOf(error)})`)
+    throw error instanceof ReadFailure ? error : new Error(`it is damaged inside the zip (${messageOf(error)})`)
   }
 }

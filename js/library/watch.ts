@@ -5,8 +5,9 @@
  * that an idle poll stays cheap however large the library is.
  */
 
-import { type Group, type LogFile, modified } from '../input/walk.js'
-import { type Context, type Loader, sizeOf } from './loader.js'
+import { hasGrown, isSameFile } from '../input/tree.js'
+import { type Group, type LogFile, modified, snapshotIn } from '../input/walk.js'
+import type { Context, Loader } from './loader.js'
 
 const POLL_MS = 500
 const RECENT_GROUPS = 12
@@ -21,13 +22,15 @@ export class Watcher {
   readonly #loader: Loader
   readonly #onChange: () => void
   readonly #grewAt = new Map<string, number>()
+  /** Groups with a file that would not open. It may only have been deleted or renamed, which a survey tells. */
+  readonly #inDoubt = new Set<string>()
   #groups = new Map<string, Group>()
   #recent: string[] | undefined
   #turns: string[] = []
   #surveyAt = 0
   #timer: ReturnType<typeof setTimeout> | undefined
   #isOn = false
-  #isPolling = false
+  #polling: Promise<void> | undefined
 
   constructor(context: Context, loader: Loader, onChange: () => void) {
     this.#context = context
@@ -38,25 +41,29 @@ export class Watcher {
   start(): void {
     if (this.#isOn) return
     this.#isOn = true
-    if (!this.#isPolling) void this.#poll()
+    // Folders may have been added since it last ran.
+    this.#surveyAt = 0
+    this.#recent = undefined
+    this.#polling ??= this.#poll()
   }
 
-  stop(): void {
+  /** Resolves when a poll that is under way has ended. */
+  async stop(): Promise<void> {
     this.#isOn = false
     clearTimeout(this.#timer)
     this.#expire(Number.POSITIVE_INFINITY)
+    await this.#polling
   }
 
   async #poll(): Promise<void> {
-    this.#isPolling = true
     try {
       await this.#look()
     } catch {
-      // The library has closed, or the tree has outgrown its limit. What was read stays.
+      // The library has closed, its server has stopped, or the tree has outgrown its limit. What was read stays.
     }
-    this.#isPolling = false
+    this.#polling = undefined
     this.#expire(this.#isOn ? Date.now() - LIVE_MS : Number.POSITIVE_INFINITY)
-    if (this.#isOn) this.#timer = setTimeout(() => this.#poll(), POLL_MS)
+    if (this.#isOn) this.#timer = setTimeout(() => (this.#polling = this.#poll()), POLL_MS)
   }
 
   async #look(): Promise<void> {
@@ -66,10 +73,10 @@ export class Watcher {
       .sort((a, b) => b.time - a.time)
       .slice(0, RECENT_GROUPS)
       .map(({ key }) => key)
-    const due = new Set(this.#recent)
+    const due = new Set([...this.#recent, ...this.#inDoubt])
 
     const began = performance.now()
-    if (began >= this.#surveyAt) {
+    if (began >= this.#surveyAt || this.#inDoubt.size > 0) {
       const groups = await this.#loader.walker.survey(this.#context.tops)
       this.#surveyAt = began + (performance.now() - began) / SURVEY_SHARE
       this.#groups = new Map(groups.map((group) => [group.key, group]))
@@ -92,15 +99,19 @@ export class Watcher {
     const files = group ? await loader.walker.expand({ ...group, files: unopened }) : []
     const before = new Map(loader.groups.get(key)?.map((file) => [file.path, file]))
     const changed = files.filter((file) => isChanged(before.get(file.path), file))
-    const hasGrown = (file: LogFile) => sizeOf(file) > sizeOf(before.get(file.path) ?? file)
+    if (!this.#inDoubt.delete(key) && changed.some((file) => !snapshotIn(file))) return void this.#inDoubt.add(key)
+    const isLonger = (file: LogFile) => {
+      const [old, now] = [snapshotIn(before.get(file.path) ?? file), snapshotIn(file)]
+      return old !== undefined && now !== undefined && hasGrown(old, now)
+    }
 
     const paths = new Set(files.map((file) => file.path))
     loader.remove([...before.values()].filter((file) => !paths.has(file.path)))
     if (changed.length > 0) {
-      await loader.read(changed, hasGrown)
+      await loader.read(changed, isLonger)
       this.#recent = [key, ...(this.#recent ?? []).filter((other) => other !== key)].slice(0, RECENT_GROUPS)
       // A file that merely appears may be a copy of an old log.
-      for (const file of changed.filter(hasGrown)) this.#grewAt.set(file.path, Date.now())
+      for (const file of changed.filter(isLonger)) this.#grewAt.set(file.path, Date.now())
       this.#publishLive()
     }
     if (group) loader.groups.set(key, files)
@@ -121,11 +132,7 @@ export class Watcher {
 }
 
 function isChanged(before: LogFile | undefined, now: LogFile): boolean {
-  const isOpen = ({ state }: LogFile) => state !== undefined && 'size' in state
-  return (
-    !before ||
-    isOpen(before) !== isOpen(now) ||
-    sizeOf(before) !== sizeOf(now) ||
-    modified([before]) !== modified([now])
-  )
+  if (!before) return true
+  const [old, current] = [snapshotIn(before), snapshotIn(now)]
+  return old && current ? !isSameFile(old, current) : old !== current
 }

@@ -33,8 +33,8 @@ function root(path: string) {
 function file(name: string, path: string): TreeNode {
   const open = () => {
     try {
-      const { size, mtimeMs } = statSync(path)
-      return { size, modified: mtimeMs, content: { kind: 'path' as const, path } }
+      const { size, mtimeMs, ino } = statSync(path)
+      return { size, modified: mtimeMs, identity: ino, content: { kind: 'path' as const, path } }
     } catch (error) {
       throw plainError(error)
     }

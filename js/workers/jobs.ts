@@ -1,6 +1,7 @@
 /** The work on one file. It runs in a worker, or on the calling thread for content that cannot be sent to one. */
 
-import { between, type Content, type Files, readRange } from '../input/content.js'
+import { between, type Content, type Files, readRange, streamRange } from '../input/content.js'
+import { unpack } from '../input/packing.js'
 import { instantiate, messageOf, type Task, type Wasm } from '../wasm/bindings.js'
 import type { Resume, RowPlace, TranscriptFile } from '../wasm/boundary.js'
 
@@ -75,6 +76,9 @@ export class Runner {
         work = { ...work, resume: null }
       }
       wasm = this.#instance()
+      if (work.kind === 'digest' && job.content.packing === 'archive') {
+        return { bytes: wasm.Task.archive(work.path, work.format).finish() }
+      }
       task = startTask(wasm, work)
       await this.#feed(wasm, task, job, onBytes)
       return { bytes: task.finish() }
@@ -100,21 +104,36 @@ export class Runner {
   }
 
   async #feed(wasm: Wasm, task: Task, { content, size }: Job, onBytes: (count: number) => void): Promise<void> {
-    if (content.kind === 'path') return this.#files?.feed(wasm, task, content.path, size, onBytes)
-    if (content.kind === 'blob') return task.feedBlob(content.blob, onBytes)
-    for await (const chunk of between(content.chunks(), task.offset, task.end)) {
+    const { packing } = content
+    if (!packing && content.kind === 'path') return this.#files?.feed(wasm, task, content.path, size, onBytes)
+    if (!packing && content.kind === 'blob') return task.feedBlob(content.blob, onBytes)
+    const stored = (from: number, to: number) => counted(streamRange(content, from, to, this.#files), onBytes)
+    const chunks = packing
+      ? between(unpack(wasm, packing, stored(0, size)), task.offset, task.end)
+      : stored(task.offset, Math.min(task.end, size))
+    for await (const chunk of chunks) {
       if (this.#isStopped) return
       task.feed(chunk)
-      onBytes(chunk.length)
     }
   }
 
   async #wasOnlyAppendedTo(content: Content, { position }: Resume): Promise<boolean> {
+    if (content.packing) return false
     const checks = position.samples.map(async (sample) => {
       const bytes = await readRange(content, sample.offset, sample.length, this.#files)
       return this.#instance().isUnchanged(sample, bytes)
     })
     return (await Promise.all(checks)).every(Boolean)
+  }
+}
+
+async function* counted(
+  chunks: AsyncIterable<Uint8Array>,
+  onBytes: (count: number) => void,
+): AsyncIterable<Uint8Array> {
+  for await (const chunk of chunks) {
+    onBytes(chunk.length)
+    yield chunk
   }
 }
 

@@ -7,7 +7,7 @@ export interface Platform extends FileAccess {
   compile(): Promise<WebAssembly.Module>
   cores: number
   spawn(module: WebAssembly.Module, onReply: (reply: Reply) => void, onDeath: (reason: string) => void): WorkerHandle
-  /** The kind of content that its workers can read. Any other is read on the calling thread. */
+  /** The kind of content that its workers can read, besides a URL. Any other is read on the calling thread. */
   workerContent: 'path' | 'blob'
   /** Lets other work run, without the delay of a timer. */
   pause(): Promise<void>

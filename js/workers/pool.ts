@@ -63,7 +63,8 @@ export class Pool {
   run(job: Job, isUrgent: boolean, signal?: AbortSignal): Promise<JobResult> {
     return new Promise((resolve) => {
       if (this.#isStopped) return resolve({ error: 'closed' })
-      const queue = job.content.kind === this.#platform.workerContent ? this.#queues.worker : this.#queues.local
+      const { kind } = job.content
+      const queue = kind === this.#platform.workerContent || kind === 'url' ? this.#queues.worker : this.#queues.local
       queue.add({ job, resolve, signal }, isUrgent)
       if (this.#isScheduled) return
       this.#isScheduled = true

@@ -24,8 +24,8 @@ export async function runOnFile(pool: Pool, file: LogFile, work: Work, signal: A
     if (!before || !now || isSameFile(before, now)) {
       if (++failures === 2) return result
     } else if (attempt >= ATTEMPTS_WHILE_CHANGING) {
-      // So that the next poll finds it changed.
-      file.state = before
+      // So that the next poll finds that it has grown.
+      file.state = { ...before, size: 0 }
       return { ...result, isBusy: true }
     }
   }

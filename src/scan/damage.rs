@@ -51,7 +51,7 @@ impl Damage {
             Self::Archive => (
                 "unopened-archive",
                 Warning,
-                "An archive inside a folder is not opened. If it holds logs, unpack it, or give a zip by itself.",
+                "This archive was not opened: only a zip is, and not inside a folder. If it holds logs, unpack it.",
             ),
         }
     }

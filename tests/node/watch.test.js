@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict'
-import { appendFileSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { isDeepStrictEqual } from 'node:util'
+import { gzipSync } from 'node:zlib'
 import { parse } from 'sidetrace'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
@@ -142,4 +143,37 @@ test('--watch prints again when a log grows', async (t) => {
   writeFolder(folder, builder.skill('money-rules').files())
   await until(() => /builder.*running.*money-rules/.test(table.output) && /money-rules.*\n$/.test(json.output))
   assert.equal(JSON.parse(json.output.trim().split('\n').at(-1)).usage.requests, 3)
+})
+
+test('a file that is replaced by a rename is read again, though its size and time are the same', async (t) => {
+  const main = shopSession()
+  const folder = projects(t, main)
+  const [path, next] = [join(folder, main.path), join(scratch(t), 'next')]
+  writeFileSync(next, readFileSync(path, 'utf8').replaceAll('Add gift wrapping', 'Add gift vouchers'))
+  for (const file of [path, next]) utimesSync(file, 1e9, 1e9)
+  const library = await watched(t, folder)
+  renameSync(next, path)
+  await until(() => library.sessions[0].title === 'Add gift vouchers')
+})
+
+test('an empty folder is followed, and a log that is packed or deleted is never called unreadable', async (t) => {
+  const folder = scratch(t)
+  const library = await watched(t, folder)
+  const kinds = new Set()
+  library.subscribe(() => library.report().diagnostics.map(({ kind }) => kinds.add(kind)))
+  // Among many, the folders are not listed again at every poll.
+  const others = Array.from({ length: 400 }, (_, at) => session({ folder: `p${at}` }).prompt('Go'))
+  const main = session().prompt('Go').say('One.')
+  writeFolder(folder, filesOf(main, ...others))
+  await until(() => library.sessions.length === 401)
+  writeFolder(folder, main.say('Two.').files())
+  await until(() => library.report().usage.requests === 2)
+
+  const path = join(folder, main.path)
+  writeFileSync(`${path}.gz`, gzipSync(main.say('Three.').files()[main.path]))
+  rmSync(path)
+  await until(() => library.report().usage.requests === 3)
+  rmSync(`${path}.gz`)
+  await until(() => library.sessions.length === 400)
+  assert.equal(kinds.has('unreadable-file'), false)
 })

@@ -74,3 +74,17 @@ test('a zip that would unpack to over 16 GiB is refused from its directory alone
     bytes.writeUInt32LE(0xf000_0000, at + 24)
   await assert.rejects(parse(saved(t, bytes)), { code: 'too-large', message: /more than 16 GiB/ })
 })
+
+test('an entry that is packed by another method is named, and the rest is read', async (t) => {
+  const bytes = await zip({ 'a.jsonl': '{}\n', ...shopSession().files() })
+  for (const [method, name] of [
+    [9, /Deflate64/],
+    [12, /bzip2/],
+  ]) {
+    bytes.writeUInt16LE(method, 8)
+    bytes.writeUInt16LE(method, bytes.indexOf('PK\x01\x02') + 10)
+    const { usage, diagnostics } = await parse(saved(t, bytes))
+    assert.deepEqual([usage.requests, diagnostics.map(({ path }) => path)], [8, ['logs/a.jsonl']])
+    assert.match(diagnostics[0].message, name)
+  }
+})

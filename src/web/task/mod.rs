@@ -1,5 +1,7 @@
 //! The work on one file, which a worker does.
 
+mod zstd;
+
 use super::engine::Engine;
 use super::memory::make_room;
 use super::{blob, from_js, to_js};

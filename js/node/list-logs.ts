@@ -1,0 +1,47 @@
+/** The walk by itself: which files would be read, without reading any. */
+
+import { basename, dirname } from 'node:path'
+import { capture, type Top } from '../input/capture.js'
+import { fixedFolder } from '../input/tree.js'
+import { type LogFile, snapshotIn, Walker } from '../input/walk.js'
+import { instantiate } from '../wasm/bindings.js'
+import { platform } from './platform.js'
+
+export interface ListedLog extends LogFile {
+  group: string
+}
+
+async function startWalk(paths: readonly string[]): Promise<{ walker: Walker; tops: Top[] }> {
+  const wasm = instantiate(await platform.compile())
+  const walker = new Walker(wasm, platform.pause, new AbortController().signal, () => {})
+  return { walker, tops: await capture(platform, paths)(wasm) }
+}
+
+/** Gives a function that lists the logs, opened, as they are at each call. Rejects as `open` does for a bad path. */
+export async function logLister(paths: readonly string[]): Promise<() => Promise<ListedLog[]>> {
+  const { walker, tops } = await startWalk(paths)
+  return async () => {
+    const logs: ListedLog[] = []
+    for (const group of await walker.survey(tops)) {
+      for (const file of await walker.expand(group)) logs.push({ ...file, group: group.key })
+    }
+    return logs
+  }
+}
+
+/** The real paths of the logs in or among these paths. A log inside a zip has none. */
+export async function diskPathsOf(paths: readonly string[]): Promise<string[]> {
+  const contents = (await (await logLister(paths))()).map((log) => snapshotIn(log)?.content)
+  return contents.flatMap((content) => (content?.kind === 'path' ? [content.path] : []))
+}
+
+/** Whether a walk of its own folder would choose this file. No other folder is listed. */
+export async function isChosenBeside(path: string): Promise<boolean> {
+  const { walker, tops } = await startWalk([dirname(path)])
+  const folder = tops[0]?.nodes[0]
+  if (!folder?.isFolder) return false
+  const children = (await folder.list()).map((node) => (node.isFolder ? fixedFolder(node.name, []) : node))
+  const groups = await walker.survey([{ prefix: '', nodes: [fixedFolder(folder.name, children)] }])
+  const name = basename(path).replace(/\.(gz|zst)$/i, '')
+  return groups.some(({ files }) => files.some(({ node }) => node.name === name))
+}
