@@ -85,7 +85,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
         agents: drafts,
         paths: logs.iter().map(|log| log.path).collect(),
         diagnostics,
-        is_final: false,
+        ..SessionDraft::default()
     })
 }
 
