@@ -2,5 +2,6 @@
 
 export * from './names.js'
 export * from './numbers.js'
+export * from './profile.js'
 export * from './times.js'
 export * from './titles.js'
