@@ -4,8 +4,7 @@ use super::engine::Engine;
 use super::folder::{list_folder, open_file};
 use super::task::Task;
 use super::{blob, choose, to_js};
-use crate::model::{Report, Session};
-use js_sys::{Array, Function, JSON, Reflect, Uint8Array};
+use js_sys::{Array, Function, JSON, Reflect};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
@@ -127,12 +126,11 @@ async fn a_growing_blob_becomes_a_session_with_only_its_new_bytes_read() {
         task.feed_blob(blob_of(text.as_bytes()), Function::new_no_args("")).await.unwrap();
         engine.add(task.finish(None).unwrap()).unwrap();
         assert_eq!(engine.link(f64::INFINITY), ["s1"]);
-        let session: Session = serde_json::from_slice(&engine.session_json("s1").unwrap().to_vec()).unwrap();
-        assert_eq!((session.usage.requests, session.usage.output_tokens), (requests, 3 * requests));
+        let report = engine.library.report();
+        assert_eq!((report.usage.requests, report.usage.output_tokens), (requests, 3 * requests));
+        assert_eq!(report.lines.read, requests);
         text += &response(200, "more");
     }
-    let frame: Vec<_> = engine.report_frame().iter().flat_map(Uint8Array::to_vec).collect();
-    assert_eq!(serde_json::from_slice::<Report>(&frame).unwrap().lines.read, 201);
 }
 
 #[wasm_bindgen_test]
