@@ -190,5 +190,6 @@ fn context(context: &Context) -> Context {
         peak_fill: context.peak_fill,
         series: context.series.iter().map(|it| Sample { timestamp: it.timestamp, tokens: it.tokens }).collect(),
         compactions: context.compactions.iter().map(compaction).collect(),
+        ..Context::default()
     }
 }
