@@ -1,5 +1,25 @@
 // Generated from src/ by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.
 
+/** One thing to change. */
+export type Advice = {
+  /** Begins with `large-file`, `large-results`, `tool-change`, `cache-expiry`, `cache-lifetime`, `skill-reload`, `hook-text` or `large-start`. */
+  kind: string,
+  /** The file, tool, skill, hook or setting that it is about. */
+  subject: string | null,
+  /** What it cost, which is the most that the fix could have saved. */
+  usd: number,
+  /** Where it happened, most costly first. */
+  sessionIds: Array<string>,
+  /** What happened, with its counts. */
+  message: string,
+  /** What to do. */
+  fix: string,
+  /** A sentence on which other advice counts some of the same dollars. */
+  overlap: string | null,
+  /** The ten costliest cases. */
+  evidence: Array<ProfilePlace>,
+};
+
 /** One logical worker, however often it was resumed. */
 export type Agent = {
   /** Unique in the session. The root is `main`, present even if its file is not. */
@@ -14,7 +34,7 @@ export type Agent = {
   agentIds: Array<string>,
   /** The name it was given. */
   name: string | null,
-  /** The definition it ran under. For a helper: `warm-up`, `compaction`, `side-question` or `suggestion`. */
+  /** The definition it ran under. For a helper: `warm-up`, `compaction`, `side-question`, `suggestion` or `unattributed`. */
   subagentType: string | null,
   /** What it was asked to do, in a few words. */
   description: string | null,
@@ -40,6 +60,10 @@ export type Agent = {
   endedAt: Timestamp | null,
   /** The time in its runs, without the waits between them. */
   durationMs: number | null,
+  /** Its time without the waits for the user. `durationMs` where `time` is null. */
+  workingMs: number | null,
+  /** What its time went on. Null if the log does not date its requests. */
+  time: TimeSplit | null,
   /** The start of what it was told. */
   prompt: Excerpt | null,
   /** The start of what it said last. */
@@ -58,6 +82,12 @@ export type Agent = {
   models: Array<ModelUsage>,
   /** Null if no request of its own is known. */
   context: Context | null,
+  /** What its context and its cost went on. Null where `context` is, and in a report saved without profiles. */
+  profile: AgentProfile | null,
+  /** Each time that it paid to write its prompt cache again, a compaction apart. */
+  cacheRebuilds: Array<CacheRebuild>,
+  /** `usage` and `cost` by request. */
+  requests: Requests,
   /** `toolCalls` by name, most used first. */
   tools: Array<ToolTotal>,
   /** In the order they were made. */
@@ -72,6 +102,66 @@ export type Agent = {
 
 /** An agent's role. */
 export type AgentKind = "main" | "subagent" | "teammate" | "helper" | "peer";
+
+/** What one agent's context and cost went on. */
+export type AgentProfile = {
+  /** Adds up to `context.peakTokens`. */
+  peakTokens: { [key in Category]?: number },
+  /** Adds up to `cost.usd`. */
+  usd: { [key in Category]?: number },
+  /** Each of `context.series` by category. */
+  stack: { [key in Category]?: Array<number> },
+  /** In the order that they first entered. They add up to `cost.usd`. */
+  rows: Array<AgentProfileRow>,
+  /** `cost.usd` by the kind of token. */
+  tokenClasses: TokenClasses,
+  /** The part of its first request's `start` that other sessions had already cached. Null for a fork. */
+  cachedStartTokens: number | null,
+  /** Null unless its model has both lifetimes and it wrote to the cache. */
+  cacheLifetimes: CacheLifetimes | null,
+};
+
+/** One source of an agent's context and cost. Its fields are those of a `ProfileRow`, and a few more. */
+export type AgentProfileRow = {
+  /** What kind of source. */
+  category: Category,
+  /** The tool, skill, hook or agent type. */
+  name: string | null,
+  /** The file, or the command's program. */
+  target: string | null,
+  /** In output without text: stands for `target`, and is the same wherever that is. */
+  targetId: string | null,
+  /** What those two stand for. */
+  subject: RowSubject,
+  /** The MCP server that has the tool. */
+  server: string | null,
+  /** How often it entered the context. */
+  loads: number,
+  /** What those loads added. */
+  tokens: number,
+  /** The part of `tokens` that is estimated. */
+  estimatedTokens: number,
+  /** What the largest request held of it. */
+  peakTokens: number,
+  /** What it cost in all requests that held it. */
+  usd: number,
+  /** The transcript row of its largest load, or that call's id. */
+  rowId: string | null,
+  /** For a file: how often all of it was read. */
+  wholeReads: number,
+  /** For a file: how often a read failed because it is too large. */
+  tooLargeReads: number,
+};
+
+/** What the agents of one type cost. */
+export type AgentTypeCost = {
+  /** The agent's type, else its kind. */
+  agentType: string,
+  /** How many. */
+  agents: number,
+  /** US dollars. */
+  usd: number,
+};
 
 /** Every agent of one type. */
 export type AgentTypeTotal = {
@@ -103,6 +193,37 @@ export type AgentTypeTotal = {
   sessionIds: Array<string>,
 };
 
+/** An agent's requests replayed, with their real pauses, under each lifetime of the prompt cache. */
+export type CacheLifetimes = {
+  /** What five minutes would have saved. Negative if it would have cost more. */
+  fiveMinutesSavesUsd: number,
+  /** What an hour would have saved. */
+  oneHourSavesUsd: number,
+  /** The pauses between its requests. */
+  pauses: number,
+  /** Those of five minutes to an hour, in which the two differ. */
+  longPauses: number,
+};
+
+/** A request that wrote again what the one before had cached. */
+export type CacheRebuild = {
+  /** Why. */
+  cause: RebuildCause,
+  /** What it cost beyond reading the cache. */
+  extraUsd: number,
+  /** How much was written again. */
+  tokens: number,
+  /** Since the request before. */
+  pauseMs: number | null,
+  /** When. */
+  timestamp: Timestamp | null,
+  /** The transcript row that shows it. */
+  rowId: string | null,
+};
+
+/** What fills a context or is paid for. */
+export type Category = "start" | "prompt" | "output" | "tool" | "agent" | "skill" | "instruction" | "summary" | "rebuild" | "unexplained";
+
 /** The history being replaced by a summary. */
 export type Compaction = {
   /** When. */
@@ -125,15 +246,19 @@ export type Context = {
   isLastUnknown: boolean,
   /** The largest request. */
   peakTokens: number,
-  /** Null for a model whose window is unknown. */
+  /** That of the model that made the largest request. Null if it is unknown. */
   windowTokens: number | null,
   /** Where the window comes from. */
   windowSource: WindowSource | null,
   /** Neither the user nor the logs state the window. */
   isWindowAssumed: boolean,
+  /** The size at which that model is assumed to be compacted automatically, if the logs show one. */
+  compactsAtTokens: number | null,
+  /** One for each model that it used, in the order of their last requests. */
+  windows: Array<ModelWindow>,
   /** The sizes are worked out from totals, because the log has none per request. */
   isEstimate: boolean,
-  /** `lastTokens` against the window. */
+  /** `lastTokens` against the window of the latest request's model. */
   lastFill: Fill | null,
   /** `peakTokens` against the window. */
   peakFill: Fill | null,
@@ -149,6 +274,8 @@ export type Cost = {
   usd: number,
   /** Some spend is known to be missing from `usd`. */
   isLowerBound: boolean,
+  /** An estimate of what unfinalised output and unlogged compactions cost beyond `usd`. Null if there is none. */
+  missingUsd: number | null,
   /** Models whose tokens are counted but have no price. */
   unpricedModels: Array<string>,
 };
@@ -221,6 +348,8 @@ export type Finding = {
   detail: string | null,
   /** The transcript row that shows it. */
   rowId: string | null,
+  /** Whose transcript has that row, if not this agent's own. */
+  rowAgentId: string | null,
   /** When it happened. */
   timestamp: Timestamp | null,
   /** It rests on a context window that the logs do not state. */
@@ -248,7 +377,7 @@ export type LineCounts = {
 export type Link = "sidecar" | "result" | "progress" | "result-text" | "notification" | "prompt" | "name" | "folder" | "dispatch";
 
 /** A program whose logs can be read. */
-export type LogFormat = "claude-code" | "massgen";
+export type LogFormat = "claude-code" | "massgen" | "codex" | "gemini";
 
 /** A moment on an agent's timeline. */
 export type Mark = {
@@ -263,7 +392,7 @@ export type Mark = {
 };
 
 /** What a mark stands for. */
-export type MarkKind = "api-error" | "interrupt" | "answer" | "vote" | "restart" | "winner";
+export type MarkKind = "api-error" | "interrupt" | "answer" | "vote" | "restart" | "winner" | "stop";
 
 /** The part of some usage that one model served. */
 export type ModelUsage = {
@@ -273,6 +402,22 @@ export type ModelUsage = {
   usage: Usage,
   /** Their cost. */
   cost: Cost,
+};
+
+/** An agent's requests to one model, against that model's window. */
+export type ModelWindow = {
+  /** As logged. */
+  model: string,
+  /** Null if it is unknown. */
+  windowTokens: number | null,
+  /** Where the window comes from. */
+  windowSource: WindowSource | null,
+  /** The size at which the model is assumed to be compacted automatically. */
+  compactsAtTokens: number | null,
+  /** The largest of the requests. */
+  peakTokens: number,
+  /** `peakTokens` against the window. */
+  peakFill: Fill | null,
 };
 
 /** What a set of sessions adds up to. */
@@ -325,6 +470,60 @@ export type Price = {
   cacheWrite1h?: number,
 };
 
+/** What some sessions, or one agent, spent on. */
+export type Profile = {
+  /** That of what was chosen. `rows` add up to it, and so do `tokenClasses` and `agentTypes`. */
+  cost: Cost,
+  /** Most costly first. */
+  rows: Array<ProfileRow>,
+  /** Most costly first, and none under 1% of `cost`. */
+  advice: Array<Advice>,
+  /** Dollars by the kind of token. */
+  tokenClasses: TokenClasses,
+  /** Most costly first. */
+  agentTypes: Array<AgentTypeCost>,
+  /** How many of the sessions were saved without a profile. Their cost is `unexplained`. */
+  unprofiledSessions: number,
+};
+
+/** Where something was spent. */
+export type ProfilePlace = {
+  /** The session. */
+  sessionId: string,
+  /** The agent. */
+  agentId: string,
+  /** The transcript row, or the call's id. */
+  rowId: string | null,
+  /** The tokens that it concerns. */
+  tokens: number,
+  /** US dollars. */
+  usd: number,
+};
+
+/** One source of context and cost, over all that was chosen. */
+export type ProfileRow = {
+  /** What kind of source. */
+  category: Category,
+  /** The tool, skill, hook or agent type. For a rebuild, its cause. */
+  name: string | null,
+  /** The file, or the command's program. */
+  target: string | null,
+  /** What those two stand for. */
+  subject: RowSubject,
+  /** The MCP server that has the tool. */
+  server: string | null,
+  /** How often it entered a context. */
+  loads: number,
+  /** What those loads added. */
+  tokens: number,
+  /** What they cost in all requests that held them. */
+  usd: number,
+  /** Over a tenth of `tokens` is estimated. */
+  isEstimate: boolean,
+  /** The ten costliest of its calls, or of the agents that had it. */
+  places: Array<ProfilePlace>,
+};
+
 /** An agent program whose logs can be read. */
 export type Program = {
   /** The `format` of its sessions. */
@@ -347,6 +546,9 @@ export type ProgramHome = { variable: string,
   isParent: boolean,
 };
 
+/** Why a cache was lost. */
+export type RebuildCause = "expiry" | "tools" | "model" | "skill" | "unknown";
+
 /** Everything found in one drop. */
 export type Report = {
   /** The version of this JSON. */
@@ -365,6 +567,26 @@ export type Report = {
   lines: LineCounts,
   /** The day the built-in prices were generated. */
   pricesDate: string,
+};
+
+/** Lists of one length, with an entry for each request. They are columns because a library has very many. An entry may also be a part of a request, or a total that the log does not break down. */
+export type Requests = {
+  /** An index into the agent's `models`. */
+  model: Array<number>,
+  /** When it was sent, in milliseconds since 1970. */
+  startedAtMs: Array<number | null>,
+  /** Until the last of its response was logged. */
+  durationMs: Array<number>,
+  /** Fresh input. */
+  inputTokens: Array<number>,
+  /** Output. */
+  outputTokens: Array<number>,
+  /** Input served from the prompt cache. */
+  cacheReadInputTokens: Array<number>,
+  /** Input written to the prompt cache. */
+  cacheCreationInputTokens: Array<number>,
+  /** US dollars. */
+  usd: Array<number>,
 };
 
 /** One entry of a transcript. */
@@ -399,6 +621,9 @@ export type RowBody = {
 
 /** What a row is. */
 export type RowKind = "prompt" | "text" | "thinking" | "tool" | "skill" | "compaction" | "error" | "answer" | "vote" | "event";
+
+/** What a row's `name` and `target` stand for. */
+export type RowSubject = "file" | "command" | "hook" | "instruction-file" | "other";
 
 /** One stretch of work. */
 export type Run = {
@@ -482,6 +707,58 @@ export type Session = {
   votes: Array<Vote>,
   /** The agent whose answer won the vote. */
   winnerId: string | null,
+  /** It comes from a kept library and its logs are gone, so it has no transcripts. */
+  isKeptOnly: boolean,
+};
+
+/** A session without its agents' details. It is small, and there as soon as the session is. */
+export type SessionSummary = {
+  /** The session's id. */
+  id: string,
+  /** The program that wrote it. */
+  format: LogFormat,
+  /** The logged title, else the start of the first prompt. */
+  title: string | null,
+  /** The working directory. */
+  project: string | null,
+  /** The git branch at the start. */
+  branch: string | null,
+  /** The first activity of any agent. */
+  startedAt: Timestamp | null,
+  /** The last activity of any agent. */
+  endedAt: Timestamp | null,
+  /** The sum over the agents. */
+  usage: Usage,
+  /** The sum over the agents. */
+  cost: Cost,
+  /** The main agent's model. */
+  model: string | null,
+  /** Every model that served a request, sorted. */
+  models: Array<string>,
+  /** The start of what the main agent said last. */
+  result: string | null,
+  /** How many agents it has, `main` included. */
+  agents: number,
+  /** Each agent's type, else its kind: sorted, and each once. */
+  agentTypes: Array<string>,
+  /** The agents' names and descriptions: sorted, and each once. */
+  agentLabels: Array<string>,
+  /** The loads of skills, sorted by skill. */
+  skills: Array<SkillCount>,
+  /** How many skills were on offer. 0 where the logs do not record that. */
+  skillsOffered: number,
+  /** How many of its findings are errors. */
+  errors: number,
+  /** How many of its findings are warnings. */
+  warnings: number,
+  /** While watching: one of its agents is running. */
+  isLive: boolean,
+  /** It comes from a kept library, and its logs are gone. */
+  isKeptOnly: boolean,
+  /** Its figures were saved and cannot be worked out again, so settings do not change them. */
+  isSaved: boolean,
+  /** Some of its logs are open, so that it can be read and searched. */
+  hasTranscripts: boolean,
 };
 
 /** Overrides for prices and context windows. Model ids may carry a date or a provider's prefix, or leave them out. */
@@ -511,8 +788,22 @@ export type SkillCell = {
   sessionIds: Array<string>,
 };
 
+/** The loads of one skill by one type of agent that went the same way. */
+export type SkillCount = {
+  /** Its canonical name. */
+  skill: string,
+  /** The agent's type, else its kind. */
+  agentType: string,
+  /** How it was loaded. */
+  source: SkillSource,
+  /** False for loads that failed. */
+  ok: boolean,
+  /** How many. */
+  uses: number,
+};
+
 /** How a skill was loaded. */
-export type SkillSource = "invoked" | "preloaded" | "typed" | "forked" | "read";
+export type SkillSource = "invoked" | "preloaded" | "typed" | "forked" | "read" | "injected";
 
 /** Every use of one skill. */
 export type SkillTotal = {
@@ -534,8 +825,12 @@ export type SkillTotal = {
 export type SkillUse = {
   /** As logged, without a leading slash. */
   skill: string,
+  /** The name on offer, where `skill` is short for exactly one. Otherwise `skill`. */
+  canonicalName: string,
   /** How it was loaded. */
   source: SkillSource,
+  /** How often its text was loaded. A preload stays one use, however often a resume loads it again. */
+  loads: number,
   /** False if the call or the read failed. */
   ok: boolean,
   /** What was passed to it. */
@@ -548,8 +843,10 @@ export type SkillUse = {
   rowId: string | null,
   /** The length of the text that was loaded. */
   sizeChars: number | null,
-  /** An estimate of what that text cost in the later requests that held it. */
+  /** What that text cost in all requests that held it. */
   carryUsd: number | null,
+  /** The part of `carryUsd` for loads made while an earlier one was still in the context. */
+  reloadUsd: number | null,
 };
 
 /** What was spent in a quarter of an hour, a step that no time zone's midnight cuts. */
@@ -583,8 +880,40 @@ export type TaskStatus = "pending" | "in-progress" | "completed";
 /** How worrying a fill is. */
 export type Tier = "nominal" | "low" | "warning" | "critical" | "emergency";
 
+/** What an agent's time went on, from its first activity to its last. */
+export type TimeSplit = {
+  /** Waiting for the model, retries included. */
+  modelMs: number,
+  /** Running tools, with any wait for permission. */
+  toolsMs: number,
+  /** Waiting for other agents. */
+  agentsMs: number,
+  /** Waiting for the user or, for a subagent, its parent. */
+  userMs: number,
+  /** Compacting. */
+  compactingMs: number,
+  /** What the log does not explain. */
+  otherMs: number,
+};
+
 /** An instant between the years 1970 and 9999. */
 export type Timestamp = string;
+
+/** US dollars by the kind of token. */
+export type TokenClasses = {
+  /** Fresh input. */
+  input: number,
+  /** Output. */
+  output: number,
+  /** Input served from the prompt cache. */
+  cacheRead: number,
+  /** Input cached for five minutes, or for an unstated time. */
+  cacheWrite5m: number,
+  /** Input cached for an hour. */
+  cacheWrite1h: number,
+  /** Web searches, and cost that is known only as a total. */
+  other: number,
+};
 
 /** One call of a tool. */
 export type ToolCall = {
@@ -592,7 +921,7 @@ export type ToolCall = {
   id: string,
   /** The tool. */
   name: string,
-  /** The start of its command, path or query. */
+  /** Its path, or the start of its command or query. */
   target: string | null,
   /** When it was made. */
   startedAt: Timestamp | null,
@@ -602,6 +931,14 @@ export type ToolCall = {
   isError: boolean,
   /** The start of the error. */
   error: string | null,
+  /** What its result added to the context. Null if there is none, or the log has no requests to tell from. */
+  resultTokens: number | null,
+  /** `resultTokens` is a share of a step, or comes from the text's length. Otherwise it is measured. */
+  isEstimate: boolean,
+  /** What its result cost in all requests that held it. Null if that is unknown. */
+  carryUsd: number | null,
+  /** The index of its row in the agent's `profile.rows`. */
+  profileRow: number | null,
 };
 
 /** All calls of one tool. */
@@ -646,12 +983,16 @@ export type Vote = {
   targetId: string,
   /** The start of its reason. */
   reason: string | null,
+  /** The turn that it was cast in, from 1. 0 if unknown. */
+  turn: number,
+  /** It was for the winner of that turn. */
+  isWinning: boolean,
   /** When. */
   timestamp: Timestamp | null,
 };
 
 /** Where a window size comes from. */
-export type WindowSource = "setting" | "hook" | "log" | "compaction" | "larger-request" | "main-agent" | "model-table";
+export type WindowSource = "setting" | "hook" | "log" | "compaction" | "larger-request" | "main-agent" | "model-table" | "shared-compaction";
 
 /** A scripted run of several agents. */
 export type Workflow = {

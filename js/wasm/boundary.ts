@@ -119,4 +119,4 @@ export type TranscriptFile = { path: string, format: number, sessionId: string,
 };
 
 /** Where a window size comes from. */
-export type WindowSource = "setting" | "hook" | "log" | "compaction" | "larger-request" | "main-agent" | "model-table";
+export type WindowSource = "setting" | "hook" | "log" | "compaction" | "larger-request" | "main-agent" | "model-table" | "shared-compaction";

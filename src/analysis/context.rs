@@ -1,12 +1,12 @@
 //! How full each agent's context got, and against which window.
 
-use super::prices::{Prices, model_name};
+use super::prices::{Prices, model_name, shown_name};
 use crate::format::draft::{AgentDraft, Request, WindowEvidence};
-use crate::model::{Compaction, Context, Fill, Sample, Settings, Tier, WindowSource};
+use crate::model::{Compaction, Context, Fill, ModelWindow, Sample, Settings, Tier, WindowSource};
 use rustc_hash::FxHashMap;
 
 /// The size that triggers a compaction is an estimate that takes in the turn not yet sent, so it can pass the window.
-const COMPACTION_OVERSHOOT: f64 = 1.25;
+pub const COMPACTION_OVERSHOOT: f64 = 1.25;
 
 pub fn fill(tokens: u64, window: u64, settings: &Settings) -> Fill {
     let percent = tokens as f64 * 100.0 / window as f64;
@@ -46,63 +46,80 @@ pub fn window_of(
     Some(larger.map_or((usual, WindowSource::ModelTable), |tokens| (tokens, WindowSource::LargerRequest)))
 }
 
-fn peak<'r, 'a>(draft: &'r AgentDraft<'a>) -> Option<&'r Request<'a>> {
-    draft
-        .requests
-        .iter()
-        .filter(|request| request.context_tokens.is_some())
-        .max_by_key(|request| request.context_tokens)
-}
-
-/// The window of the model that made the agent's largest request, as far as the agent's own records tell.
-fn own_window(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Option<(u64, WindowSource)> {
-    let peak = peak(draft)?;
-    let peak_tokens = peak.context_tokens?;
-    let (tokens, source) = window_of(peak.model, peak_tokens, &draft.windows, settings, prices)?;
-    let by_same_model = |after: usize| draft.requests[..after].last().is_none_or(|request| request.model == peak.model);
-    let automatic = draft.compactions.iter().filter(|(after, it)| it.is_automatic && by_same_model(*after));
-    let compacted_at = automatic.filter_map(|(_, it)| it.tokens_before).max().filter(|_| source.is_assumed());
-    let corrected = compacted_at.and_then(|size| {
-        prices.smallest_window(peak.model, peak_tokens.max((size as f64 / COMPACTION_OVERSHOOT) as u64))
-    });
-    Some(corrected.map_or((tokens, source), |tokens| (tokens, WindowSource::Compaction)))
+/// The window of each model that the agent used, as far as its own records tell. The latest used comes last.
+fn own_windows(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Vec<ModelWindow> {
+    let mut by_model = FxHashMap::<&str, (usize, ModelWindow)>::default();
+    let mut compactions = draft.compactions.iter().peekable();
+    let sized = draft.requests.iter().enumerate().filter_map(|(at, it)| Some((at, it.model, it.context_tokens?)));
+    let mut sized = sized.peekable();
+    while let Some((at, model, tokens)) = sized.next() {
+        let (last, window) = by_model.entry(model).or_default();
+        (*last, window.peak_tokens) = (at, window.peak_tokens.max(tokens));
+        let next = sized.peek().map_or(usize::MAX, |(at, ..)| *at);
+        while let Some((_, compaction)) = compactions.next_if(|(after, _)| *after <= next) {
+            let size = compaction.tokens_before.filter(|_| compaction.is_automatic);
+            window.compacts_at_tokens = window.compacts_at_tokens.max(size);
+        }
+    }
+    let mut windows: Vec<_> = by_model.into_iter().collect();
+    windows.sort_by_key(|(_, (last, _))| *last);
+    let with_size = |(model, (_, window)): (&str, (usize, ModelWindow))| {
+        let known = window_of(model, window.peak_tokens, &draft.windows, settings, prices);
+        let compacted_at = window.compacts_at_tokens.filter(|_| known.is_some_and(|(_, source)| source.is_assumed()));
+        let holding = |size| prices.smallest_window(model, window.peak_tokens.max(size));
+        let corrected = compacted_at.and_then(|size| holding((size as f64 / COMPACTION_OVERSHOOT) as u64));
+        let (window_tokens, window_source) = corrected.map(|it| (it, WindowSource::Compaction)).or(known).unzip();
+        ModelWindow { model: shown_name(model).to_owned(), window_tokens, window_source, ..window }
+    };
+    windows.into_iter().map(with_size).collect()
 }
 
 pub fn add_contexts(drafts: &mut [AgentDraft], settings: &Settings, prices: &Prices) {
-    let own: Vec<_> = drafts.iter().map(|draft| own_window(draft, settings, prices)).collect();
+    let own: Vec<_> = drafts.iter().map(|draft| own_windows(draft, settings, prices)).collect();
     // The plan and the settings that decide a model's window hold for the whole session.
     let mut corrections = FxHashMap::default();
-    for (draft, window) in drafts.iter().zip(&own) {
-        if let (Some(peak), Some(window @ (_, WindowSource::Compaction | WindowSource::LargerRequest))) =
-            (peak(draft), *window)
-        {
-            corrections.entry(peak.model).or_insert(window);
+    for window in own.iter().flatten() {
+        if matches!(window.window_source, Some(WindowSource::Compaction | WindowSource::LargerRequest)) {
+            corrections.entry(window.model.clone()).or_insert(window.clone());
         }
     }
-    for (draft, window) in drafts.iter_mut().zip(own) {
-        let Some(peak) = peak(draft) else { continue };
-        let peak_tokens = peak.context_tokens.unwrap_or(0);
-        let is_from_table = window.is_some_and(|(_, source)| source == WindowSource::ModelTable);
-        let window = corrections
-            .get(peak.model)
-            .copied()
-            .filter(|(tokens, _)| is_from_table && *tokens >= peak_tokens)
-            .or(window);
+    for (draft, mut windows) in drafts.iter_mut().zip(own).filter(|(_, windows)| !windows.is_empty()) {
+        for window in windows.iter_mut().filter(|window| window.window_source == Some(WindowSource::ModelTable)) {
+            if let Some(other) =
+                corrections.get(&window.model).filter(|it| it.window_tokens >= Some(window.peak_tokens))
+            {
+                *window = ModelWindow { peak_tokens: window.peak_tokens, ..other.clone() };
+            }
+        }
         let last = last_context(&draft.requests, &draft.compactions).flatten();
-        let fill_of = |tokens: Option<u64>| Some(fill(tokens?, window?.0, settings));
         let sample = |request: &Request| Some(Sample { timestamp: request.timestamp, tokens: request.context_tokens? });
-        draft.agent.context = Some(Context {
+        let peak = draft.requests.iter().max_by_key(|request| request.context_tokens);
+        let mut context = Context {
             last_tokens: last.unwrap_or(0),
             is_last_unknown: last.is_none(),
-            peak_tokens,
-            window_tokens: window.map(|(tokens, _)| tokens),
-            window_source: window.map(|(_, source)| source),
-            is_window_assumed: window.is_some_and(|(_, source)| source.is_assumed()),
-            is_estimate: peak.usage.requests == 0,
-            last_fill: fill_of(last),
-            peak_fill: fill_of(Some(peak_tokens)),
+            windows,
+            is_estimate: peak.is_some_and(|peak| peak.usage.requests == 0),
             series: draft.requests.iter().filter_map(sample).collect(),
             compactions: draft.compactions.iter().map(|(_, compaction)| compaction.clone()).collect(),
-        });
+            ..Context::default()
+        };
+        add_fills(&mut context, settings);
+        draft.agent.context = Some(context);
+    }
+}
+
+/// Works out all that follows from `context.windows`.
+pub fn add_fills(context: &mut Context, settings: &Settings) {
+    for window in &mut context.windows {
+        window.peak_fill = window.window_tokens.map(|tokens| fill(window.peak_tokens, tokens, settings));
+    }
+    let last_window = context.windows.last().and_then(|window| window.window_tokens);
+    context.last_fill =
+        last_window.filter(|_| !context.is_last_unknown).map(|tokens| fill(context.last_tokens, tokens, settings));
+    if let Some(peak) = context.windows.iter().max_by_key(|window| window.peak_tokens) {
+        (context.peak_tokens, context.peak_fill) = (peak.peak_tokens, peak.peak_fill);
+        (context.window_tokens, context.window_source) = (peak.window_tokens, peak.window_source);
+        context.is_window_assumed = peak.window_source.is_some_and(WindowSource::is_assumed);
+        context.compacts_at_tokens = peak.compacts_at_tokens;
     }
 }

@@ -1,6 +1,7 @@
 //! Days, skills, agent types and tools across sessions.
 
-use super::{add_tool, agent_type, sort_tools};
+use super::agent_type;
+use super::totals::{add_tool, sort_tools};
 use crate::model::*;
 use rustc_hash::FxHashMap;
 
@@ -21,7 +22,7 @@ pub fn overview(sessions: &[&Session], day_of: &mut dyn FnMut(Timestamp) -> Stri
 
     let uses =
         agents().flat_map(|(session, agent)| agent.skills.iter().flatten().map(move |skill| (session, agent, skill)));
-    overview.skills = grouped(uses, |(.., skill)| &skill.skill).iter().map(|uses| skill_total(uses)).collect();
+    overview.skills = grouped(uses, |(.., skill)| name_of(skill)).iter().map(|uses| skill_total(uses)).collect();
     overview.skills.sort_by(|a, b| b.uses.cmp(&a.uses).then_with(|| a.skill.cmp(&b.skill)));
     overview.unused_skills = unused_skills(sessions, &overview.skills);
 
@@ -31,6 +32,11 @@ pub fn overview(sessions: &[&Session], day_of: &mut dyn FnMut(Timestamp) -> Stri
         .agent_types
         .sort_by(|a, b| b.cost.usd.total_cmp(&a.cost.usd).then_with(|| a.agent_type.cmp(&b.agent_type)));
     overview
+}
+
+/// A caller's own session, read from an older report, has no canonical names.
+fn name_of(skill: &SkillUse) -> &str {
+    if skill.canonical_name.is_empty() { &skill.skill } else { &skill.canonical_name }
 }
 
 /// Groups in the order of their first member.
@@ -67,7 +73,7 @@ fn note_session(ids: &mut Vec<String>, session: &Session) {
 }
 
 fn skill_total(uses: &[(&Session, &Agent, &SkillUse)]) -> SkillTotal {
-    let mut total = SkillTotal { skill: uses[0].2.skill.clone(), ..SkillTotal::default() };
+    let mut total = SkillTotal { skill: name_of(uses[0].2).to_owned(), ..SkillTotal::default() };
     for &(session, agent, skill) in uses {
         if !skill.ok {
             total.failures += 1;
@@ -125,6 +131,8 @@ fn type_total(agents: &[(&Session, &Agent)]) -> AgentTypeTotal {
         median(|agent| (!agent.models.is_empty() && agent.cost.unpriced_models.is_empty()).then_some(agent.cost.usd));
     total.median_peak_tokens =
         median(|agent| Some(agent.context.as_ref()?.peak_tokens as f64)).map(|tokens| tokens as u64);
-    total.median_duration_ms = median(|agent| Some(agent.duration_ms? as f64)).map(|millis| millis as u64);
+    total.median_duration_ms =
+        median(|agent| Some(if agent.kind == AgentKind::Main { agent.working_ms } else { agent.duration_ms }? as f64))
+            .map(|millis| millis as u64);
     total
 }

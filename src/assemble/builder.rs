@@ -19,6 +19,8 @@ pub struct AgentBuilder<'a> {
     early_results: FxHashMap<u64, (EarlyResult, usize)>,
     /// Each with the index of the call that loaded it, if one did.
     skills: Vec<(SkillUse, Option<usize>)>,
+    /// Where each preloaded or injected skill is in `skills`.
+    preloads: FxHashMap<(String, SkillSource), usize>,
     edited_skills: FxHashSet<String>,
 }
 
@@ -64,7 +66,8 @@ pub fn excerpt(text: &str, row: Option<RowKey>) -> Excerpt {
 }
 
 pub fn skill_use(skill: &str, source: SkillSource, args: &str, timestamp: Option<Timestamp>) -> SkillUse {
-    SkillUse { skill: skill.to_owned(), source, ok: true, args: non_empty(args), timestamp, ..SkillUse::default() }
+    let (skill, args) = (skill.to_owned(), non_empty(args));
+    SkillUse { skill, source, loads: 1, ok: true, args, timestamp, ..SkillUse::default() }
 }
 
 fn key(call_id: &str) -> u64 {
@@ -167,11 +170,14 @@ impl<'a> AgentBuilder<'a> {
     }
 
     /// A use of a skill. Report its text too, as an [`Origin::Skill`]. With a `tool_use_id` of this agent's, it
-    /// fails if that call does. A preload that comes again stays one use.
+    /// fails if that call does. A preload or an injection that comes again stays one use.
     pub fn skill(&mut self, skill: SkillUse) {
-        let is_preload = |it: &SkillUse| it.source == SkillSource::Preloaded;
-        if is_preload(&skill) && self.skills.iter().any(|(first, _)| is_preload(first) && first.skill == skill.skill) {
-            return;
+        if matches!(skill.source, SkillSource::Preloaded | SkillSource::Injected) {
+            let first = *self.preloads.entry((skill.skill.clone(), skill.source)).or_insert(self.skills.len());
+            if let Some((first, _)) = self.skills.get_mut(first) {
+                first.loads += 1;
+                return;
+            }
         }
         let call = skill.tool_use_id.as_deref().and_then(|id| self.call_index(id));
         self.skills.push((skill, call));
@@ -200,6 +206,7 @@ impl<'a> AgentBuilder<'a> {
 
     /// Report its summary after it, and the request that wrote the summary, if that is logged, as `is_compaction`.
     pub fn compaction(&mut self, compaction: Compaction) {
+        self.input(Origin::Compaction, Size::default(), compaction.timestamp, None);
         self.draft.compactions.push((self.draft.requests.len(), compaction));
     }
 

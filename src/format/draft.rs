@@ -14,6 +14,8 @@ pub struct SessionDraft<'a> {
     pub diagnostics: Vec<Diagnostic>,
     /// `session` comes from a saved report and is to be shown as it is.
     pub is_final: bool,
+    /// The log states the session's total, so it is exact even where an agent's is not.
+    pub is_total_exact: bool,
 }
 
 /// Made by [`crate::assemble::AgentBuilder`].
@@ -38,6 +40,8 @@ pub struct AgentDraft<'a> {
     pub waits: Vec<(WaitingFor, Timestamp, Timestamp)>,
     /// Its first request holds a history that its own records do not, as a fork's does.
     pub inherits_history: bool,
+    /// The log states the agent's total, so it is exact even where a request's is not.
+    pub is_total_exact: bool,
 }
 
 /// Something that was paid for.
@@ -64,6 +68,8 @@ pub struct Request<'a> {
     pub context_tokens: Option<u64>,
     /// The length of the output that the log shows: text, thinking and calls.
     pub output_chars: u64,
+    /// It is a sum over several requests, so its size says nothing of a long context.
+    pub is_total: bool,
     /// It wrote the summary of a compaction.
     pub is_compaction: bool,
     pub row: Option<RowKey>,
@@ -150,6 +156,8 @@ pub enum Origin {
     AttachedFile(String),
     /// Anything else that the program added, by the program's own word for it, such as `skill_listing`.
     Reminder(String),
+    /// Marks a compaction: nothing before it is in the context any more.
+    Compaction,
     /// What a compaction left in place of the history.
     Summary,
 }

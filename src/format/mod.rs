@@ -11,27 +11,28 @@ pub mod rows;
 
 pub use facts::{read_facts, write_fact};
 pub use folder::{Entry, Folder, Want, file_name, without_suffix};
-pub use program::{Home, Program};
+pub use program::{Home, Program, Remedies};
 
 use crate::model::{Diagnostic, Report};
 use crate::scan::Records;
 use draft::SessionDraft;
 use rows::RowMaker;
 
-pub type Emit = Box<dyn FnMut(crate::transcript::RowDraft<'_>)>;
-
 /// How much of a file [`Format::recognises`] is shown.
 pub const START_BYTES: usize = 4096;
 
 pub trait Format: Sync {
     /// Names the format in digests, so it never changes.
-    fn id(&self) -> &'static str {
-        ""
-    }
+    fn id(&self) -> &'static str;
 
     /// The program that writes it. `None` for a second format of a program, and for sidetrace's own output.
     fn program(&self) -> Option<&'static Program> {
         None
+    }
+
+    /// What advice may tell a user of its program to change.
+    fn remedies(&self) -> Remedies {
+        Remedies::default()
     }
 
     /// Whether an id has a shape that the program generates, and so cannot spell anything private.
@@ -50,31 +51,15 @@ pub trait Format: Sync {
 
     /// Whether an opened file is this format's. Every format is asked, whichever wanted it. `start` is its first
     /// [`START_BYTES`] as text, so it may be empty or end in the middle of a record.
-    fn recognises(&self, path: &str, start: &str) -> Recognition {
-        if self.claims(path, start.as_bytes()) { Recognition::ByContent } else { Recognition::ByPath }
-    }
-
-    fn claims(&self, _path: &str, _start: &[u8]) -> bool {
-        false
-    }
-
-    fn digester(&self, path: &str) -> Digester {
-        self.digester_of(path, "")
-    }
-
-    fn rows(&self, _selector: &str, _emit: Emit) -> Box<dyn Records> {
-        unreachable!()
-    }
+    fn recognises(&self, path: &str, start: &str) -> Recognition;
 
     /// Whether its rows join text from several records, so that a match need not lie in the bytes of one.
     fn splits_text(&self) -> bool {
         false
     }
 
-    /// How to read a file that it recognised.
-    fn digester_of(&self, path: &str, _start: &str) -> Digester {
-        self.digester(path)
-    }
+    /// How to read a file that it recognised. `start` is empty where reading resumes, which only lines can.
+    fn digester_of(&self, path: &str, start: &str) -> Digester;
 
     fn store(&self) -> Box<dyn Store>;
 
@@ -144,6 +129,11 @@ pub trait Store {
 
     /// Notes about files that belong to no session.
     fn diagnostics(&self) -> Vec<Diagnostic>;
+
+    /// The reports that its files hold whole, each with its path, for what they say besides their sessions.
+    fn reports(&self) -> Vec<(&str, &Report)> {
+        Vec::new()
+    }
 
     /// For a format whose files say more about the report than their sessions do.
     fn amend(&self, _report: &mut Report) {}

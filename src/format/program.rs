@@ -21,6 +21,20 @@ pub struct Program {
     pub resume_command: Option<&'static str>,
 }
 
+/// What advice may tell the user to change. Each is named as the program's own docs name it, and advice that needs
+/// one that a program lacks is not given.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Remedies {
+    /// The file of standing instructions, such as `CLAUDE.md`.
+    pub instruction_file: Option<&'static str>,
+    /// The settings for the prompt cache's lifetime, which take `5m` or `1h`: main's, and that of other agents.
+    pub cache_lifetime_settings: Option<[&'static str; 2]>,
+    /// The setting that limits how much of a command's output the model is given.
+    pub command_output_setting: Option<&'static str>,
+    /// A sentence on how to have every tool there from the first request.
+    pub load_tools_early: Option<&'static str>,
+}
+
 /// The environment variable that moves a program's folder.
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

@@ -6,7 +6,8 @@ mod saved;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod typescript;
 
-use crate::format::{Entry, Folder, Format, Program, Recognition, Want};
+use crate::format::{Entry, Folder, Format, Program, Recognition, Remedies, Want};
+use crate::model::LogFormat;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -16,6 +17,12 @@ pub static FORMATS: &[&dyn Format] = &[&saved::Saved, &massgen::Massgen, &claude
 /// The programs whose logs can be read, the most used first.
 pub fn programs() -> impl Iterator<Item = &'static Program> {
     FORMATS.iter().rev().filter_map(|format| format.program())
+}
+
+/// What advice may tell a user of this program to change.
+pub fn remedies(program: LogFormat) -> Remedies {
+    let is_its = |format: &&&dyn Format| format.program().is_some_and(|it| LogFormat::from_id(it.id) == program);
+    FORMATS.iter().find(is_its).map(|format| format.remedies()).unwrap_or_default()
 }
 
 /// The index of the format with this id.

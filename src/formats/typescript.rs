@@ -9,7 +9,17 @@ use crate::model::*;
 fn typescript_types_are_current() {
     check_file(
         "js/model.ts",
-        declarations::<(Report, Overview, Settings, Row, RowBody, SearchHit, CurrentContext, Program)>(),
+        declarations::<(
+            Report,
+            Overview,
+            Settings,
+            Row,
+            RowBody,
+            SearchHit,
+            CurrentContext,
+            Program,
+            (Profile, SessionSummary),
+        )>(),
     );
 }
 

@@ -1,6 +1,6 @@
 //! An agent and what it did.
 
-use super::{Context, Cost, ModelUsage, Timestamp, Usage};
+use super::{AgentProfile, CacheRebuild, Context, Cost, ModelUsage, Requests, TimeSplit, Timestamp, Usage};
 
 /// The id of every session's root agent.
 pub(crate) const MAIN: &str = "main";
@@ -20,7 +20,8 @@ model! {
         pub agent_ids: Vec<String>,
         /// The name it was given.
         pub name: Option<String>,
-        /// The definition it ran under. For a helper: `warm-up`, `compaction`, `side-question` or `suggestion`.
+        /// The definition it ran under. For a helper: `warm-up`, `compaction`, `side-question`, `suggestion`
+        /// or `unattributed`.
         pub subagent_type: Option<String>,
         /// What it was asked to do, in a few words.
         pub description: Option<String>,
@@ -46,6 +47,10 @@ model! {
         pub ended_at: Option<Timestamp>,
         /// The time in its runs, without the waits between them.
         pub duration_ms: Option<u64>,
+        /// Its time without the waits for the user. `durationMs` where `time` is null.
+        pub working_ms: Option<u64>,
+        /// What its time went on. Null if the log does not date its requests.
+        pub time: Option<TimeSplit>,
         /// The start of what it was told.
         pub prompt: Option<Excerpt>,
         /// The start of what it said last.
@@ -64,6 +69,12 @@ model! {
         pub models: Vec<ModelUsage>,
         /// Null if no request of its own is known.
         pub context: Option<Context>,
+        /// What its context and its cost went on. Null where `context` is, and in a report saved without profiles.
+        pub profile: Option<AgentProfile>,
+        /// Each time that it paid to write its prompt cache again, a compaction apart.
+        pub cache_rebuilds: Vec<CacheRebuild>,
+        /// `usage` and `cost` by request.
+        pub requests: Requests,
         /// `toolCalls` by name, most used first.
         pub tools: Vec<ToolTotal>,
         /// In the order they were made.
@@ -159,8 +170,12 @@ model! {
     pub struct SkillUse {
         /// As logged, without a leading slash.
         pub skill: String,
+        /// The name on offer, where `skill` is short for exactly one. Otherwise `skill`.
+        pub canonical_name: String,
         /// How it was loaded.
         pub source: SkillSource,
+        /// How often its text was loaded. A preload stays one use, however often a resume loads it again.
+        pub loads: u64,
         /// False if the call or the read failed.
         pub ok: bool,
         /// What was passed to it.
@@ -173,8 +188,10 @@ model! {
         pub row_id: Option<String>,
         /// The length of the text that was loaded.
         pub size_chars: Option<u64>,
-        /// An estimate of what that text cost in the later requests that held it.
+        /// What that text cost in all requests that held it.
         pub carry_usd: Option<f64>,
+        /// The part of `carryUsd` for loads made while an earlier one was still in the context.
+        pub reload_usd: Option<f64>,
     }
 
     /// How a skill was loaded.
@@ -190,6 +207,8 @@ model! {
         Forked,
         /// Inferred from reading its `SKILL.md`.
         Read,
+        /// A hook put its text into the context.
+        Injected,
     }
 
     /// One call of a tool.
@@ -198,7 +217,7 @@ model! {
         pub id: String,
         /// The tool.
         pub name: String,
-        /// The start of its command, path or query.
+        /// Its path, or the start of its command or query.
         pub target: Option<String>,
         /// When it was made.
         pub started_at: Option<Timestamp>,
@@ -208,6 +227,14 @@ model! {
         pub is_error: bool,
         /// The start of the error.
         pub error: Option<String>,
+        /// What its result added to the context. Null if there is none, or the log has no requests to tell from.
+        pub result_tokens: Option<u64>,
+        /// `resultTokens` is a share of a step, or comes from the text's length. Otherwise it is measured.
+        pub is_estimate: bool,
+        /// What its result cost in all requests that held it. Null if that is unknown.
+        pub carry_usd: Option<f64>,
+        /// The index of its row in the agent's `profile.rows`.
+        pub profile_row: Option<usize>,
     }
 
     /// All calls of one tool.
@@ -249,5 +276,7 @@ model! {
         Restart,
         /// Its answer won.
         Winner,
+        /// It declared its part of the task done, or blocked.
+        Stop,
     }
 }

@@ -11,15 +11,19 @@ model! {
         pub is_last_unknown: bool,
         /// The largest request.
         pub peak_tokens: u64,
-        /// Null for a model whose window is unknown.
+        /// That of the model that made the largest request. Null if it is unknown.
         pub window_tokens: Option<u64>,
         /// Where the window comes from.
         pub window_source: Option<WindowSource>,
         /// Neither the user nor the logs state the window.
         pub is_window_assumed: bool,
+        /// The size at which that model is assumed to be compacted automatically, if the logs show one.
+        pub compacts_at_tokens: Option<u64>,
+        /// One for each model that it used, in the order of their last requests.
+        pub windows: Vec<ModelWindow>,
         /// The sizes are worked out from totals, because the log has none per request.
         pub is_estimate: bool,
-        /// `lastTokens` against the window.
+        /// `lastTokens` against the window of the latest request's model.
         pub last_fill: Option<Fill>,
         /// `peakTokens` against the window.
         pub peak_fill: Option<Fill>,
@@ -27,6 +31,22 @@ model! {
         pub series: Vec<Sample>,
         /// Each time the history was replaced by a summary.
         pub compactions: Vec<Compaction>,
+    }
+
+    /// An agent's requests to one model, against that model's window.
+    pub struct ModelWindow {
+        /// As logged.
+        pub model: String,
+        /// Null if it is unknown.
+        pub window_tokens: Option<u64>,
+        /// Where the window comes from.
+        pub window_source: Option<WindowSource>,
+        /// The size at which the model is assumed to be compacted automatically.
+        pub compacts_at_tokens: Option<u64>,
+        /// The largest of the requests.
+        pub peak_tokens: u64,
+        /// `peakTokens` against the window.
+        pub peak_fill: Option<Fill>,
     }
 
     /// Where a window size comes from.
@@ -46,6 +66,8 @@ model! {
         /// Assumed from the built-in table of models.
         #[default]
         ModelTable,
+        /// Assumed from an automatic compaction of the model in another session of the project, within a week.
+        SharedCompaction,
     }
 
     /// A share of the window.

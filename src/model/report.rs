@@ -69,6 +69,8 @@ model! {
         pub votes: Vec<Vote>,
         /// The agent whose answer won the vote.
         pub winner_id: Option<String>,
+        /// It comes from a kept library and its logs are gone, so it has no transcripts.
+        pub is_kept_only: bool,
     }
 
     /// A program whose logs can be read.
@@ -78,6 +80,10 @@ model! {
         ClaudeCode,
         /// MassGen.
         Massgen,
+        /// Codex CLI.
+        Codex,
+        /// Gemini CLI.
+        Gemini,
     }
 
     /// An item of a task list.
@@ -113,6 +119,10 @@ model! {
         pub target_id: String,
         /// The start of its reason.
         pub reason: Option<String>,
+        /// The turn that it was cast in, from 1. 0 if unknown.
+        pub turn: u64,
+        /// It was for the winner of that turn.
+        pub is_winning: bool,
         /// When.
         pub timestamp: Option<Timestamp>,
     }
@@ -131,6 +141,8 @@ model! {
         pub detail: Option<String>,
         /// The transcript row that shows it.
         pub row_id: Option<String>,
+        /// Whose transcript has that row, if not this agent's own.
+        pub row_agent_id: Option<String>,
         /// When it happened.
         pub timestamp: Option<Timestamp>,
         /// It rests on a context window that the logs do not state.
@@ -144,7 +156,7 @@ model! {
         Failed,
         /// An agent was stopped.
         Interrupted,
-        /// An agent reached the critical tier.
+        /// An agent reached the critical tier, or ran out of context.
         ContextFull,
         /// The same tool call failed several times.
         ToolLoop,
@@ -154,9 +166,9 @@ model! {
         Compacted,
         /// The prompt cache was lost and paid for again.
         CacheRebuild,
-        /// One agent, or one type of agent, took most of the cost.
+        /// One agent, or one type of agent, took most of the cost. Only in older saved reports.
         CostShare,
-        /// An agent loaded one skill several times.
+        /// Skills were loaded again while still in the context, at a high cost.
         SkillRepeated,
     }
 
@@ -204,6 +216,13 @@ model! {
         pub reported: u64,
         /// Still being written.
         pub pending: u64,
+    }
+}
+
+impl LogFormat {
+    /// From a program's id. One that has no variant keeps its id all the same.
+    pub(crate) fn from_id(id: &str) -> Self {
+        serde_json::from_value(id.into()).unwrap_or_default()
     }
 }
 

@@ -31,6 +31,8 @@ model! {
         pub usd: f64,
         /// Some spend is known to be missing from `usd`.
         pub is_lower_bound: bool,
+        /// An estimate of what unfinalised output and unlogged compactions cost beyond `usd`. Null if there is none.
+        pub missing_usd: Option<f64>,
         /// Models whose tokens are counted but have no price.
         pub unpriced_models: Vec<String>,
     }
@@ -74,6 +76,7 @@ impl Cost {
     pub(crate) fn add(&mut self, other: &Cost) {
         self.usd += other.usd;
         self.is_lower_bound |= other.is_lower_bound;
+        self.missing_usd = self.missing_usd.into_iter().chain(other.missing_usd).reduce(|a, b| a + b);
         for model in &other.unpriced_models {
             if let Err(at) = self.unpriced_models.binary_search(model) {
                 self.unpriced_models.insert(at, model.clone());

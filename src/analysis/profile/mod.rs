@@ -1,0 +1,194 @@
+//! What each agent's context and cost went on. docs/profile.md has the method.
+//!
+//! `steps` lists what entered between two requests, `sizes` learns how many tokens a length of text is, and `growth`
+//! shares each step's measured tokens among what entered. The `ledger` then charges every request to what it held,
+//! `cache` accounts for rebuilds, and `rows` adds it all up by source.
+
+mod bill;
+mod cache;
+mod growth;
+mod ledger;
+mod rows;
+mod sizes;
+mod sources;
+mod steps;
+
+use super::Prices;
+use crate::format::draft::AgentDraft;
+use crate::model::{AgentProfile, CacheRebuild, Category, Timestamp, TokenClasses};
+use bill::Bill;
+use growth::{Part, Share};
+use ledger::{CARRIED, Ledger};
+use rows::Rows;
+use sizes::Sizes;
+use steps::Step;
+
+/// Needs each agent's context and totals.
+pub fn add_profiles(drafts: &mut [AgentDraft], prices: &Prices) {
+    let sizes = Sizes::learn(drafts);
+    for draft in drafts.iter_mut().filter(|draft| draft.agent.context.is_some()) {
+        let (steps, unsent) = steps::steps(draft);
+        let mut walk = Walk::new(draft, &steps);
+        steps.iter().for_each(|step| walk.step(step, &sizes, prices));
+        let last_model = steps.last().map_or("", |step| step.request.model);
+        for input in unsent.into_iter().filter(|_| !walk.is_estimate) {
+            walk.rows.add_unsent(input, sizes.tokens(last_model, input));
+        }
+        walk.add_last_output(steps.last(), &sizes, prices);
+        walk.add_side_requests(prices);
+
+        let Walk { mut ledger, rows, stack, token_classes, rebuilds, replay, cached_start_tokens, missing_usd, .. } =
+            walk;
+        ledger.clear();
+        let totals = rows.add_up(&ledger.loads);
+        let agent = &mut draft.agent;
+        let mut profile = AgentProfile {
+            token_classes,
+            cached_start_tokens,
+            cache_lifetimes: replay.finish(),
+            ..AgentProfile::default()
+        };
+        let peak_at =
+            agent.context.as_ref().and_then(|it| it.series.iter().position(|sample| sample.tokens == it.peak_tokens));
+        for (category, tokens) in CARRIED.into_iter().zip(stack).filter(|(_, tokens)| tokens.iter().any(|&it| it > 0)) {
+            profile.peak_tokens.extend(peak_at.map(|at| (category, tokens[at])).filter(|(_, tokens)| *tokens > 0));
+            profile.stack.insert(category, tokens);
+        }
+        totals.write(agent, &mut profile);
+        agent.cost.missing_usd = draft.requests.iter().any(|request| request.is_unfinished).then_some(missing_usd);
+        (agent.profile, agent.cache_rebuilds) = (Some(profile), rebuilds);
+    }
+}
+
+/// One pass over an agent's requests.
+struct Walk<'d> {
+    draft: &'d AgentDraft<'d>,
+    /// The log has only totals, so nothing can be placed.
+    is_estimate: bool,
+    peak_index: Option<usize>,
+    ledger: Ledger,
+    rows: Rows<'d>,
+    stack: [Vec<u64>; CARRIED.len()],
+    token_classes: TokenClasses,
+    rebuilds: Vec<CacheRebuild>,
+    replay: cache::Replay,
+    /// The part of the first request that no record accounts for.
+    bare_start_tokens: Option<f64>,
+    cached_start_tokens: Option<u64>,
+    missing_usd: f64,
+}
+
+impl<'d> Walk<'d> {
+    fn new(draft: &'d AgentDraft, steps: &[Step]) -> Self {
+        Walk {
+            draft,
+            is_estimate: draft.agent.context.as_ref().is_some_and(|context| context.is_estimate),
+            peak_index: steps.iter().rev().max_by_key(|step| step.tokens).map(|step| step.index),
+            ledger: Ledger::default(),
+            rows: Rows::new(draft),
+            stack: Default::default(),
+            token_classes: TokenClasses::default(),
+            rebuilds: Vec::new(),
+            replay: cache::Replay::default(),
+            bare_start_tokens: None,
+            cached_start_tokens: None,
+            missing_usd: 0.0,
+        }
+    }
+
+    fn step(&mut self, step: &Step<'d>, sizes: &Sizes, prices: &Prices) {
+        let bill = self.bill(step.index, prices);
+        let shares = self.shares(step, sizes, prices);
+        let new_tokens: f64 = shares.iter().map(|share| share.tokens).sum();
+        let pause_ms = step.previous.and_then(|(before, _)| self.pause(before, step.index));
+        let mut rebuild =
+            cache::rebuild(step, self.draft, self.ledger.tokens(), pause_ms).filter(|_| !self.is_estimate);
+        let charge = bill.charge(self.ledger.tokens(), new_tokens, rebuild.as_ref().map_or(0, |it| it.tokens));
+        self.ledger.carry(charge.held_usd);
+        // The system prompt comes first, so it is what a cache that other sessions share has served.
+        let mut read_tokens = charge.new_read_tokens;
+        for share in &shares {
+            let read = share.tokens.min(read_tokens);
+            read_tokens -= read;
+            let usd = read * charge.read_rate + (share.tokens - read) * charge.fresh_rate;
+            let category = self.rows.add(share, step);
+            self.ledger.load(category, share.tokens, usd);
+        }
+        self.rows.pay(Category::Unexplained, None, charge.unplaced_usd);
+        self.rows.pay_rest(&bill, step.request, self.is_estimate);
+        if let Some(rebuild) = &mut rebuild {
+            rebuild.extra_usd = charge.rebuild_usd;
+            self.rows.add_rebuild(rebuild);
+        }
+        self.replay.add(step, prices, pause_ms, rebuild.as_ref());
+        self.rebuilds.extend(rebuild);
+
+        let held = self.ledger.whole_tokens(step.tokens);
+        self.stack.iter_mut().zip(held).for_each(|(column, tokens)| column.push(tokens));
+        if self.stack[0].len() == 1 && !self.draft.inherits_history && !self.is_estimate {
+            self.cached_start_tokens = Some(held[0].min(step.request.usage.cache_read_input_tokens));
+        }
+        if self.peak_index == Some(step.index) {
+            self.ledger.note_peak();
+        }
+    }
+
+    /// What entered in this step. The ledger is left holding the rest of the request.
+    fn shares(&mut self, step: &Step<'d>, sizes: &Sizes, prices: &Prices) -> Vec<Share<'d>> {
+        if self.is_estimate {
+            self.ledger.clear();
+            return vec![Share::estimate(Part::Unexplained, step.tokens as f64)];
+        }
+        for input in &step.compacted {
+            self.rows.add_unsent(input, sizes.tokens(step.request.model, input));
+        }
+        let Some((_, previous)) = step.previous.filter(|_| !step.is_start) else {
+            if let Some((_, previous)) = step.previous {
+                self.add_missing_output(previous, sizes.output_tokens(previous), prices);
+            }
+            self.ledger.clear();
+            self.rows.forget_context();
+            return growth::of_start(step, sizes, self.draft.inherits_history, &mut self.bare_start_tokens);
+        };
+        let (shares, change) =
+            growth::of_step(step, previous, sizes, self.draft, self.ledger.tokens_of(Category::Output));
+        self.ledger.resize(change);
+        let output = shares.iter().find(|share| matches!(share.part, Part::Output));
+        self.add_missing_output(previous, output.map_or(0.0, |share| share.tokens), prices);
+        shares
+    }
+
+    fn bill(&mut self, index: usize, prices: &Prices) -> Bill {
+        let bill = Bill::of(&self.draft.requests[index], self.draft.agent.requests.usd[index], prices);
+        self.token_classes.add(&bill.classes);
+        bill
+    }
+
+    fn pause(&self, before: usize, after: usize) -> Option<u64> {
+        let sent_at = |index: usize| self.draft.agent.requests.started_at_ms[index].and_then(Timestamp::from_millis);
+        Some(sent_at(after)?.since(sent_at(before)?))
+    }
+
+    fn add_missing_output(&mut self, request: &crate::format::draft::Request, tokens: f64, prices: &Prices) {
+        if sizes::is_output_short(request) {
+            let missing = (tokens - request.usage.output_tokens as f64).max(0.0);
+            self.missing_usd += missing * prices.rates(request).map_or(0.0, |rates| rates.output) / 1e6;
+        }
+    }
+
+    /// No later request measures it.
+    fn add_last_output(&mut self, last: Option<&Step>, sizes: &Sizes, prices: &Prices) {
+        if let Some(Step { request, .. }) = last {
+            self.add_missing_output(request, sizes.output_tokens(request), prices);
+        }
+    }
+
+    /// Requests that show nothing of the agent's context: a compaction's, an advisor's, or a mere total.
+    fn add_side_requests(&mut self, prices: &Prices) {
+        for (index, request) in self.draft.requests.iter().enumerate().filter(|(_, it)| it.context_tokens.is_none()) {
+            self.bill(index, prices);
+            let category = if request.is_compaction { Category::Summary } else { Category::Unexplained };
+            self.rows.pay(category, None, self.draft.agent.requests.usd[index]);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Adds an agent's loads up by source, and gives each call and skill its own figures.
+
+use super::bill::Bill;
+use super::growth::{Part, Share};
+use super::ledger::Load;
+use super::sources::{Source, Sources};
+use super::steps::Step;
+use crate::format::draft::{Action, AgentDraft, Input, Origin, Outcome, Request, RowKey};
+use crate::model::{Agent, AgentProfile, AgentProfileRow, CacheRebuild, Category, RebuildCause};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub struct Rows<'d> {
+    draft: &'d AgentDraft<'d>,
+    sources: Sources<'d>,
+    indexes: FxHashMap<Source<'d>, usize>,
+    totals: Totals,
+    /// For each row, the size of the load that its `row_id` leads to.
+    largest: Vec<u64>,
+    /// One for each of the ledger's loads.
+    owners: Vec<Owner>,
+    /// The rows of the skills whose text the context holds.
+    skills_held: FxHashSet<usize>,
+}
+
+struct Owner {
+    row: usize,
+    call: Option<usize>,
+    skill: Option<usize>,
+    is_reload: bool,
+}
+
+/// What is to be written to the agent.
+#[derive(Default)]
+pub struct Totals {
+    rows: Vec<AgentProfileRow>,
+    /// For each call that has a result.
+    results: Vec<Option<CallTotal>>,
+    /// For each use of a skill: what it cost, and how much of that was for reloads.
+    skills: Vec<(f64, f64)>,
+}
+
+#[derive(Clone, Copy)]
+struct CallTotal {
+    row: usize,
+    tokens: u64,
+    is_estimate: bool,
+    usd: f64,
+}
+
+impl<'d> Rows<'d> {
+    pub fn new(draft: &'d AgentDraft) -> Self {
+        let skills = vec![(0.0, 0.0); draft.agent.skills.as_ref().map_or(0, Vec::len)];
+        Rows {
+            draft,
+            sources: Sources::new(draft),
+            indexes: FxHashMap::default(),
+            totals: Totals { rows: Vec::new(), results: vec![None; draft.calls.len()], skills },
+            largest: Vec::new(),
+            owners: Vec::new(),
+            skills_held: FxHashSet::default(),
+        }
+    }
+
+    fn row(&mut self, source: Source<'d>) -> usize {
+        *self.indexes.entry(source).or_insert_with(|| {
+            self.totals.rows.push(source.empty_row());
+            self.largest.push(0);
+            self.totals.rows.len() - 1
+        })
+    }
+
+    /// Call it once for each load of the ledger, in the same order.
+    pub fn add(&mut self, share: &Share<'d>, step: &Step<'d>) -> Category {
+        let source = self.sources.of_part(share.part, step.is_start);
+        let (row, tokens) = (self.row(source), share.tokens.round() as u64);
+        let mut owner = Owner { row, call: None, skill: None, is_reload: false };
+        let mut key = step.previous.and_then(|(_, request)| request.row).filter(|_| matches!(share.part, Part::Output));
+        // A request's output is counted when it is written.
+        let mut is_load = !matches!(share.part, Part::Output);
+        if let Part::Input(input) = share.part {
+            (key, owner.skill) = (input.row, self.sources.skill_of(input));
+            owner.call = self.add_result(input, row, tokens, share.is_estimate);
+            if source.category == Category::Skill {
+                // A call that only announces the text that follows it is no load of its own.
+                let has_text = |other: &&Input| matches!(other.origin, Origin::Skill(_));
+                let is_failed = owner.call.is_some_and(|call| self.draft.agent.tool_calls[call].is_error);
+                is_load = owner.call.is_none() || !is_failed && !step.inputs.iter().any(has_text);
+                owner.is_reload = is_load && !self.skills_held.insert(row);
+            }
+        }
+        let total = &mut self.totals.rows[row];
+        total.loads += u64::from(is_load);
+        total.tokens += tokens;
+        total.estimated_tokens += if share.is_estimate { tokens } else { 0 };
+        if tokens > self.largest[row] {
+            self.largest[row] = tokens;
+            total.row_id = owner.call.map(|call| self.draft.agent.tool_calls[call].id.clone()).or(key.map(RowKey::id));
+        }
+        self.owners.push(owner);
+        source.category
+    }
+
+    /// An input that no request held. It cost nothing, but a result still has a size.
+    pub fn add_unsent(&mut self, input: &'d Input, tokens: f64) {
+        if matches!(input.origin, Origin::Result(Some(_))) {
+            let row = self.row(self.sources.of_part(Part::Input(input), false));
+            self.add_result(input, row, tokens.round() as u64, true);
+        }
+    }
+
+    fn add_result(&mut self, input: &Input, row: usize, tokens: u64, is_estimate: bool) -> Option<usize> {
+        let Origin::Result(Some(call)) = input.origin else { return None };
+        let (about, total) = (&self.draft.calls[call], &mut self.totals.rows[row]);
+        total.whole_reads += u64::from(about.action == Action::Read && about.outcome == Some(Outcome::Done));
+        total.too_large_reads += u64::from(about.outcome == Some(Outcome::TooLarge));
+        self.totals.results[call] = Some(CallTotal { row, tokens, is_estimate, usd: 0.0 });
+        Some(call)
+    }
+
+    /// After a compaction, loading a skill again is no waste.
+    pub fn forget_context(&mut self) {
+        self.skills_held.clear();
+    }
+
+    /// For dollars that put nothing in the context.
+    pub fn pay(&mut self, category: Category, name: Option<&'d str>, usd: f64) {
+        if usd > 0.0 {
+            let row = self.row(Source::named(category, name));
+            self.totals.rows[row].usd += usd;
+        }
+    }
+
+    /// All of a request's cost but its prompt's.
+    pub fn pay_rest(&mut self, bill: &Bill, request: &Request, is_estimate: bool) {
+        if is_estimate {
+            return self.pay(Category::Unexplained, None, bill.classes.output + bill.classes.other);
+        }
+        let row = self.row(Source::named(Category::Output, None));
+        self.totals.rows[row].loads += 1;
+        self.totals.rows[row].usd += bill.classes.output;
+        match request.web_searches {
+            0 => self.pay(Category::Unexplained, None, bill.classes.other),
+            _ => self.pay(Category::Tool, Some("web-search-fees"), bill.classes.other),
+        }
+    }
+
+    pub fn add_rebuild(&mut self, rebuild: &CacheRebuild) {
+        let cause = match rebuild.cause {
+            RebuildCause::Expiry => "expiry",
+            RebuildCause::Tools => "tools",
+            RebuildCause::Model => "model",
+            RebuildCause::Skill => "skill",
+            _ => "unknown",
+        };
+        let row = self.row(Source::named(Category::Rebuild, Some(cause)));
+        let total = &mut self.totals.rows[row];
+        total.loads += 1;
+        total.usd += rebuild.extra_usd;
+        if rebuild.tokens > self.largest[row] {
+            (self.largest[row], total.row_id) = (rebuild.tokens, rebuild.row_id.clone());
+        }
+    }
+
+    pub fn add_up(mut self, loads: &[Load]) -> Totals {
+        for (owner, load) in self.owners.iter().zip(loads) {
+            let row = &mut self.totals.rows[owner.row];
+            row.usd += load.usd;
+            row.peak_tokens += load.peak_tokens.round() as u64;
+            if let Some(result) = owner.call.and_then(|call| self.totals.results[call].as_mut()) {
+                result.usd = load.usd;
+            }
+            if let Some((usd, reload_usd)) = owner.skill.map(|skill| &mut self.totals.skills[skill]) {
+                *usd += load.usd;
+                *reload_usd += if owner.is_reload { load.usd } else { 0.0 };
+            }
+        }
+        self.totals
+    }
+}
+
+impl Totals {
+    pub fn write(self, agent: &mut Agent, profile: &mut AgentProfile) {
+        let is_priced = agent.cost.unpriced_models.is_empty();
+        for (call, total) in agent.tool_calls.iter_mut().zip(self.results) {
+            if let Some(CallTotal { row, tokens, is_estimate, usd }) = total {
+                (call.result_tokens, call.is_estimate) = (Some(tokens), is_estimate);
+                (call.carry_usd, call.profile_row) = ((is_priced || usd > 0.0).then_some(usd), Some(row));
+            }
+        }
+        for (skill, (usd, reload_usd)) in agent.skills.iter_mut().flatten().zip(self.skills) {
+            (skill.carry_usd, skill.reload_usd) =
+                ((usd > 0.0).then_some(usd), (reload_usd > 0.0).then_some(reload_usd));
+        }
+        for row in self.rows.iter().filter(|row| row.usd > 0.0) {
+            *profile.usd.entry(row.category).or_default() += row.usd;
+        }
+        profile.rows = self.rows;
+    }
+}

@@ -1,0 +1,128 @@
+//! Tokens, dollars and calls, added up for each agent, each subtree and the session.
+
+use super::is_troubled;
+use super::prices::{Prices, shown_name};
+use crate::format::draft::AgentDraft;
+use crate::model::{
+    AgentKind, Category, Cost, ModelUsage, RequestEntry, Session, Spend, Timestamp, ToolTotal, add_counts, earliest,
+};
+use std::cmp::Reverse;
+
+const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
+
+/// `sent_at` has an entry for each request.
+pub fn add_own_totals(draft: &mut AgentDraft, sent_at: &[Option<Timestamp>], prices: &Prices, spend: &mut Vec<Spend>) {
+    let agent = &mut draft.agent;
+    let costs: Vec<_> = draft.requests.iter().map(|request| prices.cost(request)).collect();
+    for (request, cost) in draft.requests.iter().zip(&costs) {
+        agent.usage.add(&request.usage);
+        agent.cost.add(cost);
+        ModelUsage::add_to(&mut agent.models, shown_name(request.model), &request.usage, cost);
+        let time = request.timestamp.or(agent.started_at).filter(|_| cost.usd > 0.0);
+        let quarter = time.and_then(|time| Timestamp::from_millis(time.millis() / QUARTER_HOUR_MS * QUARTER_HOUR_MS));
+        match (spend.last_mut(), quarter) {
+            (Some(last), Some(quarter)) if last.started_at == quarter => last.usd += cost.usd,
+            _ => spend.extend(quarter.map(|started_at| Spend { started_at, usd: cost.usd })),
+        }
+    }
+    for ((request, cost), sent_at) in draft.requests.iter().zip(&costs).zip(sent_at) {
+        agent.requests.push(RequestEntry {
+            model: agent.models.partition_point(|it| it.model.as_str() < shown_name(request.model)),
+            started_at_ms: sent_at.map(Timestamp::millis),
+            duration_ms: request.ended_at.max(request.timestamp).zip(*sent_at).map_or(0, |(end, at)| end.since(at)),
+            usage: request.usage,
+            usd: cost.usd,
+        });
+    }
+    agent.cost.is_lower_bound |= agent.is_partial;
+
+    for call in &agent.tool_calls {
+        add_tool(&mut agent.tools, &call.name, [1, call.is_error.into(), call.duration_ms.unwrap_or(0)]);
+    }
+    sort_tools(&mut agent.tools);
+    agent.files = draft.sources.iter().map(|source| source.path.clone()).collect();
+    agent.files.dedup();
+}
+
+/// A compaction is a request too. Where neither the agent nor a helper logged it, the cost is a lower bound. Its
+/// estimate is one read of the context from the cache, and the writing of what was left.
+pub fn add_unlogged_compactions(drafts: &mut [AgentDraft], prices: &Prices) {
+    let logged = |draft: &AgentDraft| draft.requests.iter().filter(|request| request.is_compaction).count();
+    let is_compactor = |draft: &&AgentDraft| draft.agent.kind == AgentKind::Helper && logged(draft) > 0;
+    let mut helpers = drafts.iter().filter(is_compactor).count();
+    for draft in drafts {
+        let not_its_own = draft.compactions.len().saturating_sub(logged(draft));
+        let unlogged = not_its_own.saturating_sub(helpers);
+        helpers = helpers.saturating_sub(not_its_own);
+        let rows = draft.agent.profile.iter().flat_map(|profile| &profile.rows);
+        let summary =
+            rows.filter(|row| row.category == Category::Summary).map(|row| row.tokens / row.loads.max(1)).max();
+        for (after, compaction) in draft.compactions.iter().take(unlogged) {
+            let last = draft.requests[..*after].iter().rfind(|request| request.context_tokens.is_some());
+            let estimate = last.and_then(|last| {
+                let (rates, tokens) = (prices.rates(last)?, compaction.tokens_before.or(last.context_tokens)?);
+                Some((tokens as f64 * rates.cache_read + summary.unwrap_or(0) as f64 * rates.output) / 1e6)
+            });
+            draft.agent.cost.add(&Cost { is_lower_bound: true, missing_usd: estimate, ..Cost::default() });
+        }
+    }
+}
+
+pub fn add_session_totals(session: &mut Session, drafts: &mut [AgentDraft], parents: &[usize], is_total_exact: bool) {
+    for AgentDraft { agent, is_total_exact, .. } in drafts.iter_mut() {
+        if *is_total_exact {
+            make_exact(&mut agent.cost);
+            agent.models.iter_mut().for_each(|part| make_exact(&mut part.cost));
+        }
+        (agent.subtree_usage, agent.subtree_cost) = (agent.usage, agent.cost.clone());
+        session.usage.add(&agent.usage);
+        session.cost.add(&agent.cost);
+        for part in &agent.models {
+            ModelUsage::add_to(&mut session.models, &part.model, &part.usage, &part.cost);
+        }
+        session.started_at = earliest(session.started_at, agent.started_at);
+        session.ended_at = session.ended_at.max(agent.ended_at);
+    }
+    add_subtree_totals(drafts, parents);
+    if is_total_exact {
+        let parts = session.models.iter_mut().map(|part| &mut part.cost);
+        parts.chain([&mut session.cost, &mut drafts[0].agent.subtree_cost]).for_each(make_exact);
+    }
+    session.spend.sort_by_key(|spend| spend.started_at);
+    session.spend.dedup_by(|later, first| {
+        first.usd += if later.started_at == first.started_at { later.usd } else { 0.0 };
+        later.started_at == first.started_at
+    });
+}
+
+/// Every token is counted, so only a missing price can leave the cost short.
+fn make_exact(cost: &mut Cost) {
+    (cost.is_lower_bound, cost.missing_usd) = (!cost.unpriced_models.is_empty(), None);
+}
+
+/// Children come after their parents, so going backwards finishes each subtree before it is added.
+fn add_subtree_totals(drafts: &mut [AgentDraft], parents: &[usize]) {
+    for at in (1..drafts.len()).rev() {
+        let (before, rest) = drafts.split_at_mut(at);
+        let (parent, child) = (&mut before[parents[at]].agent, &rest[0].agent);
+        parent.subtree_usage.add(&child.subtree_usage);
+        parent.subtree_cost.add(&child.subtree_cost);
+        parent.troubled_descendants += child.troubled_descendants + u64::from(is_troubled(child));
+    }
+}
+
+/// Adds calls, errors and time to a list that is kept sorted by name.
+pub fn add_tool(tools: &mut Vec<ToolTotal>, name: &str, [calls, errors, duration_ms]: [u64; 3]) {
+    let at = tools.binary_search_by(|tool| tool.name.as_str().cmp(name)).unwrap_or_else(|at| {
+        tools.insert(at, ToolTotal { name: name.to_owned(), ..ToolTotal::default() });
+        at
+    });
+    let tool = &mut tools[at];
+    tool.calls = add_counts(tool.calls, calls);
+    tool.errors = add_counts(tool.errors, errors);
+    tool.duration_ms = add_counts(tool.duration_ms, duration_ms);
+}
+
+pub fn sort_tools(tools: &mut [ToolTotal]) {
+    tools.sort_by_key(|tool| Reverse(tool.calls));
+}

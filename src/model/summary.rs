@@ -1,0 +1,69 @@
+//! What a list of sessions shows and filters by.
+
+use super::{Cost, LogFormat, SkillSource, Timestamp, Usage};
+
+model! {
+    /// A session without its agents' details. It is small, and there as soon as the session is.
+    pub struct SessionSummary {
+        /// The session's id.
+        pub id: String,
+        /// The program that wrote it.
+        pub format: LogFormat,
+        /// The logged title, else the start of the first prompt.
+        pub title: Option<String>,
+        /// The working directory.
+        pub project: Option<String>,
+        /// The git branch at the start.
+        pub branch: Option<String>,
+        /// The first activity of any agent.
+        pub started_at: Option<Timestamp>,
+        /// The last activity of any agent.
+        pub ended_at: Option<Timestamp>,
+        /// The sum over the agents.
+        pub usage: Usage,
+        /// The sum over the agents.
+        pub cost: Cost,
+        /// The main agent's model.
+        pub model: Option<String>,
+        /// Every model that served a request, sorted.
+        pub models: Vec<String>,
+        /// The start of what the main agent said last.
+        pub result: Option<String>,
+        /// How many agents it has, `main` included.
+        pub agents: u64,
+        /// Each agent's type, else its kind: sorted, and each once.
+        pub agent_types: Vec<String>,
+        /// The agents' names and descriptions: sorted, and each once.
+        pub agent_labels: Vec<String>,
+        /// The loads of skills, sorted by skill.
+        pub skills: Vec<SkillCount>,
+        /// How many skills were on offer. 0 where the logs do not record that.
+        pub skills_offered: u64,
+        /// How many of its findings are errors.
+        pub errors: u64,
+        /// How many of its findings are warnings.
+        pub warnings: u64,
+        /// While watching: one of its agents is running.
+        pub is_live: bool,
+        /// It comes from a kept library, and its logs are gone.
+        pub is_kept_only: bool,
+        /// Its figures were saved and cannot be worked out again, so settings do not change them.
+        pub is_saved: bool,
+        /// Some of its logs are open, so that it can be read and searched.
+        pub has_transcripts: bool,
+    }
+
+    /// The loads of one skill by one type of agent that went the same way.
+    pub struct SkillCount {
+        /// Its canonical name.
+        pub skill: String,
+        /// The agent's type, else its kind.
+        pub agent_type: String,
+        /// How it was loaded.
+        pub source: SkillSource,
+        /// False for loads that failed.
+        pub ok: bool,
+        /// How many.
+        pub uses: u64,
+    }
+}
