@@ -67,3 +67,16 @@ fn context_is_an_estimate_of_the_mean_request_and_never_the_logged_percentage() 
     assert_eq!((context.peak_tokens, context.last_tokens, context.window_tokens), (30_000, 20_000, Some(100_000)));
     assert!(context.is_estimate);
 }
+
+#[test]
+fn thinking_is_added_to_the_output_on_gemini_backends_only() {
+    for (backend, output) in [("gemini", 340), ("gemini_cli", 340), ("Gemini", 340), ("openai", 40), ("claude", 40)] {
+        let tokens = json!({"input_tokens": 1000, "output_tokens": 40, "reasoning_tokens": 300});
+        let mut first = round(0, 5, "answer", 600, 0);
+        first["reasoning_tokens"] = json!(100);
+        let mut run =
+            Attempt::new(0, &[("a", 0)]).with("a", "token_usage", tokens).with("a", "round_history", json!([first]));
+        run.metadata = run.metadata.replace("openai", backend);
+        assert_eq!(session(&run.files(ATTEMPT)).usage.output_tokens, output, "{backend}");
+    }
+}

@@ -132,3 +132,11 @@ fn a_yaml_error_does_not_quote_the_file() {
         assert!(!serde_json::to_string(&report(&files)).unwrap().contains(KEY), "{damage}");
     }
 }
+
+#[test]
+fn a_long_flat_list_in_a_status_holds_nothing_and_loses_nothing() {
+    let flat = |item| json!(vec![item; 20_000]);
+    let mut run = Attempt::new(0, &[("a", 1000)]).with("a", "round_history", flat(json!({})));
+    run.status["tools"] = flat(json!(0));
+    assert_eq!(tree(&session(&run.files(ATTEMPT))), ["main Unfinished 0", "a Unfinished 1000"]);
+}

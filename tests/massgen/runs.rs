@@ -168,3 +168,60 @@ fn skills_are_inferred_from_reads() {
         ]
     );
 }
+
+#[test]
+fn a_vote_wins_or_loses_in_its_own_turn() {
+    let votes = |run: Attempt, at| {
+        run.event(at, "vote", "a", json!({"target_id": "a"})).event(at + 1, "vote", "b", json!({"target_id": "b"}))
+    };
+    let first = votes(Attempt::new(0, &[("a", 10), ("b", 10)]), 5).won_by(20, "a");
+    let given_up = votes(first.begin(100), 105).won_by(120, "a");
+    let retried = votes(Attempt::new(200, &[("a", 10), ("b", 10)]), 205).won_by(220, "b");
+    let open = votes(retried.begin(300), 305);
+    let session = session(&[given_up.files(ATTEMPT), open.files(&format!("{LOG}/turn_1/attempt_2"))].concat());
+    let votes: Vec<_> = session.votes.iter().map(|vote| (vote.turn, vote.is_winning)).collect();
+    assert_eq!(votes, [(1, true), (1, false), (2, false), (2, true), (2, false), (2, true), (3, false), (3, false)]);
+}
+
+#[test]
+fn a_peer_that_stopped_is_done_or_blocked_until_it_is_restarted() {
+    let stop = |run: Attempt, peer, status| {
+        run.event(5, "agent_stopped", peer, json!({"summary": "Walls are up.", "status": status}))
+    };
+    let run = Attempt::new(0, &[("a", 10), ("b", 10), ("c", 10)]);
+    let run = stop(stop(stop(run, "a", "complete"), "b", "blocked"), "c", "complete")
+        .event(6, "agent_restart", "c", json!({}))
+        .event(9, "orchestrator_timeout", "", json!({}));
+    let session = session(&run.files(ATTEMPT));
+    assert_eq!(tree(&session), ["main Failed 0", "a Completed 10", "b Interrupted 10", "c Interrupted 10"]);
+    let (a, b) = (agent(&session, "a"), agent(&session, "b"));
+    assert_eq!((a.marks[0].kind, a.result.as_ref().unwrap().text.as_str()), (MarkKind::Stop, "Walls are up."));
+    assert_eq!(b.error.as_deref(), Some("It is blocked. Walls are up."));
+}
+
+#[test]
+fn a_result_that_python_printed_is_judged_by_its_text() {
+    for (printed, error) in [
+        (r#"[{'type': 'text', 'text': '{"success": false, "error": "It\'s\\ngone"}'}]"#, Some("It's gone")),
+        (r#"[{'type': 'text', 'text': "Error: can't open caf\xe9"}, {'type': 'image'}]"#, Some("Error: can't open café")),
+        (r#"[{'text': 'ENOENT: no such fi"#, Some("ENOENT: no such fi")),
+        (r#"[{'type': 'text', 'text': '{"success": true}'}]"#, None),
+        (r#"[{'type': 'text', 'text': "It said 'text': 'Error: none'"}]"#, None),
+    ] {
+        let run = Attempt::new(0, &[("a", 10)]).tool(1, "a", "c", "look", json!({}), printed);
+        let session = session(&run.files(ATTEMPT));
+        let call = &agent(&session, "a").tool_calls[0];
+        assert_eq!((call.is_error, call.error.as_deref()), (error.is_some(), error), "{printed}");
+    }
+}
+
+#[test]
+fn a_path_is_kept_whole_and_a_command_is_cut() {
+    let path = format!("/srv/{}wheel.md", "mill/".repeat(80));
+    let run = Attempt::new(0, &[("a", 10)])
+        .tool(1, "a", "c1", "read_file", json!({"path": path}), "Oak.")
+        .tool(3, "a", "c2", "execute_command", json!({"command": format!("wc {path}")}), "1");
+    let session = session(&run.files(ATTEMPT));
+    let targets: Vec<_> = agent(&session, "a").tool_calls.iter().map(|call| call.target.as_deref().unwrap()).collect();
+    assert!(targets[0] == path && targets[1].ends_with('…'), "{targets:?}");
+}

@@ -4,7 +4,7 @@ use super::event::Event;
 use super::local_time::LocalTime;
 use super::subagent_info::SubagentInfo;
 use super::tools::{self, SubagentTool, ToolResult};
-use super::{EXCERPT_BYTES, LINE_BYTES, excerpt};
+use super::{EXCERPT_BYTES, LINE_BYTES, PATH_BYTES, excerpt};
 use crate::format::draft::{Action, RowKey};
 use crate::format::{LineDigester, write_fact};
 use crate::model::Status;
@@ -23,6 +23,8 @@ pub enum EventKind {
     Result,
     Answer,
     Vote,
+    /// Where a task is split among the peers, one of them declares its part done or blocked.
+    Stop,
     Restart,
     Error,
     /// The winner begins to present.
@@ -125,6 +127,7 @@ fn kind_of(event: &Event) -> EventKind {
         b"tool_complete" => EventKind::Result,
         b"answer_submitted" => EventKind::Answer,
         b"vote" => EventKind::Vote,
+        b"agent_stopped" => EventKind::Stop,
         b"agent_restart" | b"restart_banner" => EventKind::Restart,
         b"error" => EventKind::Error,
         b"final_presentation_start" => EventKind::Presenting,
@@ -146,6 +149,7 @@ fn add_details(fact: &mut Fact, event: &Event) {
         EventKind::Answer | EventKind::FinalAnswer => {
             fact.text = excerpt(&event.text.decode_start(2 * EXCERPT_BYTES).0)
         }
+        EventKind::Stop => (fact.text, fact.is_error) = (excerpt(&event.text.decode()), event.is_error),
         EventKind::Launch | EventKind::Return => fact.subagents.push(SubagentInfo::read(&event.data())),
         _ => (fact.id, fact.text) = (event.target.decode().into_owned(), event.text.preview(LINE_BYTES)),
     }
@@ -154,8 +158,9 @@ fn add_details(fact: &mut Fact, event: &Event) {
 fn add_call(fact: &mut Fact, event: &Event) {
     (fact.id, fact.tool_name) = (event.tool_id.decode().into_owned(), event.tool_name.decode().into_owned());
     let args = tools::arguments(event);
-    fact.text = preview(&tools::target(&args), LINE_BYTES);
     (fact.action, fact.input_hash) = (tools::action(&fact.tool_name, &args), hash(args.source().as_bytes(), 0));
+    let is_path = matches!(fact.action, Action::Read | Action::ReadPart | Action::Edit) || args.get("path").is_some();
+    fact.text = preview(&tools::target(&args), if is_path && fact.action != Action::Command { PATH_BYTES } else { LINE_BYTES });
     fact.skills = tools::skills(fact.action, &args);
     match SubagentTool::of(&fact.tool_name) {
         Some(SubagentTool::Spawn) => fact.subagents.extend(args.items("tasks").map(|task| SubagentInfo::read(&task))),

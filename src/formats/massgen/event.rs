@@ -15,7 +15,7 @@ pub struct Event<'a> {
     pub agent: Text<'a>,
     pub round: Option<u64>,
     data: &'a [u8],
-    /// The content, message, reason or error.
+    /// The content, summary, message, reason or error.
     pub text: Text<'a>,
     /// Whom a vote is for, or who was picked when time ran out.
     pub target: Text<'a>,
@@ -23,6 +23,7 @@ pub struct Event<'a> {
     pub tool_name: Text<'a>,
     pub args: &'a [u8],
     pub result: &'a [u8],
+    /// A call failed, or an agent stopped because it is blocked.
     pub is_error: bool,
 }
 
@@ -42,7 +43,7 @@ impl<'a> Event<'a> {
 
     fn decode_data(&mut self, json: &mut impl Json<'a>, key: &[u8]) {
         match key {
-            b"content" | b"message" | b"reason" | b"restart_reason" | b"timeout_reason" | b"error" => {
+            b"content" | b"summary" | b"message" | b"reason" | b"restart_reason" | b"timeout_reason" | b"error" => {
                 self.text = self.text.or(json.text());
             }
             b"target_id" | b"selected_agent" => self.target = json.word(),
@@ -51,7 +52,7 @@ impl<'a> Event<'a> {
             b"args" => self.args = json.raw(),
             b"result" => self.result = json.raw(),
             b"is_error" => self.is_error |= json.flag(),
-            b"status" => self.is_error |= matches!(json.text().raw(), b"error" | b"failed"),
+            b"status" => self.is_error |= matches!(json.text().raw(), b"error" | b"failed" | b"blocked"),
             _ => json.skip(),
         }
     }

@@ -50,13 +50,11 @@ pub fn link(plan: &SessionFiles) -> SessionDraft<'_> {
     main.root().kind = AgentKind::Main;
     draft.session.winner_id = main.winner_id();
     draft.session.title = main.root().prompt.as_ref().map(|prompt| preview(&prompt.text, TITLE_BYTES));
-    for mut orchestration in [main].into_iter().chain(orchestrations) {
-        for vote in orchestration.votes.drain(..) {
-            let votes = &mut draft.session.votes;
-            votes.insert(votes.partition_point(|other| other.timestamp <= vote.timestamp), vote);
-        }
+    for orchestration in [main].into_iter().chain(orchestrations) {
+        draft.session.votes.extend(orchestration.votes());
         draft.agents.extend(orchestration.finish());
     }
+    draft.session.votes.sort_by_key(|vote| vote.timestamp);
     draft
 }
 

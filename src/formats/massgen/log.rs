@@ -37,6 +37,10 @@ fn usable(file: &Option<Rc<File>>) -> Option<&File> {
 }
 
 impl Attempt {
+    pub fn is_retry(&self) -> bool {
+        self.position.1 > 1
+    }
+
     pub fn events(&self) -> Option<&File> {
         usable(&self.events)
     }

@@ -2,14 +2,13 @@
 //!
 //! The fields named here, with `query` and `timestamp`, are the allow-list: nothing else of it is kept.
 
-use super::LINE_BYTES;
+use super::{LINE_BYTES, PATH_BYTES};
 use crate::scan::Node;
 use crate::scan::preview;
 use serde::{Deserialize, Serialize};
 
 /// Aliases make a long list of large things cheap to write, so what is taken from one is bounded.
 const MAX_ITEMS: usize = 256;
-const PATH_BYTES: usize = 1024;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Metadata {

@@ -15,6 +15,7 @@ mod metadata;
 mod orchestration;
 mod parents;
 mod paths;
+mod python;
 mod rows;
 mod status;
 mod subagent_info;
@@ -28,18 +29,21 @@ use crate::format::draft::SessionDraft;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{Digester, Folder, Format, Program, Recognition, Store, Want, file_name};
 use crate::model::Diagnostic;
-use crate::scan::{Node, Shape};
+use crate::scan::Node;
 use paths::FileKind;
 use std::rc::Rc;
 
 /// A status file lists every round and tool, and reaches a few megabytes in a long run.
 const MAX_DOCUMENT_BYTES: usize = 32 << 20;
 
-/// How much is kept of a reason, an error or a tool's target.
+/// How much is kept of a reason, an error, a command or a query.
 const LINE_BYTES: usize = 240;
 
 /// How much is kept of a task or an answer. A task is in no transcript, so this is all that can be shown of it.
 const EXCERPT_BYTES: usize = 1200;
+
+/// The longest path that Linux allows, so a path is kept whole.
+const PATH_BYTES: usize = 4096;
 
 pub struct Massgen;
 
@@ -130,11 +134,6 @@ fn excerpt(text: &str) -> String {
         Some(end) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
-}
-
-/// Any other item of a list holds nothing, and a damaged file may have millions of them.
-fn is_object(node: &Node) -> bool {
-    node.shape() == Shape::Object
 }
 
 /// Fills in a text that is not yet known.

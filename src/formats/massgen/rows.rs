@@ -1,7 +1,7 @@
 //! Turns events into transcript rows.
 //!
 //! A peer's transcript has its own events. That of a run or a subagent has the orchestration's events, with every
-//! peer's answers and votes.
+//! peer's answers, votes and stops.
 
 use super::event::{CallIds, Event};
 use super::tools::{self, ToolResult};
@@ -79,6 +79,7 @@ fn is_about_run(event: &Event) -> bool {
         event.event_type.raw(),
         b"answer_submitted"
             | b"vote"
+            | b"agent_stopped"
             | b"final_presentation_start"
             | b"winner_selected"
             | b"final_answer"
@@ -92,7 +93,7 @@ fn is_about_run(event: &Event) -> bool {
 fn draft(event: &Event, agent: &str, calls: &mut CallIds) -> Option<RowDraft<'static>> {
     let (text, tool) = (event.text.decode(), event.tool_name.decode());
     let prose = |kind, label: &str| row(kind, label, markdown(&*text));
-    let note = |label, text: &str| row(RowKind::Event, label, markdown(text));
+    let note = |label, text: &str| row(RowKind::Event, label, plain(text));
     Some(match event.event_type.raw() {
         b"text" | b"thinking" if text.is_empty() => return None,
         b"text" => RowDraft { role: Role::Fragment, ..prose(RowKind::Text, "") },
@@ -110,7 +111,11 @@ fn draft(event: &Event, agent: &str, calls: &mut CallIds) -> Option<RowDraft<'st
         b"answer_submitted" => prose(RowKind::Answer, &format!("{agent} answers")),
         b"final_answer" => prose(RowKind::Answer, "final answer"),
         b"vote" => prose(RowKind::Vote, &format!("{agent} votes for {}", event.target.decode())),
-        b"final_presentation_start" | b"winner_selected" => note("winner", &format!("`{agent}` won.")),
+        b"agent_stopped" => {
+            let label = format!("{agent} is {}", if event.is_error { "blocked" } else { "done" });
+            RowDraft { is_error: event.is_error, ..prose(RowKind::Answer, &label) }
+        }
+        b"final_presentation_start" | b"winner_selected" => note("winner", &format!("{agent} won.")),
         b"round_start" => note("round", "A round began."),
         b"agent_restart" => note("restart", if text.is_empty() { "It was restarted." } else { &text }),
         b"status" | b"system_status" => note("status", &text),

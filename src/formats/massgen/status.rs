@@ -1,7 +1,7 @@
 //! `status.json`: how far an attempt got, and what each agent spent. Its times are true instants.
 
 use super::paths::names;
-use super::{LINE_BYTES, excerpt, is_object};
+use super::{LINE_BYTES, excerpt};
 use crate::model::Timestamp;
 use crate::scan::Node;
 use crate::scan::preview;
@@ -41,12 +41,13 @@ pub struct Round {
     pub window: u64,
 }
 
-/// As logged: whether `input` holds `cached` depends on the backend.
+/// As logged: whether `input` holds `cached`, and `output` holds `reasoning`, depends on the backend.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tokens {
     pub input: u64,
     pub cached: u64,
     pub output: u64,
+    pub reasoning: u64,
     pub usd: f64,
 }
 
@@ -56,6 +57,7 @@ impl Tokens {
             input: node.count("input_tokens"),
             cached: node.count("cached_input_tokens"),
             output: node.count("output_tokens"),
+            reasoning: node.count("reasoning_tokens"),
             usd: node.number("estimated_cost").unwrap_or_default(),
         })
     }
@@ -91,6 +93,7 @@ fn read_agent(id: &str, agent: &Node) -> AgentStatus {
         tool_calls: round.count("tool_calls_count"),
         window: round.count("context_window_size"),
     };
+    let is_round = |round: &Node| round.get("outcome").or(round.get("input_tokens")).is_some();
     let state = Some(agent.text("status")).filter(|state| matches!(*state, "error" | "timeout"));
     let error = Some(agent.first_text(&["error.message", "error"])).filter(|error| !error.is_empty()).or(state);
     AgentStatus {
@@ -100,6 +103,6 @@ fn read_agent(id: &str, agent: &Node) -> AgentStatus {
         voted_for: agent.text("vote_cast.voted_for_agent").to_owned(),
         vote_reason: preview(agent.text("vote_cast.reason_preview"), LINE_BYTES),
         tokens: Tokens::read(agent.get("token_usage")),
-        rounds: agent.items("round_history").filter(is_object).map(read_round).collect(),
+        rounds: agent.items("round_history").filter(is_round).map(read_round).collect(),
     }
 }

@@ -3,7 +3,7 @@
 use super::local_time::LocalTime;
 use super::paths::home;
 use super::status::Tokens;
-use super::{LINE_BYTES, excerpt, is_object};
+use super::{LINE_BYTES, excerpt};
 use crate::model::Status;
 use crate::scan::Node;
 use crate::scan::preview;
@@ -60,7 +60,8 @@ impl SubagentInfo {
 
     /// The entries of a result or a registry.
     pub fn read_all(root: &Node) -> Vec<SubagentInfo> {
-        let entries = root.items("results").chain(root.items("subagents")).filter(is_object);
+        let is_entry = |entry: &Node| entry.get("subagent_id").or(entry.get("status")).is_some();
+        let entries = root.items("results").chain(root.items("subagents")).filter(is_entry);
         let time = LocalTime::parse(root.text("started_at").as_bytes());
         let all = entries.chain(root.get("subagent_id").map(|_| root.clone())).map(|entry| SubagentInfo::read(&entry));
         all.map(|info| SubagentInfo { time: info.time.or(time), ..info }).collect()

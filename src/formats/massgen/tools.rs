@@ -1,6 +1,7 @@
 //! What a tool call was about, and whether it worked.
 
 use super::event::{Event, tree};
+use super::python::text_of_blocks;
 use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
 use crate::format::draft::Action;
 use crate::scan::{Node, Shape};
@@ -112,7 +113,8 @@ impl ToolResult {
     /// The logged flag says "success" for a missing file and for a failed spawn, so the result itself is judged.
     pub fn of(event: &Event) -> ToolResult {
         let tool_name = event.tool_name.decode();
-        let text = text_of(&tree(event.result)).to_owned();
+        let logged = tree(event.result);
+        let text = text_of_blocks(text_of(&logged)).unwrap_or_else(|| text_of(&logged).to_owned());
         let start = text.trim_start();
         // What a file holds says nothing about the call that read it.
         let is_json = start.starts_with('{') && !reads_a_file(&tool_name);

@@ -5,7 +5,7 @@
 
 use super::status::{AgentStatus, Round, StatusFile, Tokens};
 use crate::format::draft::{AgentDraft, Request, WindowEvidence};
-use crate::model::{Timestamp, Usage, WindowSource};
+use crate::model::{Timestamp, Usage, WindowSource, add_counts};
 
 /// What an agent had spent when one attempt's status was last written.
 pub struct Total<'a> {
@@ -31,17 +31,22 @@ impl Total<'_> {
 }
 
 pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, total: &Total<'a>) {
-    let tokens_in_all = total.agent.tokens;
+    let logged = total.agent.tokens;
+    let backend = total.backend.to_ascii_lowercase();
     // Anthropic's API counts cached input apart. The others count it in.
-    let is_cache_apart = total.backend == "claude" || tokens_in_all.cached > tokens_in_all.input;
+    let is_cache_apart = backend == "claude" || logged.cached > logged.input;
     let split = |tokens: Tokens| {
         let fresh = if is_cache_apart { tokens.input } else { tokens.input.saturating_sub(tokens.cached) };
-        Tokens { input: fresh, ..tokens }
+        // Gemini's API counts thinking apart from the output, and bills it alike.
+        let thinking = if backend.starts_with("gemini") { tokens.reasoning } else { 0 };
+        Tokens { input: fresh, output: add_counts(tokens.output, thinking), reasoning: 0, ..tokens }
     };
-    let (mut left, first) = (split(tokens_in_all), draft.requests.len());
+    let (mut left, first) = (split(logged), draft.requests.len());
+    let mut call_times: Vec<_> = draft.agent.tool_calls.iter().map(|call| call.started_at).collect();
+    call_times.sort();
     let mut push = |tokens: Tokens, timestamp: Option<Timestamp>, context_tokens| {
         // MassGen logs a cost of 0 for a model that it has no price for.
-        let logged_usd = (tokens_in_all.usd > 0.0).then_some(tokens.usd);
+        let logged_usd = (logged.usd > 0.0).then_some(tokens.usd);
         draft.requests.push(Request { timestamp, logged_usd, context_tokens, ..request(total.model, tokens) });
     };
     for round in total.agent.rounds.iter().filter(|round| !round.tokens.is_zero()) {
@@ -50,12 +55,13 @@ pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, total: &Total<'a>) {
             input: take(&mut left.input, wanted.input),
             cached: take(&mut left.cached, wanted.cached),
             output: take(&mut left.output, wanted.output),
+            reasoning: 0,
             usd: wanted.usd.min(left.usd),
         };
         left.usd -= part.usd;
-        let calls = (draft.agent.tool_calls.iter())
-            .filter(|call| (round.started_at..=round.ended_at).contains(&call.started_at));
-        push(part, round.ended_at, mean_request(round, wanted.input + wanted.cached, calls.count() as u64));
+        let calls = (call_times.partition_point(|time| *time <= round.ended_at))
+            .saturating_sub(call_times.partition_point(|time| *time < round.started_at));
+        push(part, round.ended_at, mean_request(round, wanted.input + wanted.cached, calls as u64));
     }
     if left.input + left.cached + left.output > 0 {
         push(left, total.status.updated_at, None);
@@ -68,9 +74,9 @@ pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, total: &Total<'a>) {
 
 /// `tokens.input` is without the cached ones.
 pub fn request(model: &str, tokens: Tokens) -> Request<'_> {
-    let Tokens { input: input_tokens, cached: cache_read_input_tokens, output: output_tokens, usd } = tokens;
+    let Tokens { input: input_tokens, cached: cache_read_input_tokens, output: output_tokens, usd, .. } = tokens;
     let usage = Usage { input_tokens, cache_read_input_tokens, output_tokens, ..Usage::default() };
-    Request { model, usage, logged_usd: (usd > 0.0).then_some(usd), ..Request::default() }
+    Request { model, usage, logged_usd: (usd > 0.0).then_some(usd), is_total: true, ..Request::default() }
 }
 
 fn take(left: &mut u64, wanted: u64) -> u64 {

@@ -4,12 +4,14 @@ use super::{Member, Orchestration, SubagentEvent, excerpt_of};
 use crate::assemble::{Call, CallResult, program_of};
 use crate::format::draft::{Action, Outcome, Size, Source};
 use crate::format::read_facts;
+use crate::formats::massgen::LINE_BYTES;
 use crate::formats::massgen::digest::{EventKind, Fact};
 use crate::formats::massgen::event::CallIds;
 use crate::formats::massgen::file::File;
 use crate::formats::massgen::rows::selector;
 use crate::formats::massgen::tools::SubagentTool;
 use crate::model::{MarkKind, Status, Timestamp};
+use crate::scan::preview;
 use rustc_hash::FxHashSet;
 
 impl Orchestration<'_> {
@@ -63,9 +65,17 @@ impl Orchestration<'_> {
                 self.agent(at).result = excerpt_of(&fact.text, row);
             }
             EventKind::Vote => self.vote(at, &fact.id, &fact.text, time, row),
+            EventKind::Stop => {
+                self.mark(at, MarkKind::Stop, time, &fact.text, row);
+                let member = &mut self.members[at];
+                member.is_done = !fact.is_error;
+                member.blocked_by = fact.is_error.then(|| preview(&format!("It is blocked. {}", fact.text), LINE_BYTES));
+                let agent = self.agent(at);
+                agent.result = agent.result.take().or(excerpt_of(&fact.text, row));
+            }
             EventKind::Restart => {
                 self.mark(at, MarkKind::Restart, time, &fact.text, row);
-                self.members[at].has_voted = false;
+                (self.members[at].is_done, self.members[at].blocked_by) = (false, None);
             }
             EventKind::Error => self.mark(at, MarkKind::ApiError, time, &fact.text, row),
             EventKind::Presenting | EventKind::Winner => {

@@ -23,8 +23,10 @@ struct Member<'a> {
     builder: AgentBuilder<'a>,
     /// The number of the root's run that its own last run belongs to.
     run: usize,
-    /// In that run.
-    has_voted: bool,
+    /// In that run it has voted, or has declared its part done.
+    is_done: bool,
+    /// In that run it has stopped as blocked, for this reason.
+    blocked_by: Option<String>,
     backend: &'a str,
     model: &'a str,
     totals: Vec<Total<'a>>,
@@ -47,10 +49,12 @@ pub struct SubagentEvent {
 pub struct Orchestration<'a> {
     members: Vec<Member<'a>>,
     positions: FxHashMap<String, usize>,
-    pub votes: Vec<Vote>,
+    votes: Vec<Vote>,
     pub subagent_events: Vec<SubagentEvent>,
-    /// Of the latest attempt.
-    winner: Option<usize>,
+    /// Of the latest attempt of each turn.
+    winners: Vec<Option<usize>>,
+    /// The next run to begin is another attempt at the latest turn.
+    is_retry: bool,
     is_presenting: bool,
     /// A peer has done something in the latest attempt.
     is_under_way: bool,
@@ -75,7 +79,8 @@ impl<'a> Orchestration<'a> {
             positions: FxHashMap::default(),
             votes: Vec::new(),
             subagent_events: Vec::new(),
-            winner: None,
+            winners: Vec::new(),
+            is_retry: false,
             is_presenting: false,
             is_under_way: false,
         };
@@ -98,7 +103,17 @@ impl<'a> Orchestration<'a> {
     }
 
     pub fn winner_id(&self) -> Option<String> {
-        self.winner.map(|at| self.members[at].builder.draft.agent.id.clone())
+        self.winner_of(self.winners.len() as u64).cloned()
+    }
+
+    fn winner_of(&self, turn: u64) -> Option<&String> {
+        let winner = (*self.winners.get((turn as usize).checked_sub(1)?)?)?;
+        Some(&self.members[winner].builder.draft.agent.id)
+    }
+
+    pub fn votes(&self) -> impl Iterator<Item = Vote> {
+        let judge = |vote: &Vote| Vote { is_winning: self.winner_of(vote.turn) == Some(&vote.target_id), ..vote.clone() };
+        self.votes.iter().map(judge)
     }
 
     pub fn has_tokens(&self) -> bool {
@@ -125,7 +140,11 @@ impl<'a> Orchestration<'a> {
             agent.status = match status {
                 _ if agent.error.is_some() => Status::Failed,
                 _ if (1..last_run).contains(&member.run) => Status::Completed,
-                Status::Failed | Status::Interrupted if member.has_voted => Status::Completed,
+                _ if member.blocked_by.is_some() && status != Status::Unfinished => {
+                    agent.error = member.blocked_by.take();
+                    Status::Interrupted
+                }
+                Status::Failed | Status::Interrupted if member.is_done => Status::Completed,
                 Status::Failed => Status::Interrupted,
                 status => status,
             };
@@ -183,6 +202,7 @@ impl<'a> Orchestration<'a> {
                     (self.members[at].backend, self.members[at].model) = (&config.backend, &config.model);
                 }
             }
+            self.is_retry = attempt.is_retry();
             let runs_before = self.root().runs.len();
             if let Some(events) = attempt.events() {
                 self.read_events(events, offset);
@@ -210,7 +230,11 @@ impl<'a> Orchestration<'a> {
 
     /// Starts a turn or an attempt. How the earlier ones ended no longer counts.
     fn begin(&mut self) {
-        (self.winner, self.is_presenting, self.is_under_way) = (None, false, false);
+        if std::mem::take(&mut self.is_retry) {
+            self.winners.pop();
+        }
+        self.winners.push(None);
+        (self.is_presenting, self.is_under_way) = (false, false);
         self.root().runs.push(Run::default());
         self.end(Status::Unfinished, "");
     }
@@ -224,7 +248,8 @@ impl<'a> Orchestration<'a> {
         let run = self.root().runs.len();
         let member = &mut self.members[at];
         if at != ROOT && member.run != run {
-            (member.run, member.has_voted, member.builder.draft.agent.error) = (run, false, None);
+            (member.run, member.is_done, member.builder.draft.agent.error) = (run, false, None);
+            member.blocked_by = None;
             member.builder.draft.agent.runs.push(Run::default());
         }
         self.is_under_way |= at != ROOT;
@@ -243,16 +268,17 @@ impl<'a> Orchestration<'a> {
 
     fn vote(&mut self, at: usize, target: &str, reason: &str, timestamp: Option<Timestamp>, row: Option<RowKey>) {
         self.mark(at, MarkKind::Vote, timestamp, reason, row);
-        self.members[at].has_voted = true;
+        self.members[at].is_done = true;
         if at != ROOT && !target.is_empty() {
             let target = self.member(target);
             let (voter_id, target_id) = (self.agent(at).id.clone(), self.agent(target).id.clone());
-            self.votes.push(Vote { voter_id, target_id, reason: non_empty(reason), timestamp, ..Vote::default() });
+            let turn = self.winners.len() as u64;
+            self.votes.push(Vote { voter_id, target_id, reason: non_empty(reason), timestamp, turn, ..Vote::default() });
         }
     }
 
     fn win(&mut self, at: usize, time: Option<Timestamp>, row: Option<RowKey>) {
-        if at != ROOT && self.winner.replace(at) != Some(at) {
+        if at != ROOT && self.winners.last_mut().is_some_and(|winner| winner.replace(at) != Some(at)) {
             self.mark(at, MarkKind::Winner, time, "", row);
         }
     }
