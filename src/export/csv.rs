@@ -2,7 +2,7 @@
 
 use super::{Sessions, json_name};
 use crate::analysis::agent_type;
-use crate::model::{Agent, Session, SkillUse};
+use crate::model::{Agent, Category, Session, SkillUse};
 use std::io::{self, Write};
 
 /// Excel takes a file for UTF-8 only if it starts with this.
@@ -23,6 +23,12 @@ fn decimal(value: f64) -> String {
         .to_owned()
 }
 
+/// Empty for an agent that has no profile.
+fn spent_on(agent: &Agent, category: Category) -> String {
+    or_empty(agent.profile.as_ref().map(|profile| decimal(profile.usd.get(&category).copied().unwrap_or(0.0))))
+}
+
+/// Scripts may count on their order, so a new column goes at the end.
 const AGENT_COLUMNS: &[Column<()>] = &[
     ("session_id", |session, _, _| session.id.clone()),
     ("project", |session, _, _| or_empty(session.project.as_ref())),
@@ -59,6 +65,24 @@ const AGENT_COLUMNS: &[Column<()>] = &[
     ("skill_uses", |_, agent, _| {
         or_empty(agent.skills.as_ref().map(|all| all.iter().filter(|skill| skill.ok).count()))
     }),
+    ("missing_cost_usd_estimate", |_, agent, _| or_empty(agent.cost.missing_usd.map(decimal))),
+    ("working_ms", |_, agent, _| or_empty(agent.working_ms)),
+    ("model_ms", |_, agent, _| or_empty(agent.time.map(|time| time.model_ms))),
+    ("tools_ms", |_, agent, _| or_empty(agent.time.map(|time| time.tools_ms))),
+    ("agents_ms", |_, agent, _| or_empty(agent.time.map(|time| time.agents_ms))),
+    ("user_ms", |_, agent, _| or_empty(agent.time.map(|time| time.user_ms))),
+    ("compacting_ms", |_, agent, _| or_empty(agent.time.map(|time| time.compacting_ms))),
+    ("cache_rebuilds", |_, agent, _| or_empty(agent.profile.as_ref().map(|_| agent.cache_rebuilds.len()))),
+    ("start_usd", |_, agent, _| spent_on(agent, Category::Start)),
+    ("prompt_usd", |_, agent, _| spent_on(agent, Category::Prompt)),
+    ("output_usd", |_, agent, _| spent_on(agent, Category::Output)),
+    ("tool_usd", |_, agent, _| spent_on(agent, Category::Tool)),
+    ("agent_usd", |_, agent, _| spent_on(agent, Category::Agent)),
+    ("skill_usd", |_, agent, _| spent_on(agent, Category::Skill)),
+    ("instruction_usd", |_, agent, _| spent_on(agent, Category::Instruction)),
+    ("summary_usd", |_, agent, _| spent_on(agent, Category::Summary)),
+    ("rebuild_usd", |_, agent, _| spent_on(agent, Category::Rebuild)),
+    ("unexplained_usd", |_, agent, _| spent_on(agent, Category::Unexplained)),
 ];
 
 const SKILL_COLUMNS: &[Column<SkillUse>] = &[
@@ -72,6 +96,9 @@ const SKILL_COLUMNS: &[Column<SkillUse>] = &[
     ("timestamp", |_, _, skill| or_empty(skill.timestamp)),
     ("size_chars", |_, _, skill| or_empty(skill.size_chars)),
     ("carry_usd_estimate", |_, _, skill| or_empty(skill.carry_usd.map(decimal))),
+    ("canonical_name", |_, _, skill| skill.canonical_name.clone()),
+    ("loads", |_, _, skill| skill.loads.to_string()),
+    ("reload_usd_estimate", |_, _, skill| or_empty(skill.reload_usd.map(decimal))),
 ];
 
 pub fn agents<'a>(sessions: impl Sessions<'a>, out: &mut impl Write) -> io::Result<()> {

@@ -1,10 +1,15 @@
 //! Files to save. All are written from the model, so what `redact` leaves out reaches none of them.
 
 mod csv;
+mod names;
+mod otlp;
 mod redact;
 mod trace;
 
-pub use redact::{session as session_without_text, summary as summary_without_text};
+pub use names::name as name_without_text;
+pub use redact::{
+    session as session_without_text, session_with_ids as session_without_text_with_ids, summary as summary_without_text,
+};
 
 use crate::model::{Report, Session};
 use serde::{Deserialize, Serialize};
@@ -24,6 +29,8 @@ pub enum ExportFormat {
     SkillsCsv,
     /// A Chrome trace, for Perfetto.
     Trace,
+    /// OpenTelemetry traces as OTLP/JSON, in lines that can each be posted to a collector.
+    Otlp,
 }
 
 /// What an export holds. By default, only structure, names and numbers.
@@ -61,6 +68,7 @@ pub fn export(
         ExportFormat::AgentsCsv => csv::agents(sessions, &mut out),
         ExportFormat::SkillsCsv => csv::skills(sessions, &mut out),
         ExportFormat::Trace => trace::trace(sessions, &mut out),
+        ExportFormat::Otlp => otlp::traces(sessions, &mut out),
     }?;
     out.flush()
 }

@@ -177,7 +177,8 @@ fn a_vote_wins_or_loses_in_its_own_turn() {
     let first = votes(Attempt::new(0, &[("a", 10), ("b", 10)]), 5).won_by(20, "a");
     let given_up = votes(first.begin(100), 105).won_by(120, "a");
     let retried = votes(Attempt::new(200, &[("a", 10), ("b", 10)]), 205).won_by(220, "b");
-    let open = votes(retried.begin(300), 305);
+    let mut open = votes(retried.begin(300), 305);
+    (open.status["finish_reason"], open.status["results"]) = (json!("in_progress"), json!({}));
     let session = session(&[given_up.files(ATTEMPT), open.files(&format!("{LOG}/turn_1/attempt_2"))].concat());
     let votes: Vec<_> = session.votes.iter().map(|vote| (vote.turn, vote.is_winning)).collect();
     assert_eq!(votes, [(1, true), (1, false), (2, false), (2, true), (2, false), (2, true), (3, false), (3, false)]);
@@ -203,7 +204,10 @@ fn a_peer_that_stopped_is_done_or_blocked_until_it_is_restarted() {
 fn a_result_that_python_printed_is_judged_by_its_text() {
     for (printed, error) in [
         (r#"[{'type': 'text', 'text': '{"success": false, "error": "It\'s\\ngone"}'}]"#, Some("It's gone")),
-        (r#"[{'type': 'text', 'text': "Error: can't open caf\xe9"}, {'type': 'image'}]"#, Some("Error: can't open café")),
+        (
+            r#"[{'type': 'text', 'text': "Error: can't open caf\xe9"}, {'type': 'image'}]"#,
+            Some("Error: can't open café"),
+        ),
         (r#"[{'text': 'ENOENT: no such fi"#, Some("ENOENT: no such fi")),
         (r#"[{'type': 'text', 'text': '{"success": true}'}]"#, None),
         (r#"[{'type': 'text', 'text': "It said 'text': 'Error: none'"}]"#, None),
@@ -218,9 +222,14 @@ fn a_result_that_python_printed_is_judged_by_its_text() {
 #[test]
 fn a_path_is_kept_whole_and_a_command_is_cut() {
     let path = format!("/srv/{}wheel.md", "mill/".repeat(80));
-    let run = Attempt::new(0, &[("a", 10)])
-        .tool(1, "a", "c1", "read_file", json!({"path": path}), "Oak.")
-        .tool(3, "a", "c2", "execute_command", json!({"command": format!("wc {path}")}), "1");
+    let run = Attempt::new(0, &[("a", 10)]).tool(1, "a", "c1", "read_file", json!({"path": path}), "Oak.").tool(
+        3,
+        "a",
+        "c2",
+        "execute_command",
+        json!({"command": format!("wc {path}")}),
+        "1",
+    );
     let session = session(&run.files(ATTEMPT));
     let targets: Vec<_> = agent(&session, "a").tool_calls.iter().map(|call| call.target.as_deref().unwrap()).collect();
     assert!(targets[0] == path && targets[1].ends_with('…'), "{targets:?}");

@@ -160,7 +160,8 @@ fn add_call(fact: &mut Fact, event: &Event) {
     let args = tools::arguments(event);
     (fact.action, fact.input_hash) = (tools::action(&fact.tool_name, &args), hash(args.source().as_bytes(), 0));
     let is_path = matches!(fact.action, Action::Read | Action::ReadPart | Action::Edit) || args.get("path").is_some();
-    fact.text = preview(&tools::target(&args), if is_path && fact.action != Action::Command { PATH_BYTES } else { LINE_BYTES });
+    fact.text =
+        preview(&tools::target(&args), if is_path && fact.action != Action::Command { PATH_BYTES } else { LINE_BYTES });
     fact.skills = tools::skills(fact.action, &args);
     match SubagentTool::of(&fact.tool_name) {
         Some(SubagentTool::Spawn) => fact.subagents.extend(args.items("tasks").map(|task| SubagentInfo::read(&task))),

@@ -69,7 +69,8 @@ impl Orchestration<'_> {
                 self.mark(at, MarkKind::Stop, time, &fact.text, row);
                 let member = &mut self.members[at];
                 member.is_done = !fact.is_error;
-                member.blocked_by = fact.is_error.then(|| preview(&format!("It is blocked. {}", fact.text), LINE_BYTES));
+                member.blocked_by =
+                    fact.is_error.then(|| preview(&format!("It is blocked. {}", fact.text), LINE_BYTES));
                 let agent = self.agent(at);
                 agent.result = agent.result.take().or(excerpt_of(&fact.text, row));
             }

@@ -112,7 +112,8 @@ impl<'a> Orchestration<'a> {
     }
 
     pub fn votes(&self) -> impl Iterator<Item = Vote> {
-        let judge = |vote: &Vote| Vote { is_winning: self.winner_of(vote.turn) == Some(&vote.target_id), ..vote.clone() };
+        let judge =
+            |vote: &Vote| Vote { is_winning: self.winner_of(vote.turn) == Some(&vote.target_id), ..vote.clone() };
         self.votes.iter().map(judge)
     }
 
@@ -273,7 +274,14 @@ impl<'a> Orchestration<'a> {
             let target = self.member(target);
             let (voter_id, target_id) = (self.agent(at).id.clone(), self.agent(target).id.clone());
             let turn = self.winners.len() as u64;
-            self.votes.push(Vote { voter_id, target_id, reason: non_empty(reason), timestamp, turn, ..Vote::default() });
+            self.votes.push(Vote {
+                voter_id,
+                target_id,
+                reason: non_empty(reason),
+                timestamp,
+                turn,
+                ..Vote::default()
+            });
         }
     }
 

@@ -1,0 +1,122 @@
+//! Which names may be shown without text.
+//!
+//! A model can call a tool or a skill by any string, and a gateway names a model by a path or an account's resource.
+//! So a name is kept only if it plainly is one.
+
+use crate::scan::hash;
+
+/// The longest that an MCP tool's name may be.
+const MAX_BYTES: usize = 128;
+
+/// A date has eight digits. An account's number has more.
+const MAX_DIGITS: usize = 8;
+
+/// A longer word with a digit in it is an id or a key.
+const MAX_MIXED_BYTES: usize = 15;
+
+/// The public makers and hosts that gateways put before a model, as in `anthropic/claude-opus-5`.
+const VENDORS: &str = "anthropic azure bedrock cohere deepseek deepseek-ai gemini google groq meta-llama minimax \
+    mistralai models moonshotai ollama openai openrouter qwen vertex_ai x-ai xai z-ai zai-org";
+
+/// After a dot, these end the name of a file or of a host.
+const ENDINGS: &str = "bin c com cpp csv dev doc docx env gguf go html internal io java js json jsonl key local log \
+    md net org pdf pem py rb rs safetensors sh sql toml ts tsx txt xlsx xml yaml yml";
+
+/// The name itself, or a stand-in that is the same wherever the name occurs.
+///
+/// The stand-in has too few digits to find an account's number by trying them all.
+pub fn name(name: &str) -> String {
+    if is_plain(name) { name.to_owned() } else { format!("hidden-{:06x}", hash(name.as_bytes(), 0) >> 40) }
+}
+
+pub fn is_plain(name: &str) -> bool {
+    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
+    let (vendors, rest) = name.rsplit_once('/').unwrap_or(("openai", name));
+    // `claude-opus-4@20250514` and `claude-opus-4-6[1m]`.
+    let rest = rest.strip_suffix("[1m]").unwrap_or(rest);
+    let rest = rest.split_once('@').filter(|(_, date)| is_date(date)).map_or(rest, |(model, _)| model);
+    let mut words = rest.split(['-', '_', '.', ':']);
+    name.is_empty()
+        || name.len() <= MAX_BYTES
+            && vendors.split('/').all(|vendor| is_in(VENDORS, vendor))
+            && rest.starts_with(|first: char| first.is_alphanumeric() || first == '_')
+            // A fine-tuned model bears its owner's name.
+            && !rest.starts_with("ft:")
+            && rest.rsplit_once('.').is_none_or(|(_, ending)| !is_in(ENDINGS, ending))
+            && !is_address(rest)
+            && words.all(is_word)
+}
+
+fn is_date(text: &str) -> bool {
+    text.len() == MAX_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Such as `10.0.0.7:8080`.
+fn is_address(text: &str) -> bool {
+    text.split(['.', ':']).take_while(|part| part.parse::<u8>().is_ok()).count() >= 4
+}
+
+fn is_word(word: &str) -> bool {
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    let is_end_of_uuid = word.len() == 12 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    word.chars().all(char::is_alphanumeric)
+        && digits <= MAX_DIGITS
+        && (digits == 0 || word.len() <= MAX_MIXED_BYTES)
+        && !is_end_of_uuid
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_what_is_plainly_a_name() {
+        for plain in [
+            "Read",
+            "mcp__plugin_shop_stock__list_tables",
+            "superpowers:test-driven-development",
+            "speckit.plan",
+            "révision",
+            "PreToolUse:Bash",
+            "claude-haiku-4-5-20251001",
+            "claude-opus-4-6[1m]",
+            "claude-opus-4@20250514",
+            "us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+            "openrouter/anthropic/claude-sonnet-4.5",
+            "2.1.358",
+        ] {
+            assert_eq!(name(plain), plain);
+        }
+    }
+
+    #[test]
+    fn replaces_the_rest_with_a_plain_name_of_its_own() {
+        let private = [
+            "/home/kim/acme/SKILL.md",
+            "acme/skills",
+            r"C:\Users\kim\q",
+            "~kim",
+            ".env",
+            "salaries.xlsx",
+            "deploy --token abc",
+            "Bash(cat notes)",
+            "reviewer for the Acme merger",
+            "kim@acme.example",
+            "accounts/acme/models/x",
+            "arn:aws:bedrock:us-east-1:123456789012:profile",
+            "ft:gpt-4o:acme:support:9a",
+            "mcp__0a1b2c3d-4e5f-4a6b-8c7d-abcdef0a1b2c__search",
+            "sk-live-a8Fk2mQx9ZpL4vNt7",
+            "llm.acme.internal",
+            "10.0.0.7:8080",
+            "https://acme.example/v1",
+        ];
+        let mut stand_ins = private.map(name).to_vec();
+        for (stand_in, private) in stand_ins.iter().zip(private) {
+            assert!(stand_in.starts_with("hidden-") && name(stand_in) == *stand_in, "{private}");
+        }
+        stand_ins.sort();
+        stand_ins.dedup();
+        assert_eq!(stand_ins.len(), private.len());
+    }
+}
