@@ -88,7 +88,7 @@ fn records_that_share_a_line_are_all_read() {
 
 #[test]
 fn text_that_is_not_unicode_is_replaced_and_its_record_kept() {
-    let text = clean().text().replace("\"OK\"", r#""\ud83d \udcb2""#);
+    let text = clean().text().replace("\"OK\"", r#""\udcb2\ud83d""#);
     assert_as_clean(text.replace("agent_progress", r"\udcb2"), &[], [5, 0, 0, 0, 0]);
     let (head, tail) = text.split_once("Done.").map(|(head, tail)| (head, tail.rsplit_once("Done.").unwrap())).unwrap();
     for bad in [&br"\ud83d"[..], br"\udcb2", b"\xff", b"\xf0\x9f"] {
@@ -230,10 +230,11 @@ fn an_array_of_records_is_named_as_the_cause() {
 fn a_repair_is_reported_alike_wherever_reading_resumed() {
     let line = b"{\"type\":\"user\",\"sessionId\":\"s\xff\",\"cwd\":\"/\xff\",\"message\":{\"content\":\"Go\"}}\n";
     let (file, mut library) = (&select(&["a.jsonl"])[0], sidetrace::Library::default());
-    for _ in 0..2 {
+    for is_resumed in [false, true] {
+        assert_eq!(library.resume(file).is_some(), is_resumed);
         let mut reader = library.resume(file).map_or_else(|| Reader::new(file), |resume| Reader::resume(file, resume));
-        reader.feed(line);
+        reader.feed(&line.repeat(100));
         library.add(reader.finish());
     }
-    assert_eq!(library.report(), report(&[("a.jsonl", line.repeat(2))]));
+    conformance::assert_same(&library.report(), &report(&[("a.jsonl", line.repeat(200))]));
 }

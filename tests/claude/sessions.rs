@@ -82,3 +82,42 @@ fn task_lists_are_shown_in_their_last_state() {
     let tasks: Vec<_> = tasks.iter().map(|it| format!("{} {:?} {:?}", it.subject, it.status, it.owner)).collect();
     assert_eq!(tasks, [r#"Wrap Completed Some("ann")"#, "Ship InProgress None"]);
 }
+
+#[test]
+fn a_path_is_kept_whole_and_a_command_is_cut() {
+    let path = format!("/shop/{}two  spaces.ts", "deep/".repeat(60));
+    let log = Log::main().call("t1", "Read", json!({"file_path": path}));
+    let calls = main_agent(log.call("t2", "Bash", json!({"command": format!("cat {path}")}))).tool_calls;
+    assert_eq!(calls[0].target, Some(path));
+    assert!(calls[1].target.as_ref().is_some_and(|command| command.ends_with('…') && command.len() < 110));
+}
+
+#[test]
+fn the_model_command_and_a_commits_trailer_tell_of_a_larger_window() {
+    let output = |text: &str| Log::main().prompt(&format!("<local-command-stdout>{text}</local-command-stdout>"));
+    let commit = |command: &str| Log::main().call("t1", "Bash", json!({"command": command}));
+    let trailer = "Co-Authored-By: Claude Opus 4.6 (1M context) <noreply@example.com>";
+    for (log, window) in [
+        (output("Set model to \u{1b}[1mOpus 4.6 (1M context) (default)\u{1b}[22m"), 1_000_000),
+        (output("Kept model as Default (Opus 4.6 with 1M context)"), 1_000_000),
+        (output("Set model to \u{1b}[1mopus[1m] (claude-opus-4-6[1m])\u{1b}[22m"), 1_000_000),
+        (commit(&format!("git commit -m 'Round\n\n{trailer}'")), 1_000_000),
+        (output("Set model to Sonnet 4.6 (1M context)"), 200_000),
+        (output("Set model to \u{1b}[1mOpus 4.6\u{1b}[22m"), 200_000),
+        (commit(&format!("grep '{trailer}' notes")), 200_000),
+    ] {
+        let main = main_agent(log.clone().reply("m1", [150_000, 1, 0, 0]).by("claude-opus-4-6"));
+        assert_eq!(main.context.unwrap().window_tokens, Some(window), "{}", log.text());
+    }
+}
+
+#[test]
+fn bookkeeping_records_are_known_and_another_programs_file_is_no_damage() {
+    let kinds = ["relocated", "agent-setting", "agent-color", "tag", "content-replacement"];
+    let log = kinds.iter().fold(Log::main().reply("m1", [1; 4]), |log, kind| log.bare(json!({"type": kind})));
+    assert_eq!(diagnostics(&report(&files![log.clone()])), NOTHING);
+    for stray in ["started\n", "{\"sessionId\":\"s\",\"type\":\"start\",\"message\":\"Hi\"}\nstopped\n{\"cut"] {
+        let report = report(&files![log.clone(), ("shop/plugin/events.jsonl".to_owned(), stray.into())]);
+        assert_eq!((report.sessions.len(), report.is_incomplete, report.cost.is_lower_bound), (1, false, false));
+    }
+}

@@ -1,4 +1,4 @@
-//! The five ways to load a skill, what only looks like one, and what a skill costs to carry.
+//! The ways to load a skill, and what only looks like one.
 
 use crate::logs::*;
 use crate::*;
@@ -144,25 +144,59 @@ fn skills_on_offer_come_from_the_names_or_the_text_of_a_listing() {
     assert_eq!(session.skills_offered, ["bare", "money", "shop:pdf", "style"]);
 }
 
-fn carried(log: Log) -> (Vec<f64>, f64) {
-    let agent = session(&files![log]).agents.remove(1);
-    (agent.skills.unwrap().iter().map(|it| it.carry_usd.unwrap_or(0.0)).collect(), agent.cost.usd)
+fn hook(log: Log, texts: &[&str]) -> Log {
+    log.attachment(json!({"type": "hook_additional_context", "hookName": "SessionStart", "content": texts}))
+}
+
+const MONEY: &str = "---\nname: money\ndescription: How to round\n---\n\nRound half up.";
+
+#[test]
+fn a_hook_that_adds_a_skills_text_injects_it() {
+    let style = "Follow this:\r\n---\r\ndescription: >\r\n  Tabs\r\nname: \"style\"\r\n---\r\nUse tabs.";
+    let plain_output = json!({"type": "hook_success", "hookEvent": "SessionStart", "content": MONEY});
+    let reminder = format!("<system-reminder>\nSessionStart hook additional context: {MONEY}</system-reminder>");
+    for (log, expected) in [
+        (hook(Log::main(), &[MONEY, style]), &["Injected:money", "Injected:style"][..]),
+        (Log::main().attachment(plain_output), &["Injected:money"]),
+        (Log::main().prompt(&reminder).with(json!({"isMeta": true})), &["Injected:money"]),
+    ] {
+        assert_eq!(skills(&main_agent(log.prompt("Go.").reply("m1", [1; 4]))), expected);
+    }
 }
 
 #[test]
-fn a_skill_is_written_once_and_read_by_each_later_request_until_a_compaction() {
-    let log = Log::agent("a1").reply("m0", [0, 0, 0, 500]).preload("money", 4000).reply("m1", [0, 9, 500, 8000]);
-    let log = log.preload("style", 2000).reply("m2", [0, 9, 8500, 600]).reply("m3", [0, 9, 9100, 50]);
-    let (usd, _) = carried(log.compaction("auto", 9150, None).reply("m4", [0, 9, 2000, 2000]));
-    assert_usd(usd[0], 1000.0 * (1.25 + 0.1 + 0.1) / 1e6);
-    assert_usd(usd[1], 500.0 * (1.25 + 0.1) / 1e6);
+fn other_front_matter_and_text_that_the_model_never_saw_are_no_skills() {
+    let definition = "---\nname: reviewer\ndescription: Reviews\ntools: Read\n---\n";
+    let log = hook(Log::main(), &[definition, "---\nThe name: field is optional.\ndescription: none\n---\n"])
+        .attachment(json!({"type": "hook_success", "hookEvent": "PostToolUse", "content": MONEY}))
+        .attachment(json!({"type": "hook_system_message", "content": MONEY}));
+    assert_eq!(skills(&main_agent(log.prompt(MONEY).reply("m1", [1; 4]))), NOTHING);
 }
 
 #[test]
-fn the_shares_of_several_skills_never_add_up_to_more_than_was_spent() {
-    let log = ["a", "b", "c"].into_iter().fold(Log::agent("a1"), |log, name| log.preload(name, 40_000));
-    let (usd, total) =
-        carried(log.reply("m1", [100, 0, 0, 200]).reply("m2", [600, 0, 0, 0]).reply("m3", [0, 0, 500, 0]));
-    assert_usd(total, 0.001);
-    usd.into_iter().for_each(|share| assert_usd(share, 0.001 / 3.0));
+fn a_skill_that_is_loaded_again_unasked_is_one_use_with_several_loads() {
+    let turn = |log: Log, id| log.prompt("Go.").reply(id, [1; 4]);
+    let injected = turn(hook(turn(hook(Log::main(), &[MONEY]), "m1"), &[MONEY]), "m2");
+    let preloaded = turn(turn(Log::agent("a1").preload("money", 400), "m3").preload("money", 400), "m4");
+    for agent in session(&files![injected, preloaded]).agents {
+        assert_eq!(agent.skills.unwrap().iter().map(|skill| skill.loads).collect::<Vec<_>>(), [2]);
+    }
+}
+
+#[test]
+fn calling_a_typed_skill_is_a_second_use_only_if_it_loads_again_or_in_a_later_turn() {
+    let call = |log: Log| log.call("t1", "Skill", json!({"skill": "shop:money"})).result("t1", "Launching skill");
+    let note = |log: Log| {
+        let note = log.prompt("Skill /money is already loaded above; instructions unchanged.");
+        note.with(json!({"isMeta": true, "sourceToolUseID": "t1"}))
+    };
+    let typed = || Log::main().typed("money", "");
+    for (log, uses) in [
+        (note(call(typed())), 1),
+        (call(typed().call("t0", "Bash", json!({})).result("t0", "OK")), 1),
+        (typed().skill("t1", "money"), 2),
+        (note(call(typed().reply("m1", [1; 4]).prompt("Again."))), 2),
+    ] {
+        assert_eq!(skills(&main_agent(log.clone())).len(), uses, "{}", log.text());
+    }
 }

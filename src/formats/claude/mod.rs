@@ -10,7 +10,7 @@ pub mod read;
 pub mod rows;
 
 use crate::format::rows::{Emit, RowMaker};
-use crate::format::{Digester, Folder, Format, Home, Program, Recognition, Store, Want};
+use crate::format::{Digester, Folder, Format, Home, Program, Recognition, Remedies, Store, Want};
 use paths::FileKind;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use read::record::Record;
@@ -36,6 +36,18 @@ impl Format for Claude {
 
     fn program(&self) -> Option<&'static Program> {
         Some(&PROGRAM)
+    }
+
+    fn remedies(&self) -> Remedies {
+        Remedies {
+            instruction_file: Some("CLAUDE.md"),
+            cache_lifetime_settings: Some(["promptCacheTtl", "subagentPromptCacheTtl"]),
+            command_output_setting: Some("bashOutputMaxChars"),
+            load_tools_early: Some(
+                "Load the tools from the start: set \"alwaysLoad\": true on the MCP servers that you use, or \
+                 ENABLE_TOOL_SEARCH=false for all tools. Either makes the starting prompt larger.",
+            ),
+        }
     }
 
     fn is_generated_id(&self, id: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Reports one agent's records to the builder, with every copy and replay left out.
 
 use super::log::{AgentKey, Entry, Location, Log, SectionOf};
+use super::order::in_order;
 use super::owners::{Owners, Precedence, precedence, shared_key};
 use super::responses::{Responses, usage};
 use super::skills::SkillLoads;
@@ -13,7 +14,7 @@ use crate::formats::claude::read::record::Tokens;
 use crate::formats::claude::rows;
 use crate::model::{Compaction, MarkKind, Timestamp, Usage, WindowSource, earliest};
 use crate::scan::preview;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The name that a team's lead sends under.
 const LEAD: &str = "team-lead";
@@ -43,6 +44,10 @@ pub struct Activity<'a> {
     inherited_responses: FxHashSet<u64>,
     /// The latest response was another's, and so are the results that follow it.
     is_in_copy: bool,
+    /// Dispatches in a history that was copied from another session. Their agents may have gone on in this one.
+    pub copied_dispatches: FxHashMap<&'a str, DetailedCall<'a>>,
+    /// How many of the builder's inputs lie in a copied history.
+    copied_inputs: usize,
     tools_hash: Option<u64>,
 }
 
@@ -73,12 +78,14 @@ impl<'a> LastStep<'a> {
     pub fn after(self, fact: &Fact<'a>) -> Self {
         match *fact {
             Fact::Response(Response { stop: Stop::EndTurn, .. }) => Self::Ended,
+            Fact::Response(_) if self == Self::HandedBack => self,
             Fact::Response(Response { stop: Stop::Unknown, .. }) => Self::Text,
-            Fact::Call { name: "SubagentHandback", .. } => Self::HandedBack,
+            Fact::Detail(Detail::EndsOwnWork) => Self::HandedBack,
             Fact::Result(result) if self == Self::HandedBack && result.error.is_empty() => self,
             Fact::Response(_) | Fact::Call { .. } | Fact::Result(_) | Fact::Prompt(_) => Self::Open,
             Fact::TurnEnd if self == Self::Text => Self::Ended,
             Fact::ApiError { text, is_final: true } => Self::Failed(text),
+            Fact::TurnLimit => Self::Failed("Stopped at its turn limit."),
             Fact::Interrupt(text) => Self::Interrupted(text),
             _ => self,
         }
@@ -88,54 +95,49 @@ impl<'a> LastStep<'a> {
 impl<'a> Activity<'a> {
     /// Takes the sections that bear one id.
     pub fn add_sections(&mut self, owners: &Owners, sections: &[SectionOf<'_, 'a>]) {
-        for &(log, section) in sections {
-            let ownership = |key| owners.ownership(key, log.session, section.agent_key);
-            // A message counts as another's only in a section that is known to hold copies.
-            let has_copies = precedence(log, section) == Precedence::Fork
-                || section.entries.iter().any(|entry| {
-                    entry.header.copy > Copied::Perhaps || entry.response.is_some_and(|key| !ownership(key).is_mine)
-                });
-            self.seen_records.reserve(section.entries.len());
-            let mut is_new_section = true;
-            for entry in &section.entries {
-                if !self.seen_records.insert(entry.header.key) {
-                    continue;
-                }
-                let shared =
-                    entry.response.or_else(|| has_copies.then(|| shared_key(log, entry)).flatten()).map(ownership);
-                let output_anywhere = shared.as_ref().map_or(0, |shared| shared.output_tokens);
-                let is_marked = entry.header.copy == Copied::Forked && section.agent_key != AgentKey::Main;
-                if is_marked || shared.as_ref().is_some_and(|shared| !shared.is_mine) {
-                    let is_other_session = shared.is_some_and(|shared| shared.session != log.session);
-                    self.add_copy(log, entry, is_other_session, output_anywhere);
-                    continue;
-                }
-                self.is_in_copy &= entry.response.is_none();
-                self.responses.add_line(&mut self.builder, (log, entry), section.location, output_anywhere);
-                if section.location != Location::SideFile
-                    && self.add_entry(log, entry, is_new_section)
-                    && is_new_section
-                {
-                    is_new_section = false;
-                    self.sources.push(Source { path: log.path.to_owned(), selector: rows::selector(section) });
-                }
-            }
+        // A message counts as another's only in a section that is known to hold copies.
+        let has_copies = |&(log, section): &SectionOf| {
+            let is_mine = |key| owners.ownership(key, log.session, section.agent_key).is_mine;
+            let is_copy =
+                |entry: &Entry| entry.header.copy > Copied::Perhaps || entry.response.is_some_and(|key| !is_mine(key));
+            precedence(log, section) == Precedence::Fork || section.entries.iter().any(is_copy)
+        };
+        let has_copies: Vec<_> = sections.iter().map(has_copies).collect();
+        let mut has_work = vec![false; sections.len()];
+        let periods_before = self.periods.len();
+        for (index, entry) in in_order(sections, &mut self.seen_records) {
+            let (log, section) = sections[index];
+            let key = entry.response.or_else(|| has_copies[index].then(|| shared_key(log, entry)).flatten());
+            let shared = key.map(|key| owners.ownership(key, log.session, section.agent_key));
+            let output_anywhere = shared.as_ref().map_or(0, |shared| shared.output_tokens);
+            let is_marked = entry.header.copy == Copied::Forked && section.agent_key != AgentKey::Main;
             self.builder.draft.inherits_history |= log.is_fork;
+            if is_marked || shared.as_ref().is_some_and(|shared| !shared.is_mine) {
+                self.add_copy(log, entry, shared.is_some_and(|shared| shared.session != log.session), output_anywhere);
+                continue;
+            }
+            self.is_in_copy &= entry.response.is_none();
+            self.responses.add_line(&mut self.builder, (log, entry), section.location, output_anywhere);
+            let is_work = section.location != Location::SideFile
+                && self.add_entry(log, entry, self.periods.len() == periods_before);
+            if is_work && !std::mem::replace(&mut has_work[index], true) {
+                self.sources.push(Source { path: log.path.to_owned(), selector: rows::selector(section) });
+            }
         }
     }
 
-    fn add_copy(&mut self, log: &Log, entry: &Entry, is_other_session: bool, output: u64) {
+    fn add_copy(&mut self, log: &Log<'a>, entry: &Entry, is_other_session: bool, output: u64) {
         let Some(key) = entry.response else { return };
         self.is_in_copy = true;
         let draft = &mut self.builder.draft;
         if draft.requests.is_empty() {
             // What came before a copied response is a part of the copied history.
             draft.inherits_history = true;
-            draft
-                .inputs
-                .iter_mut()
-                .filter(|(_, it)| it.origin != Origin::SystemPrompt)
-                .for_each(|(_, it)| it.size = Size::default());
+            let copied =
+                draft.inputs[self.copied_inputs..].iter_mut().filter(|(_, it)| it.origin != Origin::SystemPrompt);
+            copied.for_each(|(_, input)| input.size = Size::default());
+            self.copied_inputs = draft.inputs.len();
+            self.loads.forget_injected();
         }
         if let Some(tokens) = log.response_of(entry).and_then(|response| response.tokens)
             && is_other_session
@@ -143,12 +145,18 @@ impl<'a> Activity<'a> {
         {
             self.inherited.add(&usage(&Tokens { output, ..tokens }, 1));
         }
+        for pair in log.facts_of(entry).windows(2).filter(|_| is_other_session) {
+            if let [Fact::Call { id, .. }, Fact::Detail(detail @ Detail::Dispatch(_))] = *pair {
+                let call = DetailedCall { index: 0, id, at: entry.header.at, details: vec![detail], result: None };
+                self.copied_dispatches.insert(id, call);
+            }
+        }
     }
 
     /// Whether the record shows the agent at work, as against bookkeeping.
-    fn add_entry(&mut self, log: &Log<'a>, entry: &Entry, is_new_section: bool) -> bool {
+    fn add_entry(&mut self, log: &Log<'a>, entry: &Entry, is_first: bool) -> bool {
         let (row, at) = (entry.header.key, entry.header.at);
-        let (mut is_work, mut is_wake_up, mut call) = (false, is_new_section, None);
+        let (mut is_work, mut is_wake_up, mut call) = (false, is_first, None);
         self.loads.text_of = None;
         for fact in log.facts_of(entry) {
             match *fact {
@@ -189,7 +197,7 @@ impl<'a> Activity<'a> {
                 // With no command before it, it is a copy, and would date a forked session too early.
                 Fact::CommandOutput if self.periods.is_empty() => continue,
                 Fact::Response(_) | Fact::Command { .. } | Fact::CommandOutput | Fact::Preload { .. } => {}
-                Fact::AddedText { .. } | Fact::UnderSkill(_) => {}
+                Fact::AddedText { .. } | Fact::SkillAlreadyLoaded { .. } | Fact::UnderSkill(_) => {}
                 _ => {
                     self.add_bookkeeping(fact, row, at);
                     continue;
@@ -222,7 +230,8 @@ impl<'a> Activity<'a> {
             {
                 self.windows.push(WindowEvidence { model, tokens, source: WindowSource::Log });
             }
-            Fact::TurnEnd => self.last_step = self.last_step.after(fact),
+            Fact::InjectedSkill { skill, chars } => self.loads.add_injected(skill, chars, at),
+            Fact::TurnEnd | Fact::TurnLimit => self.last_step = self.last_step.after(fact),
             _ => {}
         }
     }
@@ -230,6 +239,7 @@ impl<'a> Activity<'a> {
     fn add_detail(&mut self, index: usize, id: &'a str, at: Option<Timestamp>, detail: Detail<'a>) {
         match (detail, self.calls.last_mut()) {
             (Detail::ReadsSkill(skill), _) => self.builder.reads_skill(index, skill),
+            (Detail::EndsOwnWork, _) => {}
             (_, Some(call)) if call.index == index => call.details.push(detail),
             _ => self.calls.push(DetailedCall { index, id, at, details: vec![detail], result: None }),
         }
@@ -238,6 +248,9 @@ impl<'a> Activity<'a> {
     /// Whether it answers a call of this agent's for the first time.
     fn add_result(&mut self, result: CallResult<'a>, timestamp: Option<Timestamp>) -> bool {
         let CallResult { call: call_id, outcome, size, .. } = result;
+        if let Some(call) = self.copied_dispatches.get_mut(call_id) {
+            call.result.get_or_insert((result, timestamp));
+        }
         if self.is_in_copy && self.builder.call_index(call_id).is_none() {
             return false;
         }

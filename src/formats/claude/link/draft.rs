@@ -8,9 +8,7 @@ pub use super::runs::status_with_hooks;
 use crate::assemble::{EXCERPT_BYTES, excerpt, skill_use};
 use crate::format::draft::{Action, AgentDraft, Origin, Request, RowKey, WindowEvidence};
 use crate::formats::claude::paths;
-use crate::formats::claude::read::facts::{
-    CallEnd, Detail, Dispatch, Hook, StatusNotice, TARGET_BYTES, window_in_name,
-};
+use crate::formats::claude::read::facts::{CallEnd, Detail, Dispatch, Hook, StatusNotice, window_in_name};
 use crate::model::{Agent, AgentKind, Excerpt, SkillSource, SkillUse, Timestamp, WindowSource, earliest};
 use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;
@@ -83,9 +81,6 @@ pub fn draft<'a>(
     }
     mark_unfinished_output(&mut draft.requests, mentions);
     draft.requests.iter_mut().for_each(|request| request.is_compaction |= helper == Some("compaction"));
-    for target in draft.agent.tool_calls.iter_mut().map(|call| &mut call.target) {
-        *target = target.as_deref().and_then(|target| non_empty(&preview(target, TARGET_BYTES)));
-    }
 
     let (activity, meta) = (&agent.activity, agent.meta);
     let asked = mentions.dispatch().unwrap_or_default();

@@ -3,7 +3,7 @@
 use crate::format::file_name;
 use crate::format::read_facts;
 use crate::formats::claude::paths::{self, FileKind};
-use crate::formats::claude::read::facts::{Copied, Fact, Header, Origin, Response};
+use crate::formats::claude::read::facts::{Copied, Fact, Header, Origin, Response, Stop};
 use crate::scan::{equal, hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -196,7 +196,7 @@ impl<'a> Log<'a> {
             identified.extend(responses().filter(|response| response.has_request_id).map(with_counts));
         }
         let session = hash(self.session.as_bytes(), 0);
-        for entry in entries {
+        for entry in entries.iter_mut() {
             entry.response = self.response_of(entry).map(|response| match response.id {
                 // With no id at all, an equal line in another agent's file is no sign of a copy.
                 0 if entry.header.uuid == 0 => hash(file_name(self.path).as_bytes(), entry.header.key.0 ^ session),
@@ -208,6 +208,24 @@ impl<'a> Log<'a> {
             let is_foreign = ![0, session].contains(&header.first_session)
                 || !logged.is_empty() && !equal(logged, self.session.as_bytes());
             header.copy = header.copy.max(if is_foreign { Copied::FromSession } else { Copied::No });
+        }
+        self.join_estimates(entries);
+    }
+
+    /// Other gateways estimate the input until the last line. So a line with no stop reason belongs to the next one
+    /// with its id, unless something was said in between.
+    fn join_estimates(&self, entries: &mut [Entry<'a>]) {
+        let mut next = None;
+        for entry in entries.iter_mut().rev().filter(|entry| entry.header.via.is_none()) {
+            if let Some(line) = self.response_of(entry) {
+                let is_open = line.id != 0 && !line.has_request_id && line.stop < Stop::Other;
+                if let Some((_, key)) = next.filter(|(id, _)| is_open && *id == (line.id, entry.author.agent)) {
+                    entry.response = key;
+                }
+                next = Some(((line.id, entry.author.agent), entry.response));
+            } else if self.facts_of(entry).iter().any(|fact| matches!(fact, Fact::Result(_) | Fact::Prompt(_))) {
+                next = None;
+            }
         }
     }
 

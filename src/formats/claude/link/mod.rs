@@ -5,6 +5,7 @@ pub mod agents;
 mod dispatches;
 pub mod draft;
 pub mod log;
+mod order;
 pub mod owners;
 mod responses;
 mod runs;

@@ -1,7 +1,7 @@
 //! Who owns a response or a message that several files hold.
 
 use super::agents;
-use super::log::{AgentKey, Entry, Location, Log, Section};
+use super::log::{AgentKey, Entry, Location, Log, Section, SectionOf};
 use crate::formats::claude::read::facts::{Copied, Detail, Fact};
 use crate::model::Timestamp;
 use crate::scan::hash;
@@ -18,6 +18,9 @@ pub struct Owners {
     pub changed: FxHashSet<String>,
 }
 
+/// The first and the last time.
+type Span = (Option<Timestamp>, Option<Timestamp>);
+
 #[derive(Default)]
 struct Copies {
     /// The owner is first, so that asking costs the same however many copies there are.
@@ -28,6 +31,8 @@ struct Copies {
 /// A section that holds a copy of something. The least one owns it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Claim {
+    /// Progress records of an agent whose end this file does not hold. A copy that holds it saw the agent through.
+    is_cut_short: bool,
     copy: Copied,
     section: Rc<SectionRank>,
     output_tokens: u64,
@@ -37,7 +42,7 @@ struct Claim {
 struct SectionRank {
     precedence: Precedence,
     /// An unmarked copy of a session begins no earlier than the original, and usually goes on for longer.
-    span: (Option<Timestamp>, Option<Timestamp>),
+    span: Span,
     session: String,
     agent_key: u64,
     path: String,
@@ -83,6 +88,11 @@ pub fn shared_key<'a>(log: &Log<'a>, entry: &Entry) -> Option<u64> {
     };
     let text = || log.facts_of(entry).iter().find_map(of_fact);
     entry.response.or_else(|| text().map(|text| hash(text.as_bytes(), entry.header.key.0)))
+}
+
+fn span(section: &Section) -> Span {
+    let times = || section.entries.iter().filter(|entry| entry.header.uuid != 0).filter_map(|entry| entry.header.at);
+    (times().next(), times().max())
 }
 
 fn teammate_key(team: &str, name: &str) -> u64 {
@@ -132,16 +142,29 @@ impl Owners {
     }
 
     /// Adds the keys that it holds to `keys`.
-    pub fn claim_section(&mut self, log: &Log, section: &Section, keys: &mut Vec<u64>) {
-        let times =
-            || section.entries.iter().filter(|entry| entry.header.uuid != 0).filter_map(|entry| entry.header.at);
-        let span = (times().next(), times().max());
+    pub fn claim(&mut self, log: &Log, keys: &mut Vec<u64>) {
+        let mut answered = FxHashSet::default();
+        if log.sections.iter().any(|section| section.location == Location::Progress) {
+            answered.extend(
+                log.facts.iter().filter_map(|fact| if let Fact::Result(it) = fact { Some(it.call) } else { None }),
+            );
+        }
+        let main_span = log.sections.iter().find(|section| section.agent_key == AgentKey::Main).map(span);
+        for section in &log.sections {
+            let call = section.entries.last().and_then(|entry| entry.header.via).map(|(_, call)| call);
+            // Progress records are the same in every copy, so the transcript around them tells the original.
+            let span = main_span.filter(|_| call.is_some()).unwrap_or_else(|| span(section));
+            self.claim_section((log, section), span, call.is_some_and(|call| !answered.contains(call)), keys);
+        }
+    }
+
+    fn claim_section(&mut self, (log, section): SectionOf, span: Span, is_cut_short: bool, keys: &mut Vec<u64>) {
         let rank = |precedence| {
             let (session, path) = (log.session.to_owned(), log.path.to_owned());
             Rc::new(SectionRank { precedence, span, session, agent_key: section.agent_key.key(), path })
         };
         let own = rank(precedence(log, section));
-        let claim = |section, copy, output_tokens| Claim { copy, section, output_tokens };
+        let claim = |section, copy, output_tokens| Claim { is_cut_short, copy, section, output_tokens };
         if section.agent_key == AgentKey::Main && !log.origin.teammate.is_empty() {
             self.add(teammate_key(log.origin.team, log.origin.teammate), claim(own.clone(), Copied::No, 0), true, keys);
         }
@@ -158,13 +181,14 @@ impl Owners {
                     _ => None,
                 };
                 if let Some((team, name)) = teammate {
-                    self.add(teammate_key(team, name), claim(rank(Precedence::Lead), Copied::No, 0), true, keys);
+                    self.add(teammate_key(team, name), claim(rank(Precedence::Lead), Copied::No, 0), false, keys);
                 }
             }
         }
     }
 
-    /// A teammate's name concerns every session that claims it, whoever owns it.
+    /// Marks only the sessions whose answer changes, which keeps many forks of one history linear. A teammate's own
+    /// session concerns every one that names it.
     fn add(&mut self, key: u64, claim: Claim, is_teammate: bool, keys: &mut Vec<u64>) {
         let Copies { claims, output_tokens } = self.by_key.entry(key).or_default();
         let last = claims.len().saturating_sub(1);
@@ -172,10 +196,10 @@ impl Owners {
         let own =
             [last, 0].into_iter().find(|&at| claims.get(at).is_some_and(|it| Rc::ptr_eq(&it.section, &claim.section)));
         let takes_over = own.is_none() && claims.first().is_some_and(|owner| claim < *owner);
-        if claims.len() > usize::from(own.is_some())
-            && (is_teammate || takes_over || claim.output_tokens > *output_tokens)
-        {
+        if is_teammate || claim.output_tokens > *output_tokens {
             mark_sessions(&mut self.changed, claims);
+        } else if takes_over {
+            mark_sessions(&mut self.changed, &claims[..1]);
         }
         *output_tokens = claim.output_tokens.max(*output_tokens);
         if let Some(own) = own {

@@ -116,16 +116,24 @@ impl<'a> Responses<'a> {
     }
 }
 
-/// Output grows from line to line, so each count is the highest seen.
+/// Output grows from line to line, so it is the highest seen. Input does not, but some gateways open with an estimate of
+/// it, and then the line with the stop reason is final.
 fn join<'a>(response: &mut Response<'a>, line: Response<'a>, output_anywhere: u64) {
+    let is_final = line.stop >= Stop::Other || response.stop < Stop::Other;
     if let Some(tokens) = line.tokens {
-        let tokens = Tokens { output: tokens.output.max(output_anywhere), ..tokens };
-        response.tokens = Some(larger(tokens, response.tokens.unwrap_or_default()));
-        if line.context_tokens > 0 {
+        let known = response.tokens.unwrap_or_default();
+        let is_better = tokens.prompt() > 0 && (is_final || known.prompt() == 0);
+        let input = if is_better { tokens } else { known };
+        // Not every line splits the cache write by its lifetime.
+        let hour_cache_write = tokens.hour_cache_write.max(known.hour_cache_write).min(input.cache_write);
+        response.tokens =
+            Some(Tokens { output: tokens.output.max(known.output).max(output_anywhere), hour_cache_write, ..input });
+        if is_better {
             response.context_tokens = line.context_tokens;
         }
     }
-    if response.model.is_empty() {
+    // A response can fall back to another model after its first line.
+    if response.model.is_empty() || is_final && !line.model.is_empty() {
         response.model = line.model;
     }
     response.web_searches = response.web_searches.max(line.web_searches);

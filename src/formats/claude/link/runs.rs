@@ -18,6 +18,8 @@ struct End<'a> {
     status: Status,
     text: &'a str,
     at: Option<Timestamp>,
+    /// Only the wording of its report says that it failed.
+    is_suspected: bool,
 }
 
 pub fn runs<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions<'a>, kind: AgentKind) -> (Vec<Run>, Status, &'a str) {
@@ -39,14 +41,27 @@ pub fn runs<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions<'a>, kind: AgentKin
         run_of_call.extend(mentions.starts.iter().map(|start| start.call).zip(0..));
         ends.iter_mut().zip(&mentions.starts).for_each(|(end, start)| *end = end_in_result(start));
     }
+    let ends_well = matches!(activity.last_step, LastStep::Ended | LastStep::Text | LastStep::HandedBack);
     for &(notice, at) in &mentions.notices {
         let by_call = run_of_call.get(notice.call).copied().filter(|_| !notice.call.is_empty());
         let by_time = runs.partition_point(|run| at.is_none() || run.started_at <= at).saturating_sub(1);
-        let end: &mut Option<End> = &mut ends[by_call.unwrap_or(by_time)];
+        let run = by_call.unwrap_or(by_time);
+        let end: &mut Option<End> = &mut ends[run];
+        // `TaskOutput` repeats the status without the words that told of a failure.
+        let was_refused = mentions.starts.get(run).is_some_and(|start| start.outcome().ending == CallEnd::Failed);
+        let has_failed = end.is_some_and(|end| end.status == Status::Failed) && !was_refused && !ends_well;
+        if has_failed && notice.status == Status::Completed && notice.teammate.is_empty() {
+            continue;
+        }
         // The same news comes by several routes, and the first has the true time.
         let known = end.filter(|end| end.status == notice.status);
         let text = known.map(|end| end.text).filter(|text| !text.is_empty()).unwrap_or(notice.text);
-        *end = Some(End { status: notice.status, text, at: known.and_then(|end| end.at).or(at) });
+        *end = Some(End {
+            status: notice.status,
+            text,
+            at: known.and_then(|end| end.at).or(at),
+            is_suspected: notice.is_suspected,
+        });
     }
 
     // A resume that was refused ends before the run that it could not join.
@@ -57,6 +72,11 @@ pub fn runs<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions<'a>, kind: AgentKin
     });
     let (own_status, own_error) = status_of_last_step(agent, mentions, kind);
     let (status, error) = match last_end {
+        // The parent is told "completed" whenever an agent stops by itself, even on an error.
+        Some(End { status: Status::Completed, .. }) if matches!(own_status, Status::Failed | Status::Interrupted) => {
+            (own_status, own_error)
+        }
+        Some(End { is_suspected: true, .. }) if ends_well => (Status::Completed, ""),
         Some(End { status: Status::Completed, .. }) => (Status::Completed, ""),
         Some(end) if end.status == own_status && (end.text.is_empty() || end.status == Status::Failed) => {
             (own_status, own_error)
@@ -80,13 +100,15 @@ pub fn runs<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions<'a>, kind: AgentKin
 
 fn end_in_result<'a>(start: &Start<'a>) -> Option<End<'a>> {
     let (result, at) = start.result?;
-    let status = match result.ending {
-        CallEnd::Done if !matches!(start.kind, StartKind::Message { .. }) => Status::Completed,
-        CallEnd::Failed => Status::Failed,
-        CallEnd::Stopped => Status::Interrupted,
+    let (status, text) = match result.ending {
+        CallEnd::Done if matches!(start.kind, StartKind::Message { .. }) => return None,
+        CallEnd::Done if result.suspected_error.is_empty() => (Status::Completed, ""),
+        CallEnd::Done => (Status::Failed, result.suspected_error),
+        CallEnd::Failed => (Status::Failed, result.error),
+        CallEnd::Stopped => (Status::Interrupted, result.error),
         _ => return None,
     };
-    Some(End { status, text: result.error, at })
+    Some(End { status, text, at, is_suspected: !result.suspected_error.is_empty() })
 }
 
 fn status_of_last_step<'a>(agent: &LoggedAgent<'a>, mentions: &Mentions, kind: AgentKind) -> (Status, &'a str) {

@@ -47,9 +47,13 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
     let places = places(&agents, &mentions, &logs);
     let relatives = relatives(&agents, &mentions);
     let typed = typed_commands(&agents[0]);
-    // A forked session repeats the progress records of agents that it did not start.
+    // A forked session repeats the progress records of agents that it did not start, and takes over those still running.
     let is_shown: Vec<_> = (agents.iter().zip(&mentions).enumerate())
-        .map(|(at, (agent, mentions))| at == 0 || is_known(agent) || !mentions.starts.is_empty() || !agent.is_partial)
+        .map(|(at, (agent, mentions))| {
+            let has_moved =
+                agent.activity.inherited.requests > 0 && mentions.starts.iter().all(|start| start.result.is_none());
+            at == 0 || is_known(agent) || !mentions.starts.is_empty() && !has_moved || !agent.is_partial
+        })
         .collect();
     let (mut drafts, mut own_paths) = (Vec::new(), Vec::new());
     for (at, ((agent, mentions), place)) in agents.into_iter().zip(&mentions).zip(places).enumerate() {

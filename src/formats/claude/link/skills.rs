@@ -6,19 +6,22 @@ use crate::format::draft::RowKey;
 use crate::formats::claude::read::facts::{CallEnd, Detail, Fact};
 use crate::model::{SkillSource, SkillUse, Timestamp};
 use crate::scan::non_empty;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// Follows the records around a skill's load, since only their order tells what a command or a body is.
 #[derive(Default)]
 pub struct SkillLoads<'a> {
     /// Typed and preloaded.
     uses: Vec<SkillUse>,
+    injected: Vec<SkillUse>,
     state: State<'a>,
     last_call: &'a str,
     /// The size of the text that each `Skill` call loaded.
     sizes: FxHashMap<&'a str, u64>,
-    /// `Skill` calls that only carry out a typed command.
-    echoes: FxHashSet<&'a str>,
+    /// The index among `uses` of the first that the latest prompt brought.
+    turn_start: usize,
+    /// `Skill` calls that name a skill typed in the same turn, each with the index of that use.
+    echoes: FxHashMap<&'a str, usize>,
     skill_calls: FxHashMap<&'a str, &'a str>,
     /// The skill whose text the latest record holds.
     pub text_of: Option<String>,
@@ -36,10 +39,14 @@ enum State<'a> {
     Typed { skill: SkillUse, is_prompt: bool },
     /// A typed skill has loaded. One prompt can name several.
     Loaded,
-    /// A typed skill brought no text, so the model may load it with a call.
-    Awaited(String),
     /// A `Skill` call has been answered, and its text comes next.
     Called(&'a str),
+}
+
+/// One of them may lack its plugin's prefix.
+fn is_same_skill(a: &str, b: &str) -> bool {
+    let is_short_for = |short, long: &str| long.split_once(':').is_some_and(|(_, name)| name == short);
+    a == b || is_short_for(a, b) || is_short_for(b, a)
 }
 
 impl<'a> SkillLoads<'a> {
@@ -61,7 +68,6 @@ impl<'a> SkillLoads<'a> {
             }
             (State::Typed { skill, is_prompt }, _) => {
                 if is_prompt {
-                    self.state = State::Awaited(skill.skill.clone());
                     self.uses.push(skill);
                 }
                 return self.add(fact, row, at);
@@ -82,14 +88,26 @@ impl<'a> SkillLoads<'a> {
                 if !call.is_empty() =>
             {
                 self.text_of = self.skill_calls.get(call).copied().and_then(non_empty);
-                *self.sizes.entry(call).or_default() += chars;
+                // A typed skill that brought no text leaves it to the model to load.
+                match self.echoes.get(call).map(|&typed| &mut self.uses[typed].size_chars) {
+                    Some(size @ None) => *size = Some(chars),
+                    _ => {
+                        self.echoes.remove(call);
+                        *self.sizes.entry(call).or_default() += chars;
+                    }
+                }
                 State::Idle
             }
             (state, &Fact::AddedText { folder, chars, .. }) => {
                 self.opening = self.opening.or(is_first.then_some((folder, chars, row)));
                 state
             }
+            (_, Fact::Prompt(_)) => {
+                self.turn_start = self.uses.len();
+                State::Idle
+            }
             (_, &Fact::Command { name, args, is_prompt, call: "" }) => {
+                self.turn_start = self.uses.len();
                 State::Typed { skill: logged(name, SkillSource::Typed, args, 0), is_prompt }
             }
             (state, &Fact::Preload { skill, chars }) => {
@@ -101,11 +119,11 @@ impl<'a> SkillLoads<'a> {
                 self.last_call = id;
                 state
             }
-            (state, &Fact::Detail(Detail::Skill { name, .. })) => {
+            (_, &Fact::Detail(Detail::Skill { name, .. })) => {
                 self.skill_calls.insert(self.last_call, name);
-                if matches!(state, State::Awaited(typed) if typed == name) {
-                    self.echoes.insert(self.last_call);
-                }
+                let is_same = |it: &SkillUse| it.source == SkillSource::Typed && is_same_skill(&it.skill, name);
+                let typed = self.uses[self.turn_start..].iter().position(is_same);
+                self.echoes.extend(typed.map(|at| (self.last_call, self.turn_start + at)));
                 State::Idle
             }
             (_, Fact::Result(result))
@@ -117,16 +135,24 @@ impl<'a> SkillLoads<'a> {
                 self.under_skill = if self.under_skill.is_empty() { skill } else { self.under_skill };
                 state
             }
-            (state @ State::Awaited(_), Fact::Response(_) | Fact::ReplyText(_)) => state,
             (state @ State::Called(_), Fact::Result(_)) => state,
             _ => State::Idle,
         };
     }
 
-    /// The typed and the preloaded uses.
+    pub fn add_injected(&mut self, skill: &str, chars: u64, at: Option<Timestamp>) {
+        self.injected.push(SkillUse { size_chars: Some(chars), ..skill_use(skill, SkillSource::Injected, "", at) });
+    }
+
+    /// They turned out to be a part of a copied history.
+    pub fn forget_injected(&mut self) {
+        self.injected.clear();
+    }
+
+    /// The typed, preloaded and injected uses.
     pub fn without_calls(&self) -> impl Iterator<Item = &SkillUse> {
         let pending = if let State::Typed { skill, is_prompt: true } = &self.state { Some(skill) } else { None };
-        self.uses.iter().chain(pending)
+        self.injected.iter().chain(&self.uses).chain(pending)
     }
 
     /// The use that a call is, unless it only carries out a typed command.
@@ -134,6 +160,7 @@ impl<'a> SkillLoads<'a> {
         let &Detail::Skill { name, args } = call.details.first()? else { return None };
         let (tool_use_id, size_chars) = (non_empty(call.id), self.sizes.get(call.id).copied());
         let skill = SkillUse { tool_use_id, size_chars, ..skill_use(name, SkillSource::Invoked, args, call.at) };
-        (!self.echoes.contains(call.id)).then_some(skill)
+        let has_failed = call.result.is_some_and(|(result, _)| result.ending != CallEnd::Done);
+        (has_failed || !self.echoes.contains_key(call.id)).then_some(skill)
     }
 }

@@ -103,7 +103,7 @@ impl Store for Files {
         let sessions: FxHashSet<_> = hooked.chain([log.session]).filter(|session| !session.is_empty()).collect();
         let sessions: Vec<_> = sessions.into_iter().map(str::to_owned).collect();
         if !log.session.is_empty() {
-            log.sections.iter().for_each(|section| self.owners.claim_section(log, section, &mut keys));
+            self.owners.claim(log, &mut keys);
         }
         for session in &sessions {
             self.by_session.entry(session.clone()).or_default().push(path.to_owned());

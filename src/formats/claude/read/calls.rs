@@ -1,13 +1,15 @@
 //! The facts in tool calls and their results.
 
 use super::facts::{CallEnd, CallResult, Detail, Dispatch, Fact, StatusNotice, TARGET_BYTES, end_status};
+use super::failures;
 use super::record::{Block, Record, ToolUseResult};
-use super::user_text::{excerpt, excerpt_of, prompt_hash};
+use super::user_text::{excerpt, excerpt_of, prompt_hash, window_in_words};
 use crate::assemble::skill_reads::skills_of_command;
 use crate::assemble::{EXCERPT_BYTES, program_of};
 use crate::format::draft::{Action, Outcome};
 use crate::model::TaskStatus;
-use crate::scan::{Cursor, Json, Text, Texts, hash};
+use crate::scan::{Cursor, Json, Text, Texts, hash, preview};
+use std::borrow::Cow;
 
 const ARGS_BYTES: usize = 2000;
 const MAX_PATH_BYTES: usize = 4096;
@@ -45,11 +47,19 @@ pub fn call<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact))
         b"AskUserQuestion" | b"ExitPlanMode" => (Action::AskUser, ""),
         _ => (Action::Other, ""),
     };
-    let target =
-        texts.start(block.target, if block.is_target_path { MAX_PATH_BYTES } else { TARGET_BYTES + TARGET_BYTES / 4 });
+    let target = match block.is_target_path {
+        true => Cow::Borrowed(texts.start(block.target, MAX_PATH_BYTES)),
+        false => Cow::Owned(preview(texts.start(block.target, TARGET_BYTES + TARGET_BYTES / 4), TARGET_BYTES)),
+    };
     let (id, name) = (texts.name(block.id), texts.name(block.name));
-    emit(Fact::Call { id, name, target, action, subject, input_hash: input_hash(block, action) });
+    emit(Fact::Call { id, name, target: &target, action, subject, input_hash: input_hash(block, action) });
     details(block, texts, &mut |detail| emit(Fact::Detail(detail)));
+    // Claude Code has the model sign its commits with its name, which tells of a larger window.
+    if action == Action::Command && has(block.target, b"M context)") && has(block.target, b"commit") {
+        let trailer =
+            texts.whole(block.target).split_once("Co-Authored-By: Claude ").and_then(|(_, rest)| rest.lines().next());
+        window_in_words(trailer.unwrap_or_default(), emit);
+    }
 }
 
 /// The order of the members does not count, nor the label that the model gives a command.
@@ -86,6 +96,8 @@ fn details<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Detail)
             let [task, agent] = input.words(["task_id", "agentId"]);
             emit(Detail::AwaitsTask(texts.name(task.or(agent))));
         }
+        b"SubagentHandback" => emit(Detail::EndsOwnWork),
+        b"SendMessage" | b"Teammate" if approves_shutdown(block.input) => emit(Detail::EndsOwnWork),
         b"SendMessage" => emit(Detail::Message { to: texts.name(input.member(b"to", Json::text)) }),
         b"TaskStop" => emit(Detail::StopsTask(texts.name(input.member(b"task_id", Json::word)))),
         b"TodoWrite" => {
@@ -107,6 +119,16 @@ fn details<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Detail)
         }
         _ => {}
     }
+}
+
+/// The answer is the whole input or, in later versions, its `message`, as an object or as JSON in a string.
+fn approves_shutdown(input: &[u8]) -> bool {
+    let approves = |source: &[u8]| {
+        let [kind, approve, operation] = Cursor::new(source).words(["type", "approve", "operation"]);
+        kind.raw() == b"shutdown_response" && approve.raw() == b"true" || operation.raw() == b"approveShutdown"
+    };
+    let message = Cursor::new(input).member(b"message", Json::raw);
+    approves(input) || approves(message) || approves(Cursor::new(message).text().decode().as_bytes())
 }
 
 fn dispatch<'a>(mut input: Cursor<'a>, texts: &'a Texts) -> Dispatch<'a> {
@@ -167,6 +189,7 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
         outcome: call_outcome(record, ending, error),
         size: block.size(),
         error,
+        suspected_error: if ending == CallEnd::Done { suspected_error(fields, block, texts) } else { "" },
         agent: texts.name(fields.agent_id.or(resumed)),
         agent_in_text: if fields.agent_id.is_empty() { texts.name(agent_in_text(block.last_text)) } else { "" },
         made,
@@ -180,6 +203,17 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
     if let Some(status) = end_status(job_status.raw()).filter(|_| !job_id.is_empty()) {
         emit(Fact::StatusNotice(StatusNotice { agent: texts.name(job_id), status, ..StatusNotice::default() }));
     }
+}
+
+/// An agent that died has the last message of its transcript passed on as its report, and that message has no tokens.
+fn suspected_error<'a>(fields: &ToolUseResult, block: &Block<'a>, texts: &'a Texts) -> &'a str {
+    let is_short = block.text.raw().len() <= failures::MAX_BYTES;
+    if !is_short && fields.agent_id.is_empty() {
+        return "";
+    }
+    let report = excerpt(texts.quiet_name(block.text));
+    let is_error = if fields.total_tokens.unwrap_or(0) == 0 { failures::is_error } else { failures::is_usage_limit };
+    if is_short && is_error(report) || failures::is_turn_limit(report) { report } else { "" }
 }
 
 fn call_outcome(record: &Record, ending: CallEnd, error: &str) -> Outcome {

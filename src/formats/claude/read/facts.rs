@@ -5,6 +5,7 @@ use crate::format::draft::{Action, Outcome, RowKey, Size};
 use crate::model::{MAX_COUNT, Status, TaskStatus, Timestamp};
 use serde::{Deserialize, Serialize};
 
+/// How much is kept of a command or a query. A path is kept whole.
 pub const TARGET_BYTES: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,6 +64,14 @@ pub enum Fact<'a> {
         skill: &'a str,
         chars: u64,
     },
+    InjectedSkill {
+        skill: &'a str,
+        chars: u64,
+    },
+    /// A `Skill` call loaded nothing, because the text is in the context already.
+    SkillAlreadyLoaded {
+        call: &'a str,
+    },
     /// Text put in for the model, such as a skill's. `folder` is the skill's, where the text names it.
     AddedText {
         call: &'a str,
@@ -76,6 +85,7 @@ pub enum Fact<'a> {
         duration_ms: Option<u64>,
     },
     TurnEnd,
+    TurnLimit,
     Window {
         model: &'a str,
         tokens: u64,
@@ -182,6 +192,8 @@ pub enum Detail<'a> {
     /// Asks for the output of a background job, which may be an agent.
     AwaitsTask(&'a str),
     StartsWorkflow,
+    /// Hands its report back, or agrees to shut down.
+    EndsOwnWork,
     /// A new to-do list, whose items follow.
     TodoList,
     Todo {
@@ -220,6 +232,8 @@ pub struct CallResult<'a> {
     pub size: Size,
     /// The start of an error.
     pub error: &'a str,
+    /// The start of a report that reads like an error, though the result says that all went well.
+    pub suspected_error: &'a str,
     /// What it names: an agent by a field, an agent in its text, or the task, workflow run or teammate it made.
     pub agent: &'a str,
     pub agent_in_text: &'a str,
@@ -288,6 +302,8 @@ pub struct StatusNotice<'a> {
     pub teammate: &'a str,
     pub status: Status,
     pub text: &'a str,
+    /// Only the wording of the agent's report says that it failed.
+    pub is_suspected: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

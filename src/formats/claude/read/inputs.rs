@@ -1,6 +1,7 @@
 //! What entered the context besides results and messages: attachments, the system prompt and the tools.
 
 use super::facts::{Fact, Input, InputKind};
+use super::front_matter;
 use super::record::Record;
 use super::user_text::{self, UserText};
 use crate::format::draft::Size;
@@ -110,14 +111,27 @@ pub fn attachment<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMu
         b"teammate_mailbox" => (InputKind::Teammate, None),
         b"queued_command" => {
             let prompt = user_text::queued_prompt(record);
-            return emit(user_text::input(UserText::of(record, prompt), prompt, size, texts));
+            return user_text::input(UserText::of(record, prompt), prompt, size, texts, emit);
         }
         kind if kind.starts_with(b"hook_") || kind == b"async_hook_response" => {
-            (InputKind::Hook, name(["hookName", "hookEvent"]))
+            let hook = name(["hookName", "hookEvent"]).unwrap_or_default();
+            return front_matter::hook_text(hook, &added_by_hook(source()), size, emit);
         }
         _ => (InputKind::Reminder, Some(texts.name(record.attachment.kind))),
     };
     emit(Fact::Input(Input { kind, name: name.unwrap_or_default(), size }));
+}
+
+/// `content` is one text, or one for each hook that ran.
+fn added_by_hook(mut attachment: Cursor) -> String {
+    attachment.member(b"content", |content| {
+        if content.shape() == Shape::String {
+            return content.text().decode().into_owned();
+        }
+        let mut texts = Vec::new();
+        content.array(|item| texts.push(item.text().decode()));
+        texts.join("\n")
+    })
 }
 
 /// Shares one attachment among the items of its list, by the length of each.

@@ -1,9 +1,9 @@
 //! Turns records into facts, one line at a time and with no memory that a later read would miss.
 
-use super::facts::{Copied, Fact, Header, Origin, Response, StatusNotice, Stop, window_in_name};
+use super::facts::{Copied, Fact, Header, Origin, Response, StatusNotice, Stop, end_status, window_in_name};
 use super::record::{LoggedUsage, Record, id_hash};
 use super::user_text::{self, UserText, excerpt_of};
-use super::{calls, hooks, inputs};
+use super::{calls, failures, hooks, inputs};
 use crate::format::LineDigester;
 use crate::format::draft::Size;
 use crate::format::write_fact;
@@ -16,7 +16,9 @@ const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
 /// The types of a transcript's records, besides those that begin with `api-request` or `file-history`.
 const RECORD_TYPES: &str = "user assistant system attachment progress queue-operation summary ai-title custom-title \
     cost-state fork-context-ref last-prompt permission-mode mode pr-link agent-name worktree-state atis-latch \
-    continued-in bridge-session tools-used call-started";
+    continued-in bridge-session tools-used call-started relocated agent-setting agent-color tag task-summary \
+    content-replacement attribution-snapshot speculation-accept marble-origami-commit marble-origami-snapshot \
+    artifact-autoreact-ledger";
 
 pub fn is_record_type(kind: &[u8]) -> bool {
     kind.starts_with(b"api-request")
@@ -179,7 +181,7 @@ fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
     let message = &record.message;
     if message.is_synthetic() || record.is_api_error {
         let text = message.blocks.first().map_or("", |block| excerpt_of(texts, block.text));
-        if record.is_api_error || text.starts_with("API Error") {
+        if record.is_api_error || text.starts_with("API Error") || failures::is_error(text) {
             emit(Fact::ApiError { text, is_final: true });
         }
         return;
@@ -215,12 +217,12 @@ fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
     }
 }
 
-fn emit_response(
-    mut response: Response,
+fn emit_response<'a>(
+    mut response: Response<'a>,
     id: Text,
     request_id: Text,
-    usage: Option<&LoggedUsage>,
-    texts: &Texts,
+    usage: Option<&LoggedUsage<'a>>,
+    texts: &'a Texts,
     emit: &mut dyn FnMut(Fact),
 ) {
     response.id = id_hash(id.or(request_id));
@@ -228,6 +230,8 @@ fn emit_response(
     let Some(usage) = usage else { return emit(Fact::Response(response)) };
     let LoggedUsage { tokens, web_searches, is_fast, is_regional, .. } = *usage;
     let context_tokens = usage.context_tokens();
+    response.model =
+        usage.fallback_model().filter(|model| !model.is_empty()).map_or(response.model, |model| texts.name(model));
     emit(Fact::Response(Response {
         tokens: Some(tokens),
         context_tokens,
@@ -236,7 +240,7 @@ fn emit_response(
         is_regional,
         ..response
     }));
-    for extra in usage.iterations.iter().filter(|pass| matches!(pass.kind.raw(), b"advisor_message" | b"compaction")) {
+    for extra in usage.extras() {
         let is_compaction = extra.kind.raw() == b"compaction";
         emit(Fact::Extra {
             model: if is_compaction && extra.model.is_empty() { response.model } else { texts.name(extra.model) },
@@ -276,12 +280,13 @@ fn system<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact))
                 UserText::Command => user_text::command(text, None, "", false, emit),
                 _ => user_text::command_output(text, texts, emit),
             }
-            emit(user_text::input(
+            user_text::input(
                 UserText::of(record, record.content),
                 record.content,
                 Size::text(record.content.chars()),
                 texts,
-            ));
+                emit,
+            );
             let [model, size] = source.member(b"contextUsage", |usage| usage.words(["model", "raw_max_tokens"]));
             if let Some(tokens) = size.count().filter(|&tokens| tokens > 0) {
                 emit(Fact::Window { model: texts.name(model), tokens });
@@ -324,6 +329,7 @@ fn attachment<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fa
                 names.filter(|name| !name.contains(' ')).for_each(|name| emit(Fact::Offered(name)));
             }
         }
+        b"max_turns_reached" => emit(Fact::TurnLimit),
         b"model_call" => model_call(source(), texts, emit),
         _ => {}
     }
@@ -352,8 +358,10 @@ fn model_call<'a>(mut attachment: Cursor<'a>, texts: &'a Texts, emit: &mut dyn F
 }
 
 fn queued<'a>(record: &Record<'a>, text: Text<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
-    if UserText::of(record, text) == UserText::Notification {
-        user_text::notifications(texts.whole(text), emit);
+    match UserText::of(record, text) {
+        UserText::Notification => user_text::notifications(texts.whole(text), emit),
+        UserText::Teammate => user_text::teammate_notices(texts.whole(text), emit),
+        _ => {}
     }
 }
 
@@ -371,12 +379,12 @@ fn bookkeeping<'a>(kind: &[u8], record: &Record<'a>, texts: &'a Texts, emit: &mu
         b"api-request-shape" => emit(inputs::system_prompt(record)),
         b"fork-context-ref" => emit(Fact::Fork),
         // A workflow's journal.
-        b"result" => emit(Fact::StatusNotice(StatusNotice {
-            agent: texts.name(record.agent_id),
-            status: Status::Completed,
-            ..StatusNotice::default()
-        })),
-        b"launched" | b"started" => {}
+        b"result" | b"failed" | b"error" | b"killed" | b"stopped" | b"cancelled" | b"aborted" => {
+            let (agent, status) = (texts.name(record.agent_id), end_status(kind).unwrap_or(Status::Completed));
+            let text = excerpt_of(texts, source.member(b"error", Json::text));
+            emit(Fact::StatusNotice(StatusNotice { agent, status, text, ..StatusNotice::default() }));
+        }
+        b"launched" | b"started" | b"skipped" => {}
         _ => return is_record_type(kind),
     }
     true

@@ -2,6 +2,8 @@
 
 mod calls;
 pub mod facts;
+mod failures;
+mod front_matter;
 pub mod hooks;
 mod inputs;
 pub mod lines;

@@ -118,6 +118,7 @@ pub struct ToolUseResult<'a> {
     pub model: Text<'a>,
     pub is_background: bool,
     pub output_tokens: Option<u64>,
+    pub total_tokens: Option<u64>,
     pub task: &'a [u8],
 }
 
@@ -169,7 +170,7 @@ impl<'a> Record<'a> {
             b"hook_event_name" => self.is_hook = !json.text().is_empty(),
             b"content" | b"summary" | b"aiTitle" | b"customTitle" => self.content = json.text().or(self.content),
             b"message" => self.message.fill(json),
-            b"toolUseResult" => self.result_fields.fill(json),
+            b"toolUseResult" | b"tool_use_result" => self.result_fields.fill(json),
             b"attachment" => {
                 let kind = &mut self.attachment.kind;
                 self.attachment.raw =
@@ -323,8 +324,31 @@ impl<'a> LoggedUsage<'a> {
 
     /// With several passes of the main model, the top level is their sum and only the last is the context.
     pub fn context_tokens(&self) -> u64 {
-        let last_pass = self.iterations.iter().rfind(|pass| pass.kind.raw() == b"message" && pass.tokens.prompt() > 0);
-        last_pass.unwrap_or(self).tokens.prompt()
+        self.passes().next_back().unwrap_or(self).tokens.prompt()
+    }
+
+    fn passes(&self) -> impl DoubleEndedIterator<Item = &Self> {
+        self.iterations
+            .iter()
+            .filter(|pass| matches!(pass.kind.raw(), b"message" | b"fallback_message") && pass.tokens.prompt() > 0)
+    }
+
+    /// The model that took over after another declined.
+    pub fn fallback_model(&self) -> Option<Text<'a>> {
+        self.passes().next_back().filter(|pass| pass.kind.raw() == b"fallback_message").map(|pass| pass.model)
+    }
+
+    /// What was paid for besides the top level. An attempt that declined before any output is free.
+    pub fn extras(&self) -> impl Iterator<Item = &Self> {
+        let is_summed = self.tokens.output >= self.passes().map(|pass| pass.tokens.output).sum();
+        let served_by = self.fallback_model().filter(|_| !is_summed);
+        let declined = self
+            .passes()
+            .filter(move |pass| served_by.is_some_and(|model| model != pass.model) && pass.tokens.output > 0);
+        self.iterations
+            .iter()
+            .filter(|pass| matches!(pass.kind.raw(), b"advisor_message" | b"compaction"))
+            .chain(declined)
     }
 }
 
@@ -419,6 +443,7 @@ impl<'a> ToolUseResult<'a> {
             b"resolvedModel" => self.model = json.text(),
             b"isAsync" | b"background" => self.is_background |= json.flag(),
             b"usage" => self.output_tokens = json.member(b"output_tokens", Json::count),
+            b"totalTokens" => self.total_tokens = json.count(),
             b"task" => self.task = json.raw(),
             _ => json.skip(),
         });

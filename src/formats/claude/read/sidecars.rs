@@ -4,6 +4,7 @@ use super::facts::{Fact, Meta, StatusNotice, end_status};
 use super::user_text::excerpt_of;
 use crate::format::{file_name, write_fact};
 use crate::formats::claude::paths;
+use crate::model::Status;
 use crate::scan::{Json, Reference, Shape, Texts};
 
 pub fn object(text: &str) -> Result<Reference<'_>, String> {
@@ -44,10 +45,13 @@ pub fn workflow_run(path: &str, text: &str) -> Result<Vec<u8>, String> {
     let (mut run, texts) = (object(text)?, Texts::default());
     let name = texts.name(run.member(b"workflowName", Json::text));
     let mut facts = vec![Fact::WorkflowRun { id: file_name(paths::stem(path)), name }];
+    // A run that was cut off leaves its agents as they were.
+    let is_cut_off =
+        end_status(run.member(b"status", Json::text).raw()).is_some_and(|status| status != Status::Completed);
     run.member(b"workflowProgress", |steps| {
         steps.array(|step| {
             let [agent, state, error] = step.words(["agentId", "state", "error"]);
-            if let Some(status) = end_status(state.raw()) {
+            if let Some(status) = end_status(state.raw()).or(is_cut_off.then_some(Status::Interrupted)) {
                 let notice = StatusNotice {
                     agent: texts.name(agent),
                     status,

@@ -2,14 +2,18 @@
 //!
 //! Tags count only at the start of a text, since a prompt or a tool's output may quote them.
 
-use super::facts::{Fact, Input, InputKind, Prompt, StatusNotice, end_status, parse_size};
+use super::facts::{Fact, Input, InputKind, Prompt, StatusNotice, end_status, parse_size, window_in_name};
 use super::record::Record;
+use super::{failures, front_matter};
 use crate::assemble::EXCERPT_BYTES;
 use crate::format::draft::Size;
 use crate::model::Status;
 use crate::scan::{Cursor, Json, Shape, Text, Texts, hash};
 
 const BASE_DIRECTORY: &str = "Base directory for this skill: ";
+/// Lines that newer versions put before what they pass on.
+const TEAMMATE_BANNER: &str = "Another Claude session sent a";
+const NOTIFICATION_BANNER: &str = "[SYSTEM NOTIFICATION";
 const ARGS_BYTES: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,16 +32,23 @@ pub enum UserText {
 
 impl UserText {
     pub fn of(record: &Record, text: Text) -> Self {
-        let start = text.decode_start(40).0;
+        let start = text.decode_start(64).0;
         let starts = |tags: &[&str]| tags.iter().any(|tag| start.trim_ascii_start().starts_with(tag));
+        let unwrapped = start.trim_ascii_start().trim_start_matches("<system-reminder>").trim_ascii_start();
+        let wraps = |banner: &str, tag: &str| {
+            unwrapped.starts_with(tag)
+                || unwrapped.starts_with(banner) && memchr::memmem::find(text.raw(), &tag.as_bytes()[1..]).is_some()
+        };
         match () {
             _ if record.is_compact_summary => Self::Summary,
             _ if starts(&["<command-message>", "<command-name>"]) => Self::Command,
             _ if starts(&["<local-command-stdout>", "<local-command-stderr>", "<forked-skill-launch>"]) => {
                 Self::CommandOutput
             }
-            _ if starts(&["<task-notification>"]) || record.origin.raw() == b"task-notification" => Self::Notification,
-            _ if starts(&["<teammate-message"]) => Self::Teammate,
+            _ if wraps(NOTIFICATION_BANNER, "<task-notification") || record.origin.raw() == b"task-notification" => {
+                Self::Notification
+            }
+            _ if wraps(TEAMMATE_BANNER, "<teammate-message") => Self::Teammate,
             _ if starts(&["[Request interrupted"]) => Self::Interrupt,
             _ if starts(&["<system-reminder>", "<local-command-caveat>", "Caveat: The", "<ide_", "<bash-"]) => {
                 Self::Reminder
@@ -101,11 +112,11 @@ fn hook_name(start: &str) -> Option<&str> {
 }
 
 /// What a text is in the context.
-pub fn input<'a>(kind: UserText, text: Text<'a>, size: Size, texts: &'a Texts) -> Fact<'a> {
+pub fn input<'a>(kind: UserText, text: Text<'a>, size: Size, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     let start = texts.start(text, 512);
     let (kind, name) = match (kind, hook_name(start)) {
         (UserText::Summary, _) => (InputKind::Summary, ""),
-        (_, Some(hook)) => (InputKind::Hook, hook),
+        (_, Some(hook)) => return front_matter::hook_text(hook, texts.whole(text), size, emit),
         (UserText::Notification, _) => (InputKind::Notification, tag(texts.whole(text), "task-id").unwrap_or_default()),
         (UserText::Teammate, _) => {
             (InputKind::Teammate, teammate_messages(start).first().map_or("", |(sender, _)| sender))
@@ -116,7 +127,7 @@ pub fn input<'a>(kind: UserText, text: Text<'a>, size: Size, texts: &'a Texts) -
         (UserText::Interrupt, _) => (InputKind::Reminder, "interruption"),
         _ => (InputKind::Prompt, ""),
     };
-    Fact::Input(Input { kind, name: excerpt(name), size })
+    emit(Fact::Input(Input { kind, name: excerpt(name), size }));
 }
 
 pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
@@ -125,7 +136,7 @@ pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
     for block in record.message.blocks.iter().filter(|block| !block.is_result()) {
         let kind = if follows_command { UserText::AddedText } else { UserText::of(record, block.text) };
         follows_command = kind == UserText::Command;
-        emit(input(kind, block.text, block.size(), texts));
+        input(kind, block.text, block.size(), texts, emit);
     }
 }
 
@@ -142,7 +153,11 @@ fn meaning<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut
             emit(Fact::Prompt(Prompt { text: excerpt(text), hash: prompt_hash(text), is_from_teammate: false }));
         }
         UserText::Prompt => emit(Fact::Prompt(Prompt { text: excerpt_of(texts, text), ..Prompt::default() })),
-        UserText::Teammate => teammate_facts(texts.whole(text), emit),
+        UserText::Teammate => {
+            let first = teammate_messages(texts.whole(text)).first().map_or("", |(_, inside)| inside);
+            emit(Fact::Prompt(Prompt { text: excerpt(first), hash: prompt_hash(first), is_from_teammate: true }));
+            blocks().for_each(|text| teammate_notices(texts.whole(text), emit));
+        }
         UserText::Notification => blocks().for_each(|text| notifications(texts.whole(text), emit)),
         UserText::Command => {
             let next = blocks().nth(at + 1).map(|text| body(text, call, texts));
@@ -150,9 +165,33 @@ fn meaning<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut
         }
         UserText::CommandOutput => command_output(texts.whole(text), texts, emit),
         UserText::Interrupt => emit(Fact::Interrupt(excerpt_of(texts, text))),
+        UserText::AddedText if is_already_loaded(texts.start(text, EXCERPT_BYTES)) => {
+            emit(Fact::SkillAlreadyLoaded { call })
+        }
         UserText::AddedText => emit(body(text, call, texts)),
         UserText::Summary | UserText::Reminder => {}
     }
+}
+
+fn is_already_loaded(text: &str) -> bool {
+    text.strip_prefix("Skill /")
+        .and_then(|rest| rest.split_once(' '))
+        .is_some_and(|(_, rest)| rest.starts_with("is already loaded"))
+}
+
+/// The model and the window in "Opus 4.6 (1M context)" or "Opus 4.6 with 1M context", as `/model` and commits name them.
+pub fn window_in_words(text: &str, emit: &mut dyn FnMut(Fact)) {
+    let Some((before, _)) = text.split_once(" context") else { return };
+    let mut words = before
+        .split([' ', '(', '`', '*', '\u{1b}'])
+        .map(|word| word.trim_start_matches("[1m"))
+        .filter(|word| !["", "with"].contains(word))
+        .rev();
+    let (Some(tokens), Some(version)) = (words.next().and_then(parse_size), words.next()) else { return };
+    let family = words.next().filter(|_| version.starts_with(char::is_numeric));
+    // An alias such as "Sonnet" holds for whichever model follows.
+    let model = family.map(|family| format!("claude-{}-{}", family.to_lowercase(), version.replace('.', "-")));
+    emit(Fact::Window { model: &model.unwrap_or_default(), tokens });
 }
 
 fn body<'a>(source: Text<'a>, call: &'a str, texts: &'a Texts) -> Fact<'a> {
@@ -189,6 +228,14 @@ pub fn command_output(text: &str, texts: &Texts, emit: &mut dyn FnMut(Fact)) {
         let [agent, skill] = Cursor::new(launch.as_bytes()).words(["agentId", "skillName"]);
         emit(Fact::ForkedSkill { agent: texts.name(agent), skill: texts.name(skill) });
     }
+    let output = tag(text, "local-command-stdout").unwrap_or_default();
+    if ["Set model to", "Kept model as", "Current model:"].iter().any(|start| output.starts_with(start)) {
+        let names = output.split([' ', '(', ')', '`', '\u{1b}']).map(|word| word.trim_start_matches("[1m"));
+        match names.clone().filter_map(window_in_name).next_back() {
+            Some((model, tokens)) => emit(Fact::Window { model, tokens }),
+            None => window_in_words(output, emit),
+        }
+    }
     // What `/context` prints: "**Model:** claude-opus-4-6" and "**Tokens:** 21k / 200k (11%)".
     let after = |label: &str| text.split_once(label).map(|(_, rest)| rest.split_whitespace());
     if text.contains("## Context Usage")
@@ -204,17 +251,22 @@ pub fn notifications(text: &str, emit: &mut dyn FnMut(Fact)) {
     let mut rest = text;
     while let Some((_, inside)) = rest.split_once("<task-notification>") {
         let (notification, after) = inside.split_once("</task-notification>").unwrap_or((inside, ""));
-        let head = notification.split_once("<result>").map_or(notification, |(head, _)| head);
-        let field = |name| excerpt(tag(head, name).unwrap_or_default());
+        let (head, report) = notification.split_once("<result>").unwrap_or((notification, ""));
+        let field = |name| tag(head, name).unwrap_or_default();
         if let Some(status) = end_status(field("status").as_bytes()) {
-            let text = if status == Status::Completed { "" } else { field("summary") };
-            emit(Fact::StatusNotice(StatusNotice {
-                agent: field("task-id"),
-                call: field("tool-use-id"),
-                status,
-                text,
-                teammate: "",
-            }));
+            let (summary, report) = (field("summary"), report.split("</result>").next().unwrap_or(report).trim());
+            let (status, text, is_suspected) = match status {
+                Status::Completed if failures::is_error(summary) || failures::is_turn_limit(summary) => {
+                    (Status::Failed, summary, false)
+                }
+                Status::Completed if report.len() <= failures::MAX_BYTES && failures::is_error(report) => {
+                    (Status::Failed, report, true)
+                }
+                Status::Completed => (status, "", false),
+                _ => (status, summary, false),
+            };
+            let [agent, call, text] = [field("task-id"), field("tool-use-id"), text].map(excerpt);
+            emit(Fact::StatusNotice(StatusNotice { agent, call, status, text, is_suspected, teammate: "" }));
         }
         rest = after;
     }
@@ -230,18 +282,20 @@ pub fn teammate_messages(text: &str) -> Vec<(&str, &str)> {
     text.split("<teammate-message").skip(1).map(unwrap).collect()
 }
 
-fn teammate_facts(text: &str, emit: &mut dyn FnMut(Fact)) {
-    for (index, (sender, inside)) in teammate_messages(text).into_iter().enumerate() {
-        if index == 0 {
-            emit(Fact::Prompt(Prompt { text: excerpt(inside), hash: prompt_hash(inside), is_from_teammate: true }));
-        }
-        let [kind, reason] = Cursor::new(inside.as_bytes()).words(["type", "idleReason"]);
+pub fn teammate_notices(text: &str, emit: &mut dyn FnMut(Fact)) {
+    for (sender, inside) in teammate_messages(text) {
+        let [kind, reason, failure] = Cursor::new(inside.as_bytes()).words(["type", "idleReason", "failureReason"]);
         if matches!(kind.raw(), b"idle_notification" | b"shutdown_approved") {
             let status = match reason.raw() {
                 b"interrupted" => Status::Interrupted,
                 reason => end_status(reason).unwrap_or(Status::Completed),
             };
-            emit(Fact::StatusNotice(StatusNotice { teammate: excerpt(sender), status, ..StatusNotice::default() }));
+            emit(Fact::StatusNotice(StatusNotice {
+                teammate: excerpt(sender),
+                status,
+                text: excerpt(&failure.decode()),
+                ..StatusNotice::default()
+            }));
         }
     }
 }

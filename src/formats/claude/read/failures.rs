@@ -1,0 +1,46 @@
+//! Failures that Claude Code reports only in words, under a status that says `completed`.
+
+/// A report that is longer is more than an error message.
+pub const MAX_BYTES: usize = 1000;
+
+/// How its message begins when a request failed for good.
+const ERRORS: [&str; 8] = [
+    "API Error:",
+    "API Error (",
+    "Agent terminated early",
+    "Prompt is too long",
+    "Request timed out",
+    "Invalid API key",
+    "Not logged in",
+    "Context limit reached",
+];
+
+/// The same when the account has run out, apart from "You've hit your … limit".
+const LIMITS: [&str; 4] = [
+    "Claude AI usage limit reached",
+    "Claude usage limit reached",
+    "Credit balance is too low",
+    "You're out of extra usage",
+];
+
+pub fn is_error(text: &str) -> bool {
+    ERRORS.iter().any(|start| text.starts_with(start)) || is_usage_limit(text)
+}
+
+pub fn is_usage_limit(text: &str) -> bool {
+    let is_limit = |words: &str| words.split(' ').take(4).any(|word| word.starts_with("limit"));
+    let of_yours = ["You've hit your ", "You\u{2019}ve hit your ", "You've reached your "]
+        .iter()
+        .find_map(|it| text.strip_prefix(it));
+    let is_reset_time =
+        text.split_once("imit reached").is_some_and(|(kind, rest)| kind.len() < 20 && rest.contains("resets"));
+    LIMITS.iter().any(|start| text.starts_with(start)) || of_yours.is_some_and(is_limit) || is_reset_time
+}
+
+/// Whether the first line says "stopped at its 30-turn limit", after any description in quotes.
+pub fn is_turn_limit(text: &str) -> bool {
+    let line = text.lines().next().unwrap_or_default();
+    let verdict = line.rsplit('"').next().unwrap_or(line);
+    let after_count = verdict.split_once("stopped at its ").map(|(_, rest)| rest.trim_start_matches(char::is_numeric));
+    after_count.is_some_and(|rest| rest.starts_with("-turn limit"))
+}
