@@ -1,9 +1,12 @@
 /** The shapes of the public API that are not part of the Rust model. */
 
-import type { Overview, Report, Row, RowBody, SearchHit, Session, Settings } from './model.js'
+import type { Overview, Profile, Report, Row, RowBody, SearchHit, Session, SessionSummary, Settings } from './model.js'
 
-/** One thing to read. A string is a path, in Node only. A Blob is a log, a zip of logs or a saved report. */
-export type Source = string | Blob | DataTransfer | FileList | FileSystemHandle | FileSystemEntry
+/**
+ * One thing to read. A string is a path, in Node only. A Blob is a log, a zip of logs or a saved report. A URL, in a
+ * browser only, is where `sidetrace serve PATH` lists its logs.
+ */
+export type Source = string | Blob | DataTransfer | FileList | FileSystemHandle | FileSystemEntry | URL
 
 /**
  * A source, or several. A `File` with a `webkitRelativePath` keeps its place in that folder.
@@ -16,6 +19,11 @@ export interface Options {
   /** Stops the work and frees its memory. What is pending rejects with the signal's reason. */
   signal?: AbortSignal
   settings?: Settings
+  /**
+   * Where the library is kept: a folder in Node, and the name of a database in a browser. What was kept there is shown
+   * at once and stays after its logs are deleted. Only new and changed files are read, and the input may be `[]`.
+   */
+  keep?: string
 }
 
 export interface Progress {
@@ -27,14 +35,35 @@ export interface Progress {
   bytesTotal: number
 }
 
+/** The figures of a library. */
+export interface LibraryView {
+  /** The sessions read so far, newest first. A summary is a new object after its session changes. */
+  readonly summaries: readonly SessionSummary[]
+  /** One whole session. It is a new object after it changes, and the same one until then. */
+  session(id: string): Session | undefined
+  /** The totals and diagnostics of some sessions, or of everything that was read. */
+  totals(options?: { sessionIds?: readonly string[] }): Omit<Report, 'sessions'>
+  /** Days, skills, agent types and tools over some sessions, or over all. */
+  overview(options?: OverviewOptions): Overview
+  /** What the cost went on and what to change, over one agent, some sessions or all. */
+  profile(options?: ProfileOptions): Profile
+}
+
 /** An open set of logs. */
-export interface Library {
+export interface Library extends LibraryView {
   /** The sessions read so far, newest first. A session is a new object after it changes, and the same one until then. */
   readonly sessions: readonly Session[]
-  /** Resolves when every file has been read. */
+  /** Resolves when every file has been read, and kept if that was asked for. */
   readonly ready: Promise<void>
   /** False if no file can be opened again after it changes, as with a folder input or a zip. */
   readonly canWatch: boolean
+  /** The same figures with what an export without text would hold, but under the real ids of sessions and agents. */
+  readonly withoutText: LibraryView & {
+    /** What stands for the name of a skill, a tool, a model or an agent type. */
+    name(name: string): string
+  }
+  /** How keeping goes, or null if the library is not kept. Listeners are called when it changes. */
+  readonly kept: Keeping | null
 
   /** The sessions read so far, with their totals and diagnostics. */
   report(): Report
@@ -44,15 +73,24 @@ export interface Library {
   watch(listener?: () => void): () => void
   /** Replaces the settings and works everything out again. Throws if a value makes no sense. */
   configure(settings: Settings): void
+  /**
+   * Reads more logs. A folder that is open or kept already is brought up to date. If it rejects, as with `no-logs`,
+   * nothing has changed.
+   */
+  add(input: Input, options?: Pick<Options, 'onProgress' | 'signal'>): Promise<void>
+  /** Starts keeping the library, as the option `keep` does. Resolves when it is stored. */
+  keep(place: string): Promise<void>
 
-  /** Days, skills, agent types and tools over some sessions, or over all. */
-  overview(options?: OverviewOptions): Overview
   /** Reads an agent's transcript. It has no rows if the agent has no file. */
   transcript(sessionId: string, agentId: string, options?: { signal?: AbortSignal }): Promise<Transcript>
   /** Finds text, in any case, in the transcripts of a session. Gives each row once, agent by agent. */
   search(sessionId: string, text: string, options?: { signal?: AbortSignal }): AsyncIterable<SearchHit>
-  /** The text of a file to save. */
+  /** Finds text in the transcripts of some sessions, or of all. A session's hits come together, newest session first. */
+  searchAll(text: string, options?: { sessionIds?: readonly string[]; signal?: AbortSignal }): AsyncIterable<SearchHit>
+  /** The text of a file to save. Throws `too-large` if a string cannot hold it. */
   export(format: ExportFormat, options?: ExportOptions): string
+  /** The same as UTF-8, in pieces that `write` may hold on to. It must not call the library. */
+  exportTo(write: (piece: Uint8Array<ArrayBuffer>) => void, format: ExportFormat, options?: ExportOptions): void
 
   /** Stops all work and frees the workers. `sessions` that were already taken stay valid. */
   close(): void
@@ -64,6 +102,31 @@ export interface OverviewOptions {
   timeZone?: string
 }
 
+export interface ProfileOptions {
+  sessionIds?: readonly string[]
+  /** Only this agent of those sessions. */
+  agentId?: string
+}
+
+/** A kept library, as it is stored. */
+export interface KeptLibrary {
+  sessions: number
+  /** Its history and its cache together. */
+  bytes: number
+  /** When it was last written, as an ISO date and time. */
+  updatedAt: string
+  /** False if the browser may delete it when the disk runs low. */
+  isPersistent: boolean
+}
+
+export interface Keeping {
+  /** Null until something has been stored. */
+  stored: KeptLibrary | null
+  isSaving: boolean
+  /** Why the latest changes are not stored, with the code `cannot-keep`. What was kept before is safe. */
+  error: SidetraceError | null
+}
+
 export interface Transcript {
   readonly rows: readonly Row[]
   /** The index of the row with this `rowId` or `toolUseId`, or -1. */
@@ -72,13 +135,13 @@ export interface Transcript {
   read(index: number): Promise<RowBody>
 }
 
-export type ExportFormat = 'json' | 'html' | 'agents-csv' | 'skills-csv' | 'trace'
+export type ExportFormat = 'json' | 'html' | 'agents-csv' | 'skills-csv' | 'trace' | 'otlp'
 
 export interface ExportOptions {
   sessionIds?: readonly string[]
   /**
    * False keeps only structure and numbers: no prompts, descriptions, titles, names, args, paths, branches or error
-   * text. By default false for `html` and true for the rest. No export holds transcripts.
+   * text. By default false for `html` and `otlp`, and true for the rest. No export holds transcripts.
    */
   includeText?: boolean
   /** For `html`: the viewer's `index.html`, to put the report in. In Node the package's own is the default. */
@@ -93,6 +156,8 @@ export type ErrorCode =
   | 'too-large'
   | 'file-changed'
   | 'cannot-watch'
+  | 'cannot-keep'
+  | 'no-logs'
   | 'closed'
   | 'unsupported'
 

@@ -1,9 +1,10 @@
 /** The wasm and the worker are inside this bundle, so that it needs no bundler setting and makes no request. */
 
 import { SidetraceError } from '../api.js'
+import type { PlatformWithStorage } from '../library/storage.js'
 import type { Reply } from '../workers/jobs.js'
-import type { Platform } from '../workers/platform.js'
 import { capture } from './sources.js'
+import { DatabaseStorage } from './storage.js'
 
 /** Filled in by the build. The wasm is gzipped because base64 would undo a server's gzip. */
 declare const WASM_GZIP_BASE64: string
@@ -33,11 +34,12 @@ async function compile(): Promise<WebAssembly.Module> {
   return WebAssembly.compile(await new Response(unpacked).arrayBuffer())
 }
 
-export const platform: Platform = {
+export const platform: PlatformWithStorage = {
   compile: () => (compiled ??= compile()),
   cores: globalThis.navigator?.hardwareConcurrency || 2,
   workerContent: 'blob',
   capture,
+  storage: (place) => new DatabaseStorage(place),
 
   // A classic worker from a Blob is the one kind that runs from file:// and inherits the page's security policy.
   spawn(module, onReply, onDeath) {

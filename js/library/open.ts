@@ -1,44 +1,36 @@
-/** `open` and `parse`: the public face of the engine, the workers and the watcher. */
+/** `open` and `parse`: puts the parts of a library together, and starts them. */
 
-import { type ExportFormat, type Input, type Library, type Options, SidetraceError } from '../api.js'
-import { badInput, capture } from '../input/capture.js'
-import { type Context, Loader } from './loader.js'
-import type { Report, Session, Settings } from '../model.js'
-import type { Platform } from '../workers/platform.js'
+import type { Input, Library, Options } from '../api.js'
+import { capture } from '../input/capture.js'
+import type { Report } from '../model.js'
+import { instantiate } from '../wasm/bindings.js'
+import { guardedEngine } from '../wasm/limits.js'
 import { Pool } from '../workers/pool.js'
+import { Keeper, type Use } from './keeper.js'
+import { configure, createLibrary, type Parts } from './library.js'
+import { Linker } from './linker.js'
+import { type Context, Loader } from './loader.js'
 import { Searcher } from './search.js'
-import { Sessions } from './sessions.js'
-import { embedReport } from './share.js'
+import type { PlatformWithStorage } from './storage.js'
 import { Transcripts } from './transcript.js'
-import { decode, type Engine, instantiate, messageOf } from '../wasm/bindings.js'
 import { Watcher } from './watch.js'
 
-const FORMATS: readonly ExportFormat[] = ['json', 'html', 'agents-csv', 'skills-csv', 'trace']
-
-/** All that an open library holds. Letting go of it frees the wasm's memory. */
-export interface Parts extends Context {
-  sessions: Sessions
-  transcripts: Transcripts
-  searcher: Searcher
-  watcher: Watcher
-}
-
-export async function parseReport(platform: Platform, input: Input, options: Options = {}): Promise<Report> {
-  const library = await openLibrary(platform, input, options)
+export async function parseReport(platform: PlatformWithStorage, input: Input, options: Options = {}): Promise<Report> {
+  const library = await openLibrary(platform, input, { ...options, use: 'once' })
   try {
     await library.ready
+    if (library.kept?.error) throw library.kept.error
     return library.report()
   } finally {
     library.close()
   }
 }
 
-export async function openLibrary(platform: Platform, input: Input, options: Options = {}): Promise<Library> {
-  return (await start(platform, input, options, true)).library
-}
-
-/** Also gives the CLI the sessions, so that it can print their JSON without making objects of it. */
-export async function start(platform: Platform, input: Input, options: Options, wantsObjects: boolean) {
+export async function openLibrary(
+  platform: PlatformWithStorage,
+  input: Input,
+  options: Options & { use?: Use } = {},
+): Promise<Library> {
   options.signal?.throwIfAborted()
   const openTops = capture(platform, input)
   const module = await platform.compile()
@@ -48,146 +40,64 @@ export async function start(platform: Platform, input: Input, options: Options, 
   options.signal?.addEventListener('abort', abort, { signal: closer.signal })
   closer.signal.addEventListener('abort', pool.stop.bind(pool), { once: true })
   try {
-    pool.warm(1)
+    // A kept library may have nothing to read.
+    if (options.keep === undefined) pool.warm(1)
     const wasm = instantiate(module)
-    const engine = new wasm.Engine()
+    const engine = guardedEngine(wasm, (error) => closer.abort(error))
     configure(engine, options.settings ?? {})
     const context: Context = { platform, wasm, engine, pool, tops: await openTops(wasm), signal: closer.signal }
     options.signal?.throwIfAborted()
 
-    const sessions = new Sessions(context, wantsObjects)
-    const changed = sessions.changed.bind(sessions)
-    const loader = new Loader(context, changed)
-    const transcripts = new Transcripts(context, loader)
-    const searcher = new Searcher(context, loader)
-    const parts = { ...context, sessions, transcripts, searcher, watcher: new Watcher(context, loader, changed) }
-    const ready = load(loader, parts, options, closer)
-    return { library: createLibrary(parts, ready, closer), sessions }
+    const parts = assemble(context, platform)
+    if (options.keep !== undefined) {
+      parts.keeper = parts.loader.cache = new Keeper(parts, parts.linker, options.keep, options.use)
+      await parts.keeper.restore()
+    }
+    return createLibrary(parts, load(parts, options, closer), closer)
   } catch (error) {
     closer.abort(error)
     throw error
   }
 }
 
-async function load(loader: Loader, parts: Parts, options: Options, closer: AbortController): Promise<void> {
-  const { sessions } = parts
+function assemble(context: Context, platform: PlatformWithStorage): Parts {
+  const linker = new Linker(context)
+  const changed = linker.changed.bind(linker)
+  const loader = new Loader(context, changed)
+  const [transcripts, searcher] = [new Transcripts(context, loader), new Searcher(context, loader)]
+  return { ...context, platform, linker, loader, transcripts, searcher, watcher: new Watcher(context, loader, changed) }
+}
+
+async function load(parts: Parts, { onProgress }: Options, closer: AbortController): Promise<void> {
+  const { engine, linker, loader, keeper, tops, signal } = parts
   try {
-    sessions.setLoading(true)
-    await loader.loadAll(options.onProgress)
-    sessions.setLoading(false)
-    await sessions.settle()
-    closer.signal.throwIfAborted()
+    await linker.whileLoading(async () => {
+      // They are restored while the input is listed, and awaited when it has been.
+      if (keeper && !keeper.canSkipDigests) keeper.restoreDigests().catch(() => {})
+      onProgress?.({ isListing: true, filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 })
+      const loaded = await loader.load(await loader.walker.survey(tops), { onProgress, signal })
+      for (const [key, files] of loaded) loader.groups.set(key, files)
+      if (tops.length > 0) engine.noteInput()
+    })
+    await keeper?.save()
+    signal.throwIfAborted()
   } catch (error) {
     closer.abort(error)
-    throw closer.signal.reason
+    throw signal.reason
   }
 }
 
-function configure(engine: Engine, settings: Settings): void {
-  try {
-    engine.configure(settings)
-  } catch (error) {
-    throw new SidetraceError('bad-settings', `These settings cannot be used: ${messageOf(error)}.`)
-  }
-}
-
-function dayNamer(timeZone: string | undefined): (time: number) => string {
-  let format: Intl.DateTimeFormat
-  try {
-    format = new Intl.DateTimeFormat('en-US', { timeZone, year: 'numeric', month: '2-digit', day: '2-digit' })
-  } catch {
-    throw badInput(timeZone, 'a time zone such as Europe/Paris')
-  }
-  return (time) => format.format(time).replace(/(\d+)\/(\d+)\/(\d+)/, '$3-$1-$2')
-}
-
-function createLibrary(held: Parts | undefined, ready: Promise<void>, closer: AbortController): Library {
-  const canWatch = held?.tops.some((top) => top.nodes.some((node) => node.canReopen)) ?? false
-  let lastSessions: readonly Session[] = []
-  let watchers = 0
-  // Nobody has to await it: a caller may only subscribe, or close early.
-  ready.catch(() => {})
-  closer.signal.addEventListener('abort', () => {
-    held?.watcher.stop()
-    held = undefined
-  })
-
-  const parts = () => {
-    if (!held) throw new SidetraceError('closed', 'The library has been closed.')
-    return held
-  }
-  const subscribe = (listener: () => void) => {
-    const own = () => listener()
-    parts().sessions.listeners.add(own)
-    return () => void held?.sessions.listeners.delete(own)
-  }
-  /** Rejects as soon as either signal aborts, without waiting for a worker that is in the middle of a file. */
-  const until = <T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>) => {
-    const either = new AbortController()
-    return new Promise<T>((resolve, reject) => {
-      for (const source of signal ? [signal, closer.signal] : [closer.signal]) {
-        source.throwIfAborted()
-        source.addEventListener('abort', () => reject(source.reason), { signal: either.signal })
-      }
-      work(either.signal).then(resolve, reject)
-    }).finally(() => either.abort())
-  }
-
-  return {
-    get sessions() {
-      lastSessions = held?.sessions.list ?? lastSessions
-      return lastSessions
+export async function start(platform: PlatformWithStorage, input: Input, options: Options, _wantsObjects: boolean) {
+  const library = await openLibrary(platform, input, options)
+  const sessions = {
+    get ids() {
+      return library.summaries.map(({ id }) => id)
     },
-    ready,
-    canWatch,
-    subscribe,
-
-    report: () => parts().sessions.report(),
-
-    watch(listener = () => {}) {
-      if (!canWatch) {
-        throw new SidetraceError(
-          'cannot-watch',
-          'These files cannot be opened again. Drop or pick the folder to follow it.',
-        )
-      }
-      const unsubscribe = subscribe(listener)
-      let isOn = true
-      watchers += 1
-      ready.then(
-        () => watchers > 0 && held?.watcher.start(),
-        () => {},
-      )
-      return () => {
-        unsubscribe()
-        if (isOn && --watchers === 0) held?.watcher.stop()
-        isOn = false
-      }
+    json() {
+      const pieces: Uint8Array[] = []
+      library.exportTo((piece) => pieces.push(piece), 'json')
+      return pieces
     },
-
-    configure(settings) {
-      configure(parts().engine, settings)
-      parts().sessions.settleNow()
-    },
-
-    overview: ({ sessionIds, timeZone } = {}) => parts().engine.overview(sessionIds && [...sessionIds], dayNamer(timeZone)),
-
-    transcript: (sessionId, agentId, options) =>
-      until(options?.signal, (signal) => parts().transcripts.open(sessionId, agentId, signal)),
-
-    async *search(sessionId, text, options) {
-      yield* parts().searcher.inSession(sessionId, text, options?.signal)
-    },
-
-    export(format, { sessionIds, includeText = format !== 'html', page } = {}) {
-      if (!FORMATS.includes(format)) throw badInput(format, `one of ${FORMATS.join(', ')}`)
-      const { engine, platform } = parts()
-      const text = decode(
-        engine.export(format === 'html' ? 'json' : format, sessionIds && [...sessionIds], includeText),
-      )
-      return format === 'html' ? embedReport(page ?? platform.page?.(), text) : text
-    },
-
-    close: () => closer.abort(new SidetraceError('closed', 'The library has been closed.')),
   }
+  return { library, sessions }
 }

@@ -1,18 +1,20 @@
 import { availableParallelism } from 'node:os'
 import { setImmediate } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
-import type { Platform } from '../workers/platform.js'
+import type { PlatformWithStorage } from '../library/storage.js'
 import { files } from './files.js'
 import { viewerPage, wasmModule } from './module.js'
 import { capture } from './sources.js'
+import { FolderStorage } from './storage.js'
 
-export const platform: Platform = {
+export const platform: PlatformWithStorage = {
   compile: async () => wasmModule(),
   cores: availableParallelism(),
   workerContent: 'path',
   capture,
   files,
   page: viewerPage,
+  storage: (place) => new FolderStorage(place),
   pause: () => setImmediate(),
 
   spawn(module, onReply, onDeath) {

@@ -1,37 +1,37 @@
 //! Digests in, sessions out. A change to one file links again only the sessions that it touches.
 
+use super::linked::{FileTotals, Linked, Outline};
+use super::reader::{Digest, Head, Resume};
+use super::windows::WindowsDue;
 use crate::analysis::{self, Prices};
 use crate::export::{ExportFormat, ExportOptions, export};
+use crate::format::Store;
 use crate::format::draft::Source;
-use crate::format::{Program, Store};
 use crate::formats::{self, FORMATS, LogFile};
-use crate::model::{Diagnostic, Report, SCHEMA_VERSION, Session, Settings, Severity, Status};
-use crate::pipeline::reader::{Digest, Head, Resume};
+use crate::model::{Diagnostic, Profile, Report, Session, SessionSummary, Settings, Status};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{fmt, io};
 
 /// The logs of one drop. What it gives does not depend on the order in which files are added.
 pub struct Library {
-    stores: Vec<Box<dyn Store>>,
-    files: FxHashMap<String, Head>,
-    sessions: FxHashMap<String, Linked>,
+    pub(super) stores: Vec<Box<dyn Store>>,
+    pub(super) files: FxHashMap<String, Head>,
+    /// Those of `files` that a kept library knows from an earlier time, and that cannot be opened now.
+    pub(crate) closed: FxHashSet<String>,
+    pub(super) sessions: FxHashMap<String, Linked>,
     /// Sessions to link again.
-    stale: FxHashSet<String>,
+    pub(super) stale: FxHashSet<String>,
+    pub(super) windows_due: WindowsDue,
     /// More files are about to be added.
     pub(crate) is_loading: bool,
     /// Files that are growing.
     live: FxHashSet<String>,
-    notes: Vec<Diagnostic>,
-    settings: Settings,
-    prices: Prices,
-}
-
-struct Linked {
-    session: Session,
-    /// For each agent.
-    sources: Vec<Vec<Source>>,
-    paths: Vec<String>,
-    diagnostics: Vec<Diagnostic>,
+    /// On input that could not be opened at all.
+    pub(super) notes: Vec<Diagnostic>,
+    /// What the stores would say, while a kept library has not filled them.
+    pub(super) kept_store_notes: Option<Vec<Diagnostic>>,
+    pub(super) settings: Settings,
+    pub(super) prices: Prices,
 }
 
 /// A setting that makes no sense.
@@ -51,20 +51,17 @@ impl Default for Library {
         Library {
             stores: FORMATS.iter().map(|format| format.store()).collect(),
             files: FxHashMap::default(),
+            closed: FxHashSet::default(),
             sessions: FxHashMap::default(),
             stale: FxHashSet::default(),
+            windows_due: WindowsDue::default(),
             is_loading: false,
             live: FxHashSet::default(),
             notes: Vec::new(),
+            kept_store_notes: None,
             settings: Settings::default(),
             prices: Prices::new(&Settings::default()),
         }
-    }
-}
-
-impl Head {
-    fn has_lost_records(&self) -> bool {
-        self.failure.is_some() || self.settled.lines.reported + self.unsettled.lines.reported > 0
     }
 }
 
@@ -72,16 +69,19 @@ impl Library {
     /// Replaces the settings.
     pub fn configure(&mut self, settings: Settings) -> Result<(), SettingsError> {
         settings.check().map_err(SettingsError)?;
-        self.prices = Prices::new(&settings);
-        self.settings = settings;
-        self.stale.extend(self.sessions.keys().cloned());
+        if settings != self.settings {
+            self.prices = Prices::new(&settings);
+            self.settings = settings;
+            self.stale.extend(self.sessions.keys().cloned());
+        }
         Ok(())
     }
 
     /// Adds a file, replaces it, or extends it if the digest comes from [`crate::Reader::resume`].
     pub fn add(&mut self, digest: Digest) {
         let Digest { mut head, mut facts } = digest;
-        if let Some((old, mut old_facts)) = self.take(&head.path).filter(|_| head.is_continued) {
+        let is_continued = std::mem::take(&mut head.is_continued);
+        if let Some((old, mut old_facts)) = self.take(&head.path).filter(|_| is_continued) {
             old_facts.truncate(old.settled_bytes);
             old_facts.extend(facts);
             facts = old_facts;
@@ -100,6 +100,7 @@ impl Library {
 
     fn take(&mut self, path: &str) -> Option<(Head, Vec<u8>)> {
         let head = self.files.remove(path)?;
+        self.closed.remove(path);
         let facts = self.stores[head.format].take(path);
         Some((head, facts))
     }
@@ -113,9 +114,20 @@ impl Library {
 
     /// Every session, with totals and diagnostics.
     pub fn report(&mut self) -> Report {
-        self.link(&mut |_| true);
-        let sessions = self.sessions(None);
-        Report { sessions: sessions.iter().copied().cloned().collect(), ..self.totals(&sessions, true) }
+        self.link_all();
+        Report { sessions: self.sessions(None).into_iter().cloned().collect(), ..self.totals(None) }
+    }
+
+    /// What a list shows of every session, newest first.
+    pub fn summaries(&mut self) -> Vec<SessionSummary> {
+        self.link_all();
+        self.chosen(None).into_iter().map(|linked| linked.outline.summary.clone()).collect()
+    }
+
+    /// What the cost of some sessions, or of all, went on, and what to change. With an id, only that agent of theirs.
+    pub fn profile(&mut self, session_ids: Option<&[String]>, agent_id: Option<&str>) -> Profile {
+        self.link_all();
+        analysis::profile(&self.sessions(session_ids), agent_id, formats::remedies)
     }
 
     /// Writes some sessions, or all, as a file to save. It makes many small writes, so `out` should be buffered.
@@ -126,173 +138,142 @@ impl Library {
         options: ExportOptions,
         out: impl io::Write,
     ) -> io::Result<()> {
-        self.link(&mut |_| true);
-        self.write_export(format, session_ids, options, out)
+        self.link_all();
+        export(format, &self.totals(session_ids), &self.sessions(session_ids), options, out)
     }
 
-    /// Of the sessions as they were last linked.
-    pub(crate) fn write_export(
-        &self,
-        format: ExportFormat,
-        session_ids: Option<&[String]>,
-        options: ExportOptions,
-        out: impl io::Write,
-    ) -> io::Result<()> {
-        let sessions = self.sessions(session_ids);
-        export(format, &self.totals(&sessions, session_ids.is_none()), &sessions, options, out)
+    fn link_all(&mut self) {
+        self.link(&mut Library::put_session, &mut |_| true);
     }
 
-    /// Links stale sessions while `goes_on`, which is told each one's id. True if none is left.
-    pub(crate) fn link(&mut self, goes_on: &mut dyn FnMut(&str) -> bool) -> bool {
-        let due = self.stores.iter_mut().filter(|store| !(self.is_loading && store.wants_to_wait()));
-        self.stale.extend(due.flat_map(|store| store.take_changed()));
-        let mut stale: Vec<_> = std::mem::take(&mut self.stale).into_iter().collect();
-        while let Some(id) = stale.pop() {
-            match self.link_session(&id) {
-                Some(linked) => self.sessions.insert(id.clone(), linked),
-                None => self.sessions.remove(&id),
-            };
-            if !goes_on(&id) {
+    /// Links stale sessions and hands each to `put`, while `goes_on`, which is told its id. True if none is left.
+    pub(crate) fn link(
+        &mut self,
+        put: &mut dyn FnMut(&mut Library, &str, Option<Linked>),
+        goes_on: &mut dyn FnMut(&str) -> bool,
+    ) -> bool {
+        loop {
+            let due = self.stores.iter_mut().filter(|store| !(self.is_loading && store.wants_to_wait()));
+            self.stale.extend(due.flat_map(|store| store.take_changed()));
+            // Putting a session can make others stale, so this goes on until none is.
+            let mut stale: Vec<_> = std::mem::take(&mut self.stale).into_iter().collect();
+            if stale.is_empty() {
                 break;
             }
+            while let Some(id) = stale.pop() {
+                let linked = self.link_session(&id);
+                self.windows_due.note(self.sessions.get(&id));
+                put(self, &id, linked);
+                self.windows_due.note(self.sessions.get(&id));
+                if !goes_on(&id) {
+                    self.stale.extend(stale);
+                    return false;
+                }
+            }
         }
-        self.stale.extend(stale);
-        self.stale.is_empty()
+        if !self.is_loading {
+            self.share_compaction_points().iter().for_each(|id| _ = goes_on(id));
+        }
+        true
+    }
+
+    pub(crate) fn put_session(&mut self, id: &str, linked: Option<Linked>) {
+        match linked {
+            Some(linked) => self.sessions.insert(id.to_owned(), linked),
+            None => self.sessions.remove(id),
+        };
     }
 
     fn link_session(&self, id: &str) -> Option<Linked> {
         // From the back, so that a session's logs go before a saved report of it.
         let mut draft = self.stores.iter().rev().find_map(|store| store.link(id))?;
-        let is_damaged = |path: &str| self.files.get(path).is_some_and(Head::has_lost_records);
+        let files: Vec<_> = draft.paths.iter().filter_map(|path| self.files.get(*path)).map(FileTotals::of).collect();
+        let paths_where = |is_so: fn(&FileTotals) -> bool| -> FxHashSet<_> {
+            files.iter().filter(|file| is_so(file)).map(|file| file.path.as_str()).collect()
+        };
+        let (damaged, failed) = (paths_where(FileTotals::has_lost_records), paths_where(|file| file.is_failed));
         for draft in &mut draft.agents {
             let mut paths = draft.sources.iter().map(|source| source.path.as_str());
-            draft.agent.cost.is_lower_bound |= paths.clone().any(is_damaged);
+            draft.agent.cost.is_lower_bound |= paths.clone().any(|path| damaged.contains(path));
             draft.agent.is_live =
                 draft.agent.status == Status::Unfinished && paths.any(|path| self.live.contains(path));
         }
-        let paths = draft.paths.iter().map(|path| (*path).to_owned()).collect();
         let mut diagnostics = std::mem::take(&mut draft.diagnostics);
         // That a file could not be read explains whatever else a format misses in it.
-        diagnostics.retain(|note| {
-            note.path.as_ref().and_then(|path| self.files.get(path)).is_none_or(|file| file.failure.is_none())
-        });
+        diagnostics.retain(|note| note.path.as_deref().is_none_or(|path| !failed.contains(path)));
+
+        let summary = SessionSummary { is_saved: draft.is_final, ..SessionSummary::default() };
         let (session, sources) = analysis::analyse(draft, &self.settings, &self.prices);
-        Some(Linked { session, sources, paths, diagnostics })
+        let sources = session.agents.iter().map(|agent| agent.id.clone()).zip(sources);
+        let outline = Outline { summary, files, sources: sources.collect(), diagnostics, ..Outline::default() };
+        let mut linked = Linked::new(session, outline);
+        linked.outline.summary.has_transcripts = self.has_transcripts(&linked);
+        Some(linked)
     }
 
-    /// Newest first.
-    pub(crate) fn sessions(&self, ids: Option<&[String]>) -> Vec<&Session> {
-        let mut sessions: Vec<_> = match ids {
-            Some(ids) => ids.iter().filter_map(|id| self.session(id)).collect(),
-            None => self.sessions.values().map(|linked| &linked.session).collect(),
+    pub(super) fn is_open(&self, path: &str) -> bool {
+        self.files.contains_key(path) && !self.closed.contains(path)
+    }
+
+    pub(super) fn has_transcripts(&self, linked: &Linked) -> bool {
+        linked.outline.sources.values().flatten().any(|source| self.is_open(&source.path))
+    }
+
+    /// On files that belong to no session.
+    pub(super) fn store_notes(&self) -> Vec<Diagnostic> {
+        let now = || self.stores.iter().flat_map(|store| store.diagnostics()).collect();
+        self.kept_store_notes.clone().unwrap_or_else(now)
+    }
+
+    /// Some sessions or all, as they were last linked, newest first.
+    pub(crate) fn chosen(&self, ids: Option<&[String]>) -> Vec<&Linked> {
+        let mut chosen: Vec<_> = match ids {
+            Some(ids) => ids.iter().filter_map(|id| self.sessions.get(id)).collect(),
+            None => self.sessions.values().collect(),
         };
-        sessions.sort_by(|a, b| b.ended_at.cmp(&a.ended_at).then_with(|| a.id.cmp(&b.id)));
-        sessions.dedup_by(|a, b| a.id == b.id);
-        sessions
+        chosen.sort_by_key(|linked| (std::cmp::Reverse(linked.outline.summary.ended_at), &linked.outline.summary.id));
+        chosen.dedup_by_key(|linked| &linked.outline.summary.id);
+        chosen
+    }
+
+    pub(crate) fn sessions(&self, ids: Option<&[String]>) -> Vec<&Session> {
+        self.chosen(ids).into_iter().map(Linked::session).collect()
     }
 
     pub(crate) fn session(&self, id: &str) -> Option<&Session> {
-        self.sessions.get(id).map(|linked| &linked.session)
+        self.sessions.get(id).map(Linked::session)
     }
 
     /// The files of an agent's transcript, each with its format.
     pub(crate) fn sources(&self, session_id: &str, agent_id: &str) -> Option<Vec<(usize, &Source)>> {
-        let linked = self.sessions.get(session_id)?;
-        let sources = linked.sources.get(linked.session.agents.iter().position(|agent| agent.id == agent_id)?)?;
+        let sources = self.sessions.get(session_id)?.outline.sources.get(agent_id)?;
         Some(sources.iter().filter_map(|source| Some((self.files.get(&source.path)?.format, source))).collect())
-    }
-
-    /// A report on `sessions` without the sessions themselves. `is_all` adds what belongs to none of them.
-    pub(crate) fn totals(&self, sessions: &[&Session], is_all: bool) -> Report {
-        let prices_date = self.prices.date().to_owned();
-        let mut report = Report { schema_version: SCHEMA_VERSION, prices_date, ..Report::default() };
-        let mut owners = FxHashMap::default();
-        let mut notes: Vec<_> =
-            self.stores.iter().flat_map(|store| store.diagnostics()).chain(self.notes.clone()).collect();
-        for linked in sessions.iter().filter_map(|session| self.sessions.get(&session.id)) {
-            let Session { id, usage, cost, .. } = &linked.session;
-            report.usage.add(usage);
-            report.cost.add(cost);
-            owners.extend(linked.paths.iter().map(|path| (path.as_str(), id)));
-            notes.extend(
-                linked.diagnostics.iter().map(|note| Diagnostic { session_id: Some(id.clone()), ..note.clone() }),
-            );
-        }
-        for (path, head) in &self.files {
-            let session_id = owners.get(path.as_str()).copied();
-            if is_all || session_id.is_some() {
-                report.lines.add(&head.settled.lines);
-                report.lines.add(&head.unsettled.lines);
-                report.cost.is_lower_bound |= head.has_lost_records();
-                notes.extend(file_notes(head).map(|note| Diagnostic { session_id: session_id.cloned(), ..note }));
-            }
-        }
-        if !is_all {
-            let ids: FxHashSet<_> = sessions.iter().map(|session| session.id.as_str()).collect();
-            notes.retain(|note| note.session_id.as_deref().is_some_and(|id| ids.contains(id)));
-        } else if sessions.is_empty() {
-            notes.push(no_logs());
-        }
-        report.cost.is_lower_bound |= is_all && !self.notes.is_empty();
-        report.is_incomplete = notes.iter().any(|note| note.severity == Severity::Error);
-        report.diagnostics = merged(notes);
-        self.stores.iter().for_each(|store| store.amend(&mut report));
-        report
     }
 }
 
 /// What only the page and the package need.
 #[cfg(target_arch = "wasm32")]
 impl Library {
-    /// Notes a folder that could not be listed, or with no reason that it now can.
-    pub(crate) fn note_folder(&mut self, path: &str, reason: Option<&str>) {
+    /// Notes input that could not be opened, or with no message that it now can.
+    pub(crate) fn note(&mut self, kind: &str, path: &str, message: Option<String>) {
         self.notes.retain(|note| note.path.as_deref() != Some(path));
-        let message = reason.map(|reason| format!("It could not be opened: {reason}"));
-        self.notes
-            .extend(message.map(|message| Diagnostic::new("unreadable-folder", Severity::Error, Some(path), message)));
+        let severity = crate::model::Severity::Error;
+        self.notes.extend(message.map(|message| Diagnostic::new(kind, severity, Some(path), message)));
+    }
+
+    pub(crate) fn has_session_in(&self, paths: &FxHashSet<&str>) -> bool {
+        let mut reports = self.stores.iter().flat_map(|store| store.reports());
+        self.sessions.values().flat_map(Linked::paths).any(|path| paths.contains(path))
+            || reports.any(|(path, report)| paths.contains(path) && !report.sessions.is_empty())
     }
 
     pub(crate) fn set_live(&mut self, paths: Vec<String>) {
         let live: FxHashSet<_> = paths.into_iter().collect();
-        let changed: FxHashSet<_> = live.symmetric_difference(&self.live).collect();
+        let changed: FxHashSet<_> = live.symmetric_difference(&self.live).map(String::as_str).collect();
         if !changed.is_empty() {
-            let touched =
-                self.sessions.iter().filter(|(_, linked)| linked.paths.iter().any(|path| changed.contains(path)));
+            let touched = self.sessions.iter().filter(|(_, linked)| linked.paths().any(|path| changed.contains(path)));
             self.stale.extend(touched.map(|(id, _)| id.clone()));
         }
         self.live = live;
     }
-}
-
-fn no_logs() -> Diagnostic {
-    let list = |word: fn(&Program) -> &str| {
-        let mut words: Vec<_> = formats::programs().map(word).collect();
-        let last = words.pop().unwrap_or_default();
-        if words.is_empty() { last.to_owned() } else { format!("{} or {last}", words.join(", ")) }
-    };
-    let (names, folders) = (list(|program| program.name), list(|program| program.folder));
-    let message = format!("No {names} logs were found. Use the {folders} folder, or a folder inside it.");
-    Diagnostic::new("no-logs", Severity::Warning, None, message)
-}
-
-fn file_notes(head: &Head) -> impl Iterator<Item = Diagnostic> {
-    let mut tally = head.settled.clone();
-    tally.add(&head.unsettled);
-    let failure =
-        head.failure.iter().map(|(kind, message)| Diagnostic::new(kind, Severity::Error, Some(&head.path), message));
-    failure.chain(tally.diagnostics(&head.path).collect::<Vec<_>>())
-}
-
-/// Sorted, the worst first, with equal ones counted.
-fn merged(mut notes: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    fn key(note: &Diagnostic) -> impl Ord {
-        (note.severity, &note.path, note.line, &note.kind, &note.session_id, &note.message)
-    }
-    notes.sort_by(|a, b| key(a).cmp(&key(b)));
-    notes.dedup_by(|later, first| {
-        let is_same = key(later) == key(first);
-        first.count = first.count.saturating_add(if is_same { later.count } else { 0 });
-        is_same
-    });
-    notes
 }

@@ -1,4 +1,10 @@
 //! From files to sessions: a reader makes a digest of each file, and a library links the digests.
 
+#[cfg(target_arch = "wasm32")]
+pub(crate) mod keep;
 pub(crate) mod library;
+pub(crate) mod linked;
 pub(crate) mod reader;
+pub(crate) mod summary;
+pub(crate) mod totals;
+mod windows;

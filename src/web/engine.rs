@@ -2,20 +2,18 @@
 
 use super::memory::make_room;
 use super::{from_js, read_settings, to_js};
-use crate::export::json_frame;
 use crate::formats::LogFile;
-use crate::model::Timestamp;
-use crate::{Digest, ExportOptions, Library, overview};
-use js_sys::{Date, Function, Uint8Array};
+use crate::pipeline::keep::Keeper;
+use crate::{Digest, Library};
+use js_sys::Date;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Engine {
     pub(super) library: Library,
+    pub(super) keeper: Option<Keeper>,
     is_linked: bool,
-    /// Reused, since growing a buffer costs more than filling it.
-    json: Vec<u8>,
 }
 
 #[wasm_bindgen]
@@ -32,19 +30,47 @@ impl Engine {
         Ok(self.library.configure(read_settings(settings)?).map_err(JsError::from)?)
     }
 
-    pub fn add(&mut self, digest: Vec<u8>) -> Result<(), JsError> {
+    pub fn add(&mut self, digest: Vec<u8>) -> Result<(), JsValue> {
+        self.add_whole(digest, JsValue::UNDEFINED)
+    }
+
+    /// With the stamp of a file that was read to its end, a kept library can cache the digest.
+    #[wasm_bindgen(js_name = addWhole)]
+    pub fn add_whole(
+        &mut self,
+        digest: Vec<u8>,
+        #[wasm_bindgen(unchecked_param_type = "Stamp | undefined")] stamp: JsValue,
+    ) -> Result<(), JsValue> {
         make_room();
-        self.library.add(Digest::decode(digest)?);
+        let digest = Digest::decode(digest).map_err(JsError::from)?;
+        match &mut self.keeper {
+            Some(keeper) => keeper.add(&mut self.library, digest, from_js(stamp)?),
+            None => self.library.add(digest),
+        }
         Ok(())
     }
 
+    /// The file is gone. A kept library holds on to what it said.
     pub fn remove(&mut self, path: &str) {
-        self.library.remove(path);
+        match &mut self.keeper {
+            Some(keeper) => keeper.set_open(&mut self.library, path, false),
+            None => self.library.remove(path),
+        }
     }
 
+    /// As if the file had never been added.
+    #[wasm_bindgen(js_name = takeBack)]
+    pub fn take_back(&mut self, path: &str) {
+        match &mut self.keeper {
+            Some(keeper) => keeper.remove(&mut self.library, path),
+            None => self.library.remove(path),
+        }
+    }
+
+    /// Notes a folder that could not be listed, or with no reason that it now can.
     #[wasm_bindgen(js_name = noteFolder)]
     pub fn note_folder(&mut self, path: &str, reason: Option<String>) {
-        self.library.note_folder(path, reason.as_deref());
+        self.library.note("unreadable-folder", path, reason.map(|reason| format!("It could not be opened: {reason}")));
     }
 
     /// While loading, `link` may leave the latest files for later.
@@ -66,11 +92,15 @@ impl Engine {
     /// Links for about this long, and gives the ids of the sessions that changed or went away.
     pub fn link(&mut self, milliseconds: f64) -> Vec<String> {
         let (deadline, mut ids) = (Date::now() + milliseconds, Vec::new());
-        self.is_linked = self.library.link(&mut |id| {
+        let mut goes_on = |id: &str| {
             make_room();
             ids.push(id.to_owned());
             Date::now() < deadline
-        });
+        };
+        self.is_linked = match &mut self.keeper {
+            Some(keeper) => keeper.link(&mut self.library, &mut goes_on),
+            None => self.library.link(&mut Library::put_session, &mut goes_on),
+        };
         ids
     }
 
@@ -80,39 +110,20 @@ impl Engine {
         self.is_linked
     }
 
-    /// Newest first.
-    #[wasm_bindgen(js_name = sessionIds)]
-    pub fn session_ids(&self) -> Vec<String> {
-        self.library.sessions(None).into_iter().map(|session| session.id.clone()).collect()
+    /// Whether any of these files is a log or a report of some session.
+    #[wasm_bindgen(js_name = hasSessionIn)]
+    pub fn has_session_in(&self, paths: Vec<String>) -> bool {
+        self.library.has_session_in(&paths.iter().map(String::as_str).collect())
     }
 
-    #[wasm_bindgen(js_name = sessionJson)]
-    pub fn session_json(&mut self, id: &str) -> Option<Uint8Array> {
-        self.json.clear();
-        serde_json::to_writer(&mut self.json, self.library.session(id)?).ok()?;
-        Some(self.json.as_slice().into())
+    /// The files that a kept library has, but that are not open.
+    #[wasm_bindgen(js_name = closedPaths)]
+    pub fn closed_paths(&self) -> Vec<String> {
+        self.library.closed.iter().cloned().collect()
     }
+}
 
-    /// The report's JSON before and after its sessions.
-    #[wasm_bindgen(js_name = reportFrame)]
-    pub fn report_frame(&self) -> Vec<Uint8Array> {
-        let (head, tail) = json_frame(&self.library.totals(&self.library.sessions(None), true));
-        vec![head.as_slice().into(), tail.as_slice().into()]
-    }
-
-    pub fn export(&self, format: JsValue, ids: Option<Vec<String>>, includes_text: bool) -> Result<Vec<u8>, JsValue> {
-        let (options, mut out) = (ExportOptions::with_text(includes_text), Vec::new());
-        self.library.write_export(from_js(format)?, ids.as_deref(), options, &mut out).map_err(JsError::from)?;
-        Ok(out)
-    }
-
-    /// `day_of` takes milliseconds since 1970.
-    #[wasm_bindgen(unchecked_return_type = "Model.Overview")]
-    pub fn overview(&self, ids: Option<Vec<String>>, day_of: &Function) -> Result<JsValue, JsValue> {
-        let mut day_of = |time: Timestamp| {
-            let day = day_of.call1(&JsValue::NULL, &(time.millis() as f64).into());
-            day.ok().and_then(|day| day.as_string()).unwrap_or_default()
-        };
-        to_js(&overview(&self.library.sessions(ids.as_deref()), &mut day_of))
-    }
+#[wasm_bindgen(js_name = noLogsMessage)]
+pub fn no_logs_message() -> String {
+    crate::pipeline::totals::no_logs().message
 }

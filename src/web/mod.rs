@@ -4,12 +4,14 @@
 //! each file to a worker. There a `Task` takes its bytes, either written into `input` or pulled from a Blob (`blob`),
 //! and gives a digest as bytes. The `Engine` on the main thread links digests into sessions.
 //!
-//! Structured values cross through serde-wasm-bindgen, typed by what `typescript` generates. Whole sessions and rows
-//! cross as JSON, which the engine's own parser turns into objects sooner than so many calls would.
+//! Structured values cross through serde-wasm-bindgen, typed by what `typescript` generates. Sessions, summaries and
+//! rows cross as JSON, which JavaScript's own parser turns into objects sooner than so many calls would.
 
 mod blob;
 mod engine;
+mod figures;
 mod folder;
+mod keep;
 mod live;
 mod memory;
 mod tail;
@@ -40,7 +42,7 @@ fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
 fn read_settings(settings: JsValue) -> Result<Settings, JsValue> {
     // By way of a tree, because serde-wasm-bindgen asks an object only for known keys and would miss a misspelt one.
     let tree: serde_json::Value = from_js(settings)?;
-    let settings: Settings = serde_json::from_value(tree).map_err(JsError::from)?;
+    let settings: Settings = serde_path_to_error::deserialize(tree).map_err(JsError::from)?;
     settings.check().map_err(|reason| JsError::new(&reason))?;
     Ok(settings)
 }

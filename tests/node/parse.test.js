@@ -1,29 +1,17 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import fs, { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync } from 'node:fs'
-import { syncBuiltinESMExports } from 'node:module'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import threads from 'node:worker_threads'
 import { open, parse, SidetraceError } from 'sidetrace'
-import { writeFolder } from '../support/folder.js'
-import { agentOf, inRoot, opened, projects, scratch, shopSession, typeOf } from '../support/node.js'
 import { filesOf, session } from '../../www/demo/transcript.js'
+import { writeFolder } from '../support/folder.js'
+import { agentOf, inRoot, opened, projects, replace, scratch, shopSession, typeOf } from '../support/node.js'
 
 const kinds = (report) => report.diagnostics.map(({ kind, path }) => `${kind} ${path?.split('/').at(-1)}`)
 const code = (expected) => (error) => error instanceof SidetraceError && error.code === expected
 const manySessions = (count) => Array.from({ length: count }, () => shopSession())
-
-/** Replaces a function of a built-in module, for the package too. */
-function replace(t, module, name, replacement) {
-  const original = module[name]
-  module[name] = replacement(original)
-  syncBuiltinESMExports()
-  t.after(() => {
-    module[name] = original
-    syncBuiltinESMExports()
-  })
-}
 
 test('gives each agent with its skills and its tokens', async (t) => {
   const report = await parse(projects(t, shopSession()))

@@ -3,13 +3,14 @@
 import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { open } from 'sidetrace'
-import { writeFolder } from './folder.js'
 import { filesOf, session } from '../../www/demo/transcript.js'
+import { writeFolder } from './folder.js'
 
 export const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url))
 export const CLI = inRoot('dist/node/cli.cjs')
@@ -37,6 +38,17 @@ export async function opened(t, input, options) {
   t.after(() => library.close())
   await library.ready
   return library
+}
+
+/** Replaces a function of a built-in module, for the package too. */
+export function replace(t, module, name, replacement) {
+  const original = module[name]
+  module[name] = replacement(original)
+  syncBuiltinESMExports()
+  t.after(() => {
+    module[name] = original
+    syncBuiltinESMExports()
+  })
 }
 
 export const typeOf = (agent) => agent.subagentType ?? agent.id

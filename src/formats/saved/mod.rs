@@ -4,16 +4,13 @@ use crate::format::draft::SessionDraft;
 use crate::format::{Digester, Folder, Format, Recognition, Store, Want, without_suffix};
 use crate::model::{Diagnostic, Report, SCHEMA_VERSION};
 use crate::scan::{Json, Reference};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 const MAX_BYTES: usize = 1 << 30;
 const EMBEDDED: &str = r#"id="sidetrace-report">"#;
 
 pub struct Saved;
-
-fn is_page(name: &str) -> bool {
-    without_suffix(name, ".html").or(without_suffix(name, ".htm")).is_some()
-}
 
 impl Format for Saved {
     fn id(&self) -> &'static str {
@@ -27,8 +24,7 @@ impl Format for Saved {
     }
 
     fn recognises(&self, path: &str, start: &str) -> Recognition {
-        // `cost` comes first once a tool has sorted the keys.
-        if without_suffix(path, ".jsonl").is_none() && matches!(start.split('"').nth(1), Some("schemaVersion" | "cost")) {
+        if without_suffix(path, ".jsonl").is_none() && is_start_of_report(start) {
             Recognition::ByContent
         } else if is_page(path) {
             Recognition::ByPath
@@ -43,6 +39,23 @@ impl Format for Saved {
 
     fn store(&self) -> Box<dyn Store> {
         Box::<Reports>::default()
+    }
+}
+
+fn is_page(name: &str) -> bool {
+    without_suffix(name, ".html").or(without_suffix(name, ".htm")).is_some()
+}
+
+/// A tool may have put the keys in any order, or one of its own first.
+fn is_start_of_report(start: &str) -> bool {
+    let has = |key: &str| start.contains(&format!("\"{key}\""));
+    match start.split('"').nth(1) {
+        Some("schemaVersion" | "cost" | "sessions" | "diagnostics" | "isIncomplete" | "pricesDate") => true,
+        // A log's record can start with these too.
+        Some("usage") => has("requests"),
+        Some("lines") => has("recovered"),
+        Some("type") | None => false,
+        Some(_) => has("schemaVersion") && (has("pricesDate") || has("linkedBy")),
     }
 }
 
@@ -70,23 +83,32 @@ fn parse(json: &[u8]) -> serde_json::Result<Report> {
 
 #[derive(Default)]
 struct Reports {
-    by_path: BTreeMap<String, Report>,
+    by_path: BTreeMap<String, SavedReport>,
     changed: Vec<String>,
+}
+
+struct SavedReport {
+    /// Its sessions are sorted by id.
+    report: Report,
+    notes_by_session: FxHashMap<String, Vec<Diagnostic>>,
 }
 
 impl Store for Reports {
     fn put(&mut self, path: &str, facts: Vec<u8>) {
-        if let Ok(mut report) = parse(&facts) {
-            report.sessions.sort_by(|a, b| a.id.cmp(&b.id));
-            self.changed.extend(report.sessions.iter().map(|session| session.id.clone()));
-            self.by_path.insert(path.to_owned(), report);
+        let Ok(mut report) = parse(&facts) else { return };
+        report.sessions.sort_by(|a, b| a.id.cmp(&b.id));
+        self.changed.extend(report.sessions.iter().map(|session| session.id.clone()));
+        let mut notes_by_session = FxHashMap::<_, Vec<_>>::default();
+        for note in &report.diagnostics {
+            note.session_id.iter().for_each(|id| notes_by_session.entry(id.clone()).or_default().push(note.clone()));
         }
+        self.by_path.insert(path.to_owned(), SavedReport { report, notes_by_session });
     }
 
     /// A document is never resumed, so nobody needs its facts back.
     fn take(&mut self, path: &str) -> Vec<u8> {
-        self.changed
-            .extend(self.by_path.remove(path).into_iter().flat_map(|report| report.sessions).map(|session| session.id));
+        let sessions = self.by_path.remove(path).into_iter().flat_map(|saved| saved.report.sessions);
+        self.changed.extend(sessions.map(|session| session.id));
         Vec::new()
     }
 
@@ -96,23 +118,26 @@ impl Store for Reports {
 
     /// Of a session that was saved twice, the later state.
     fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {
-        let copies = self.by_path.values().filter_map(|report| {
-            report.sessions.get(report.sessions.binary_search_by(|session| session.id.as_str().cmp(session_id)).ok()?)
+        let copies = self.by_path.iter().filter_map(|(path, saved)| {
+            let sessions = &saved.report.sessions;
+            let at = sessions.binary_search_by(|session| session.id.as_str().cmp(session_id)).ok()?;
+            Some((&sessions[at], path, saved))
         });
-        let session = copies.max_by_key(|session| (session.ended_at, session.title.is_some()))?.clone();
-        Some(SessionDraft { session, is_final: true, ..SessionDraft::default() })
+        let (session, path, saved) = copies.max_by_key(|(session, ..)| (session.ended_at, session.title.is_some()))?;
+        Some(SessionDraft {
+            session: session.clone(),
+            paths: vec![path],
+            diagnostics: saved.notes_by_session.get(session_id).cloned().unwrap_or_default(),
+            is_final: true,
+            ..SessionDraft::default()
+        })
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.by_path.values().flat_map(|report| report.diagnostics.iter().cloned()).collect()
+        Vec::new()
     }
 
-    fn amend(&self, report: &mut Report) {
-        for saved in self.by_path.values() {
-            report.lines.add(&saved.lines);
-            report.cost.is_lower_bound |= saved.cost.is_lower_bound;
-            report.is_incomplete |= saved.is_incomplete;
-            report.prices_date.clone_from(&saved.prices_date);
-        }
+    fn reports(&self) -> Vec<(&str, &Report)> {
+        self.by_path.iter().map(|(path, saved)| (path.as_str(), &saved.report)).collect()
     }
 }

@@ -1,0 +1,173 @@
+/** Moves a kept library between its storage and the engine. */
+
+import type { Keeping } from '../api.js'
+import type { Stamp } from '../input/tree.js'
+import type { Linker } from './linker.js'
+import type { Context } from './loader.js'
+import { type Change, cannotKeep, type PlatformWithStorage, type Storage, storageAt } from './storage.js'
+
+/** While following, changes gather for this long. Until they are stored, the logs still have them. */
+const SAVE_DELAY_MS = 5000
+
+/** A library that will not change after it is `ready` can skip work, and more so if only its list will be asked for. */
+export type Use = 'once' | 'list'
+
+export class Keeper {
+  /** Null once the place has been forgotten. */
+  status: Keeping | null = { stored: null, isSaving: false, error: null }
+  readonly place: string
+  readonly #context: Context
+  readonly #linker: Linker
+  readonly #storage: Storage
+  readonly #use: Use | undefined
+  #hasHistory = false
+  #digests: Promise<void> | undefined
+  #saving = Promise.resolve()
+  #timer: ReturnType<typeof setTimeout> | undefined
+
+  constructor(context: Context & { platform: PlatformWithStorage }, linker: Linker, place: string, use?: Use) {
+    this.place = place
+    this.#context = context
+    this.#linker = linker
+    this.#storage = storageAt(context.platform, place)
+    this.#use = use
+    this.#storage.onForgotten = () => this.stop()
+    linker.onLinked = () => {
+      this.#timer ??= setTimeout(() => this.save(), SAVE_DELAY_MS)
+    }
+    context.signal.addEventListener('abort', () => this.#close(), { once: true })
+    context.engine.startKeeping(Math.random().toString(16).slice(2, 12))
+  }
+
+  /** Shows the kept sessions. */
+  async restore(): Promise<void> {
+    const { engine } = this.#context
+    await this.#reading(async () => {
+      for await (const items of this.#storage.read('index')) for (const { bytes } of items) engine.restoreIndex(bytes)
+      const isListed = this.#use === 'list' && engine.restoreOutlines(await this.#storage.names('history'))
+      if (!isListed) await this.#restoreHistory()
+      if (!this.#use) this.#update({ stored: await this.#storage.describe() })
+    })
+  }
+
+  /** Whether the kept sessions will do as they are, as long as no file has changed. */
+  get canSkipDigests(): boolean {
+    return this.#use !== undefined && !this.#digests && this.#context.engine.isCurrent
+  }
+
+  /** Nothing can be linked before this is done. */
+  restoreDigests(): Promise<void> {
+    const { engine, signal } = this.#context
+    this.#digests ??= this.#reading(async () => {
+      await this.#restoreHistory()
+      for await (const items of this.#storage.read('digests')) {
+        signal.throwIfAborted()
+        for (const { name, bytes } of items) engine.restoreDigest(name, bytes)
+      }
+      engine.finishRestoring()
+    })
+    return this.#digests
+  }
+
+  stampOf(path: string): Stamp | undefined {
+    return this.#context.engine.keptStamp(path)
+  }
+
+  /** Stores all that has changed. A failure shows in `status`, and the next call tries again. */
+  save(): Promise<void> {
+    this.#saving = this.#saving.then(() => this.#saveAll())
+    return this.#saving
+  }
+
+  stop(): void {
+    this.#linker.onLinked = () => {}
+    this.#cancelTimer()
+    this.status = null
+    this.#storage.close()
+    if (!this.#context.signal.aborted) this.#linker.notify()
+  }
+
+  async #restoreHistory(): Promise<void> {
+    const { engine, signal } = this.#context
+    if (this.#hasHistory) return
+    this.#hasHistory = true
+    for await (const items of this.#storage.read('history')) {
+      signal.throwIfAborted()
+      for (const { name, bytes } of items) {
+        const id = engine.restoreRecord(name, bytes)
+        if (id !== undefined) this.#linker.invalidate(id)
+      }
+    }
+  }
+
+  async #reading(read: () => Promise<void>): Promise<void> {
+    try {
+      await read()
+    } catch (error) {
+      this.#context.signal.throwIfAborted()
+      throw cannotKeep('opened', error)
+    }
+  }
+
+  async #saveAll(): Promise<void> {
+    const { engine, platform, signal } = this.#context
+    try {
+      let hasSaved = false
+      for (let batch = this.#nextBatch(); batch; batch = this.#nextBatch()) {
+        if (!hasSaved) this.#update({ isSaving: true })
+        hasSaved = true
+        await this.#storage.write(batch).catch((error) => {
+          if (!signal.aborted) engine.undoBatch()
+          throw error
+        })
+        await platform.pause()
+      }
+      if (!hasSaved || signal.aborted || !this.status) return
+      this.#update({ stored: this.#use ? null : await this.#storage.describe(), isSaving: false, error: null })
+    } catch (error) {
+      this.#update({ isSaving: false, error: cannotKeep('updated', error, ' What was kept before is safe.') })
+    } finally {
+      this.#cancelTimer()
+    }
+  }
+
+  #nextBatch(): Change[] | undefined {
+    return this.#context.signal.aborted ? undefined : this.#takeBatch()
+  }
+
+  #takeBatch(): Change[] | undefined {
+    if (!this.status || this.#linker.isLoading) return undefined
+    this.#linker.link(Number.POSITIVE_INFINITY)
+    const batch: Change[] = []
+    return this.#context.engine.nextBatch((area, name, bytes) => batch.push({ area, name, bytes })) ? batch : undefined
+  }
+
+  /** The engine goes with the library, so what is not stored yet is taken from it now and written afterwards. */
+  #close(): void {
+    const batches: Change[][] = []
+    const { reason } = this.#context.signal
+    if (reason?.code === 'closed' && !this.status?.error) {
+      for (let batch = this.#takeBatch(); batch; batch = this.#takeBatch()) batches.push(batch)
+    }
+    this.#cancelTimer()
+    const writeRest = async () => {
+      // A later batch removes what an earlier one replaced, so none may follow a failure.
+      for (const batch of batches) if (this.status && !this.status.error) await this.#storage.write(batch)
+    }
+    // Nobody is left to hear of a failure, and the logs still have what it loses.
+    this.#saving
+      .then(writeRest)
+      .catch(() => {})
+      .finally(() => this.#storage.close())
+  }
+
+  #cancelTimer(): void {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+  }
+
+  #update(changes: Partial<Keeping>): void {
+    this.status &&= { ...this.status, ...changes }
+    if (!this.#context.signal.aborted) this.#linker.notify()
+  }
+}

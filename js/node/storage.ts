@@ -1,0 +1,179 @@
+/** A kept library in a folder. It touches only files with its own endings, so the folder may hold others. */
+
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { join, resolve } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import type { KeptLibrary } from '../api.js'
+import type { Area, Change, Item, Storage } from '../library/storage.js'
+import { plainError } from './files.js'
+
+const LAYOUT: Record<Area, { folder: string; ending: string }> = {
+  history: { folder: 'history', ending: '.kept' },
+  digests: { folder: 'cache', ending: '.digest' },
+  index: { folder: 'cache', ending: '.index' },
+}
+const AREAS = Object.keys(LAYOUT) as Area[]
+const UNFINISHED = '.sidetrace-part'
+/** An unfinished file that is this old was left by a process that was killed. */
+const ABANDONED_MS = 10 * 60_000
+const READ_BYTES = 4 << 20
+
+const opened = new Set<FolderStorage>()
+
+export class FolderStorage implements Storage {
+  onForgotten = () => {}
+  readonly #place: string
+  #hasTidied = false
+
+  constructor(place: string) {
+    this.#place = resolve(place)
+    opened.add(this)
+  }
+
+  async names(area: Area): Promise<string[]> {
+    const { folder, ending } = LAYOUT[area]
+    return this.#list(folder, ending).map((name) => name.slice(0, -ending.length))
+  }
+
+  async *read(area: Area): AsyncIterable<Item[]> {
+    const tried = new Set<string>()
+    // A file that has gone was replaced by another process, so the folder is listed again for its successor.
+    for (let hasMissed = true; hasMissed; ) {
+      hasMissed = false
+      let [items, size]: [Item[], number] = [[], 0]
+      for (const name of (await this.names(area)).filter((name) => !tried.has(name))) {
+        tried.add(name)
+        const bytes = this.#readFile(area, name)
+        hasMissed ||= !bytes
+        if (bytes) items.push({ name, bytes })
+        size += bytes?.length ?? 0
+        if (size < READ_BYTES) continue
+        yield items
+        ;[items, size] = [[], 0]
+        await setImmediate()
+      }
+      yield items
+    }
+  }
+
+  async write(changes: readonly Change[]): Promise<void> {
+    // Waiting for the disk is slow, and needed only before an earlier record goes.
+    const mustLast = changes.some(({ area, bytes }) => area === 'history' && !bytes)
+    this.#explained(() => {
+      for (const folder of new Set(changes.map(({ area }) => LAYOUT[area].folder))) {
+        mkdirSync(join(this.#place, folder), { recursive: true, mode: 0o700 })
+      }
+      this.#tidy()
+      for (const { area, name, bytes } of changes) if (bytes) writeWhole(this.#path(area, name), bytes, mustLast)
+      for (const { area, name, bytes } of changes) if (!bytes) rmSync(this.#path(area, name), { force: true })
+    })
+  }
+
+  async describe(): Promise<KeptLibrary | null> {
+    const sizes = (area: Area) => {
+      const { folder, ending } = LAYOUT[area]
+      return this.#list(folder, ending).flatMap((name) => stat(join(this.#place, folder, name)) ?? [])
+    }
+    const files = AREAS.flatMap(sizes)
+    const sessions = new Set((await this.names('history')).map((name) => name.split('-')[0])).size
+    if (sessions === 0) return null
+    const updatedAt = new Date(files.reduce((latest, { mtimeMs }) => Math.max(latest, mtimeMs), 0)).toISOString()
+    return { sessions, bytes: files.reduce((sum, { size }) => sum + size, 0), updatedAt, isPersistent: true }
+  }
+
+  async forget(): Promise<void> {
+    for (const other of opened) if (other.#place === this.#place) other.onForgotten()
+    for (const { folder, ending } of Object.values(LAYOUT)) {
+      const names = [...this.#list(folder, ending), ...this.#list(folder, UNFINISHED)]
+      for (const name of names) this.#explained(() => rmSync(join(this.#place, folder, name), { force: true }))
+    }
+    for (const folder of ['history', 'cache']) {
+      try {
+        rmdirSync(join(this.#place, folder))
+      } catch {
+        // It is not there, or holds something that is not ours.
+      }
+    }
+  }
+
+  close(): void {
+    opened.delete(this)
+  }
+
+  #path(area: Area, name: string): string {
+    return join(this.#place, LAYOUT[area].folder, name + LAYOUT[area].ending)
+  }
+
+  #list(folder: string, ending: string): string[] {
+    const names = this.#explained(() => unlessMissing(() => readdirSync(join(this.#place, folder))))
+    return names?.filter((name) => name.endsWith(ending) && !name.startsWith('.')) ?? []
+  }
+
+  #readFile(area: Area, name: string): Uint8Array | undefined {
+    try {
+      return this.#explained(() => unlessMissing(() => readFileSync(this.#path(area, name))))
+    } catch (error) {
+      // The cache can be made again.
+      if (area === 'history') throw error
+      return undefined
+    }
+  }
+
+  #tidy(): void {
+    if (this.#hasTidied) return
+    this.#hasTidied = true
+    for (const folder of ['history', 'cache']) {
+      for (const path of this.#list(folder, UNFINISHED).map((name) => join(this.#place, folder, name))) {
+        if ((stat(path)?.mtimeMs ?? 0) < Date.now() - ABANDONED_MS) rmSync(path, { force: true })
+      }
+    }
+  }
+
+  #explained<T>(act: () => T): T {
+    try {
+      return act()
+    } catch (error) {
+      throw new Error(`${plainError(error).message} (${this.#place})`)
+    }
+  }
+}
+
+function writeWhole(path: string, bytes: Uint8Array, mustLast: boolean): void {
+  const unfinished = `${path}.${Math.random().toString(16).slice(2)}${UNFINISHED}`
+  const descriptor = openSync(unfinished, 'wx', 0o600)
+  try {
+    try {
+      writeFileSync(descriptor, bytes)
+      if (mustLast) fsyncSync(descriptor)
+    } finally {
+      closeSync(descriptor)
+    }
+    renameSync(unfinished, path)
+  } catch (error) {
+    rmSync(unfinished, { force: true })
+    throw error
+  }
+}
+
+const stat = (path: string) => statSync(path, { throwIfNoEntry: false })
+
+function unlessMissing<T>(act: () => T): T | undefined {
+  try {
+    return act()
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined
+    throw error
+  }
+}

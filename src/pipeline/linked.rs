@@ -1,0 +1,103 @@
+//! A session as the library holds it.
+
+use super::reader::Head;
+use super::summary::summarise;
+use crate::analysis::{CompactionPoint, WindowClues};
+use crate::format::draft::Source;
+use crate::model::{Diagnostic, LineCounts, Session, SessionSummary, Severity};
+use serde::{Deserialize, Serialize};
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
+
+pub(crate) struct Linked {
+    pub outline: Outline,
+    session: OnceCell<Box<Session>>,
+    /// A kept session waits as its JSON until someone needs more than its outline.
+    json: Cell<Vec<u8>>,
+}
+
+/// All that a list, the totals and a transcript need of a session.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Outline {
+    pub summary: SessionSummary,
+    /// Those that it was made from.
+    pub files: Vec<FileTotals>,
+    /// Where the transcripts are, by the agent's id.
+    pub sources: BTreeMap<String, Vec<Source>>,
+    /// What its format missed. Damage is in `files`.
+    pub diagnostics: Vec<Diagnostic>,
+    pub clues: WindowClues,
+    /// Those that it has from its neighbours.
+    pub points: Vec<CompactionPoint>,
+}
+
+/// What became of one file. A kept library's history holds these, so a field is never renamed.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct FileTotals {
+    pub path: String,
+    pub lines: LineCounts,
+    /// It could not be read, or not to its end.
+    pub is_failed: bool,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Linked {
+    /// Fills in the outline's summary and clues.
+    pub fn new(session: Session, outline: Outline) -> Self {
+        let outline =
+            Outline { summary: summarise(&session, &outline.summary), clues: WindowClues::of(&session), ..outline };
+        Linked { outline, session: Box::new(session).into(), json: Cell::default() }
+    }
+
+    pub fn into_parts(self) -> (Session, Outline) {
+        self.session();
+        (*self.session.into_inner().unwrap_or_default(), self.outline)
+    }
+
+    pub fn session(&self) -> &Session {
+        self.session.get_or_init(|| {
+            let SessionSummary { id, is_kept_only, .. } = &self.outline.summary;
+            // The JSON was checked against its hash, and this build has read or written it before.
+            let session = serde_json::from_slice(&self.json.take()).unwrap_or_default();
+            Box::new(Session { id: id.clone(), is_kept_only: *is_kept_only, ..session })
+        })
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Linked {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.outline.files.iter().map(|file| file.path.as_str())
+    }
+
+    pub fn from_json(outline: Outline, json: Vec<u8>) -> Self {
+        Linked { outline, session: OnceCell::new(), json: json.into() }
+    }
+
+    pub fn set_kept_only(&mut self, is_kept_only: bool) {
+        self.outline.summary.is_kept_only = is_kept_only;
+        if let Some(session) = self.session.get_mut() {
+            session.is_kept_only = is_kept_only;
+        }
+    }
+}
+
+impl FileTotals {
+    pub fn of(head: &Head) -> Self {
+        let mut tally = head.settled.clone();
+        tally.add(&head.unsettled);
+        let failure =
+            |(kind, message): &(String, String)| Diagnostic::new(kind, Severity::Error, Some(&head.path), message);
+        FileTotals {
+            path: head.path.clone(),
+            lines: tally.lines,
+            is_failed: head.failure.is_some(),
+            diagnostics: head.failure.iter().map(failure).chain(tally.diagnostics(&head.path)).collect(),
+        }
+    }
+
+    pub fn has_lost_records(&self) -> bool {
+        self.is_failed || self.lines.reported > 0
+    }
+}

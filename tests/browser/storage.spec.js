@@ -1,0 +1,69 @@
+/** A kept library in IndexedDB, through the package. What the page does with it is tested with the page. */
+
+import { fileURLToPath } from 'node:url'
+import { expect, test } from '@playwright/test'
+import { filesOf, session } from '../../www/demo/transcript.js'
+
+const ORIGIN = 'http://localhost'
+const BUNDLE = fileURLToPath(new URL('../../dist/browser/index.js', import.meta.url))
+
+const talk = () => session().prompt('Go').say('Going.')
+
+/** A tab with the package, and with `read(files)`, which opens the kept library on some files. */
+async function openTab(context) {
+  const page = await context.newPage()
+  await page.route(`${ORIGIN}/**`, (route) =>
+    route.fulfill(route.request().url().endsWith('.js') ? { path: BUNDLE } : { contentType: 'text/html', body: '' }),
+  )
+  await page.goto(ORIGIN)
+  await page.evaluate(async () => {
+    globalThis.sidetrace = await import('/index.js')
+    globalThis.asFiles = (files) => Object.entries(files).map(([path, text]) => new File([text], `projects/${path}`))
+    globalThis.read = async (files) => {
+      globalThis.library = await sidetrace.open(asFiles(files), { keep: 'test' })
+      await library.ready
+      return { requests: library.totals().usage.requests, error: library.kept.error?.message }
+    }
+  })
+  return page
+}
+
+const read = (page, ...sessions) => page.evaluate((files) => read(files), filesOf(...sessions))
+const databases = (page) => page.evaluate(() => indexedDB.databases())
+
+test('nothing is stored until there is something to keep, and all of it comes back', async ({ context }) => {
+  const page = await openTab(context)
+  expect([await page.evaluate(() => sidetrace.findKept('test')), await databases(page)]).toEqual([null, []])
+  await read(page, ...Array.from({ length: 450 }, talk))
+  const report = await page.evaluate(() => library.report())
+
+  const later = await openTab(context)
+  expect(await read(later)).toEqual({ requests: 450 })
+  expect(await later.evaluate(() => library.report())).toEqual(report)
+  expect(await later.evaluate(() => library.kept.stored.sessions)).toBe(450)
+})
+
+test('two tabs lose nothing of each other, and one hears when the other forgets', async ({ context }) => {
+  const [one, other, shared] = [await openTab(context), await openTab(context), talk()]
+  await read(one, shared)
+  await read(other)
+  const add = (page, files) => page.evaluate((files) => library.add(asFiles(files)), files)
+  const [shorter, longer] = [filesOf(shared.say('More.'), talk()), filesOf(shared.say('Yet more.'), talk())]
+  await Promise.all([add(one, longer), add(other, shorter)])
+  expect(await read(await openTab(context))).toEqual({ requests: 3 + 1 + 1 })
+
+  await one.evaluate(() => sidetrace.forgetKept('test'))
+  expect([await other.evaluate(() => library.kept), await databases(other)]).toEqual([null, []])
+})
+
+test('a full quota is reported, and what was kept stays', async ({ context }) => {
+  const page = await openTab(context)
+  const devtools = await context.newCDPSession(page)
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin: ORIGIN, quotaSize: 200_000 })
+  expect(await read(page, talk())).toEqual({ requests: 1 })
+  expect(await read(page, ...Array.from({ length: 450 }, talk))).toEqual({
+    requests: 451,
+    error: expect.stringMatching(/no more storage\. What was kept before is safe/),
+  })
+  expect(await read(await openTab(context))).toEqual({ requests: 1 })
+})
