@@ -31,9 +31,25 @@ fn each_model_has_its_own_four_rates() {
         ("claude-fable-5-1", [10.0, 50.0, 0.25, 12.5]),
         ("claude-3-5-haiku-20241022", [0.8, 4.0, 0.08, 1.0]),
         ("claude-opus-4-6[1m]", [5.0, 25.0, 0.5, 6.25]),
-        ("us.anthropic.claude-opus-4-5-20251101-v1:0", [5.0, 25.0, 0.5, 6.25]),
+        ("global.anthropic.claude-opus-4-5-20251101-v1:0", [5.0, 25.0, 0.5, 6.25]),
+        ("us.anthropic.claude-opus-4-5-20251101-v1:0", [5.5, 27.5, 0.55, 6.875]),
+        ("eu.anthropic.claude-opus-4-1-20250805-v1:0", [15.0, 75.0, 1.5, 18.75]),
+        ("apac.anthropic.claude-3-5-sonnet-20241022-v2:0", [3.0, 15.0, 0.3, 3.75]),
         ("claude-haiku-4-5@20251001", [1.0, 5.0, 0.1, 1.25]),
         ("anthropic/claude-sonnet-4.5", [3.0, 15.0, 0.3, 3.75]),
+        // A maker that lists no rate for a cache write charges it as input.
+        ("gpt-5.1-codex-max", [1.25, 10.0, 0.125, 1.25]),
+        ("gpt-5.1-codex-mini", [0.25, 2.0, 0.025, 0.25]),
+        ("gpt-6.3-astra", [8.0, 40.0, 0.4, 10.0]),
+        ("gpt-4o-2024-05-13", [5.0, 15.0, 5.0, 5.0]),
+        ("gpt-4o-2024-11-20", [2.5, 10.0, 1.25, 2.5]),
+        ("gemini-3.1-pro-preview", [2.0, 12.0, 0.2, 2.0]),
+        ("x-ai/grok-code-fast-1", [0.2, 1.5, 0.02, 0.2]),
+        ("kimi-k2", [0.57, 2.3, 0.57, 0.57]),
+        ("moonshotai/Kimi-K2-Thinking", [0.6, 2.5, 0.15, 0.6]),
+        ("glm-4.7", [0.6, 2.2, 0.11, 0.6]),
+        ("MiniMax-M2.5", [0.3, 1.2, 0.03, 0.375]),
+        ("devstral-2512", [0.4, 2.0, 0.04, 0.4]),
     ] {
         for (kind, rate) in rates.into_iter().enumerate() {
             let usd = cost(response(model, std::array::from_fn(|at| if at == kind { 10_000 } else { 0 }))).usd;
@@ -43,8 +59,58 @@ fn each_model_has_its_own_four_rates() {
 }
 
 #[test]
+fn a_gateways_spelling_has_the_price_and_the_window_of_the_model() {
+    let seen = |model| {
+        let report = report(&files![response(model, [1000, 100, 10_000, 2000])]);
+        assert_eq!(report.cost.unpriced_models, [""; 0], "{model}");
+        (report.cost.usd, report.sessions[0].agents[0].context.as_ref().unwrap().window_tokens)
+    };
+    for (spelling, model) in [
+        ("anthropic/claude-4.6-opus-20260205", "claude-opus-4-6"),
+        ("claude-4-sonnet", "claude-sonnet-4-20250514"),
+        ("claude-haiku-3.5", "claude-3-5-haiku-20241022"),
+        ("Claude-Opus-5.0", "claude-opus-5"),
+        ("claude-opus-5-thinking", "claude-opus-5"),
+        ("claude-4.5-opus-high-thinking", "claude-opus-4-5"),
+        ("claude-sonnet-4-5-20250929-thinking", "claude-sonnet-4-5"),
+        ("claude-3-7-sonnet-thinking-20250219", "claude-3-7-sonnet-latest"),
+        ("anthropic/claude-3.7-sonnet:thinking", "claude-3-7-sonnet-latest"),
+        ("openai/gpt-5.1-2025-11-13", "gpt-5.1"),
+        ("gpt-5.3-codex(xhigh)", "gpt-5.3-codex"),
+        ("gpt-5-4-high", "gpt-5.4"),
+        ("models/gemini-3.1-pro-preview-customtools", "gemini-3.1-pro-preview"),
+        ("gemini-2.5-pro-preview-05-06", "gemini-2.5-pro"),
+    ] {
+        assert_eq!(seen(spelling), seen(model), "{spelling}");
+    }
+}
+
+#[test]
+fn a_cloud_id_has_the_window_that_claude_code_gives_it_there() {
+    for (model, window) in [
+        ("claude-opus-5", 1_000_000),
+        ("us.anthropic.claude-opus-5", 200_000),
+        ("claude-opus-4-8@default", 200_000),
+        ("azure_ai/claude-opus-4-8", 200_000),
+        ("us.anthropic.claude-opus-5[1m]", 1_000_000),
+        ("us.anthropic.claude-opus-5-5", 1_000_000),
+    ] {
+        let report = report(&files![response(model, [1000, 0, 0, 0])]);
+        assert_eq!(report.sessions[0].agents[0].context.as_ref().unwrap().window_tokens, Some(window), "{model}");
+    }
+}
+
+#[test]
+fn a_request_is_never_given_the_window_of_another_model() {
+    let report = report(&files![response("glm-4.7", [250_000, 0, 0, 0])]);
+    assert_eq!(report.sessions[0].agents[0].context.as_ref().unwrap().window_tokens, Some(200_000));
+}
+
+#[test]
 fn an_unknown_model_is_unpriced_and_never_guessed_from_a_prefix() {
-    for model in ["claude-opus-5-9", "claude-opus", "claude-haiku-4-5-turbo", "house-model"] {
+    for model in
+        ["claude-opus-5-9", "claude-opus", "claude-haiku-4-5-turbo", "gpt-5.1-nano", "glm-4.7:free", "house-model"]
+    {
         let report = report(&files![response(model, [1000, 10, 0, 0]).reply("m2", [2000, 0, 0, 0])]);
         assert_usd(report.cost.usd, 0.002);
         assert_eq!((report.cost.unpriced_models, report.cost.is_lower_bound), (vec![model.to_owned()], true));
@@ -79,6 +145,10 @@ fn a_long_context_premium_covers_the_whole_request_and_only_where_it_applies() {
     let usd = |model, read| cost(response(model, [100_000, 1000, read, 0])).usd;
     assert_usd(usd("claude-sonnet-4-5", 100_000), 0.3 + 0.015 + 0.03);
     assert_usd(usd("claude-sonnet-4-5", 100_001), 0.6 + 0.0225 + 0.060_000_6);
+    assert_usd(usd("claude-sonnet-4-20250514", 100_001), 0.6 + 0.0225 + 0.060_000_6);
+    assert_usd(usd("gpt-5.4", 172_000), 0.25 + 0.015 + 0.043);
+    assert_usd(usd("gpt-5.4", 200_000), 0.5 + 0.0225 + 0.1);
+    assert_usd(usd("gemini-3.1-pro-preview", 200_000), 0.4 + 0.018 + 0.08);
     assert_usd(usd("claude-opus-4-7", 200_000), 0.5 + 0.025 + 0.1);
     assert_usd(usd("claude-haiku-5-5", 0), 0.01 + 0.0005);
     assert_usd(usd("claude-haiku-5-5", 1000), 5.0 * (0.01 + 0.0005 + 0.000_01));
@@ -89,6 +159,14 @@ fn a_price_that_changed_goes_by_the_date_of_the_response() {
     let usd = |time| cost(response("claude-opus-4-6", [300_000, 0, 0, 0]).with(json!({"timestamp": time}))).usd;
     assert_usd(usd("2026-03-12T23:59:59.999Z"), 3.0);
     assert_usd(usd("2026-03-13T00:00:00.000Z"), 1.5);
+}
+
+#[test]
+fn peak_hours_go_by_the_time_of_day() {
+    let usd = |time| cost(response("deepseek-v4-pro", [100_000, 0, 0, 0]).with(json!({"timestamp": time}))).usd;
+    assert_usd(usd("2026-10-01T03:59:59Z"), 0.132);
+    assert_usd(usd("2026-10-01T04:00:00Z"), 0.066);
+    assert_usd(usd("2026-07-01T03:00:00Z"), 0.0435);
 }
 
 #[test]
@@ -105,6 +183,9 @@ fn the_users_prices_replace_the_table_and_fill_its_gaps() {
     let tokens = [1000, 1000, 10_000, 4000];
     assert_usd(usd_with(response(HAIKU, tokens), json!({"claude-haiku-4-5": price})), 0.002 + 0.007 + 0.002 + 0.01);
     assert_usd(usd_with(response("house-model", tokens), json!({"house-model": price})), 0.021);
+    for spelling in ["claude-4.5-haiku-thinking", "us.anthropic.claude-haiku-4-5-20251001-v1:0"] {
+        assert_usd(usd_with(response(spelling, tokens), json!({"claude-haiku-4-5": price})), 0.021);
+    }
     assert_usd(usd_with(response(HAIKU, [1000, 0, 0, 0]), json!({"house-model": price})), 0.001);
 }
 

@@ -8,11 +8,12 @@ pub use table::Rates;
 
 use crate::format::draft::Request;
 use crate::model::{Cost, Price, Settings};
+use name::{dated_name, is_from_cloud, is_regional, without_mode};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use table::{Model, TABLE};
 
-/// `inference_geo: "us"` adds a tenth to every token.
+/// Inference that is kept to one region adds a tenth to every token.
 const REGIONAL_FACTOR: f64 = 1.1;
 
 /// The built-in table with the user's prices over it. Cheap to make: the table is read when it is first asked.
@@ -29,6 +30,8 @@ pub struct Prices {
 struct Found {
     model: Option<&'static Model>,
     from_user: Option<Rates>,
+    /// The id names a regional endpoint, and the price is not the user's own.
+    is_regional: bool,
 }
 
 impl Rates {
@@ -70,18 +73,28 @@ impl Prices {
         Prices { from_user: from_user.collect(), ..Prices::default() }
     }
 
-    pub fn only_windows() -> Self {
-        Prices::default()
-    }
-
     fn find(&self, id: &str) -> Found {
         if let Some(found) = self.found.borrow().get(id) {
             return *found;
         }
-        let name = model_name(shown_name(id));
-        let found = Found { model: TABLE.models.get(&name), from_user: self.from_user.get(&name).copied() };
+        let (model, from_user) = self.look_up(shown_name(id));
+        let found = Found { model, from_user, is_regional: from_user.is_none() && is_regional(id) };
         self.found.borrow_mut().insert(id.to_owned(), found);
         found
+    }
+
+    /// A mode is taken off only if the id is unknown with it: `kimi-k2-thinking` is not `kimi-k2`.
+    fn look_up(&self, id: &str) -> (Option<&'static Model>, Option<Rates>) {
+        let (mut id, mut from_user) = (id.to_owned(), None);
+        loop {
+            let name = model_name(&id);
+            from_user = from_user.or(self.from_user.get(&name).copied());
+            let model = TABLE.model(&dated_name(&id)).or_else(|| TABLE.model(&name));
+            match without_mode(&name) {
+                Some(shorter) if model.is_none() => id = shorter.to_owned(),
+                _ => return (model, from_user),
+            }
+        }
     }
 
     pub fn date(&self) -> &str {
@@ -90,7 +103,8 @@ impl Prices {
 
     /// The window that the model has when nothing says otherwise.
     pub fn window(&self, id: &str) -> Option<u64> {
-        self.find(id).model?.window
+        let model = self.find(id).model?;
+        model.cloud_window.filter(|_| is_from_cloud(id) && !id.ends_with("[1m]")).or(model.window)
     }
 
     /// The smallest window that this model can be run with and that holds this many tokens.
@@ -99,19 +113,15 @@ impl Prices {
         model.other_windows.iter().copied().chain(model.window).filter(|&window| window >= tokens).min()
     }
 
-    pub fn window_holding(&self, tokens: u64) -> Option<u64> {
-        self.smallest_window("claude-opus-5", tokens)
-    }
-
     pub fn rates(&self, request: &Request) -> Option<Rates> {
-        let Found { model, from_user } = self.find(request.model);
-        let fast_factor = model.and_then(Model::fast_factor).filter(|_| request.is_fast).unwrap_or(1.0);
-        let rates = from_user.map(|rates| rates.times(fast_factor)).or_else(|| model?.rates(request))?;
-        Some(if request.is_regional { rates.times(REGIONAL_FACTOR) } else { rates })
+        let Found { model, from_user, is_regional } = self.find(request.model);
+        let fast_factor = model.and_then(|model| model.fast_factor).filter(|_| request.is_fast).unwrap_or(1.0);
+        let rates = from_user.or_else(|| model?.rates(request))?.times(fast_factor);
+        Some(if is_regional || request.is_regional { rates.times(REGIONAL_FACTOR) } else { rates })
     }
 
     pub fn cost(&self, request: &Request) -> Cost {
-        let (usage, Found { model, from_user }) = (&request.usage, self.find(request.model));
+        let (usage, Found { model, from_user, .. }) = (&request.usage, self.find(request.model));
         let priced = |usd, is_short| Cost { usd, is_lower_bound: request.is_unfinished || is_short, ..Cost::default() };
         if let Some(usd) = request.logged_usd.filter(|_| from_user.is_none()) {
             return priced(usd, false);
@@ -126,7 +136,7 @@ impl Prices {
             + usage.cache_read_input_tokens as f64 * rates.cache_read;
         let usd_per_search = model.and_then(|model| model.searches_per_thousand).map(|usd| usd / 1e3);
         let searches_usd = request.web_searches as f64 * usd_per_search.unwrap_or(0.0);
-        let lacks_fast = request.is_fast && model.is_none_or(|model| model.fast.is_none());
+        let lacks_fast = request.is_fast && model.is_none_or(|model| model.fast_factor.is_none());
         let lacks_searches = request.web_searches > 0 && usd_per_search.is_none();
         priced(millionths / 1e6 + rates.cache_write_usd(request) + searches_usd, lacks_fast || lacks_searches)
     }

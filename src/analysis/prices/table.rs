@@ -3,7 +3,7 @@
 //! `scripts/prices.py` writes `generated.json`. `added.json` holds what that source lacks. Both are read strictly: an
 //! unknown key or a missing rate is an error, which every test that prices a request meets.
 
-use super::model_name;
+use super::name::{dated_name, model_name};
 use crate::format::draft::Request;
 use crate::model::Timestamp;
 use rustc_hash::FxHashMap;
@@ -15,14 +15,21 @@ pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
     Table::read(include_str!("generated.json"), include_str!("added.json")).expect("the built-in prices are valid")
 });
 
+#[derive(Default)]
+pub struct Table {
+    pub date: String,
+    models: Vec<Model>,
+    /// By `dated_name` and `model_name`, of ids and of aliases.
+    by_name: FxHashMap<String, usize>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Table {
+struct Generated {
     #[serde(rename = "source")]
     _source: String,
-    pub date: String,
-    /// By `model_name`.
-    pub models: FxHashMap<String, Model>,
+    date: String,
+    models: BTreeMap<String, Model>,
 }
 
 #[derive(Default, Deserialize)]
@@ -31,13 +38,18 @@ pub struct Model {
     /// Where an entry of `added.json` comes from.
     #[serde(rename = "source")]
     _source: String,
+    /// Other ids of the same price.
+    aliases: Vec<String>,
     pub window: Option<u64>,
+    /// What Claude Code gives it on Bedrock, Vertex and Foundry, where that differs.
+    pub cloud_window: Option<u64>,
     /// Sizes that a plan or a setting can choose instead.
     pub other_windows: Vec<u64>,
     pub searches_per_thousand: Option<f64>,
     /// Oldest first.
     periods: Vec<Period>,
-    pub fast: Option<Rates>,
+    /// How many times the usual rates fast mode costs.
+    pub fast_factor: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +58,16 @@ struct Period {
     from: Option<Timestamp>,
     rates: Rates,
     long: Option<LongContext>,
+    #[serde(default)]
+    peaks: Vec<Peak>,
+}
+
+/// A time of day that costs more.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Peak {
+    utc_minutes: (i64, i64),
+    rates: Rates,
 }
 
 /// For a prompt above this size, these rates apply to the whole request.
@@ -69,12 +91,28 @@ pub struct Rates {
 
 impl Table {
     fn read(generated: &str, added: &str) -> serde_json::Result<Self> {
-        let mut table: Table = serde_json::from_str(generated)?;
-        table.models = table.models.into_iter().map(|(id, model)| (model_name(&id), model)).collect();
+        let Generated { date, models, .. } = serde_json::from_str(generated)?;
+        let mut table = Table { date, ..Table::default() };
+        models.into_iter().for_each(|(id, model)| table.insert(&id, model));
         for (id, model) in serde_json::from_str::<BTreeMap<String, Model>>(added)? {
-            table.models.entry(model_name(&id)).or_default().amend(model);
+            match table.by_name.get(&model_name(&id)) {
+                Some(&at) => table.models[at].amend(model),
+                None => table.insert(&id, model),
+            }
         }
         Ok(table)
+    }
+
+    fn insert(&mut self, id: &str, model: Model) {
+        let at = self.models.len();
+        self.by_name.insert(dated_name(id), at);
+        self.by_name.entry(model_name(id)).or_insert(at);
+        self.by_name.extend(model.aliases.iter().map(|alias| (dated_name(alias), at)));
+        self.models.push(model);
+    }
+
+    pub fn model(&self, name: &str) -> Option<&Model> {
+        self.models.get(*self.by_name.get(name)?)
     }
 }
 
@@ -82,25 +120,26 @@ impl Model {
     /// Replaces only the fields that `added` has.
     fn amend(&mut self, added: Model) {
         self.window = added.window.or(self.window);
+        self.cloud_window = added.cloud_window.or(self.cloud_window);
         self.other_windows.extend(added.other_windows);
         self.searches_per_thousand = added.searches_per_thousand.or(self.searches_per_thousand);
-        self.fast = added.fast.or(self.fast);
+        self.fast_factor = added.fast_factor.or(self.fast_factor);
         if !added.periods.is_empty() {
             self.periods = added.periods;
         }
     }
 
+    /// The rates for the request's time and size. Without a time they are the latest, off-peak.
     pub fn rates(&self, request: &Request) -> Option<Rates> {
-        // A request without a time is priced as of today.
         let period = self.periods.iter().rfind(|it| request.timestamp.is_none() || it.from <= request.timestamp)?;
         let prompt_tokens = request.context_tokens.unwrap_or(request.usage.prompt_tokens());
-        let long = period.long.as_ref().filter(|long| prompt_tokens > long.above).map(|long| long.rates);
-        Some(self.fast.filter(|_| request.is_fast).or(long).unwrap_or(period.rates))
-    }
-
-    /// How many times the usual price fast mode costs.
-    pub fn fast_factor(&self) -> Option<f64> {
-        Some(self.fast?.input / self.periods.last()?.rates.input)
+        let long =
+            period.long.as_ref().filter(|long| prompt_tokens > long.above && !request.is_total).map(|long| long.rates);
+        let peak = request.timestamp.and_then(|time| {
+            let minute = time.millis() / 60_000 % (24 * 60);
+            period.peaks.iter().find(|peak| (peak.utc_minutes.0..peak.utc_minutes.1).contains(&minute))
+        });
+        Some(long.or(peak.map(|peak| peak.rates)).unwrap_or(period.rates))
     }
 }
 
@@ -120,6 +159,17 @@ mod tests {
             (r#""window""#, r#""windows""#),
         ] {
             assert!(read(&added.replacen(right, wrong, 1)).is_err(), "{right} as {wrong}");
+        }
+    }
+
+    #[test]
+    fn no_id_of_the_table_is_taken_for_another_model() {
+        let Generated { models, .. } = serde_json::from_str(include_str!("generated.json")).unwrap();
+        assert!(models.len() > 100);
+        for (at, (id, model)) in models.iter().enumerate() {
+            for name in model.aliases.iter().chain([id]) {
+                assert_eq!(TABLE.by_name[&dated_name(name)], at, "{name}");
+            }
         }
     }
 }
