@@ -16,6 +16,28 @@ export const programs: readonly Program[] = [
     "resumeCommand": "claude --resume {id}"
   },
   {
+    "id": "codex",
+    "name": "Codex CLI",
+    "folder": ".codex",
+    "logs": "sessions",
+    "home": {
+      "variable": "CODEX_HOME",
+      "isParent": false
+    },
+    "resumeCommand": "codex resume {id}"
+  },
+  {
+    "id": "gemini",
+    "name": "Gemini CLI",
+    "folder": ".gemini",
+    "logs": "tmp",
+    "home": {
+      "variable": "GEMINI_CLI_HOME",
+      "isParent": true
+    },
+    "resumeCommand": "gemini --resume {id}"
+  },
+  {
     "id": "massgen",
     "name": "MassGen",
     "folder": ".massgen",

@@ -5,6 +5,7 @@ mod commands;
 pub mod rows;
 pub mod skill_reads;
 mod store;
+pub mod values;
 
 pub use builder::{AgentBuilder, Call, CallResult, excerpt, skill_use};
 pub use commands::program_of;

@@ -1,6 +1,8 @@
 //! Skills that are loaded by reading their file, which looks the same in every agent program.
 
-use crate::format::without_suffix;
+use crate::format::{file_name, without_suffix};
+
+const PRINTERS: [&str; 10] = ["cat", "head", "tail", "sed", "nl", "less", "more", "bat", "type", "Get-Content"];
 
 /// The skill whose `SKILL.md` this is.
 pub fn skill_of_path(path: &str) -> Option<&str> {
@@ -20,7 +22,10 @@ pub fn skills_of_command(command: &str) -> Vec<&str> {
             ["openskills", "read", names @ ..] => {
                 skills.extend(names.iter().flat_map(|names| names.split(',')).filter(|name| is_name(name)));
             }
-            ["cat" | "head" | "less" | "bat", paths @ ..] | ["sed", "-n", paths @ ..] => {
+            ["sed", options @ ..] if options.iter().any(|it| it.starts_with("-i") || it.starts_with("--in-place")) => {}
+            [program, paths @ ..]
+                if PRINTERS.iter().any(|printer| printer.eq_ignore_ascii_case(file_name(program))) =>
+            {
                 skills.extend(paths.iter().filter_map(|path| skill_of_path(path)));
             }
             _ => {}
@@ -44,6 +49,9 @@ mod tests {
             ("openskills read pdf", &["pdf"][..]),
             ("cd /w && npx openskills read pdf,xlsx 2>&1 | head", &["pdf", "xlsx"]),
             ("cat '.agent/skills/table-maker/SKILL.md'", &["table-maker"]),
+            ("sed '1,200p' skills/pdf/SKILL.md; nl -ba skills/xlsx/SKILL.md", &["pdf", "xlsx"]),
+            (r"Get-Content -Raw C:\skills\pdf\SKILL.md", &["pdf"]),
+            ("sed -i s/a/b/ skills/pdf/SKILL.md", &[]),
             ("cat > skills/new/SKILL.md <<EOF", &[]),
             ("cat skills/*/SKILL.md", &[]),
             ("git add skills/pdf/SKILL.md", &[]),

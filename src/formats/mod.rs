@@ -1,6 +1,8 @@
 //! The list of formats, and which of them gets each entry of a folder.
 
 pub mod claude;
+mod codex;
+mod gemini;
 mod massgen;
 mod saved;
 #[cfg(all(test, not(target_arch = "wasm32")))]
@@ -12,7 +14,7 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// An entry is opened for the first one that wants it. Of two that have a session, the later one's is shown.
-pub static FORMATS: &[&dyn Format] = &[&saved::Saved, &massgen::Massgen, &claude::Claude];
+pub static FORMATS: &[&dyn Format] = &[&saved::Saved, &massgen::Massgen, &gemini::Gemini, &codex::Codex, &claude::Claude];
 
 /// The programs whose logs can be read, the most used first.
 pub fn programs() -> impl Iterator<Item = &'static Program> {

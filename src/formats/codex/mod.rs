@@ -1,0 +1,125 @@
+//! Codex CLI: one rollout file for each thread, subagents included. See docs/codex.md.
+
+mod agent;
+mod calls;
+mod digest;
+mod facts;
+mod history;
+mod injected;
+mod record;
+mod requests;
+mod rows;
+mod session;
+mod threads;
+mod tools;
+
+use crate::assemble::FileStore;
+use crate::assemble::values::is_uuid;
+use crate::format::rows::{Emit, RowMaker};
+use crate::format::{
+    Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, Store, Want, file_name, without_suffix,
+};
+use crate::scan::Node;
+
+pub struct Codex;
+
+static PROGRAM: Program = Program {
+    id: "codex",
+    name: "Codex CLI",
+    folder: ".codex",
+    logs: "sessions",
+    home: Some(Home { variable: "CODEX_HOME", is_parent: false }),
+    resume_command: Some("codex resume {id}"),
+};
+
+/// Holds the titles of threads.
+const INDEX: &str = "session_index.jsonl";
+
+const LOG_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
+
+/// Beside a folder of logs, any of these marks Codex's home, whatever it has been renamed to.
+const HOME_MARKS: [&str; 3] = ["auth.json", INDEX, "shell_snapshots"];
+
+/// What else is in the home, which holds keys, typed prompts and the environment.
+const PRIVATE_FOLDERS: [&str; 6] = ["shell_snapshots", "log", "memories", "plugins", "skills", "worktrees"];
+
+impl Format for Codex {
+    fn id(&self) -> &'static str {
+        PROGRAM.id
+    }
+
+    fn program(&self) -> Option<&'static Program> {
+        Some(&PROGRAM)
+    }
+
+    fn remedies(&self) -> Remedies {
+        let (instruction_file, command_output_setting) = (Some("AGENTS.md"), Some("tool_output_token_limit"));
+        Remedies { instruction_file, command_output_setting, ..Remedies::default() }
+    }
+
+    fn is_generated_id(&self, id: &str) -> bool {
+        let is_random = |rest: &str| rest.len() == 24 && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        is_uuid(id) || id.strip_prefix("call_").is_some_and(is_random)
+    }
+
+    /// The top of a drop may also hold another program's folder.
+    fn owns(&self, folder: &Folder) -> bool {
+        is_home(folder) && !folder.is_top()
+    }
+
+    fn wants(&self, folder: &Folder, is_owner: bool) -> Vec<Want> {
+        let is_home = is_home(folder);
+        let want = |Entry { name, is_folder }: &Entry| match name.to_ascii_lowercase().as_str() {
+            name if *is_folder && is_home && LOG_FOLDERS.contains(&name) => Want::Yes,
+            name if *is_folder && is_home && PRIVATE_FOLDERS.contains(&name) => Want::Never,
+            _ if *is_folder && is_owner && !is_home => Want::Yes,
+            _ if *is_folder => Want::No,
+            INDEX => Want::Yes,
+            name if is_rollout(name) => Want::InGroup(name.to_owned()),
+            "auth.json" => Want::Never,
+            name if is_home && !name.ends_with(".jsonl") => Want::Never,
+            _ => Want::No,
+        };
+        folder.entries.iter().map(want).collect()
+    }
+
+    fn recognises(&self, path: &str, start: &str) -> Recognition {
+        let is_record = |first: Node| record::is_known(first.text("type").as_bytes()) && first.get("payload").is_some();
+        let name = file_name(path).to_ascii_lowercase();
+        if start.contains("\"payload\"") && Node::from_cut_json(start).is_some_and(is_record) {
+            Recognition::ByContent
+        } else if name == INDEX || is_rollout(&name) {
+            Recognition::ByPath
+        } else {
+            Recognition::No
+        }
+    }
+
+    fn digester_of(&self, _path: &str, _start: &str) -> Digester {
+        Digester::Lines(Box::<digest::FactWriter>::default())
+    }
+
+    fn store(&self) -> Box<dyn Store> {
+        Box::<FileStore<threads::Threads>>::default()
+    }
+
+    fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {
+        RowMaker::Lines(Box::new(rows::RowWriter::new(selectors, emit)))
+    }
+}
+
+fn is_home(folder: &Folder) -> bool {
+    let has_any = |names: &[&str]| names.iter().any(|name| folder.has(name));
+    folder.name().eq_ignore_ascii_case(PROGRAM.folder) || has_any(&LOG_FOLDERS) && has_any(&HOME_MARKS)
+}
+
+fn is_rollout(lower_case_name: &str) -> bool {
+    lower_case_name.starts_with("rollout-") && lower_case_name.ends_with(".jsonl")
+}
+
+/// The thread of `rollout-<time>-<thread>[_<rollout>].jsonl`, for a file that has lost its first line.
+fn thread_of_path(path: &str) -> &str {
+    let name = file_name(path);
+    let id = name.get("rollout-2026-01-01T00-00-00-".len()..).and_then(|rest| rest.get(..36));
+    id.filter(|id| is_uuid(id)).or(without_suffix(name, ".jsonl")).unwrap_or(name)
+}

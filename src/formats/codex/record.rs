@@ -1,0 +1,276 @@
+//! The wanted fields of a line. Keys come in any order, so one shape serves every type of record.
+
+use crate::format::draft::{RowKey, Size};
+use crate::model::{Timestamp, Usage};
+use crate::scan::{Json, Likeness, Node, Shape, Text, hash};
+use smallvec::SmallVec;
+
+#[derive(Default)]
+pub struct Record<'a> {
+    pub raw: &'a [u8],
+    time: Text<'a>,
+    pub ordinal: Option<u64>,
+    /// The line's own `type`.
+    pub outer: Text<'a>,
+    /// Until September 2025 items stood bare, and their fields are read as if they were the payload.
+    pub has_payload: bool,
+    pub body: Body<'a>,
+    /// Of `item_completed`.
+    pub item: Option<Box<Body<'a>>>,
+}
+
+#[derive(Default)]
+pub struct Body<'a> {
+    kind: Text<'a>,
+    pub id: Text<'a>,
+    pub call_id: Text<'a>,
+    pub turn_id: Text<'a>,
+    pub thread_id: Text<'a>,
+    pub response_id: Text<'a>,
+    pub name: Text<'a>,
+    pub namespace: Text<'a>,
+    pub role: Text<'a>,
+    pub author: Text<'a>,
+    pub status: Text<'a>,
+    pub model: Text<'a>,
+    pub service_tier: Text<'a>,
+    /// The one text of an event.
+    pub message: Text<'a>,
+    /// A call's arguments: the source of a string or of an object.
+    pub input: &'a [u8],
+    /// The content of a message, a result or a thought.
+    pub pieces: SmallVec<[Piece<'a>; 2]>,
+    /// The length of tool definitions, or of the base instructions.
+    pub definition_chars: u64,
+    pub usage: Option<Tokens>,
+    pub running_total: Option<Tokens>,
+    pub window: Option<u64>,
+    /// The sources of members that few records have, for [`Body::rare`].
+    rare: SmallVec<[(&'static str, &'a [u8]); 4]>,
+}
+
+const RARE: [&str; 20] = [
+    "agent_path",
+    "agent_thread_id",
+    "cli_version",
+    "command",
+    "cwd",
+    "error",
+    "exit_code",
+    "forked_from_id",
+    "git",
+    "history_base",
+    "kind",
+    "parent_thread_id",
+    "result",
+    "session_id",
+    "source",
+    "stderr",
+    "subagent_history_start_ordinal",
+    "success",
+    "timestamp",
+    "trigger_turn",
+];
+
+#[derive(Clone, Copy, Default)]
+pub struct Piece<'a> {
+    pub text: Text<'a>,
+    /// A `data:` URL.
+    pub image: Text<'a>,
+    pub is_encrypted: bool,
+}
+
+/// As logged: `input` includes both kinds of cached tokens, and `output` includes reasoning.
+#[derive(Clone, Copy, Default)]
+pub struct Tokens {
+    pub input: u64,
+    cached: u64,
+    cache_write: u64,
+    output: u64,
+    pub total: u64,
+    pub has_bad_number: bool,
+}
+
+pub fn is_known(outer: &[u8]) -> bool {
+    matches!(
+        outer,
+        b"session_meta"
+            | b"turn_context"
+            | b"response_item"
+            | b"event_msg"
+            | b"token_usage_record"
+            | b"compacted"
+            | b"world_state"
+            | b"inter_agent_communication"
+            | b"inter_agent_communication_metadata"
+    )
+}
+
+impl<'a> Record<'a> {
+    pub fn decode(json: &mut impl Json<'a>) -> Self {
+        let mut record = Record::default();
+        record.raw = json.object(|json, key| match key {
+            b"type" => record.outer = json.text(),
+            b"timestamp" => record.time = json.text(),
+            b"ordinal" => record.ordinal = json.count(),
+            b"payload" => {
+                record.has_payload = true;
+                json.object(|json, key| match key {
+                    b"item" => {
+                        let item = record.item.insert(Box::default());
+                        json.object(|json, key| item.read(json, key));
+                    }
+                    _ => record.body.read(json, key),
+                });
+            }
+            _ => record.body.read(json, key),
+        });
+        record
+    }
+
+    pub fn likeness(&self) -> Likeness {
+        let is_title = !self.body.id.is_empty() && self.kinds() == (b"index", b"");
+        if self.has_payload && is_known(self.outer.raw()) || is_title { Likeness::Certain } else { Likeness::No }
+    }
+
+    /// The line's type and its payload's, or the names that a bare line would have today.
+    pub fn kinds(&self) -> (&'a [u8], &'a [u8]) {
+        match self.outer.raw() {
+            outer if self.has_payload => (outer, self.body.kind()),
+            b"" if !self.body.message.is_empty() => (b"index", b""),
+            b"" if !self.body.id.is_empty() && !self.time.is_empty() => (b"session_meta", b""),
+            b"" => (b"world_state", b""),
+            kind @ (b"message" | b"reasoning" | b"function_call" | b"function_call_output" | b"local_shell_call") => {
+                (b"response_item", kind)
+            }
+            other => (other, b""),
+        }
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        Timestamp::parse(self.time.raw())
+    }
+
+    /// Names the row of one piece of the record.
+    pub fn key(&self, piece: usize, line: u64) -> RowKey {
+        let body = self.item.as_deref().unwrap_or(&self.body);
+        let text = body.pieces.get(piece).map_or(body.message, |piece| piece.text).decode_start(64).0;
+        let start = &text.as_bytes()[..text.len().min(64)];
+        let seed = piece as u64 + if self.time.is_empty() { line << 16 } else { 0 };
+        let parts = [self.time.raw(), self.outer.raw(), body.kind(), body.id.raw(), body.call_id.raw(), start];
+        RowKey(parts.iter().fold(seed, |seed, part| hash(part, seed)))
+    }
+}
+
+impl<'a> Body<'a> {
+    fn read(&mut self, json: &mut impl Json<'a>, key: &[u8]) {
+        match key {
+            b"type" => self.kind = json.text(),
+            b"id" | b"event_id" => self.id = json.word(),
+            b"call_id" => self.call_id = json.word(),
+            b"turn_id" => self.turn_id = json.word(),
+            b"thread_id" => self.thread_id = json.text(),
+            b"response_id" | b"compaction_response_id" => self.response_id = json.text(),
+            b"name" => self.name = json.text(),
+            b"namespace" => self.namespace = json.text(),
+            b"role" => self.role = json.text(),
+            b"author" => self.author = json.text(),
+            b"status" => self.status = json.text(),
+            b"model" => self.model = json.text(),
+            b"service_tier" => self.service_tier = json.text(),
+            b"thread_settings" => [self.model, self.service_tier] = json.words(["model", "service_tier"]),
+            b"message" | b"last_agent_message" | b"thread_name" | b"user_facing_hint" | b"aggregated_output" => {
+                self.message = json.text();
+            }
+            b"arguments" | b"input" | b"action" => self.input = json.raw(),
+            b"content" | b"output" | b"summary" => self.read_pieces(json),
+            b"images" => json.array(|json| self.pieces.push(Piece { image: json.text(), ..Piece::default() })),
+            b"tools" => self.definition_chars = json.raw().len() as u64,
+            b"base_instructions" => self.definition_chars = json.member(b"text", Json::text).raw().len() as u64,
+            b"usage" | b"last_token_usage" => self.usage = Tokens::read(json),
+            b"total_token_usage" => self.running_total = Tokens::read(json),
+            b"model_context_window" => self.window = json.count(),
+            b"info" => {
+                json.object(|json, key| match key {
+                    b"last_token_usage" => self.usage = Tokens::read(json),
+                    b"total_token_usage" => self.running_total = Tokens::read(json),
+                    b"model_context_window" => self.window = json.count(),
+                    _ => json.skip(),
+                });
+            }
+            _ => match RARE.iter().find(|name| name.as_bytes() == key) {
+                Some(name) => self.rare.push((name, json.raw())),
+                None => json.skip(),
+            },
+        }
+    }
+
+    fn read_pieces(&mut self, json: &mut impl Json<'a>) {
+        match json.shape() {
+            Shape::String => self.pieces.push(Piece { text: json.text(), ..Piece::default() }),
+            Shape::Object => self.pieces.push(Piece { text: json.member(b"content", Json::text), ..Piece::default() }),
+            _ => json.array(|json| {
+                let [text, image, encrypted] = json.words(["text", "image_url", "encrypted_content"]);
+                self.pieces.push(Piece { text, image, is_encrypted: !encrypted.is_empty() });
+            }),
+        }
+    }
+
+    pub fn kind(&self) -> &'a [u8] {
+        self.kind.raw()
+    }
+
+    /// One of the [`RARE`] members. Empty if the record lacks it.
+    pub fn rare(&self, name: &str) -> Node {
+        let source = self.rare.iter().find(|(key, _)| *key == name).map(|(_, source)| source);
+        source.and_then(|source| Node::from_json(&String::from_utf8_lossy(source))).unwrap_or_default()
+    }
+
+    pub fn first_text(&self) -> Text<'a> {
+        self.pieces.iter().fold(self.message, |first, piece| first.or(piece.text))
+    }
+
+    pub fn size(&self) -> Size {
+        let chars = self.pieces.iter().map(|piece| piece.size().chars).sum::<u64>() + self.definition_chars;
+        Size { chars, images: self.pieces.iter().map(|piece| piece.size().images).sum() }
+    }
+}
+
+impl Piece<'_> {
+    pub fn size(&self) -> Size {
+        Size { chars: self.text.raw().len() as u64, images: (self.is_encrypted || !self.image.is_empty()).into() }
+    }
+}
+
+impl Tokens {
+    fn read<'a>(json: &mut impl Json<'a>) -> Option<Self> {
+        let words = json.words([
+            "input_tokens",
+            "cached_input_tokens",
+            "cache_write_input_tokens",
+            "output_tokens",
+            "total_tokens",
+        ]);
+        let [input, cached, cache_write, output, total] = words.map(|word| word.count().unwrap_or(0));
+        let has_bad_number = words.iter().any(|word| !word.is_empty() && word.count().is_none());
+        let tokens = Tokens { input, cached, cache_write, output, total, has_bad_number };
+        words.iter().any(|word| !word.is_empty()).then_some(tokens)
+    }
+
+    pub fn usage(self) -> Usage {
+        Usage {
+            requests: 1,
+            input_tokens: self.input.saturating_sub(self.cached + self.cache_write),
+            output_tokens: self.output,
+            cache_read_input_tokens: self.cached,
+            cache_creation_input_tokens: self.cache_write,
+        }
+    }
+
+    /// Equal for equal counts.
+    pub fn fingerprint(self) -> u64 {
+        [self.input, self.cached, self.output, self.total]
+            .iter()
+            .fold(0, |seed, count| hash(&count.to_le_bytes(), seed))
+    }
+}

@@ -1,0 +1,168 @@
+//! Transcript rows. A selector is the first line of a thread's own work.
+
+use super::facts::Injected;
+use super::injected;
+use super::record::{Body, Piece, Record};
+use super::tools::{self, Invocation};
+use crate::assemble::rows::{call_row, field, image, markdown, plain, result_row, row};
+use crate::assemble::values::{argument_parts, error_message};
+use crate::format::draft::Outcome;
+use crate::format::rows::{Emit, RowDraft};
+use crate::model::{Part, RowKind};
+use crate::scan::{Json, Likeness, Node, Place, Sink, Tally};
+
+pub struct RowWriter {
+    first_lines: Vec<u64>,
+    emit: Emit,
+    /// A review's prompt is mirrored in the thread that asked for it.
+    is_in_review: bool,
+    /// A command failed since the last result. A script that ran it still says that it completed.
+    has_failed_step: bool,
+}
+
+impl RowWriter {
+    pub fn new(selectors: &[String], emit: Emit) -> Self {
+        let mut first_lines: Vec<_> = selectors.iter().map(|line| line.parse().unwrap_or(0)).collect();
+        first_lines.resize(first_lines.len().max(1), 0);
+        RowWriter { first_lines, emit, is_in_review: false, has_failed_step: false }
+    }
+
+    /// Each with the piece of the record that names it.
+    fn rows(&mut self, record: &Record, line: u64) -> Vec<(usize, RowDraft<'static>)> {
+        let body = &record.body;
+        let only = match record.kinds() {
+            (b"response_item", b"message") if body.role.raw() != b"assistant" => return injected_rows(record),
+            (b"response_item", b"message") => with_parts(RowKind::Text, prose(body)),
+            (b"response_item", b"reasoning") => with_parts(RowKind::Thinking, prose(body)),
+            (b"response_item", b"agent_message") | (b"inter_agent_communication", _) => Some(mail(body)),
+            (b"response_item", kind) if kind.ends_with(b"_call") => {
+                let (id, call) = (tools::call_id(record, line), Invocation::of(kind, body));
+                let result = tools::is_hosted(kind).then(|| (1, result_row(&id, "", false, Vec::new())));
+                let parts = Some(argument_parts(&call.arguments)).filter(|parts| !parts.is_empty());
+                let parts = parts.unwrap_or_else(|| vec![plain(&call.source)]);
+                let call = call_row(&id, &call.name, &call.target(), parts);
+                return [(0, call)].into_iter().chain(result).collect();
+            }
+            (b"response_item", kind) if kind.ends_with(b"_output") => {
+                let is_error =
+                    std::mem::take(&mut self.has_failed_step) || tools::verdict(body).outcome != Outcome::Done;
+                let parts = body.pieces.iter().filter_map(|piece| part(piece, printed)).collect();
+                Some(result_row(&body.call_id.decode(), "", is_error, parts))
+            }
+            (b"compacted", _) if body.message.is_empty() => {
+                Some(row(RowKind::Compaction, "", plain("The summary is encrypted.")))
+            }
+            (b"compacted", _) => Some(row(RowKind::Compaction, "", markdown(body.message.decode()))),
+            (b"event_msg", _) => self.event(record.item.as_deref().unwrap_or(body)),
+            _ => None,
+        };
+        only.into_iter().map(|row| (0, row)).collect()
+    }
+
+    fn event(&mut self, body: &Body) -> Option<RowDraft<'static>> {
+        match body.kind() {
+            b"user_message" | b"UserMessage" if !self.is_in_review => with_parts(RowKind::Prompt, prose(body)),
+            b"entered_review_mode" | b"EnteredReviewMode" => {
+                self.is_in_review = true;
+                Some(row(RowKind::Prompt, "review", markdown(body.message.decode())))
+            }
+            b"task_complete" | b"turn_complete" => {
+                self.is_in_review = false;
+                match error_message(body.rare("error").first_text(&["message", "", "codex_error_info"])) {
+                    error if !error.is_empty() => Some(row(RowKind::Error, "", plain(error))),
+                    _ => body
+                        .message
+                        .is_empty()
+                        .then(|| row(RowKind::Event, "", plain("The turn ended without a message."))),
+                }
+            }
+            b"turn_aborted" => {
+                self.is_in_review = false;
+                Some(row(RowKind::Event, "interrupted", plain("The turn was interrupted.")))
+            }
+            b"error" => Some(row(RowKind::Error, "", plain(error_message(&body.message.decode())))),
+            b"thread_rolled_back" => Some(row(RowKind::Event, "undo", plain("The latest turns were undone."))),
+            kind => {
+                let is_own_step = tools::is_step(kind) && !self.is_in_review;
+                self.has_failed_step |= is_own_step && tools::step_verdict(body).outcome != Outcome::Done;
+                None
+            }
+        }
+    }
+}
+
+impl Sink for RowWriter {
+    type Record<'a> = Record<'a>;
+
+    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
+        Record::decode(json)
+    }
+
+    fn likeness(record: &Record) -> Likeness {
+        record.likeness()
+    }
+
+    fn accept(&mut self, record: &Record, place: Place, _tally: &mut Tally) {
+        if self.first_lines.iter().all(|&first| place.line < first) {
+            return;
+        }
+        for (piece, row) in self.rows(record, place.line) {
+            let (key, timestamp) = (record.key(piece, place.line), record.time());
+            for (selector, _) in self.first_lines.iter().enumerate().filter(|(_, first)| place.line >= **first) {
+                (self.emit)(RowDraft { selector, key, place, raw: record.raw, timestamp, ..row.clone() });
+            }
+        }
+    }
+}
+
+fn injected_rows(record: &Record) -> Vec<(usize, RowDraft<'static>)> {
+    let row_of = |piece: &Piece| {
+        let text = piece.text.decode();
+        let (kind, label) = match injected::classify(&text, piece.text, record.body.role.raw() == b"user") {
+            // An event repeats it if it is a prompt.
+            Injected::Unknown if record.has_payload => return None,
+            Injected::Unknown => (RowKind::Prompt, ""),
+            Injected::Skill { name, .. } => (RowKind::Skill, name),
+            Injected::Instructions(_) => (RowKind::Event, "AGENTS.md"),
+            Injected::Report(_) => (RowKind::Event, "agent"),
+            Injected::Hook => (RowKind::Event, "hook"),
+            Injected::Reminder(tag) => (RowKind::Event, tag),
+        };
+        Some(row(kind, label, plain(&*text)))
+    };
+    record.body.pieces.iter().enumerate().filter_map(|(at, piece)| Some((at, row_of(piece)?))).collect()
+}
+
+fn mail(body: &Body) -> RowDraft<'static> {
+    let text = body.first_text().decode();
+    let (kind, text) = injected::mail(body, &text);
+    let text = if text.is_empty() { plain("The message is encrypted.") } else { markdown(text) };
+    row(if kind == "NEW_TASK" { RowKind::Prompt } else { RowKind::Event }, &body.author.decode(), text)
+}
+
+fn with_parts(kind: RowKind, parts: Vec<Part>) -> Option<RowDraft<'static>> {
+    (!parts.is_empty()).then(|| RowDraft { kind, parts, ..RowDraft::default() })
+}
+
+fn prose(body: &Body) -> Vec<Part> {
+    let message = Piece { text: body.message, ..Piece::default() };
+    [&message].into_iter().chain(&body.pieces).filter_map(|piece| part(piece, |text| markdown(text))).collect()
+}
+
+fn part(piece: &Piece, of_text: fn(&str) -> Part) -> Option<Part> {
+    if !piece.text.is_empty() {
+        return Some(of_text(&piece.text.decode()));
+    }
+    let url = piece.image.decode();
+    let (media_type, base64) = url.strip_prefix("data:")?.split_once(";base64,")?;
+    image(media_type, base64)
+}
+
+/// A command's output is often wrapped in JSON, where its lines cannot be read.
+fn printed(text: &str) -> Part {
+    let json = text.starts_with('{').then(|| Node::from_json(text)).flatten().unwrap_or_default();
+    match (json.get("output"), json.first_text(&["exit_code", "metadata.exit_code"])) {
+        (Some(output), code) if !code.is_empty() => field(format!("exit code {code}"), output.text("")),
+        _ => plain(text),
+    }
+}

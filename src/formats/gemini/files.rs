@@ -1,0 +1,120 @@
+//! Sorts chat files into sessions.
+
+use super::facts::Fact;
+use super::{PROJECT_ROOT, session, stem};
+use crate::assemble::values::is_uuid;
+use crate::assemble::{Linker, Plan, StoredFile};
+use crate::format::draft::SessionDraft;
+use crate::format::{file_name, read_facts, without_suffix};
+use crate::model::{Diagnostic, Timestamp};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub struct Chats;
+
+pub type File = Rc<StoredFile<Header>>;
+
+#[derive(Default)]
+pub struct Header {
+    session: String,
+    pub started_at: Option<Timestamp>,
+    is_subagent: bool,
+    has_messages: bool,
+    /// The agents that its own calls started.
+    agents: Vec<String>,
+    pub project: String,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    pub project_root: Option<File>,
+    /// A resume can leave several.
+    pub mains: Vec<File>,
+    /// By the agent's id.
+    pub subagents: BTreeMap<String, Vec<File>>,
+}
+
+impl Linker for Chats {
+    type Header = Header;
+    type Layout = Layout;
+
+    fn header(path: &str, facts: &[u8]) -> Header {
+        let (mut header, mut stated_kind, mut completes_task) = (Header::default(), None, false);
+        for fact in read_facts(facts) {
+            match fact {
+                Fact::Header { session, started_at, is_subagent } if header.session.is_empty() => {
+                    (header.session, header.started_at, stated_kind) = (session.to_owned(), started_at, is_subagent);
+                }
+                Fact::Project(project) if header.project.is_empty() => header.project = project.to_owned(),
+                Fact::Message(message) => {
+                    header.has_messages = true;
+                    completes_task |= message.calls.iter().any(|call| call.name == "complete_task");
+                    let own_calls = message.calls.iter().filter(|_| message.time >= header.started_at);
+                    header
+                        .agents
+                        .extend(own_calls.filter(|it| !it.agent_id.is_empty()).map(|it| it.agent_id.to_owned()));
+                }
+                _ => {}
+            }
+        }
+        header.is_subagent = stated_kind.unwrap_or(completes_task || session_folder(path).is_some());
+        if header.session.is_empty() && header.has_messages {
+            header.session = stem(path).unwrap_or(file_name(path)).to_owned();
+        }
+        header
+    }
+
+    fn plan(files: &[&File]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {
+        let roots: FxHashMap<_, _> =
+            files.iter().filter_map(|&file| Some((without_suffix(&file.path, PROJECT_ROOT)?, file))).collect();
+        let mut chats: Vec<_> = files.iter().copied().filter(|file| !file.header.session.is_empty()).collect();
+        // Resuming a `.json` leaves a `.jsonl` that holds all of it and more.
+        chats.sort_by_key(|file| (file.header.started_at, without_suffix(&file.path, ".json").is_some()));
+        let mains = || chats.iter().map(|file| &file.header).filter(|header| !header.is_subagent);
+        let sessions: FxHashSet<_> = mains().map(|main| main.session.as_str()).collect();
+        let parents: FxHashMap<_, _> = mains()
+            .rev()
+            .flat_map(|main| main.agents.iter().map(|agent| (agent.as_str(), main.session.as_str())))
+            .collect();
+
+        let mut layouts = BTreeMap::<&str, Layout>::new();
+        for &file in &chats {
+            let (own, name) = (file.header.session.as_str(), stem(&file.path).unwrap_or(&file.path));
+            let (session, agent) = match session_folder(&file.path) {
+                _ if !file.header.is_subagent => (own, None),
+                // Before 0.37 it has its main's id, and lies among the mains.
+                _ if sessions.contains(own) || name.starts_with("session-") => (own, Some(name)),
+                Some(folder) => (folder, Some(own)),
+                None => (parents.get(own).copied().unwrap_or(own), Some(own)),
+            };
+            let layout = layouts.entry(session).or_default();
+            let root = file.path.rfind("chats/").and_then(|at| roots.get(&file.path[..at]));
+            layout.project_root = layout.project_root.take().or(root.copied().cloned());
+            agent
+                .map_or(&mut layout.mains, |id| layout.subagents.entry(id.to_owned()).or_default())
+                .push(Rc::clone(file));
+        }
+        let plan = |(id, layout): (&str, Layout)| {
+            let files = layout.chats().chain(&layout.project_root).cloned().collect();
+            Plan { session_id: id.to_owned(), files, layout }
+        };
+        (layouts.into_iter().map(plan).collect(), Vec::new())
+    }
+
+    fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
+        session::link(&plan.session_id, &plan.layout)
+    }
+}
+
+impl Layout {
+    pub fn chats(&self) -> impl Iterator<Item = &File> {
+        self.mains.iter().chain(self.subagents.values().flatten())
+    }
+}
+
+/// The session whose folder of subagents holds this file.
+fn session_folder(path: &str) -> Option<&str> {
+    let mut folders = path.rsplit('/').skip(1);
+    folders.next().filter(|&folder| folder != "chats" && (is_uuid(folder) || folders.next() == Some("chats")))
+}
