@@ -60,3 +60,20 @@ test('a transcript of 100,000 rows', async ({ page, viewer }) => {
   await expect(viewer.transcript.locator('.markdown').getByText('Message 100000')).toBeInViewport()
   await expectSmallPage(page)
 })
+
+test('an agent with 40,000 compactions and skill uses', async ({ page, viewer }) => {
+  const main = session().prompt('Go')
+  for (let index = 0; index < 40_000; index++) main.preload(`skill-${index}`).say('On.').compact()
+  await viewer.open(main)
+  await viewer.select('main')
+  await expect(viewer.section('Skills')).toContainText('39,992 more')
+  await expectSmallPage(page)
+  // One marker for each pixel at most, however many fall on it.
+  for (const kind of ['compaction', 'skill']) {
+    const shapes = (await viewer.section('Context').getByRole('img').locator(`.mark-${kind}`).getAttribute('d')).split(
+      'M',
+    )
+    expect(shapes.length).toBeGreaterThan(100)
+    expect(shapes.length).toBeLessThan(page.viewportSize().width)
+  }
+})

@@ -1,14 +1,17 @@
+import { useRef } from 'preact/hooks'
 import type { Agent, Excerpt, Session, Transcript } from 'sidetrace'
 import { familyOf } from '../lib/family.js'
 import { count, dateAndClock, duration, plural, shortModel } from '../lib/format.js'
 import { LINKS } from '../lib/labels.js'
-import { FindingLink } from '../session/summary.js'
 import { toSession } from '../state/route.js'
-import { Callout, Scrollable, Section, Stat } from '../ui/blocks.js'
+import { useKeptScroll } from '../state/view.js'
+import { Callout, Scrollable, Section, Stat, useFirst } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Money, statusOf } from '../ui/figures.js'
+import { LargestSources, TimeSplit } from './agent-profile.js'
 import { Children, Runs, Skills, Tokens, Tools, Votes } from './agent-tables.js'
 import { ContextChart } from './context-chart.js'
+import { FindingLink } from './finding-link.js'
 import { Message } from './message.js'
 
 interface Props {
@@ -22,13 +25,16 @@ export function AgentOverview({ session, agent, transcript }: Props) {
   const children = family.childrenOf(agent.id)
   const findings = session.findings.filter(({ agentId }) => agentId === agent.id)
   const isErrorShown = findings.some(({ kind }) => kind === 'failed' || kind === 'interrupted')
+  const [firstFindings, moreFindings] = useFirst(findings, 8)
+  const area = useRef<HTMLElement>(null)
+  useKeptScroll(area, `overview of ${agent.id}`)
   const status = statusOf(agent)
 
   const message = (title: string, excerpt: Excerpt | null) =>
     excerpt && <Message title={title} agentId={agent.id} excerpt={excerpt} transcript={transcript} />
 
   return (
-    <Scrollable class="scroller overview" label="Overview">
+    <Scrollable class="scroller overview" label="Overview" areaRef={area}>
       <dl class="stats small">
         <Stat label="Status">
           <span class={status}>{family.isWinner(agent) ? `${status}, won` : status}</span>
@@ -37,7 +43,9 @@ export function AgentOverview({ session, agent, transcript }: Props) {
           {shortModel(agent.model)}
         </Stat>
         <Stat label="Started">{dateAndClock(agent.startedAt)}</Stat>
-        <Stat label="Time">{duration(agent.durationMs)}</Stat>
+        <Stat label="Working time" hint="Without the waits for a prompt">
+          {duration(agent.workingMs)}
+        </Stat>
         <Stat label="Cost">
           <Money cost={agent.cost} inWords />
         </Stat>
@@ -59,11 +67,18 @@ export function AgentOverview({ session, agent, transcript }: Props) {
           It ran as <Go to={toSession(agent.ownSessionId)}>a session of its own</Go>, which holds its tokens and cost.
         </Callout>
       )}
+      <div class="overview-profile">
+        {agent.context && <ContextChart agent={agent} context={agent.context} />}
+        <div>
+          <LargestSources session={session} agent={agent} />
+          <TimeSplit agent={agent} />
+        </div>
+      </div>
       <div class="overview-columns">
         <div>
           {findings.length > Number(isErrorShown) && (
-            <Section title="Its findings">
-              {findings.map((finding, index) => (
+            <Section title="Its findings" aside={moreFindings}>
+              {firstFindings.map((finding, index) => (
                 <FindingLink key={index} session={session} finding={finding} />
               ))}
             </Section>
@@ -72,15 +87,14 @@ export function AgentOverview({ session, agent, transcript }: Props) {
           {message('Result', agent.result)}
         </div>
         <div>
-          {agent.context && <ContextChart agent={agent} context={agent.context} />}
+          <Skills agent={agent} />
           <Tokens agent={agent} />
           <Votes session={session} agent={agent} />
           <Children family={family} agents={children} />
         </div>
         <div>
-          <Skills agent={agent} />
           <Tools tools={agent.tools} />
-          <Runs agent={agent} />
+          <Runs family={family} agent={agent} />
           <Origin agent={agent} />
         </div>
       </div>
@@ -93,7 +107,7 @@ function Origin({ agent }: { agent: Agent }) {
   const unlinked = kind === 'helper' ? 'The program started it' : 'The call that started it was not found'
   const pairs = [
     ['Kind', kind],
-    ['Linked by', parentId && (linkedBy ? LINKS[linkedBy] : unlinked)],
+    ['Linked by', parentId && (linkedBy ? (LINKS[linkedBy] ?? linkedBy) : unlinked)],
     ['Workflow', workflow && [workflow.name ?? workflow.runId, workflow.phase].filter(Boolean).join(', ')],
     ['File', files.length > 1 ? `${files[0]} and ${plural(files.length - 1, 'other')}` : files[0]],
   ]

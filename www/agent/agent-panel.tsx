@@ -1,13 +1,15 @@
 /** The selected agent. It is the same view for main and for an agent at any depth. */
 
-import type { TargetedKeyboardEvent, TargetedPointerEvent } from 'preact'
-import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import type { ComponentChildren, TargetedKeyboardEvent, TargetedPointerEvent } from 'preact'
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import type { Agent, Library, Session } from 'sidetrace'
 import { clamp } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
 import { classes, count } from '../lib/format.js'
-import { here, navigate, route, toAgent, toRow } from '../state/route.js'
+import { here, navigate, route, toAgent, visit } from '../state/route.js'
 import { Store, useStore } from '../state/store.js'
+import { useViewState } from '../state/view.js'
+import { runStarts, toDispatch } from '../transcript/places.js'
 import { TranscriptView } from '../transcript/transcript-view.js'
 import { useTranscript } from '../transcript/use-transcript.js'
 import { Go, IconButton, Tabs } from '../ui/controls.js'
@@ -28,33 +30,14 @@ interface Props {
 }
 
 export function AgentPanel(props: Props) {
-  const { session, agent, hasTranscripts } = props
-  const place = useStore(route)
   const percent = useStore(height)
-  const [isFull, setFull] = useState(false)
-  const panel = useRef<HTMLElement>(null)
-  const family = familyOf(session)
-  const label = family.labelOf(agent.id)
-  const ancestors = family.ancestorsOf(agent)
-  const view = hasTranscripts && place.view === 'transcript' ? 'transcript' : 'overview'
-  const tabs = [
-    { id: 'overview', title: 'Overview' },
-    ...(hasTranscripts ? [{ id: 'transcript', title: 'Transcript' }] : []),
-  ]
-  const dispatch = agent.runs[0]?.toolUseId
-  const close = () => navigate(here({ agent: undefined, row: undefined, view: undefined }))
+  const [isFull, setFull] = useViewState('panel maximised', false)
+  const panel = useFocusInside()
+  const close = () => {
+    navigate({ ...toAgent(undefined), view: undefined })
+    setFull(false)
+  }
   useShortcut('Escape', close)
-
-  // Closing hands the focus back to what opened it.
-  useLayoutEffect(() => {
-    const opener = document.activeElement
-    return () => queueMicrotask(() => opener instanceof HTMLElement && opener.focus({ preventScroll: true }))
-  }, [])
-  // A link inside the panel is gone once it has been followed, and the focus would go with it.
-  useLayoutEffect(() => {
-    if (document.activeElement === document.body) panel.current?.focus()
-  }, [agent.id, view])
-
   return (
     <section
       ref={panel}
@@ -64,60 +47,102 @@ export function AgentPanel(props: Props) {
       style={{ '--height': `${percent}%` }}
     >
       <Splitter percent={percent} />
-      <div class="panel-head">
-        <div class="panel-title">
-          <nav class="crumbs" aria-label="Ancestors">
-            {ancestors.length > MOST_ANCESTORS && (
-              <span class="faint">{count(ancestors.length - MOST_ANCESTORS)} above</span>
-            )}
-            {ancestors.slice(-MOST_ANCESTORS).map(({ id }) => (
-              <Go key={id} class="clip" to={toAgent(id)}>
-                {family.labelOf(id)}
-              </Go>
-            ))}
-          </nav>
-          <StatusIcon agent={agent} />
-          <h2 class="name">{label}</h2>
-          {agent.subagentType && agent.subagentType !== label && <span class="tag">{agent.subagentType}</span>}
-          <span class="muted clip rest wide">{agent.description}</span>
-        </div>
-        <Tabs
-          label="Agent"
-          tabs={tabs}
-          current={view}
-          onSelect={(id) => navigate(here({ view: id, row: undefined }))}
+      <Contents key={props.agent.id} {...props}>
+        <IconButton
+          icon={isFull ? 'shrink' : 'expand'}
+          label={isFull ? 'Restore' : 'Maximise'}
+          onClick={() => setFull(!isFull)}
         />
-        <span class="spacer">
-          {hasTranscripts && agent.parentId && dispatch && (
-            <Go to={toRow(agent.parentId, dispatch)}>Go to its dispatch</Go>
-          )}
-        </span>
-        <span class="panel-buttons">
-          <IconButton
-            icon={isFull ? 'shrink' : 'expand'}
-            label={isFull ? 'Restore' : 'Maximise'}
-            onClick={() => setFull(!isFull)}
-          />
-          <IconButton icon="close" label="Close the agent" onClick={close} />
-        </span>
-      </div>
-      <Body key={agent.id} {...props} view={view} />
+        <IconButton icon="close" label="Close the agent" onClick={close} />
+      </Contents>
     </section>
   )
 }
 
-function Body({ library, session, agent, hasTranscripts, view }: Props & { view: 'overview' | 'transcript' }) {
-  const { row, find } = useStore(route)
+/** A link that leads to the panel takes the focus there, and closing hands it back to where it came from. */
+function useFocusInside() {
+  const panel = useRef<HTMLElement>(null)
+  const opener = useRef<Element | null>(null)
+  const { count } = useStore(visit)
+  useLayoutEffect(() => {
+    const focused = document.activeElement
+    if (panel.current?.contains(focused)) return
+    // A link inside the panel is gone once it has been followed, and the focus would go with it.
+    if (focused !== document.body) opener.current = focused
+    if (focused === document.body || focused?.localName === 'a') panel.current?.focus()
+  }, [count])
+  useLayoutEffect(
+    () => () =>
+      queueMicrotask(() => opener.current instanceof HTMLElement && opener.current.focus({ preventScroll: true })),
+    [],
+  )
+  return panel
+}
+
+/** `children` are the panel's own buttons. */
+function Contents({ library, session, agent, hasTranscripts, children }: Props & { children: ComponentChildren }) {
+  const place = useStore(route)
+  const view = hasTranscripts && place.view === 'transcript' ? 'transcript' : 'overview'
   // The overview needs only two rows, so a file that grows is read again for it only when those change.
   const version = view === 'transcript' ? agent : `${agent.prompt?.rowId} ${agent.result?.rowId}`
   const reading = useTranscript(library, session.id, agent.id, hasTranscripts ? version : null)
+  const transcript = hasTranscripts ? reading.transcript : undefined
+
+  const starts = useMemo(() => runStarts(agent, transcript?.rows ?? []), [agent, transcript])
+  const target = place.row ? (transcript?.indexOf(place.row) ?? -1) : (starts[Number(place.run) - 1] ?? -1)
+  const run = Number(place.run) || Math.max(starts.findLastIndex((start) => start <= target) + 1, 1)
+  const dispatch = hasTranscripts && toDispatch(familyOf(session), agent, run)
+  const tabs = [
+    { id: 'overview', title: 'Overview' },
+    ...(hasTranscripts ? [{ id: 'transcript', title: 'Transcript' }] : []),
+  ]
   return (
-    <div class="panel-body" role="tabpanel" aria-label={view}>
-      {view === 'transcript' ? (
-        <TranscriptView {...reading} session={session} target={row} find={find} />
-      ) : (
-        <AgentOverview session={session} agent={agent} transcript={hasTranscripts ? reading.transcript : undefined} />
-      )}
+    <>
+      <div class="panel-head">
+        <Title session={session} agent={agent} />
+        <Tabs
+          label="Agent"
+          tabs={tabs}
+          current={view}
+          onSelect={(id) => id === view || navigate(here({ view: id, row: undefined, run: undefined }))}
+        />
+        <span class="spacer">
+          {dispatch && <Go to={dispatch}>{run > 1 ? `Go to the dispatch of run ${run}` : 'Go to its dispatch'}</Go>}
+        </span>
+        <span class="panel-buttons">{children}</span>
+      </div>
+      <div class="panel-body" role="tabpanel" aria-label={view}>
+        {view === 'transcript' ? (
+          <TranscriptView {...reading} session={session} agent={agent} target={target} runStarts={starts} />
+        ) : (
+          <AgentOverview session={session} agent={agent} transcript={transcript} />
+        )}
+      </div>
+    </>
+  )
+}
+
+function Title({ session, agent }: { session: Session; agent: Agent }) {
+  const family = familyOf(session)
+  const ancestors = family.ancestorsOf(agent)
+  const type = family.typeBeside(agent)
+  const shortLabel = (one: Agent) => [family.nameOf(one), family.numberOf(one)].filter(Boolean).join(' ')
+  return (
+    <div class="panel-title">
+      <nav class="crumbs" aria-label="Ancestors">
+        {ancestors.length > MOST_ANCESTORS && (
+          <span class="faint">{count(ancestors.length - MOST_ANCESTORS)} above</span>
+        )}
+        {ancestors.slice(-MOST_ANCESTORS).map((ancestor) => (
+          <Go key={ancestor.id} class="clip" to={toAgent(ancestor.id)}>
+            {shortLabel(ancestor)}
+          </Go>
+        ))}
+      </nav>
+      <StatusIcon agent={agent} />
+      <h2 class="name">{shortLabel(agent)}</h2>
+      {type && <span class="tag clip">{type}</span>}
+      <span class="muted clip rest wide">{agent.description}</span>
     </div>
   )
 }

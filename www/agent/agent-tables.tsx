@@ -1,22 +1,25 @@
 /** The small tables of an agent's overview. Each is left out when it would be empty. */
 
 import type { ComponentChildren } from 'preact'
-import type { Agent, Cost, Session, ToolTotal, Usage } from 'sidetrace'
+import type { Agent, Cost, Run, Session, ToolTotal, Usage } from 'sidetrace'
 import { type Family, familyOf } from '../lib/family.js'
 import { count, dollars, duration, elapsedMs, exactClock, shortModel, tokens, UNKNOWN } from '../lib/format.js'
 import { toAgent, toRow } from '../state/route.js'
+import { toDispatch, toRun } from '../transcript/places.js'
 import { Scrollable, Section, useFirst } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Failures, Money, SkillBadge, StatusIcon } from '../ui/figures.js'
 
 /** The first cell of a row names it, and the others are figures. */
-function Figures<T>(props: {
+export function Figures<T>(props: {
   title: string
   heads: string[]
   items: readonly T[]
+  /** How many are shown at first. */
+  first?: number
   cells: (item: T) => ComponentChildren[]
 }) {
-  const [shown, more] = useFirst(props.items, 8)
+  const [shown, more] = useFirst(props.items, props.first ?? 8)
   if (shown.length === 0) return null
   return (
     <Section title={props.title} aside={more}>
@@ -73,11 +76,11 @@ export function Skills({ agent }: { agent: Agent }) {
   return (
     <Figures
       title="Skills"
-      heads={['Skill', 'Loaded', 'Est. cost to carry']}
+      heads={['Skill', 'Loaded', 'Cost to carry']}
       items={agent.skills}
-      cells={({ skill, source, ok, args, rowId, carryUsd }) => [
+      cells={({ canonicalName, source, ok, loads, args, rowId, carryUsd }) => [
         <Go key="skill" class="line" to={toRow(agent.id, rowId)}>
-          <SkillBadge text={skill} source={source} ok={ok} />
+          <SkillBadge text={canonicalName} source={source} ok={ok} times={loads} />
           <span class="faint clip rest">{args}</span>
         </Go>,
         ok ? source : 'failed',
@@ -97,20 +100,24 @@ export function Tools({ tools }: { tools: readonly ToolTotal[] }) {
   return <Figures title="Tools" heads={['Tool', 'Calls', 'Failed', 'Time']} items={tools} cells={cells} />
 }
 
-export function Runs({ agent }: { agent: Agent }) {
-  const { runs, parentId } = agent
-  return (
-    <Figures
-      title="Runs"
-      heads={['Run', 'Started', 'Time']}
-      items={runs.length > 1 ? [...runs.entries()] : []}
-      cells={([index, run]) => [
-        parentId && run.toolUseId ? <Go to={toRow(parentId, run.toolUseId)}>Run {index + 1}</Go> : `Run ${index + 1}`,
-        exactClock(run.startedAt),
-        duration(elapsedMs(run)),
-      ]}
-    />
-  )
+export function Runs({ family, agent }: { family: Family; agent: Agent }) {
+  const cells = ([index, run]: [number, Run]) => {
+    const dispatch = toDispatch(family, agent, index + 1)
+    return [
+      <span key="run" class="line">
+        <Go to={toRun(agent, index + 1)}>Run {index + 1}</Go>
+        {dispatch?.agent && (
+          <Go class="clip" to={dispatch}>
+            <span class="faint">sent by</span> {family.labelOf(dispatch.agent)}
+          </Go>
+        )}
+      </span>,
+      exactClock(run.startedAt),
+      duration(elapsedMs(run)),
+    ]
+  }
+  const items = agent.runs.length > 1 ? [...agent.runs.entries()] : []
+  return <Figures title="Runs" heads={['Run', 'Started', 'Time']} items={items} cells={cells} />
 }
 
 export function Children({ family, agents }: { family: Family; agents: readonly Agent[] }) {
@@ -118,9 +125,9 @@ export function Children({ family, agents }: { family: Family; agents: readonly 
     <Go key="agent" class="line" to={toAgent(agent.id)}>
       <StatusIcon agent={agent} />
       <span class="name">{family.labelOf(agent.id)}</span>
-      <span class="faint clip rest">{agent.description}</span>
+      <span class="faint clip rest">{[family.typeBeside(agent), agent.description].filter(Boolean).join(', ')}</span>
     </Go>,
-    duration(agent.durationMs),
+    duration(agent.workingMs),
     <Money key="cost" cost={agent.subtreeCost} />,
   ]
   return <Figures title="Agents it started" heads={['Agent', 'Time', 'Cost']} items={agents} cells={cells} />
@@ -135,13 +142,14 @@ export function Votes({ session, agent }: { session: Session; agent: Agent }) {
   return (
     <Figures
       title="Votes"
-      heads={['Vote', 'When']}
+      heads={['Vote', 'Turn', 'When']}
       items={votes}
-      cells={({ voterId, targetId, reason, timestamp }) => [
+      cells={({ voterId, targetId, reason, timestamp, turn }) => [
         <span key="vote" class="line" title={reason ?? undefined}>
           {family.labelOf(voterId)} → {family.labelOf(targetId)}
           <span class="faint clip rest">{reason}</span>
         </span>,
+        turn > 0 ? count(turn) : UNKNOWN,
         exactClock(timestamp),
       ]}
     />

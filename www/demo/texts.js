@@ -1,6 +1,17 @@
 /** The files, command output and skills of an invented shop. Each is made of a few patterns, to keep the page small. */
 
-export const MODULES = ['cart', 'checkout', 'order', 'price', 'tax', 'invoice', 'stock', 'shipping', 'refund', 'receipt']
+export const MODULES = [
+  'cart',
+  'checkout',
+  'order',
+  'price',
+  'tax',
+  'invoice',
+  'stock',
+  'shipping',
+  'refund',
+  'receipt',
+]
 
 const FIELDS = ['cents', 'discount', 'weight', 'vat', 'quantity', 'deposit', 'postage']
 const VERBS = ['total', 'round', 'split', 'check', 'merge', 'convert']
@@ -40,19 +51,26 @@ const SOURCES = new Map(
 export const sourceOf = (module) => SOURCES.get(module)
 
 export function testReport(module, tests) {
-  const line = (at) => `  ✓ can ${pick(VERBS, at)} the ${pick(FIELDS, at)} of ${1 + (at % 5)} lines (${1 + (at % 9)} ms)`
+  const line = (at) =>
+    `  ✓ can ${pick(VERBS, at)} the ${pick(FIELDS, at)} of ${1 + (at % 5)} lines (${1 + (at % 9)} ms)`
   return [`PASS tests/${module}.test.ts`, ...times(tests, line), `Tests: ${tests} passed`].join('\n')
 }
 
 export function matchesOf(field, count) {
-  const line = (at) => `src/${pick(MODULES, at)}.ts:${7 + at * 7}:  return round(sum(kept.map((line) => line.${field})))`
+  const line = (at) =>
+    `src/${pick(MODULES, at)}.ts:${7 + at * 7}:  return round(sum(kept.map((line) => line.${field})))`
   return times(count, line).join('\n')
 }
 
 /** A fixture that is just small enough to be read whole. */
 export const ORDERS = numbered(
   `[\n${times(640, (at) => {
-    const order = { id: 41_000 + at, item: pick(GOODS, at * 4), quantity: 1 + (at % 4), cents: 450 + ((at * 137) % 5200) }
+    const order = {
+      id: 41_000 + at,
+      item: pick(GOODS, at * 4),
+      quantity: 1 + (at % 4),
+      cents: 450 + ((at * 137) % 5200),
+    }
     return `  ${JSON.stringify({ ...order, vat: pick([7, 19], at), paid: `2026-11-${10 + (at % 20)}`, country: pick(['DE', 'FR', 'NL'], at) })}`
   }).join(',\n')}\n]`,
 )

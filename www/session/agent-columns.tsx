@@ -1,38 +1,81 @@
-/** The columns of the agent table, all but the timeline. */
+/** The columns of the agent table, all but the timeline. Names and skills get their room first. */
 
 import type { Agent, Session } from 'sidetrace'
-import { cached, largest, sum } from '../lib/collections.js'
+import { PeakFill } from '../agent/fill.js'
+import { cached, clamp, largest, sum } from '../lib/collections.js'
 import { addCosts } from '../lib/cost.js'
 import { type Family, familyOf } from '../lib/family.js'
-import { duration, plural, shortModel, tokens, totalTokens } from '../lib/format.js'
-import { Money, PeakFill, SkillBadges, StatusIcon, Unknown } from '../ui/figures.js'
+import { count, dollars, duration, plural, shortModel, tokens, totalTokens } from '../lib/format.js'
+import { Money, StatusIcon, Unknown } from '../ui/figures.js'
 import { Icon } from '../ui/icon.js'
+import { badgesWidth, merged, SkillBadges } from '../ui/skill-badges.js'
 import { type Column, numberColumn, Twisty } from '../ui/table.js'
 import type { AgentLine } from './agent-lines.js'
 
+const CHAR_PX = 7
+const PADDING_PX = 16
+const CONTEXT_PX = 62
+const TIME_PX = 72
+/** The timeline gives way to skills down to this, and the lesser columns give way to it. */
+const LEAST_TIMELINE_PX = 130
+const GOOD_TIMELINE_PX = 250
+/** Below this width, skills go on a second line of each row. */
+const ONE_LINE_PX = 720
+const TWO_LINES_PX = 50
+
 const membersOf = ({ agent, helpers }: AgentLine) => (agent ? [agent] : helpers)
 
-/** The Skills column is given room by how much it has to show, counted in characters. */
-const skillCharsOf = cached(({ agents }: Session) =>
-  largest(agents, ({ skills }) => sum([...new Set(skills?.map(({ skill }) => skill))], (name) => name.length + 5)),
+const badgesOf = cached(({ skills }: Agent) =>
+  merged(
+    (skills ?? []).map(({ canonicalName, source, ok, loads }) => ({ skill: canonicalName, source, ok, uses: loads })),
+  ),
 )
 
-export function agentColumns(session: Session, onToggle: (line: AgentLine) => void): Column<AgentLine>[] {
+/** The widths at which nothing in a column is cut. */
+const needsOf = cached((session: Session) => {
   const family = familyOf(session)
-  const skillChars = skillCharsOf(session)
-  return [
+  const nameChars = (agent: Agent) =>
+    [family.nameOf(agent), family.numberOf(agent), family.typeBeside(agent), agent.runs.length > 1 && '×00']
+      .filter(Boolean)
+      .join('  ').length
+  return {
+    name: 92 + largest(session.agents, nameChars) * CHAR_PX,
+    skills: largest(session.agents, (agent) => badgesWidth(badgesOf(agent))),
+    cost: PADDING_PX + Math.max(dollars(Math.min(session.cost.usd, 999)).length + 1, 7) * 8,
+  }
+})
+
+/** For a table of this `width`. `rowPx` is set if a row takes two lines. */
+export function agentColumns(session: Session, width: number, onToggle: (line: AgentLine) => void) {
+  const family = familyOf(session)
+  const needs = needsOf(session)
+  const isNarrow = width < ONE_LINE_PX
+  const hasSecondLine = isNarrow && needs.skills > 0
+  const namePx = isNarrow ? 150 : clamp(needs.name, 150, width * 0.28)
+  const fixedPx = namePx + CONTEXT_PX + needs.cost
+  const roomPx = width - fixedPx - TIME_PX - LEAST_TIMELINE_PX
+  const skillsPx = Math.max(Math.min(needs.skills + PADDING_PX, roomPx, width * 0.46), 56)
+  const spareFrom = Math.max(fixedPx + skillsPx + TIME_PX + GOOD_TIMELINE_PX, 900)
+  const indentOf = ({ depth }: AgentLine) => Math.min(depth * 8, 60)
+
+  const columns: Column<AgentLine>[] = [
     {
       title: 'Agent',
-      width: 150,
-      grow: 1.3,
+      width: namePx,
+      grow: isNarrow ? 2 : 0.55,
       rank: ({ key }) => family.labelOf(key),
-      cell: (line, width) => (
+      cell: (line, own) => (
         <>
-          <Twisty branch={line} width={width} onToggle={() => onToggle(line)} />
+          <Twisty branch={line} width={own} onToggle={() => onToggle(line)} />
           {line.agent ? (
-            <Name agent={line.agent} family={family} room={width - line.depth * 14} />
+            <Name agent={line.agent} family={family} room={own - line.depth * 14} />
           ) : (
             <span class="faint">{plural(line.helpers.length, 'helper')}</span>
+          )}
+          {hasSecondLine && line.agent && (
+            <span class="second-line" style={{ marginLeft: `${indentOf(line)}px` }}>
+              <SkillBadges uses={badgesOf(line.agent)} width={width - indentOf(line) - 44} />
+            </span>
           )}
         </>
       ),
@@ -40,7 +83,7 @@ export function agentColumns(session: Session, onToggle: (line: AgentLine) => vo
     {
       title: 'Model',
       width: 92,
-      from: 1240,
+      from: spareFrom + 92,
       rank: ({ agent }) => agent?.model,
       cell: ({ agent }) =>
         agent && (
@@ -51,29 +94,33 @@ export function agentColumns(session: Session, onToggle: (line: AgentLine) => vo
     },
     {
       title: 'Skills',
-      width: skillChars > 0 ? 110 : 56,
-      grow: Math.min(skillChars / 32, 1.8),
-      from: 680,
-      rank: ({ agent }) => agent?.skills?.[0]?.skill,
-      cell: ({ agent }, width) => {
-        if (agent?.skills) return <SkillBadges uses={agent.skills} width={width - 16} />
+      width: skillsPx,
+      from: ONE_LINE_PX,
+      rank: ({ agent }) => agent?.skills?.[0]?.canonicalName,
+      cell: ({ agent }, own) => {
+        if (agent?.skills) return <SkillBadges uses={badgesOf(agent)} width={own - PADDING_PX + 1} />
         return agent && <Unknown why="There is no transcript to tell from" />
       },
     },
     {
       title: 'Context',
       hint: 'Peak fill of its window. A ~ marks an assumed window or an estimate.',
-      width: 62,
-      grow: 0.28,
+      width: CONTEXT_PX,
+      grow: isNarrow ? 0 : 0.12,
       isNumber: true,
       rank: ({ agent }) => agent?.context && (agent.context.peakFill?.percent ?? 0),
       cell: ({ agent }) => agent && <PeakFill context={agent.context} />,
     },
-    numberColumn('Tokens', 1160, (line) => sum(membersOf(line), ({ usage }) => totalTokens(usage)) || null, tokens),
+    numberColumn(
+      'Tokens',
+      spareFrom + 340,
+      (line) => sum(membersOf(line), ({ usage }) => totalTokens(usage)) || null,
+      tokens,
+    ),
     {
       title: 'Cost',
       hint: 'Its own, without the agents below it',
-      width: 76,
+      width: needs.cost,
       isNumber: true,
       rank: ({ agent }) => agent?.cost.usd,
       cell: (line) => <Money cost={addCosts(membersOf(line).map(({ cost }) => cost))} />,
@@ -81,8 +128,8 @@ export function agentColumns(session: Session, onToggle: (line: AgentLine) => vo
     {
       title: 'Subtree',
       hint: 'Its cost with every agent below it',
-      width: 78,
-      from: 1060,
+      width: needs.cost,
+      from: spareFrom + 200,
       isNumber: true,
       rank: ({ agent }) => agent?.subtreeCost.usd,
       cell: ({ agent, isOpen }) =>
@@ -92,42 +139,49 @@ export function agentColumns(session: Session, onToggle: (line: AgentLine) => vo
           </span>
         ),
     },
-    { ...numberColumn('Time', 920, ({ agent }) => agent?.durationMs ?? null, duration), width: 76 },
+    {
+      ...numberColumn('Time', ONE_LINE_PX, ({ agent }) => agent?.workingMs ?? null, duration),
+      hint: 'Working time, without the waits for a prompt',
+      width: TIME_PX,
+    },
   ]
+  return { columns, rowPx: hasSecondLine ? TWO_LINES_PX : undefined }
 }
 
 function Name({ agent, family, room }: { agent: Agent; family: Family; room: number }) {
   const { runs, workflow, troubledDescendants, description } = agent
-  const label = family.labelOf(agent.id)
+  const [name, number, type] = [family.nameOf(agent), family.numberOf(agent), family.typeBeside(agent)]
   // What is left beside the name, roughly. A description of two letters would only be noise.
-  const spare = room - 70 - label.length * 7
-  const isRoomy = spare > 30
+  const spare = room - 70 - (name.length + (number?.length ?? 0)) * CHAR_PX - (runs.length > 1 ? 34 : 0)
+  const spareAfterType = spare - (type?.length ?? 0) * CHAR_PX
   const trouble = `${plural(troubledDescendants, 'agent')} below failed or stopped`
   const isUnlinked = agent.parentId !== null && agent.linkedBy === null && agent.kind !== 'helper'
   return (
     <>
       <StatusIcon agent={agent} />
-      <span class="name" title={description ?? undefined}>
-        {label}
+      <span class="name" title={[name, type, description].filter(Boolean).join(', ')}>
+        {name}
       </span>
+      {number && <span class="ordinal">{number}</span>}
       {family.isWinner(agent) && <Icon name="winner" tone="completed" label="winner" />}
       {troubledDescendants > 0 && (
         <span class="trouble" role="img" aria-label={trouble} title={trouble}>
           {troubledDescendants}
         </span>
       )}
-      {isRoomy && runs.length > 1 && (
-        <span class="tag" title={plural(runs.length, 'run')}>
-          ×{runs.length}
+      {runs.length > 1 && (
+        <span class="tag runs" title={plural(runs.length, 'run')}>
+          ×{count(runs.length)}
         </span>
       )}
-      {isRoomy && workflow && <span class="tag clip">{workflow.name ?? 'workflow'}</span>}
-      {isRoomy && isUnlinked && (
+      {type && spare > 30 && <span class="muted clip type">{type}</span>}
+      {spareAfterType > 30 && workflow && <span class="tag clip type">{workflow.name ?? 'workflow'}</span>}
+      {spareAfterType > 30 && isUnlinked && (
         <span class="tag" title="The call that started it was not found">
           unlinked
         </span>
       )}
-      {spare > (runs.length > 1 ? 90 : 55) && description && (
+      {spareAfterType > 55 && description && (
         <span class="faint clip rest" title={description}>
           {description}
         </span>

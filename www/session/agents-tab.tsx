@@ -1,16 +1,19 @@
 /** The agent tree and the timeline, as one table. */
 
-import { useLayoutEffect, useMemo, useState } from 'preact/hooks'
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import type { Agent, Session } from 'sidetrace'
 import { type Sort, toggled } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
 import { navigate, toAgent } from '../state/route.js'
+import { useViewState } from '../state/view.js'
 import { Axis, type Grid, gridOf } from '../timeline/axis.js'
 import { Gestures } from '../timeline/gestures.js'
-import { Lane, MARKERS } from '../timeline/lane.js'
-import { activityOf, momentsOf, type Span, spansOf } from '../timeline/moments.js'
+import { Lane } from '../timeline/lane.js'
+import { Legend } from '../timeline/markers.js'
+import { activityOf, kindsOf, type Span, spansOf } from '../timeline/moments.js'
 import { Scale, View, widened } from '../timeline/scale.js'
 import { IconButton, Switch } from '../ui/controls.js'
+import { useWidth } from '../ui/hooks.js'
 import { type Column, sorterFor, Table } from '../ui/table.js'
 import { agentColumns } from './agent-columns.js'
 import { type AgentLine, agentLines, revealing } from './agent-lines.js'
@@ -18,28 +21,18 @@ import { type AgentLine, agentLines, revealing } from './agent-lines.js'
 const ZOOM_STEP = 1.6
 const PAN_STEP = 0.2
 
-/** How the table is arranged. The session screen holds it, so that it outlasts a visit to another tab. */
-export function useArrangement() {
-  const [sort, setSort] = useState<Sort | null>(null)
-  const [flipped, setFlipped] = useState<ReadonlySet<string>>(new Set())
-  const [span, setSpan] = useState<Span | null>(null)
-  const [isFolded, setFolded] = useState(true)
-  return { sort, setSort, flipped, setFlipped, span, setSpan, isFolded, setFolded }
-}
-
-interface Props {
-  session: Session
-  selected: Agent | undefined
-  arrangement: ReturnType<typeof useArrangement>
-}
-
-export function AgentsTab({ session, selected, arrangement }: Props) {
-  const { sort, setSort, flipped, setFlipped, span, setSpan, isFolded, setFolded } = arrangement
+export function AgentsTab({ session, selected }: { session: Session; selected: Agent | undefined }) {
+  const [sort, setSort] = useViewState<Sort | null>('Agents sort', null)
+  const [flipped, setFlipped] = useViewState<ReadonlySet<string>>('Agents flipped', new Set())
+  const [span, setSpan] = useViewState<Span | null>('time span', null)
+  const [isFolded, setFolded] = useViewState('idle folded', true)
+  const box = useRef<HTMLDivElement>(null)
+  const width = useWidth(box)
   const family = familyOf(session)
   const scale = useMemo(() => new Scale(session.agents.flatMap(activityOf), isFolded), [session, isFolded])
   const view = useMemo(() => new View(scale, span), [scale, span])
   const toggle = ({ key }: AgentLine) => setFlipped((now) => toggled(now, key))
-  const columns = agentColumns(session, toggle)
+  const { columns, rowPx } = agentColumns(session, width, toggle)
   const lines = useMemo(() => agentLines(session, flipped, sorterFor(columns, sort)), [session, flipped, sort])
 
   useLayoutEffect(() => {
@@ -55,7 +48,7 @@ export function AgentsTab({ session, selected, arrangement }: Props) {
   const timeline: Column<AgentLine> = {
     title: 'Timeline',
     width: 102,
-    grow: 2.6,
+    grow: 1,
     isBare: true,
     head: (width) => <Axis grid={gridFor(width)} width={width} />,
     cell: ({ agent }, width) => <Lane agent={agent} view={view} grid={gridFor(width)} width={width} />,
@@ -78,11 +71,12 @@ export function AgentsTab({ session, selected, arrangement }: Props) {
   }
   const parents = () => session.agents.filter(({ id, parentId }) => parentId && family.childrenOf(id).length > 0)
   const isNested = useMemo(() => parents().length > 0, [session])
+  const kinds = useMemo(() => new Set(session.agents.flatMap((agent) => [...kindsOf(agent)])), [session])
   const isCollapsed = lines.some(({ agent, isOpen }) => agent && isOpen === false)
 
   return (
     <>
-      <div class="toolbar">
+      <div class="toolbar" ref={box}>
         {isNested && (
           <button
             type="button"
@@ -93,7 +87,7 @@ export function AgentsTab({ session, selected, arrangement }: Props) {
           </button>
         )}
         <span class="spacer" />
-        <Legend session={session} />
+        <Legend class="wide" has={(kind) => kinds.has(kind)} />
         <Switch label="Fold idle" hint="Fold long gaps without activity" isOn={isFolded} onChange={setFolded} />
         <IconButton
           icon="minus"
@@ -109,6 +103,8 @@ export function AgentsTab({ session, selected, arrangement }: Props) {
       <Gestures view={view} onChange={setSpan}>
         <Table
           label="Agents"
+          rowPx={rowPx}
+          classOf={() => rowPx !== undefined && 'two-lines'}
           columns={[...columns, timeline]}
           items={lines}
           keyOf={({ key }) => key}
@@ -122,28 +118,5 @@ export function AgentsTab({ session, selected, arrangement }: Props) {
         />
       </Gestures>
     </>
-  )
-}
-
-/** The markers that occur in this session. */
-function Legend({ session }: { session: Session }) {
-  const kinds = useMemo(
-    () => new Set<string>(session.agents.flatMap((agent) => momentsOf(agent).map(({ kind }) => kind))),
-    [session],
-  )
-  return (
-    <ul class="legend wide" aria-label="Markers">
-      {Object.entries(MARKERS).map(
-        ([kind, { name, shape }]) =>
-          kinds.has(kind) && (
-            <li key={kind}>
-              <svg width={12} height={14} aria-hidden="true">
-                <path class={`mark-${kind}`} d={`M6 7${shape}`} />
-              </svg>
-              {name}
-            </li>
-          ),
-      )}
-    </ul>
   )
 }

@@ -3,6 +3,7 @@
 import type { Session } from 'sidetrace'
 import { familyOf } from '../lib/family.js'
 import { dateAndClock, exactClock } from '../lib/format.js'
+import { AgentLabel } from '../ui/agent-label.js'
 import type { Column } from '../ui/table.js'
 
 export function timeColumn<T>(timeOf: (item: T) => string | null): Column<T> {
@@ -20,8 +21,9 @@ export function timeColumn<T>(timeOf: (item: T) => string | null): Column<T> {
 }
 
 export function agentColumn<T>(session: Session, idOf: (item: T) => string, title = 'Agent'): Column<T> {
-  const label = (item: T) => familyOf(session).labelOf(idOf(item))
-  return { title, width: 100, grow: 0.1, rank: label, cell: (item) => <span class="name">{label(item)}</span> }
+  const family = familyOf(session)
+  const cell = (item: T) => <AgentLabel family={family} id={idOf(item)} />
+  return { title, width: 110, grow: 0.2, rank: (item) => family.labelOf(idOf(item)), cell }
 }
 
 /** Text from the log, which takes the spare width. */

@@ -1,23 +1,22 @@
 import type { TargetedSubmitEvent } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Library, SearchHit, Session } from 'sidetrace'
-import { messageOf, plural } from '../lib/format.js'
+import { plural } from '../lib/format.js'
 import { here, navigate, toRow } from '../state/route.js'
 import { Callout, Empty } from '../ui/blocks.js'
 import { useShortcut } from '../ui/hooks.js'
 import { Icon } from '../ui/icon.js'
 import { type Column, SortedTable } from '../ui/table.js'
 import { agentColumn } from './common-columns.js'
-
-const MOST_HITS = 10_000
-const REDRAW_MS = 100
+import { useSearch } from './use-search.js'
 
 export function SearchBox({ find = '' }: { find: string | undefined }) {
   const input = useRef<HTMLInputElement>(null)
   const [text, setText] = useState(find)
   useEffect(() => setText(find), [find])
   useShortcut('/', () => input.current?.select())
-  const search = (next: string) => navigate(here({ find: next || undefined, tab: next ? 'found' : undefined }))
+  const search = (next: string) =>
+    navigate(here({ find: next || undefined, tab: next ? 'found' : undefined, row: undefined, run: undefined }))
   const submit = (event: TargetedSubmitEvent<HTMLFormElement>) => {
     event.preventDefault()
     search(text.trim())
@@ -41,7 +40,7 @@ export function SearchBox({ find = '' }: { find: string | undefined }) {
 }
 
 export function SearchResults({ library, session, text }: { library: Library; session: Session; text: string }) {
-  const { hits, state, error, stop } = useSearch(library, session.id, text)
+  const { hits, state, error, stop } = useSearch(library, session, text)
   const columns: Column<SearchHit>[] = [
     agentColumn(session, (hit) => hit.agentId),
     {
@@ -92,6 +91,7 @@ export function SearchResults({ library, session, text }: { library: Library; se
           label="Found"
           columns={columns}
           items={hits}
+          keyOf={({ agentId, rowId }) => `${agentId} ${rowId}`}
           onOpen={(hit) => navigate(toRow(hit.agentId, hit.rowId))}
         />
       )}
@@ -100,35 +100,4 @@ export function SearchResults({ library, session, text }: { library: Library; se
       )}
     </>
   )
-}
-
-interface Search {
-  hits: readonly SearchHit[]
-  state: 'running' | 'stopped' | 'full' | 'done'
-  error?: string
-}
-
-function useSearch(library: Library, sessionId: string, text: string) {
-  const [search, setSearch] = useState<Search>({ hits: [], state: 'running' })
-  const [stopper] = useState(() => new AbortController())
-  useEffect(() => {
-    const { signal } = stopper
-    const hits: SearchHit[] = []
-    const timer = setInterval(() => setSearch({ hits: [...hits], state: 'running' }), REDRAW_MS)
-    const run = async (): Promise<Search> => {
-      try {
-        for await (const hit of library.search(sessionId, text, { signal })) {
-          if (hits.push(hit) === MOST_HITS) return { hits, state: 'full' }
-        }
-        return { hits, state: 'done' }
-      } catch (error) {
-        return { hits, state: 'stopped', error: signal.aborted ? undefined : messageOf(error) }
-      } finally {
-        clearInterval(timer)
-      }
-    }
-    void run().then(setSearch)
-    return () => stopper.abort()
-  }, [])
-  return { ...search, stop: () => stopper.abort() }
 }

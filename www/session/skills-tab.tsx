@@ -17,29 +17,35 @@ const COLUMNS: Column<Use>[] = [
   {
     title: 'Skill',
     width: 240,
-    grow: 0.4,
-    rank: (use) => use.skill,
-    cell: ({ skill, source, ok, via }) => (
+    grow: 1.4,
+    rank: (use) => use.canonicalName,
+    cell: ({ canonicalName, source, ok, loads, via }) => (
       <>
-        <SkillBadge text={skill} source={source} ok={ok} />
-        {via && <span class="muted clip">via {via}</span>}
+        <SkillBadge text={canonicalName} source={source} ok={ok} times={loads} />
+        {via && (
+          <span class="muted clip rest" title={via}>
+            via {via}
+          </span>
+        )}
       </>
     ),
   },
   {
     title: 'Loaded',
     width: 120,
+    from: 480,
     rank: (use) => use.source,
     cell: ({ source, ok }) => <span class={ok ? 'muted' : 'error'}>{ok ? source : `${source}, failed`}</span>,
   },
   textColumn('Arguments', (use) => use.args, 760),
-  numberColumn('Est. cost to carry', 620, (use) => use.carryUsd, dollars),
+  numberColumn('Cost to carry', 620, (use) => use.carryUsd, dollars),
 ]
 
 export function SkillsTab({ session, overview }: { session: Session; overview: Overview }) {
   const uses = useMemo(() => {
+    const family = familyOf(session)
     const all = session.agents.flatMap(({ id, kind, skills }) => {
-      const via = kind === 'main' ? null : familyOf(session).labelOf(id)
+      const via = kind === 'main' ? null : [family.labelOf(id), family.noteOf(id)].filter(Boolean).join(', ')
       return (skills ?? []).map((use): Use => ({ ...use, agentId: id, via }))
     })
     return sorted(all, ({ timestamp }) => (timestamp ? Date.parse(timestamp) : null))
@@ -47,7 +53,7 @@ export function SkillsTab({ session, overview }: { session: Session; overview: O
   return (
     <>
       <SkillsMatrix skills={overview.skills} />
-      <UnusedSkills skills={overview.unusedSkills} />
+      <UnusedSkills skills={overview.unusedSkills} hasOffers={session.skillsOffered.length > 0} scope="this session" />
       {uses.length > 0 && (
         <Section title="Every use, in time order">
           <SortedTable

@@ -1,7 +1,7 @@
 /** The top of a session: its totals, what went wrong and where the money went. */
 
-import { useState } from 'preact/hooks'
-import type { Cost, Finding, Overview, Session } from 'sidetrace'
+import { type Cost, type Overview, programs, type Session } from 'sidetrace'
+import { FindingLink } from '../agent/finding-link.js'
 import { largest, sorted } from '../lib/collections.js'
 import { addCosts } from '../lib/cost.js'
 import { familyOf } from '../lib/family.js'
@@ -11,17 +11,20 @@ import { dialog } from '../state/dialog.js'
 import { logs } from '../state/logs.js'
 import { toRow } from '../state/route.js'
 import { useStore } from '../state/store.js'
+import { useViewState } from '../state/view.js'
 import { Callout, Section, Stat, useFirst } from '../ui/blocks.js'
 import { Choice, Go } from '../ui/controls.js'
 import { Bar, Money } from '../ui/figures.js'
 import { Icon } from '../ui/icon.js'
+import { Identity } from './identity.js'
 
 /** Both lists are this long, so that the agents start within the first screen. */
 const LINES = 4
 
 export function Summary({ session, overview }: { session: Session; overview: Overview }) {
   const { project, branch, version, startedAt, loggedCostUsd, winnerId } = session
-  const program = session.format === 'massgen' ? 'MassGen' : 'Claude Code'
+  const program = programs.find(({ id }) => id === session.format)?.name ?? session.format
+  const { isTextHidden } = useStore(logs)
   return (
     <>
       <div class="heading">
@@ -34,6 +37,7 @@ export function Summary({ session, overview }: { session: Session; overview: Ove
             <span>
               {program} {version}
             </span>
+            {!isTextHidden && <Identity session={session} />}
             {winnerId && <Go to={toRow(winnerId, null)}>{familyOf(session).labelOf(winnerId)} won</Go>}
           </p>
         </div>
@@ -113,35 +117,20 @@ function Findings({ session }: { session: Session }) {
   )
 }
 
-export function FindingLink({ session, finding }: { session: Session; finding: Finding }) {
-  const { agentId, rowId, severity, message, detail, timestamp } = finding
-  return (
-    <Go class="finding" to={toRow(agentId, rowId)} title={detail ?? undefined}>
-      <Icon name={severity} tone={severity} label={severity} />
-      <span class="finding-text">
-        <strong>{familyOf(session).labelOf(agentId)}</strong> {message}{' '}
-        {finding.isWindowAssumed && <span class="tag">assumed window</span>}
-      </span>
-      <span class="faint clip rest">{detail}</span>
-      {timestamp && <time class="faint">{format.clock(timestamp)}</time>}
-    </Go>
-  )
-}
-
 function Spending({ session, overview }: { session: Session; overview: Overview }) {
   // With main and one other type, a split by type would say next to nothing.
   const spendingTypes = overview.agentTypes.filter(({ cost }) => cost.usd > 0).length
-  const [by, setBy] = useState<'type' | 'agent' | 'model'>(spendingTypes > 2 ? 'type' : 'agent')
+  const [by, setBy] = useViewState<'type' | 'agent' | 'model'>('cost by', spendingTypes > 2 ? 'type' : 'agent')
   const family = familyOf(session)
   const shares = (): { name: string; cost: Cost; note?: string | null; agentId?: string }[] => {
     if (by === 'model') return session.models.map(({ model, cost }) => ({ name: format.shortModel(model), cost }))
     if (by === 'agent') {
-      return session.agents.map(({ id, kind, parentId, cost, description }) => {
-        // The peers inside a subagent reuse the names of those above it.
-        const isInner = kind === 'peer' && parentId !== null && parentId !== 'main'
-        const note = isInner ? `in ${family.labelOf(parentId)}` : description
-        return { name: family.labelOf(id), cost, note, agentId: id }
-      })
+      return session.agents.map(({ id, cost, description }) => ({
+        name: family.labelOf(id),
+        cost,
+        note: family.noteOf(id) ?? description,
+        agentId: id,
+      }))
     }
     return overview.agentTypes.map(({ agentType: name, cost, agents }) => ({
       name,

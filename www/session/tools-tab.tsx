@@ -1,20 +1,23 @@
-import { useMemo, useState } from 'preact/hooks'
+import { useMemo } from 'preact/hooks'
 import type { Session, ToolCall, ToolTotal } from 'sidetrace'
 import { largest, sorted } from '../lib/collections.js'
-import { count, duration } from '../lib/format.js'
+import { count, dollars, duration } from '../lib/format.js'
+import { Tokens } from '../profile/figures.js'
 import { navigate, toRow } from '../state/route.js'
+import { useViewState } from '../state/view.js'
 import { Empty, Section } from '../ui/blocks.js'
 import { Switch } from '../ui/controls.js'
-import { Bar, Failures } from '../ui/figures.js'
+import { Bar, Failures, Unknown } from '../ui/figures.js'
 import { Icon } from '../ui/icon.js'
 import { type Column, numberColumn, SortedTable } from '../ui/table.js'
-import { agentColumn, textColumn, timeColumn } from './common-columns.js'
+import { Target } from '../ui/target.js'
+import { agentColumn, timeColumn } from './common-columns.js'
 
 type Call = ToolCall & { agentId: string }
 
 export function ToolsTab({ session, tools }: { session: Session; tools: readonly ToolTotal[] }) {
-  const [tool, setTool] = useState<string>()
-  const [isOnlyFailed, setOnlyFailed] = useState(false)
+  const [tool, setTool] = useViewState<string | undefined>('tool', undefined)
+  const [isOnlyFailed, setOnlyFailed] = useViewState('only failed', false)
   const calls = useMemo(() => {
     const isWanted = (call: ToolCall) => (!tool || call.name === tool) && (!isOnlyFailed || call.isError)
     const all = session.agents.flatMap(({ id, toolCalls }) =>
@@ -44,12 +47,12 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
     { ...numberColumn('Time', 0, (total) => total.durationMs, duration), width: 92 },
   ]
   const callColumns: Column<Call>[] = [
-    timeColumn((call) => call.startedAt),
+    { ...timeColumn<Call>((call) => call.startedAt), from: 760 },
     agentColumn(session, (call) => call.agentId),
     {
       title: 'Tool',
-      width: 120,
-      grow: 0.15,
+      width: 96,
+      grow: 0.25,
       rank: ({ name }) => name,
       cell: ({ name, isError }) => (
         <>
@@ -58,8 +61,37 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
         </>
       ),
     },
-    textColumn('Target', ({ target, error }) => [target, error].filter(Boolean).join(' → '), 560),
-    { ...numberColumn('Time', 0, (call) => call.durationMs, duration), width: 92 },
+    {
+      title: 'Target',
+      width: 100,
+      grow: 1,
+      from: 520,
+      rank: ({ target }) => target,
+      cell: ({ target, error }) => (
+        <span class="line rest muted">
+          {target && <Target text={target} project={session.project} />}
+          {error && (
+            <span class="clip" title={error}>
+              → {error}
+            </span>
+          )}
+        </span>
+      ),
+    },
+    {
+      title: 'Result',
+      hint: 'The tokens that its result added to the context. A ~ marks an estimate.',
+      width: 68,
+      isNumber: true,
+      rank: (call) => call.resultTokens,
+      cell: ({ resultTokens, isEstimate }) =>
+        resultTokens === null ? <Unknown /> : <Tokens value={resultTokens} isEstimate={isEstimate} />,
+    },
+    {
+      ...numberColumn<Call>('Cost', 640, (call) => call.carryUsd, dollars),
+      hint: 'What its result cost to write to the cache and to carry in later requests',
+    },
+    { ...numberColumn('Time', 0, (call) => call.durationMs, duration), width: 80 },
   ]
   const filters = (
     <>
@@ -88,6 +120,7 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
           label="Tool calls"
           columns={callColumns}
           items={calls}
+          keyOf={({ agentId, id }) => `${agentId} ${id}`}
           onOpen={(call) => navigate(toRow(call.agentId, call.id))}
         />
         {calls.length === 0 && <Empty title="None of these calls failed" />}

@@ -1,30 +1,28 @@
 import type { Session, Vote } from 'sidetrace'
 import { familyOf } from '../lib/family.js'
+import { count } from '../lib/format.js'
 import { navigate, toRow } from '../state/route.js'
 import { Icon } from '../ui/icon.js'
-import { type Column, SortedTable } from '../ui/table.js'
+import { type Column, numberColumn, SortedTable } from '../ui/table.js'
 import { agentColumn, textColumn, timeColumn } from './common-columns.js'
 
-/** Who voted for whom. A subagent holds a vote of its own, so each row says whose vote it was. */
+/** Who voted for whom. Each turn holds a vote of its own, and so does each subagent. */
 export function VotesTab({ session }: { session: Session }) {
   const family = familyOf(session)
   const columns: Column<Vote>[] = [
     timeColumn((vote) => vote.timestamp),
-    agentColumn(session, (vote) => family.get(vote.voterId)?.parentId ?? vote.voterId, 'Held in'),
-    agentColumn(session, (vote) => vote.voterId, 'Voter'),
+    { ...numberColumn('Turn', 0, (vote) => vote.turn || null, count), width: 56 },
+    { ...agentColumn(session, (vote) => vote.voterId, 'Voter'), width: 130 },
     {
       ...agentColumn(session, (vote) => vote.targetId, 'Voted for'),
-      width: 130,
-      cell: ({ targetId }) => {
-        const target = family.get(targetId)
-        return (
-          <>
-            <Icon name="arrow" tone="faint" />
-            <span class="name">{family.labelOf(targetId)}</span>
-            {target && family.isWinner(target) && <Icon name="winner" tone="completed" label="winner" />}
-          </>
-        )
-      },
+      width: 170,
+      cell: ({ targetId, isWinning }) => (
+        <>
+          <Icon name="arrow" tone="faint" />
+          <span class="name">{family.labelOf(targetId)}</span>
+          {isWinning && <Icon name="winner" tone="completed" label="won this vote" />}
+        </>
+      ),
     },
     textColumn('Reason', (vote) => vote.reason, 640),
   ]

@@ -2,10 +2,11 @@
 
 import type { Agent, MarkKind } from 'sidetrace'
 import { cached } from '../lib/collections.js'
-import { duration, tokens } from '../lib/format.js'
+import { dollars, duration, rebuildCause, tokens } from '../lib/format.js'
 import { MARKS } from '../lib/labels.js'
+import { resultNote } from '../profile/figures.js'
 
-export type MomentKind = MarkKind | 'call' | 'error' | 'skill' | 'compaction'
+export type MomentKind = MarkKind | 'call' | 'error' | 'skill' | 'compaction' | 'rebuild'
 
 export interface Span {
   start: number
@@ -24,22 +25,32 @@ export const momentsOf = cached((agent: Agent): Moment[] => {
   const add = (time: string | null, moment: Omit<Moment, keyof Span>, lastsMs = 0) => {
     if (time) moments.push({ ...moment, start: Date.parse(time), end: Date.parse(time) + lastsMs })
   }
-  for (const { id, name, target, startedAt, durationMs, isError, error } of agent.toolCalls) {
-    const title = `${name}${isError ? ' failed' : ''}${durationMs === null ? '' : `, ${duration(durationMs)}`}`
+  for (const call of agent.toolCalls) {
+    const { id, name, target, startedAt, durationMs, isError, error } = call
+    const title = [isError ? `${name} failed` : name, durationMs !== null && duration(durationMs), resultNote(call)]
+      .filter(Boolean)
+      .join(', ')
     add(startedAt, { kind: isError ? 'error' : 'call', title, detail: error ?? target, rowId: id }, durationMs ?? 0)
   }
-  for (const { skill, source, ok, args, timestamp, rowId } of agent.skills ?? []) {
-    add(timestamp, { kind: 'skill', title: `Skill ${skill}, ${ok ? source : 'failed'}`, detail: args, rowId })
+  for (const { canonicalName, source, ok, args, timestamp, rowId } of agent.skills ?? []) {
+    add(timestamp, { kind: 'skill', title: `Skill ${canonicalName}, ${ok ? source : 'failed'}`, detail: args, rowId })
   }
   for (const { timestamp, tokensBefore, rowId } of agent.context?.compactions ?? []) {
     const title = tokensBefore === null ? 'Compacted' : `Compacted at ${tokens(tokensBefore)}`
     add(timestamp, { kind: 'compaction', title, detail: null, rowId })
   }
+  for (const { cause, tokens: size, extraUsd, timestamp, rowId } of agent.cacheRebuilds) {
+    const detail = `${tokens(size)} tokens were written again${extraUsd > 0 ? `, for an extra ${dollars(extraUsd)}` : ''}`
+    add(timestamp, { kind: 'rebuild', title: `Cache rebuilt ${rebuildCause(cause)}`, detail, rowId })
+  }
   for (const { kind, timestamp, text, rowId } of agent.marks) {
-    add(timestamp, { kind, title: MARKS[kind], detail: text, rowId })
+    // A report from a newer version can hold marks that have no shape here.
+    if (Object.hasOwn(MARKS, kind)) add(timestamp, { kind, title: MARKS[kind], detail: text, rowId })
   }
   return moments
 })
+
+export const kindsOf = cached((agent: Agent) => new Set(momentsOf(agent).map(({ kind }) => kind)))
 
 /** Its runs. An unfinished one reaches to its last activity. */
 export const spansOf = cached((agent: Agent): Span[] => {

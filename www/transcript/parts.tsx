@@ -1,7 +1,7 @@
 /** The pieces of a row's body. */
 
 import { diffLines } from 'diff'
-import type { ComponentChildren } from 'preact'
+import type { ComponentChildren, TargetedMouseEvent } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
 import type { Part } from 'sidetrace'
 import { count } from '../lib/format.js'
@@ -10,15 +10,18 @@ import { Markdown } from './markdown.js'
 const FIRST_CHARS = 3000
 /** A line counts as at least this long, so that a list of short ones is cut too. */
 const LINE_CHARS = 75
+/** Both ends of a text that is cut in the middle fit a panel of the usual height. */
+const END_CHARS = 375
 /** Past this many changed lines, the two texts are shown whole rather than compared. */
 const MOST_EDITS = 2000
 
-/** Each part is cut after `limit` characters. */
-export function Parts({ parts, limit = FIRST_CHARS }: { parts: readonly Part[]; limit?: number }) {
-  return <>{parts.map((part) => partOf(part, limit))}</>
+/** Each part is cut after `limit` characters. `keepsEnd` cuts plain text in the middle, for an error comes last. */
+export function Parts(props: { parts: readonly Part[]; limit?: number; keepsEnd?: boolean }) {
+  const { parts, limit = FIRST_CHARS, keepsEnd = false } = props
+  return <>{parts.map((part) => partOf(part, limit, keepsEnd))}</>
 }
 
-function partOf(part: Part, limit: number): ComponentChildren {
+function partOf(part: Part, limit: number, keepsEnd: boolean): ComponentChildren {
   switch (part.type) {
     case 'markdown':
       return <Cut text={part.text} limit={limit} show={(text) => <Markdown text={text} />} />
@@ -26,7 +29,12 @@ function partOf(part: Part, limit: number): ComponentChildren {
       return (
         <div class="argument">
           {part.label && <span class="faint">{part.label}</span>}
-          <Cut text={part.label ? indented(part.text) : part.text} limit={limit} show={(text) => <pre>{text}</pre>} />
+          <Cut
+            text={part.label ? indented(part.text) : part.text}
+            limit={limit}
+            keepsEnd={keepsEnd}
+            show={(text) => <pre>{text}</pre>}
+          />
         </div>
       )
     case 'edit':
@@ -54,20 +62,21 @@ function indented(text: string): string {
   }
 }
 
-function Cut(props: { text: string; limit: number; show: (text: string) => ComponentChildren }) {
-  const { text, limit, show } = props
+function Cut(props: { text: string; limit: number; keepsEnd?: boolean; show: (text: string) => ComponentChildren }) {
+  const { text, show } = props
   const [isShown, setShown] = useState(false)
-  const start = text
-    .slice(0, limit)
-    .split('\n')
-    .slice(0, limit / LINE_CHARS)
-    .join('\n')
+  const keepsEnd = props.keepsEnd && props.limit < Infinity
+  const limit = keepsEnd ? END_CHARS : props.limit
+  const lines = limit / LINE_CHARS
+  const start = text.slice(0, limit).split('\n').slice(0, lines).join('\n')
+  const end = keepsEnd ? text.trimEnd().slice(-limit).split('\n').slice(-lines).join('\n') : ''
   // Hiding only a few more characters would save less room than the button takes.
-  const isCut = !isShown && text.length > start.length + 200
+  const isCut = !isShown && text.length > start.length + end.length + 200
   return (
     <div class="cut">
       {show(isCut ? `${start}…` : text)}
       {isCut && <ShowAll amount={`${count(text.length)} characters`} onClick={() => setShown(true)} />}
+      {isCut && end && show(`…${end}`)}
     </div>
   )
 }
@@ -103,8 +112,15 @@ function Diff({ before, after, limit }: { before: string; after: string; limit: 
 }
 
 function ShowAll({ amount, onClick }: { amount: string; onClick: () => void }) {
+  const show = ({ currentTarget }: TargetedMouseEvent<HTMLElement>) => {
+    // The button goes, and the focus must not go with it.
+    const text = currentTarget.parentElement
+    text?.setAttribute('tabindex', '-1')
+    text?.focus({ preventScroll: true })
+    onClick()
+  }
   return (
-    <button type="button" class="link" onClick={onClick}>
+    <button type="button" class="link" onClick={show}>
       Show all {amount}
     </button>
   )

@@ -1,14 +1,19 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { Row, RowKind, Transcript } from 'sidetrace'
-import type { Family } from '../lib/family.js'
-import { classes, dateAndClock, duration, exactClock } from '../lib/format.js'
-import { toAgent } from '../state/route.js'
+import type { Agent, Compaction, Row, RowKind, Session, Transcript } from 'sidetrace'
+import { callsOf } from '../lib/calls.js'
+import { cached } from '../lib/collections.js'
+import { familyOf } from '../lib/family.js'
+import { classes, dateAndClock, duration, exactClock, tokens, withoutMarkdown } from '../lib/format.js'
+import { resultNote } from '../profile/figures.js'
 import { Callout } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { StatusIcon } from '../ui/figures.js'
 import { Icon } from '../ui/icon.js'
+import { Target } from '../ui/target.js'
 import { type BodyCache, useBody } from './bodies.js'
+import { highlight } from './matches.js'
 import { Parts, RawRecords } from './parts.js'
+import { toRun } from './places.js'
 
 const TITLES: Record<RowKind, string> = {
   prompt: 'Prompt',
@@ -25,25 +30,33 @@ const TITLES: Record<RowKind, string> = {
 
 /** A longer target may be clipped in the row's head. */
 const MOST_HEAD_CHARS = 32
+/** A result of this size stands out from the rest. */
+const LARGE_TOKENS = 5000
+
+const compactionsOf = cached(({ context }: Agent) => new Map(context?.compactions.map((one) => [one.rowId, one])))
 
 interface Props {
+  session: Session
+  agent: Agent
   transcript: Transcript
   index: number
   cache: BodyCache
-  family: Family
   isOpen: boolean
   onToggle: () => void
   /** Text to highlight, in the row that a search led to. */
   find: string | undefined
 }
 
-export function TranscriptRow({ transcript, index, cache, family, isOpen, onToggle, find }: Props) {
+export function TranscriptRow({ session, agent, transcript, index, cache, isOpen, onToggle, find }: Props) {
+  const family = familyOf(session)
   const row = transcript.rows[index] as Row
   const [isRaw, setRaw] = useState(false)
   const { body, error } = useBody(transcript, index, cache, isOpen)
   const content = useRef<HTMLDivElement>(null)
   useEffect(() => (find && content.current ? highlight(content.current, find) : undefined), [find, body, isOpen, isRaw])
   const isCall = row.kind === 'tool'
+  const call = callsOf(agent).get(row.toolUseId ?? '')
+  const compaction = row.kind === 'compaction' ? compactionsOf(agent).get(row.id) : undefined
   // What was searched for may lie past the cut.
   const limit = find ? Infinity : undefined
   // The head of a call already shows its target.
@@ -61,11 +74,23 @@ export function TranscriptRow({ transcript, index, cache, family, isOpen, onTogg
           <Icon name="chevron" tone="faint" />
           <span class="row-label">{row.label ?? TITLES[row.kind]}</span>
           {row.isError && <Icon name="error" tone="error" label="failed" />}
-          <span class={classes('clip rest muted', isCall && 'mono')}>{(!isOpen || isCall) && row.preview}</span>
+          {isCall ? (
+            <span class="line rest muted mono">
+              <Target text={row.preview} project={session.project} />
+            </span>
+          ) : (
+            <span class="clip rest muted">
+              {compaction ? sizesOf(compaction) : !isOpen && withoutMarkdown(row.preview)}
+            </span>
+          )}
         </button>
-        {family.startedBy(row.toolUseId).map((agent) => (
-          <Go key={agent.id} class="line" to={toAgent(agent.id)}>
-            <StatusIcon agent={agent} /> {family.labelOf(agent.id)} <Icon name="arrow" />
+        {family.startedBy(row.toolUseId).map((started) => (
+          <Go
+            key={started.id}
+            class="line"
+            to={toRun(started, started.runs.findIndex((run) => run.toolUseId === row.toolUseId) + 1)}
+          >
+            <StatusIcon agent={started} /> {family.labelOf(started.id)} <Icon name="arrow" />
           </Go>
         ))}
         {isOpen && (
@@ -79,6 +104,16 @@ export function TranscriptRow({ transcript, index, cache, family, isOpen, onTogg
             Raw
           </button>
         )}
+        {call?.resultTokens != null && (
+          <span
+            class={classes('row-tokens', call.resultTokens < LARGE_TOKENS && 'faint')}
+            title={`Its result: ${resultNote(call)}`}
+          >
+            {call.isEstimate && '~'}
+            {tokens(call.resultTokens)}
+            <span class="wide faint"> tokens</span>
+          </span>
+        )}
         <span class="row-time faint">
           {isCall && (row.durationMs === null ? 'no result' : duration(row.durationMs))}
         </span>
@@ -91,7 +126,7 @@ export function TranscriptRow({ transcript, index, cache, family, isOpen, onTogg
           {body && !isRaw && <Parts parts={parts} limit={limit} />}
           {body && !isRaw && body.result.length > 0 && (
             <div class={classes('result', row.isError && 'result-failed')}>
-              <Parts parts={body.result} limit={limit} />
+              <Parts parts={body.result} limit={limit} keepsEnd={row.isError} />
             </div>
           )}
         </div>
@@ -100,24 +135,15 @@ export function TranscriptRow({ transcript, index, cache, family, isOpen, onTogg
   )
 }
 
-function isInHead(text: string, row: Row): boolean {
-  return text === row.preview && text.length <= MOST_HEAD_CHARS
+function sizesOf({ isAutomatic, tokensBefore, tokensAfter }: Compaction): string {
+  const sizes = [
+    tokensBefore !== null && `from ${tokens(tokensBefore)}`,
+    tokensAfter !== null && `to ${tokens(tokensAfter)}`,
+  ]
+  const change = sizes.filter(Boolean).join(' ')
+  return `${isAutomatic ? 'Automatic' : 'On request'}, ${change ? `${change} tokens` : 'with no size logged'}`
 }
 
-/** Marks `text` without touching the DOM, where the browser can, and returns what clears the marks. */
-function highlight(root: HTMLElement, text: string): (() => void) | undefined {
-  if (!('highlights' in CSS)) return
-  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'giu')
-  const marks = new Highlight()
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT)
-  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    for (const { index, 0: match } of node.textContent?.matchAll(pattern) ?? []) {
-      const range = new Range()
-      range.setStart(node, index)
-      range.setEnd(node, index + match.length)
-      marks.add(range)
-    }
-  }
-  CSS.highlights.set('found', marks)
-  return () => CSS.highlights.delete('found')
+function isInHead(text: string, row: Row): boolean {
+  return text === row.preview && text.length <= MOST_HEAD_CHARS
 }

@@ -1,14 +1,19 @@
 /** An agent's transcript. Only the rows in view are drawn, and only their bodies are read. */
 
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import type { Row, RowKind, Session, Transcript } from 'sidetrace'
+import type { Agent, Row, RowKind, Session, Transcript } from 'sidetrace'
 import { familyOf } from '../lib/family.js'
-import { classes, plural } from '../lib/format.js'
+import { classes, count, plural } from '../lib/format.js'
+import { hrefOf, route, visit } from '../state/route.js'
+import { useStore } from '../state/store.js'
+import { useViewState } from '../state/view.js'
 import { Callout, Empty, Scrollable } from '../ui/blocks.js'
-import { Choice, IconButton, Switch } from '../ui/controls.js'
+import { Choice, Go, IconButton, Switch } from '../ui/controls.js'
 import { useVirtualList } from '../ui/hooks.js'
 import type { BodyCache } from './bodies.js'
+import { toDispatch } from './places.js'
 import { TranscriptRow } from './transcript-row.js'
+import { useAnchor } from './use-anchor.js'
 import type { Reading } from './use-transcript.js'
 
 const MESSAGES = new Set<RowKind>(['prompt', 'text', 'answer', 'vote', 'error'])
@@ -25,9 +30,11 @@ const OPEN_PX = 72
 
 interface Props {
   session: Session
-  /** The row or call to go to. */
-  target: string | undefined
-  find: string | undefined
+  agent: Agent
+  /** The index of the row to go to, or -1. */
+  target: number
+  /** The index of each run's first row. */
+  runStarts: readonly number[]
 }
 
 export function TranscriptView({ transcript, error, ...props }: Props & Reading) {
@@ -36,28 +43,24 @@ export function TranscriptView({ transcript, error, ...props }: Props & Reading)
       {error && <Callout severity="error">{error}</Callout>}
       {!transcript && !error && <Empty title="Reading the transcript…" />}
       {transcript?.rows.length === 0 && (
-        <Empty title="No transcript">
-          This agent’s file is empty or was not among those opened. Saved reports hold none.
-        </Empty>
+        <Empty title="No transcript">This agent’s file is empty or was not among those opened.</Empty>
       )}
       {transcript && transcript.rows.length > 0 && <Rows {...props} transcript={transcript} />}
     </>
   )
 }
 
-function Rows({ session, transcript, target, find }: Props & { transcript: Transcript }) {
+function Rows({ session, agent, transcript, target, runStarts }: Props & { transcript: Transcript }) {
   const { rows } = transcript
-  const [filter, setFilter] = useState<Filter>('all')
-  const [areCallsOpen, setCallsOpen] = useState(false)
-  const [chosen, setChosen] = useState<ReadonlyMap<string, boolean>>(new Map())
+  const place = useStore(route)
+  const [filter, setFilter] = useViewState<Filter>('transcript filter', 'all')
+  const [areCallsOpen, setCallsOpen] = useViewState('calls open', false)
+  const [chosen, setChosen] = useViewState<ReadonlyMap<string, boolean>>(`opened in ${agent.id}`, new Map())
   const [cache] = useState<BodyCache>(() => new Map())
-  const targetIndex = useMemo(() => (target ? transcript.indexOf(target) : -1), [transcript, target])
   const shown = useMemo(() => [...rows.keys()].filter((index) => FILTERS[filter](rows[index] as Row)), [rows, filter])
   const isOpen = (index: number) => {
     const { id, kind, isError } = rows[index] as Row
-    return (
-      chosen.get(id) ?? (index === targetIndex || isError || MESSAGES.has(kind) || (areCallsOpen && kind === 'tool'))
-    )
+    return chosen.get(id) ?? (index === target || isError || MESSAGES.has(kind) || (areCallsOpen && kind === 'tool'))
   }
 
   const body = useRef<HTMLDivElement>(null)
@@ -66,32 +69,33 @@ function Rows({ session, transcript, target, find }: Props & { transcript: Trans
     estimateSize: (at) => (isOpen(shown[at] as number) ? OPEN_PX : FOLDED_PX),
     getItemKey: useCallback((at: number) => shown[at] as number, [shown]),
     overscan: 8,
-    scrollPaddingStart: FOLDED_PX * 2,
   })
+  const anchor = useAnchor({ name: `scroll of ${agent.id}`, list, transcript, shown, find: place.find })
 
-  // Rows change height as their bodies arrive, and a live transcript grows. So the view is held at the target, or at
-  // the end, until the user moves it.
-  const anchor = useRef<number | 'end' | null>(null)
-  const hold = (at: typeof anchor.current) => {
-    anchor.current = at
-    if (at === 'end') list.scrollToIndex(shown.length - 1, { align: 'end' })
-    else if (at !== null && shown.includes(at)) list.scrollToIndex(shown.indexOf(at), { align: 'start' })
+  const wantsFocus = useRef(false)
+  const goToTarget = () => {
+    const { id } = rows[target] as Row
+    if (!shown.includes(target)) setFilter('all')
+    if (chosen.get(id) === false) setChosen(new Map(chosen).set(id, true))
+    anchor.hold({ index: target })
   }
+  const { count: visits, isReturn } = useStore(visit)
+  const last = useRef<{ href: string; target: number } | null>(null)
   useLayoutEffect(() => {
-    if (targetIndex < 0) return
-    if (!shown.includes(targetIndex)) setFilter('all')
-    hold(targetIndex)
-  }, [targetIndex])
-  useEffect(() => hold(anchor.current), [shown, list.getTotalSize(), list.scrollRect?.height])
-  const letGo = () => {
-    anchor.current = null
-    list.cancelScroll()
-  }
-  const lastTop = useRef(0)
-  const onScroll = ({ scrollTop, scrollHeight, clientHeight }: Element) => {
-    if (scrollTop > lastTop.current && scrollHeight - scrollTop - clientHeight < 2) anchor.current ??= 'end'
-    lastTop.current = scrollTop
-  }
+    const before = last.current
+    last.current = { href: hrefOf(place), target }
+    // A move that changes nothing is a second click on the same link. One that changes only the tab leaves the view.
+    const isLed = !isReturn && target >= 0 && (before?.target !== target || before.href === last.current.href)
+    wantsFocus.current = isLed
+    if (isLed) goToTarget()
+    else if ((isReturn || !before) && !anchor.restore()) anchor.hold(target < 0 ? null : { index: target })
+  }, [visits, target])
+  // The row is drawn only once the view has reached it.
+  useEffect(() => {
+    const head = wantsFocus.current ? body.current?.querySelector<HTMLElement>('.row-target .row-head button') : null
+    head?.focus({ preventScroll: true })
+    if (head) wantsFocus.current = false
+  })
 
   return (
     <>
@@ -100,31 +104,34 @@ function Rows({ session, transcript, target, find }: Props & { transcript: Trans
         <Switch label="Open calls" isOn={areCallsOpen} onChange={setCallsOpen} />
         <span class="spacer" />
         <span class="faint wide">{plural(shown.length, 'row')}</span>
-        <IconButton icon="top" label="Go to the start" onClick={() => hold(shown[0] ?? null)} />
-        <IconButton icon="bottom" label="Go to the end" onClick={() => hold('end')} />
+        <IconButton icon="top" label="Go to the start" onClick={() => anchor.hold({ index: 0, pastPx: 0 })} />
+        <IconButton icon="bottom" label="Go to the end" onClick={() => anchor.hold('end')} />
       </div>
-      <Scrollable class="scroller transcript" label="Transcript" onScroll={onScroll} onInput={letGo}>
+      <Scrollable class="scroller transcript" label="Transcript" onScroll={anchor.onScroll} onInput={anchor.letGo}>
         <div ref={body} class="rows" style={{ height: `${list.getTotalSize()}px` }}>
           {list.getVirtualItems().map(({ index: at, start }) => {
             const index = shown[at] as number
             const { id } = rows[index] as Row
+            const run = runStarts.length > 1 ? runStarts.lastIndexOf(index) + 1 : 0
             return (
               <div
                 key={id}
                 ref={list.measureElement}
                 data-index={at}
-                class={classes('row', index === targetIndex && 'row-target')}
-                aria-current={index === targetIndex || undefined}
+                class={classes('row', index === target && 'row-target')}
+                aria-current={index === target || undefined}
                 style={{ top: `${start - list.options.scrollMargin}px` }}
               >
+                {run > 0 && <RunStart session={session} agent={agent} number={run} />}
                 <TranscriptRow
+                  session={session}
+                  agent={agent}
                   transcript={transcript}
                   index={index}
                   cache={cache}
-                  family={familyOf(session)}
                   isOpen={isOpen(index)}
                   onToggle={() => setChosen(new Map(chosen).set(id, !isOpen(index)))}
-                  find={index === targetIndex ? find : undefined}
+                  find={index === target ? place.find : undefined}
                 />
               </div>
             )
@@ -133,5 +140,16 @@ function Rows({ session, transcript, target, find }: Props & { transcript: Trans
         {shown.length === 0 && <Empty title={`No ${filter} in this transcript`} />}
       </Scrollable>
     </>
+  )
+}
+
+function RunStart({ session, agent, number }: { session: Session; agent: Agent; number: number }) {
+  const family = familyOf(session)
+  const dispatch = toDispatch(family, agent, number)
+  return (
+    <p class="run-start">
+      Run {count(number)} of {count(agent.runs.length)}
+      {dispatch?.agent && <Go to={dispatch}>sent by {family.labelOf(dispatch.agent)}</Go>}
+    </p>
   )
 }

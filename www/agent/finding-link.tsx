@@ -1,0 +1,35 @@
+import type { Finding, Session } from 'sidetrace'
+import { familyOf } from '../lib/family.js'
+import { clock } from '../lib/format.js'
+import { whyNoTranscripts } from '../state/logs.js'
+import { type Route, toRow } from '../state/route.js'
+import { toDispatch } from '../transcript/places.js'
+import { Go } from '../ui/controls.js'
+import { Icon } from '../ui/icon.js'
+
+export function FindingLink({ session, finding }: { session: Session; finding: Finding }) {
+  const { agentId, severity, message, detail, timestamp } = finding
+  const family = familyOf(session)
+  const note = family.noteOf(agentId)
+  return (
+    <Go class="finding" to={placeOf(session, finding)} title={detail ?? undefined}>
+      <Icon name={severity} tone={severity} label={severity} />
+      <span class="finding-text">
+        <strong>{family.labelOf(agentId)}</strong> {note && <span class="faint">({note}) </span>}
+        {message} {finding.isWindowAssumed && <span class="tag">assumed window</span>}
+      </span>
+      <span class="faint clip rest">{detail}</span>
+      {timestamp && <time class="faint">{clock(timestamp)}</time>}
+    </Go>
+  )
+}
+
+/** An agent that never started has no rows, so what went wrong is in the call that tried to start it. */
+function placeOf(session: Session, { agentId, rowId, rowAgentId }: Finding): Route {
+  if (whyNoTranscripts(session) !== null) return toRow(agentId, null)
+  if (rowAgentId) return toRow(rowAgentId, rowId)
+  const family = familyOf(session)
+  const agent = family.get(agentId)
+  const hasNoRows = agent?.files.length === 0
+  return (hasNoRows && toDispatch(family, agent, agent.runs.length)) || toRow(agentId, rowId)
+}
