@@ -1,0 +1,260 @@
+//! Makes a session from its events and results, and says what the run's flags left out.
+
+use super::Headless;
+use super::digest::{Content, Fact, Role};
+use super::rows::selector;
+use super::totals::{RunResult, Totals, is_same_model};
+use super::transcripts::Transcripts;
+use crate::assemble::{Linker, Plan, StoredFile, excerpt};
+use crate::format::draft::{AgentDraft, Request, SessionDraft, Source, WindowEvidence};
+use crate::format::read_facts;
+use crate::model::{Agent, AgentKind, Diagnostic, Link, MAIN, Severity, Status, WindowSource};
+use crate::scan::non_empty;
+use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+const UNATTRIBUTED: &str = "unattributed";
+
+/// A session's files decoded, which waits until the session is linked.
+pub struct Decoded {
+    /// The session's facts from each file.
+    files: Vec<Vec<Fact>>,
+    transcripts: Transcripts,
+}
+
+impl Linker for Headless {
+    /// Its sessions: runs may have been appended to one file.
+    type Header = BTreeSet<String>;
+    type Layout = OnceCell<Decoded>;
+
+    fn header(_path: &str, facts: &[u8]) -> BTreeSet<String> {
+        // The prompt that opens a copy of a stream may bear an id that nothing else does.
+        let is_sign_of_life = |fact: &Fact| {
+            matches!(fact.content, Content::Init(_) | Content::Result(_) | Content::Record { role: Role::Response, .. })
+        };
+        read_facts(facts).filter(is_sign_of_life).map(|fact| fact.session).collect()
+    }
+
+    fn plan(files: &[&Rc<StoredFile<Self::Header>>]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {
+        let mut sessions = BTreeMap::<&str, Vec<_>>::new();
+        for &file in files {
+            file.header.iter().for_each(|id| sessions.entry(id).or_default().push(Rc::clone(file)));
+        }
+        let plan = |(id, files): (&str, _)| Plan { session_id: id.to_owned(), files, layout: OnceCell::new() };
+        let is_cut = |file: &StoredFile<_>| read_facts::<Fact>(&file.facts).any(|it| matches!(it.content, Content::IsCut));
+        let strays = files.iter().filter(|file| file.header.is_empty() && is_cut(file));
+        (sessions.into_iter().map(plan).collect(), strays.map(|file| cut_array(&file.path)).collect())
+    }
+
+    fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
+        let decoded = plan.layout.get_or_init(|| {
+            let is_own = |fact: &Fact| fact.session == plan.session_id || fact.session.is_empty();
+            let files: Vec<_> = plan.files.iter().map(|file| read_facts(&file.facts).filter(is_own).collect()).collect();
+            Decoded { transcripts: Transcripts::new(&files), files }
+        });
+        let mut draft = from_transcripts(plan, decoded);
+        let totals = Totals::new(results(decoded));
+        let has_ended = has_ended(decoded);
+        end_main(&mut draft.agents[0].agent, totals.finals.last().copied().filter(|_| has_ended));
+        let is_result_alone = decoded.transcripts.speakers.is_empty() && has_ended;
+        if is_result_alone {
+            add_counted_subagents(&mut draft, &totals);
+        }
+        draft.diagnostics = diagnostics(plan, decoded, &draft, has_ended, is_result_alone);
+        add_totals(&mut draft, &totals, has_ended);
+        draft
+    }
+}
+
+/// The session as Claude Code's format makes it, with the true id and paths, and with what its start states.
+fn from_transcripts<'a>(plan: &'a Plan<Headless>, decoded: &'a Decoded) -> SessionDraft<'a> {
+    let Transcripts { authors, speakers, .. } = &decoded.transcripts;
+    let mut draft = decoded.transcripts.link().unwrap_or_default();
+    if draft.agents.is_empty() {
+        let main = Agent { id: MAIN.to_owned(), kind: AgentKind::Main, ..Agent::default() };
+        draft.agents.push(AgentDraft { agent: main, ..AgentDraft::default() });
+    }
+    draft.session.id.clone_from(&plan.session_id);
+    draft.paths = plan.files.iter().map(|file| file.path.as_str()).collect();
+    for AgentDraft { agent, sources, .. } in &mut draft.agents {
+        let selector = selector(&plan.session_id, authors.get(&agent.id).into_iter().flatten());
+        let true_source = |source: &Source| {
+            let path = plan.files.get(Transcripts::file_index(&source.path)?)?.path.clone();
+            Some(Source { path, selector: selector.clone() })
+        };
+        *sources = sources.iter().filter_map(true_source).collect();
+        // An agent that no event names was given the id of its call.
+        agent.agent_ids.retain(|id| agent.runs.iter().all(|run| run.tool_use_id.as_ref() != Some(id)));
+        agent.linked_by = agent.linked_by.map(|link| if link == Link::Sidecar { Link::Progress } else { link });
+        if !speakers.contains(&agent.id) {
+            agent.skills = agent.skills.take().filter(|skills| !skills.is_empty());
+            agent.is_partial |= agent.id != MAIN && !sources.is_empty();
+        }
+    }
+    for fact in decoded.files.iter().flatten() {
+        if let Content::Init(init) = &fact.content {
+            let (session, main) = (&mut draft.session, &mut draft.agents[0].agent);
+            session.project = session.project.take().or(non_empty(&init.directory));
+            session.version = session.version.take().or(non_empty(&init.version));
+            session.skills_offered.extend(init.skills.iter().filter_map(|skill| non_empty(skill)));
+            main.model = main.model.take().or(init.model.split('[').next().and_then(non_empty));
+        }
+    }
+    draft.session.skills_offered.sort();
+    draft.session.skills_offered.dedup();
+    draft
+}
+
+fn results_in(facts: &[Fact]) -> impl DoubleEndedIterator<Item = (u64, &RunResult)> {
+    facts.iter().filter_map(|fact| if let Content::Result(it) = &fact.content { Some((fact.event_id, it)) } else { None })
+}
+
+/// In the order that they were written, each once. Files that have no times are ordered by their running cost.
+fn results(decoded: &Decoded) -> Vec<&RunResult> {
+    let has_times = decoded.files.iter().all(|facts| facts.iter().any(|fact| fact.timestamp.is_some()));
+    let start = |facts: &[Fact]| facts.iter().find_map(|fact| fact.timestamp).filter(|_| has_times);
+    let cost = |facts| results_in(facts).next().map_or(0.0, |(_, result)| result.usd());
+    let mut files: Vec<&[Fact]> = decoded.files.iter().map(Vec::as_slice).collect();
+    files.sort_by(|a, b| start(a).cmp(&start(b)).then(cost(a).total_cmp(&cost(b))));
+    let mut seen = FxHashSet::default();
+    files.into_iter().flat_map(results_in).filter(|(id, _)| seen.insert(*id)).map(|(_, result)| result).collect()
+}
+
+/// Whether a result follows every start and every response, in one copy of a file at least.
+fn has_ended(decoded: &Decoded) -> bool {
+    let split = |facts: &'_ Vec<Fact>| facts.iter().rposition(|fact| matches!(fact.content, Content::Result(_)));
+    let (mut settled, mut open) = (FxHashSet::default(), Vec::new());
+    for facts in &decoded.files {
+        let (before, after) = facts.split_at(split(facts).map_or(0, |at| at + 1));
+        settled.extend(before.iter().map(|fact| fact.event_id));
+        let is_work = |fact: &&Fact| matches!(fact.content, Content::Init(_) | Content::Record { role: Role::Response, .. });
+        open.extend(after.iter().filter(is_work).map(|fact| fact.event_id));
+    }
+    !settled.is_empty() && open.iter().all(|id| settled.contains(id))
+}
+
+fn end_main(main: &mut Agent, result: Option<&RunResult>) {
+    match result {
+        Some(RunResult { status: Status::Completed, text, .. }) => {
+            (main.status, main.error) = (Status::Completed, None);
+            main.result = main.result.take().or((!text.is_empty()).then(|| excerpt(text, None)));
+        }
+        Some(RunResult { status, text, .. }) => (main.status, main.error) = (*status, non_empty(text)),
+        None if main.status == Status::Completed => main.status = Status::Unfinished,
+        None => {}
+    }
+    if let Some(run) = main.runs.last_mut() {
+        run.ended_at = main.ended_at.filter(|_| main.status != Status::Unfinished);
+    }
+}
+
+/// A result by itself counts its subagents, so at least a failure among them shows.
+fn add_counted_subagents(draft: &mut SessionDraft, totals: &Totals) {
+    for ((subagent_type, status), number) in totals.finals.iter().flat_map(|result| &result.subagents).zip(1..) {
+        let agent = Agent {
+            id: number.to_string(),
+            parent_id: Some(MAIN.to_owned()),
+            subagent_type: non_empty(subagent_type),
+            status: *status,
+            is_partial: true,
+            ..Agent::default()
+        };
+        draft.agents.push(AgentDraft { agent, ..AgentDraft::default() });
+    }
+}
+
+fn add_totals<'a>(draft: &mut SessionDraft<'a>, totals: &Totals<'a>, has_ended: bool) {
+    let end = draft.agents.iter().filter_map(|draft| draft.agent.ended_at).max();
+    let main_model = draft.agents[0].requests.last().map_or("", |request| request.model);
+    let [of_main, rest] = totals.remainders(&draft.agents, main_model, end);
+    let main = &mut draft.agents[0];
+    main.agent.model = main.agent.model.take().or(of_main.first().and_then(|request| non_empty(request.model)));
+    main.requests.extend(of_main);
+    main.is_total_exact = has_ended && totals.states_main();
+    main.agent.cost.is_lower_bound |= !has_ended;
+    draft.is_total_exact = has_ended && totals.states_session();
+    draft.session.logged_cost_usd = totals.usd();
+    for agent in &mut draft.agents {
+        for total in totals.models().filter(|total| total.window_tokens > 0) {
+            let used = agent.requests.iter().find(|request| is_same_model(&total.model, request.model));
+            let (tokens, source) = (total.window_tokens, WindowSource::Log);
+            agent.windows.extend(used.map(|request| WindowEvidence { model: request.model, tokens, source }));
+        }
+    }
+    if !rest.is_empty() {
+        draft.agents.push(unattributed(rest));
+    }
+}
+
+fn unattributed(requests: Vec<Request>) -> AgentDraft {
+    let agent = Agent {
+        id: UNATTRIBUTED.to_owned(),
+        parent_id: Some(MAIN.to_owned()),
+        kind: AgentKind::Helper,
+        subagent_type: Some(UNATTRIBUTED.to_owned()),
+        description: Some("Spend that the result ties to no agent".to_owned()),
+        status: Status::Completed,
+        ..Agent::default()
+    };
+    AgentDraft { agent, requests, ..AgentDraft::default() }
+}
+
+fn cut_array(path: &str) -> Diagnostic {
+    let message = "The array of events is cut short or damaged; the whole events at its start were read.";
+    Diagnostic::new("bad-file", Severity::Error, Some(path), message)
+}
+
+fn diagnostics(
+    plan: &Plan<Headless>,
+    decoded: &Decoded,
+    draft: &SessionDraft,
+    has_ended: bool,
+    is_result_alone: bool,
+) -> Vec<Diagnostic> {
+    let (main, subagents) = (&draft.agents[0], &draft.agents[1..]);
+    let is_unfinished = |agent: &AgentDraft| agent.requests.iter().any(|request| request.is_unfinished);
+    let lacks_messages = decoded.transcripts.lacks_last_response || subagents.iter().any(|it| it.agent.is_partial);
+    let notes = [
+        (
+            !has_ended,
+            "missing-result",
+            Severity::Warning,
+            "The output ends without a result: the run is still going or was killed, so its totals are lower bounds.",
+        ),
+        (
+            is_result_alone,
+            "result-only",
+            Severity::Info,
+            "A result holds only totals. --output-format stream-json --verbose also logs requests, tool calls and skills.",
+        ),
+        (
+            lacks_messages && !is_result_alone,
+            "missing-subagent-messages",
+            Severity::Info,
+            "The output leaves out a foreground subagent's text, and all messages and skills of a nested one. \
+             --forward-subagent-text logs them.",
+        ),
+        (
+            is_unfinished(main),
+            "missing-main-output",
+            Severity::Info,
+            "Main's output tokens are not logged for each response. --include-partial-messages logs them.",
+        ),
+        (
+            subagents.iter().any(is_unfinished),
+            "missing-subagent-output",
+            Severity::Info,
+            "No flag logs a subagent's final output tokens, so its cost is a lower bound, and the rest of the run's \
+             total is under \"unattributed\". The run's transcripts, in ~/.claude/projects, have more.",
+        ),
+    ];
+    let path = plan.files.first().map(|file| file.path.as_str());
+    let is_cut = |facts: &[Fact]| facts.last().is_some_and(|fact| matches!(fact.content, Content::IsCut));
+    let cut = plan.files.iter().zip(&decoded.files).filter(|(_, facts)| is_cut(facts));
+    let notes = notes.into_iter().filter(|(applies, ..)| *applies);
+    (notes.map(|(_, kind, severity, message)| Diagnostic::new(kind, severity, path, message)))
+        .chain(cut.map(|(file, _)| cut_array(&file.path)))
+        .collect()
+}
