@@ -1,19 +1,24 @@
 //! Exports, through the public API.
 #![cfg(not(target_arch = "wasm32"))]
 
+#[path = "../headless/logs.rs"]
+#[allow(dead_code)]
+mod headless;
 #[path = "../massgen/logs.rs"]
 #[allow(dead_code)]
 mod massgen;
+mod otlp;
 #[path = "../support/mod.rs"]
 mod support;
+mod without_text;
 
 use serde_json::Value;
 use sidetrace::model::Report;
 use sidetrace::{ExportFormat, ExportOptions, Library};
 use std::io::{self, Write};
 
-const FORMATS: [ExportFormat; 4] =
-    [ExportFormat::Json, ExportFormat::AgentsCsv, ExportFormat::SkillsCsv, ExportFormat::Trace];
+const FORMATS: [ExportFormat; 5] =
+    [ExportFormat::Json, ExportFormat::AgentsCsv, ExportFormat::SkillsCsv, ExportFormat::Trace, ExportFormat::Otlp];
 
 fn export(library: &mut Library, format: ExportFormat, includes_text: bool) -> String {
     let mut out = Vec::new();
@@ -89,7 +94,7 @@ fn a_large_session_goes_out_in_pieces_and_a_failed_write_is_told() {
     for format in FORMATS {
         let mut disk = Disk { room: usize::MAX, largest: 0 };
         library.export(format, None, ExportOptions::default(), &mut disk).unwrap();
-        assert!(disk.largest < 2000, "{format:?} wrote {} bytes at once", disk.largest);
+        assert!(disk.largest < 3000, "{format:?} wrote {} bytes at once", disk.largest);
 
         let full = Disk { room: usize::MAX - disk.room - 1, largest: 0 };
         let error = library.export(format, None, ExportOptions::default(), full).unwrap_err();

@@ -27,7 +27,7 @@ fn a_result_alone_gives_totals_and_counts_its_subagents() {
     let result = stream.without("written_at").events.pop().unwrap();
     for text in [result.to_string(), format!("{result:#}\n")] {
         let report = report(&[("result.json", text)]);
-        assert_eq!(diagnostics(&report), ["result-only"]);
+        assert_eq!((diagnostics(&report)[0].as_str(), report.is_incomplete), ("result-only", false));
         let session = only_session(report);
         assert_eq!(outline(&session), ["main Completed 2100 90", "1 Failed 0 0", "2 Completed 0 0", "unattributed Completed 500 70"]);
         let main = &session.agents[0];

@@ -70,7 +70,7 @@ fn the_result_says_how_the_run_ended() {
     ] {
         let session = session(&with_one_agent().with(fields));
         assert_eq!((session.agents[0].status, session.agents[0].error.as_deref()), (status, Some(error)));
-        assert_eq!(session.findings[0].agent_id, "main");
+        assert_eq!(session.findings.len(), usize::from(status == Status::Failed));
     }
 }
 
