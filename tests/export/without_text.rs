@@ -72,8 +72,12 @@ fn a_profile_keeps_its_figures_and_its_advice_and_loses_its_targets() {
     let stream = (0..4).fold(Stream::new(), read).response("m", text("Read."), [81_000, 5, 0, 0]);
     let json = shared(&stream);
     assert!(!json.contains("ledger"));
-    let [whole, bare] = [library(&stream), support::library(&[("shared.json", json)], 1 << 20)].map(|mut it| it.profile(None, None));
+    let [whole, bare] =
+        [library(&stream), support::library(&[("shared.json", json)], 1 << 20)].map(|mut it| it.profile(None, None));
     assert_eq!(whole.advice[0].kind, "large-file");
     assert_eq!((&bare.advice[0].kind, bare.advice[0].usd), (&whole.advice[0].kind, whole.advice[0].usd));
-    assert_eq!((&bare.rows[0].name, bare.rows[0].usd, &bare.rows[0].target), (&whole.rows[0].name, whole.rows[0].usd, &None));
+    assert_eq!(
+        (&bare.rows[0].name, bare.rows[0].usd, &bare.rows[0].target),
+        (&whole.rows[0].name, whole.rows[0].usd, &None)
+    );
 }

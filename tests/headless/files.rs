@@ -29,7 +29,10 @@ fn a_result_alone_gives_totals_and_counts_its_subagents() {
         let report = report(&[("result.json", text)]);
         assert_eq!((diagnostics(&report)[0].as_str(), report.is_incomplete), ("result-only", false));
         let session = only_session(report);
-        assert_eq!(outline(&session), ["main Completed 2100 90", "1 Failed 0 0", "2 Completed 0 0", "unattributed Completed 500 70"]);
+        assert_eq!(
+            outline(&session),
+            ["main Completed 2100 90", "1 Failed 0 0", "2 Completed 0 0", "unattributed Completed 500 70"]
+        );
         let main = &session.agents[0];
         assert_eq!((main.model.as_deref(), &main.skills, session.cost.is_lower_bound), (Some(SONNET), &None, false));
         assert_eq!(session.agents[1].subagent_type.as_deref(), Some("miller"));
@@ -55,9 +58,12 @@ fn copies_count_once_even_if_one_is_cut() {
 
 #[test]
 fn runs_appended_to_one_file_are_sessions_of_their_own() {
-    let other = Stream::of("other", 100).response("m9", text("Hi."), [7, 1, 0, 0]).result([7, 5, 0, 0], &[(SONNET, [7, 5, 0, 0])]);
+    let other = Stream::of("other", 100)
+        .response("m9", text("Hi."), [7, 1, 0, 0])
+        .result([7, 5, 0, 0], &[(SONNET, [7, 5, 0, 0])]);
     let report = report(&[("all.jsonl", with_one_agent().lines() + &other.lines())]);
-    let inputs: Vec<_> = report.sessions.iter().map(|session| (session.id.as_str(), session.usage.input_tokens)).collect();
+    let inputs: Vec<_> =
+        report.sessions.iter().map(|session| (session.id.as_str(), session.usage.input_tokens)).collect();
     assert_eq!(inputs, [("other", 7), (SESSION, 2600)]);
 }
 
@@ -66,10 +72,17 @@ fn runs_appended_to_one_file_are_sessions_of_their_own() {
 fn the_transcripts_of_the_same_run_go_first() {
     let message = json!({"id": "m1", "model": SONNET, "stop_reason": "end_turn", "usage": usage([1000, 500, 0, 0])});
     let transcript = json!({"type": "assistant", "sessionId": SESSION, "parentUuid": null, "message": message});
-    let mut audit = Stream::new().user(text("Go.")).with(json!({"session_id": "local"})).response("m1", text("Hi."), [1000, 2, 0, 0]);
+    let mut audit = Stream::new().user(text("Go.")).with(json!({"session_id": "local"})).response(
+        "m1",
+        text("Hi."),
+        [1000, 2, 0, 0],
+    );
     audit.events.remove(0);
     for stream in [audit, with_one_agent()] {
-        let files = [("all/audit.jsonl".to_owned(), stream.lines()), (format!("all/{SESSION}.jsonl"), format!("{transcript}\n"))];
+        let files = [
+            ("all/audit.jsonl".to_owned(), stream.lines()),
+            (format!("all/{SESSION}.jsonl"), format!("{transcript}\n")),
+        ];
         assert_eq!(outline(&only_session(report(&files))), ["main Completed 1000 500"]);
     }
 }

@@ -71,7 +71,8 @@ impl Stream {
     /// Main answers with Sonnet, and an agent with Haiku.
     pub fn response(self, id: &str, block: Value, tokens: [u64; 4]) -> Self {
         let model = if self.author["parent_tool_use_id"].is_null() { SONNET } else { HAIKU };
-        let message = json!({"id": id, "model": model, "content": [block], "stop_reason": null, "usage": usage(tokens)});
+        let message =
+            json!({"id": id, "model": model, "content": [block], "stop_reason": null, "usage": usage(tokens)});
         self.event(json!({"type": "assistant", "message": message, "request_id": format!("req_{id}")}))
     }
 
@@ -101,7 +102,8 @@ impl Stream {
 
     /// The result of a foreground dispatch, with the agent's last response.
     pub fn returned(self, call: &str, tokens: [u64; 4]) -> Self {
-        self.answer(call, "Ground.").with(json!({"tool_use_result": {"status": "completed", "agentId": format!("a{call}"),
+        self.answer(call, "Ground.")
+            .with(json!({"tool_use_result": {"status": "completed", "agentId": format!("a{call}"),
             "resolvedModel": HAIKU, "content": [text("Ground.")], "usage": usage(tokens)}}))
     }
 

@@ -23,7 +23,9 @@ fn invented_drop(random: &mut Rng) -> conformance::Files {
         for step in 1..random.u64(2..5) {
             let (id, tokens) = (format!("{number}{step}"), [random.u64(1..900), 2, 1000 * step, random.u64(..900)]);
             stream = match random.u32(..4) {
-                0 => stream.call(&id, "Read", json!({"file_path": "skills/maps/SKILL.md"}), tokens).answer(&id, "Voilà."),
+                0 => {
+                    stream.call(&id, "Read", json!({"file_path": "skills/maps/SKILL.md"}), tokens).answer(&id, "Voilà.")
+                }
                 1 => stream.dispatch(&id, tokens).returned(&id, tokens),
                 2 => stream.dispatch(&id, tokens).agent(&id).response(&id, text("Hm."), tokens).main(),
                 _ => stream.dispatch(&id, tokens).notification(&id, "failed"),

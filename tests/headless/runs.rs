@@ -16,7 +16,10 @@ fn a_subagents_work_is_its_own_with_or_without_its_id_and_the_task_events() {
         let (main, miller) = (&session.agents[0], agent(&session, "a1"));
         assert_eq!((main.tool_calls.len(), main.skills.as_deref(), &main.prompt), (1, Some(&[][..]), &None));
         assert_eq!((&*miller.tool_calls[0].name, &*miller.skills.as_ref().unwrap()[0].skill), ("Skill", "maps"));
-        assert_eq!((miller.subagent_type.as_deref(), &*miller.result.as_ref().unwrap().text), (Some("miller"), "Ground."));
+        assert_eq!(
+            (miller.subagent_type.as_deref(), &*miller.result.as_ref().unwrap().text),
+            (Some("miller"), "Ground.")
+        );
         assert_eq!((session.id.as_str(), session.project.as_deref()), (SESSION, Some("/srv/mill")));
         assert_eq!((&session.skills_offered, &miller.files), (&vec!["maps".to_owned()], &vec!["run.jsonl".to_owned()]));
     }
@@ -65,8 +68,16 @@ fn the_result_says_how_the_run_ended() {
     for (fields, status, error) in [
         (json!({"is_error": true, "result": "API Error: 400"}), Status::Failed, "API Error: 400"),
         (json!({"subtype": "error_max_turns", "result": null}), Status::Failed, "error max turns"),
-        (json!({"subtype": "error_max_budget_usd", "result": null, "errors": ["Over $1."]}), Status::Failed, "Over $1."),
-        (json!({"is_error": true, "result": "", "terminal_reason": "aborted_tools"}), Status::Interrupted, "aborted tools"),
+        (
+            json!({"subtype": "error_max_budget_usd", "result": null, "errors": ["Over $1."]}),
+            Status::Failed,
+            "Over $1.",
+        ),
+        (
+            json!({"is_error": true, "result": "", "terminal_reason": "aborted_tools"}),
+            Status::Interrupted,
+            "aborted tools",
+        ),
     ] {
         let session = session(&with_one_agent().with(fields));
         assert_eq!((session.agents[0].status, session.agents[0].error.as_deref()), (status, Some(error)));

@@ -10,7 +10,10 @@ fn main_and_the_session_are_exact_and_the_rest_of_a_subagent_is_unattributed() {
     let session = session(&with_one_agent());
     assert_eq!(outline(&session), ["main Completed 2100 90", "a1 Completed 500 43", "unattributed Completed 0 27"]);
     let bounds: Vec<_> = session.agents.iter().map(|agent| agent.cost.is_lower_bound).collect();
-    assert_eq!((bounds, session.cost.is_lower_bound, session.cost.missing_usd), (vec![false, true, false], false, None));
+    assert_eq!(
+        (bounds, session.cost.is_lower_bound, session.cost.missing_usd),
+        (vec![false, true, false], false, None)
+    );
     assert!((session.cost.usd - 0.0085).abs() < 1e-12, "{:?}", session.cost);
     assert_eq!((session.usage.requests, session.logged_cost_usd), (4, Some(0.0026)));
     let context = agent(&session, "a1").context.as_ref().unwrap();
@@ -23,10 +26,11 @@ fn main_and_the_session_are_exact_and_the_rest_of_a_subagent_is_unattributed() {
 
 #[test]
 fn a_forwarded_last_response_counts_once_with_its_final_output() {
-    let stream = (Stream::new().dispatch("1", [1000, 2, 0, 0]).agent("1").response("last", text("Ground."), [300, 1, 0, 0]))
-        .main()
-        .returned("1", [300, 40, 0, 0])
-        .result([1000, 20, 0, 0], &[(SONNET, [1000, 20, 0, 0]), (HAIKU, [300, 40, 0, 0])]);
+    let stream =
+        (Stream::new().dispatch("1", [1000, 2, 0, 0]).agent("1").response("last", text("Ground."), [300, 1, 0, 0]))
+            .main()
+            .returned("1", [300, 40, 0, 0])
+            .result([1000, 20, 0, 0], &[(SONNET, [1000, 20, 0, 0]), (HAIKU, [300, 40, 0, 0])]);
     let session = session(&stream);
     assert_eq!(outline(&session), ["main Completed 1000 20", "a1 Completed 300 40"]);
     assert!(!session.agents[1].cost.is_lower_bound);
@@ -60,9 +64,13 @@ fn a_resumed_run_counts_once_whether_or_not_its_total_runs_on() {
     let first = with_one_agent();
     let (own, run_on) = ([(SONNET, [5000, 10, 0, 0])], [(SONNET, [7100, 100, 0, 0]), (HAIKU, [500, 70, 0, 0])]);
     for totals in [&own[..], &run_on] {
-        let second = Stream::of(SESSION, 100).response("m3", text("More."), [5000, 1, 0, 0]).result([5000, 10, 0, 0], totals);
+        let second =
+            Stream::of(SESSION, 100).response("m3", text("More."), [5000, 1, 0, 0]).result([5000, 10, 0, 0], totals);
         let session = only_session(support::report(&[("b.jsonl", first.lines()), ("a.jsonl", second.lines())]));
-        assert_eq!(outline(&session), ["main Completed 7100 100", "a1 Completed 500 43", "unattributed Completed 0 27"]);
+        assert_eq!(
+            outline(&session),
+            ["main Completed 7100 100", "a1 Completed 500 43", "unattributed Completed 0 27"]
+        );
         assert!((session.logged_cost_usd.unwrap() - 0.0076).abs() < 1e-12);
     }
 }
@@ -70,8 +78,9 @@ fn a_resumed_run_counts_once_whether_or_not_its_total_runs_on() {
 #[test]
 fn a_model_that_the_result_spells_otherwise_counts_once() {
     for stated in ["claude-sonnet-4-5[1m]", "us.anthropic.claude-sonnet-4-5-v1:0", "house-model"] {
-        let stream =
-            Stream::new().response("m1", text("Hi."), [1000, 1, 0, 0]).result([1000, 9, 0, 0], &[(stated, [1000, 9, 0, 0])]);
+        let stream = Stream::new()
+            .response("m1", text("Hi."), [1000, 1, 0, 0])
+            .result([1000, 9, 0, 0], &[(stated, [1000, 9, 0, 0])]);
         assert_eq!(outline(&session(&stream)), ["main Completed 1000 9"], "{stated}");
     }
 }

@@ -24,11 +24,20 @@ pub enum Content {
     /// A process begins, or main wakes up.
     Init(Init),
     /// One record, as Claude Code's format digests it. `author` is as [`Event::record`] names the agent.
-    Record { author: String, role: Role, facts: Vec<u8> },
+    Record {
+        author: String,
+        role: Role,
+        facts: Vec<u8>,
+    },
     /// A call started an agent.
     Started(Started),
     /// A task ended. It may be a slow command, and no agent.
-    Ended { task: String, call: String, status: Status, reason: String },
+    Ended {
+        task: String,
+        call: String,
+        status: Status,
+        reason: String,
+    },
     /// The hashed id of the response whose `FinalOutput` comes next.
     ResponseStart(u64),
     FinalOutput(u64),
@@ -102,7 +111,11 @@ impl Sink for EventDigester {
         let own = (record.agent_id != event.parent_call && !event.parent_call.is_empty())
             .then_some((event.parent_call, record.agent_id));
         for (call, agent) in own.into_iter().chain(event.dispatch()) {
-            write(Content::Started(Started { agent: agent.decode().into(), call: call.decode().into(), ..Started::default() }));
+            write(Content::Started(Started {
+                agent: agent.decode().into(),
+                call: call.decode().into(),
+                ..Started::default()
+            }));
         }
         let mut digest = |record: &Record, role| {
             let mut writer = FactWriter::default();

@@ -95,6 +95,13 @@ impl<'a> Event<'a> {
     fn stamp<'l>(&'l self, line: &'l str, agent_id: Text<'l>) -> Record<'l> {
         let Record { uuid, timestamp, session_id, .. } = self.record;
         let is_sidechain = Some(!agent_id.is_empty());
-        Record { uuid, timestamp, session_id, agent_id, is_sidechain, ..Record::read(&mut Cursor::new(line.as_bytes())) }
+        Record {
+            uuid,
+            timestamp,
+            session_id,
+            agent_id,
+            is_sidechain,
+            ..Record::read(&mut Cursor::new(line.as_bytes()))
+        }
     }
 }

@@ -43,7 +43,8 @@ impl Linker for Headless {
             file.header.iter().for_each(|id| sessions.entry(id).or_default().push(Rc::clone(file)));
         }
         let plan = |(id, files): (&str, _)| Plan { session_id: id.to_owned(), files, layout: OnceCell::new() };
-        let is_cut = |file: &StoredFile<_>| read_facts::<Fact>(&file.facts).any(|it| matches!(it.content, Content::IsCut));
+        let is_cut =
+            |file: &StoredFile<_>| read_facts::<Fact>(&file.facts).any(|it| matches!(it.content, Content::IsCut));
         let strays = files.iter().filter(|file| file.header.is_empty() && is_cut(file));
         (sessions.into_iter().map(plan).collect(), strays.map(|file| cut_array(&file.path)).collect())
     }
@@ -51,7 +52,8 @@ impl Linker for Headless {
     fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
         let decoded = plan.layout.get_or_init(|| {
             let is_own = |fact: &Fact| fact.session == plan.session_id || fact.session.is_empty();
-            let files: Vec<_> = plan.files.iter().map(|file| read_facts(&file.facts).filter(is_own).collect()).collect();
+            let files: Vec<_> =
+                plan.files.iter().map(|file| read_facts(&file.facts).filter(is_own).collect()).collect();
             Decoded { transcripts: Transcripts::new(&files), files }
         });
         let mut draft = from_transcripts(plan, decoded);
@@ -108,7 +110,9 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, decoded: &'a Decoded) -> Sessi
 }
 
 fn results_in(facts: &[Fact]) -> impl DoubleEndedIterator<Item = (u64, &RunResult)> {
-    facts.iter().filter_map(|fact| if let Content::Result(it) = &fact.content { Some((fact.event_id, it)) } else { None })
+    facts
+        .iter()
+        .filter_map(|fact| if let Content::Result(it) = &fact.content { Some((fact.event_id, it)) } else { None })
 }
 
 /// In the order that they were written, each once. Files that have no times are ordered by their running cost.
@@ -129,7 +133,8 @@ fn has_ended(decoded: &Decoded) -> bool {
     for facts in &decoded.files {
         let (before, after) = facts.split_at(split(facts).map_or(0, |at| at + 1));
         settled.extend(before.iter().map(|fact| fact.event_id));
-        let is_work = |fact: &&Fact| matches!(fact.content, Content::Init(_) | Content::Record { role: Role::Response, .. });
+        let is_work =
+            |fact: &&Fact| matches!(fact.content, Content::Init(_) | Content::Record { role: Role::Response, .. });
         open.extend(after.iter().filter(is_work).map(|fact| fact.event_id));
     }
     !settled.is_empty() && open.iter().all(|id| settled.contains(id))

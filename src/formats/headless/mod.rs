@@ -35,7 +35,8 @@ impl Format for Headless {
     fn recognises(&self, _path: &str, start: &str) -> Recognition {
         // The first event may be indented over many lines, or follow what the program wrote to stderr.
         let values = [start].into_iter().chain(start.lines()).filter_map(Node::from_cut_json);
-        let mut events = values.map(|value| if value.shape() == Shape::Array { value.items("").next() } else { Some(value) });
+        let mut events =
+            values.map(|value| if value.shape() == Shape::Array { value.items("").next() } else { Some(value) });
         if events.any(|event| event.as_ref().is_some_and(is_event)) { Recognition::ByContent } else { Recognition::No }
     }
 

@@ -75,7 +75,9 @@ impl Sink for Rows {
         if let Some(selector) = self.selector_of(&event.record).filter(|_| event.record.kind() == b"result") {
             let result = tree(&event.record);
             let draft = match RunResult::read(&result) {
-                RunResult { status: Status::Completed, .. } => row(RowKind::Event, "result", markdown(result.text("result"))),
+                RunResult { status: Status::Completed, .. } => {
+                    row(RowKind::Event, "result", markdown(result.text("result")))
+                }
                 RunResult { text, .. } => row(RowKind::Error, "result", plain(text)),
             };
             self.emit(event, place, selector, RowKey(event.id()), vec![draft]);

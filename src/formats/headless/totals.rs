@@ -59,7 +59,8 @@ pub struct ModelTotal {
 
 impl Counts {
     fn of(request: &Request) -> Self {
-        let Usage { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens, .. } = request.usage;
+        let Usage { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens, .. } =
+            request.usage;
         let (hour, searches) = (request.hour_cache_tokens, request.web_searches);
         Counts([input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens, hour, searches])
     }
@@ -132,7 +133,11 @@ impl RunResult {
 fn counted_subagents(stats: &Node) -> Vec<(String, Status)> {
     let count = |count: u64| count.min(MAX_COUNTED_AGENTS as u64) as usize;
     let killed = stats.items("killed").map(|by| by.count("")).fold(0, add_counts);
-    let ends = [(Status::Failed, stats.count("failed")), (Status::Interrupted, killed), (Status::Completed, stats.count("completed"))];
+    let ends = [
+        (Status::Failed, stats.count("failed")),
+        (Status::Interrupted, killed),
+        (Status::Completed, stats.count("completed")),
+    ];
     let mut statuses: Vec<_> = ends.into_iter().flat_map(|(status, times)| vec![status; count(times)]).collect();
     statuses.resize(count(stats.count("spawned")), Status::Unfinished);
     let by_type = stats.each("by_type").flat_map(|(name, times)| vec![name; count(times.count(""))]);
@@ -180,7 +185,12 @@ impl<'a> Totals<'a> {
     }
 
     /// What the results state beyond the requests of `agents`: main's part, and the rest. Main is the first of them.
-    pub fn remainders(&self, agents: &[AgentDraft<'a>], main_model: &'a str, end: Option<Timestamp>) -> [Vec<Request<'a>>; 2] {
+    pub fn remainders(
+        &self,
+        agents: &[AgentDraft<'a>],
+        main_model: &'a str,
+        end: Option<Timestamp>,
+    ) -> [Vec<Request<'a>>; 2] {
         let mut left = Unclaimed(self.models().map(|total| (total.model.as_str(), total.counts)).collect());
         let requests = || agents.iter().flat_map(|agent| &agent.requests);
         for request in requests() {
@@ -194,13 +204,20 @@ impl<'a> Totals<'a> {
         let of_main = left.claim(main_model, missing);
 
         let to_request = |(model, Counts(counts)): (&'a str, Counts)| {
-            let [input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens, hour, searches] = counts;
+            let [input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens, hour, searches] =
+                counts;
             let like = requests().rfind(|request| is_same_model(model, request.model));
             let last = self.results.last().filter(|_| is_same_model(model, main_model));
             Request {
                 model: like.map_or(model, |request| request.model),
                 timestamp: end,
-                usage: Usage { requests: 0, input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens },
+                usage: Usage {
+                    requests: 0,
+                    input_tokens,
+                    output_tokens,
+                    cache_read_input_tokens,
+                    cache_creation_input_tokens,
+                },
                 hour_cache_tokens: hour.min(cache_creation_input_tokens),
                 web_searches: searches,
                 is_fast: last.map(|result| result.is_fast).or(like.map(|request| request.is_fast)) == Some(true),
@@ -211,7 +228,8 @@ impl<'a> Totals<'a> {
                 ..Request::default()
             }
         };
-        [of_main, left.0].map(|parts| parts.into_iter().filter(|(_, counts)| !counts.is_zero()).map(to_request).collect())
+        [of_main, left.0]
+            .map(|parts| parts.into_iter().filter(|(_, counts)| !counts.is_zero()).map(to_request).collect())
     }
 }
 

@@ -87,7 +87,8 @@ impl Transcripts {
                             RecordFact::Author { .. } => {}
                             RecordFact::ReplyText(_) if is_repeated => {}
                             RecordFact::Response(response) if *role == Role::LastResponse => {
-                                let logged = latest.get(agent).filter(|it| it.context_tokens == response.context_tokens);
+                                let logged =
+                                    latest.get(agent).filter(|it| it.context_tokens == response.context_tokens);
                                 (is_repeated, self.lacks_last_response) =
                                     (logged.is_some(), self.lacks_last_response || logged.is_none());
                                 write(RecordFact::Response(last_response(response, logged, latest.get(agent))));

@@ -81,9 +81,11 @@ impl Format for Massgen {
 
     fn recognises(&self, path: &str, start: &str) -> Recognition {
         let is_event = |first: Node| first.get("timestamp").and(first.get("event_type")).is_some();
+        let has_event = || [start].into_iter().chain(start.lines()).filter_map(Node::from_cut_json).any(is_event);
         match FileKind::of(path) {
-            Some(FileKind::Events) if Node::from_cut_json(start).is_some_and(is_event) => Recognition::ByContent,
-            Some(FileKind::Events) if file_name(path) != "events.jsonl" => Recognition::No,
+            Some(FileKind::Events) if has_event() => Recognition::ByContent,
+            // Other programs write an `events.jsonl` too.
+            Some(FileKind::Events) if file_name(path) != "events.jsonl" || !paths::is_in_log(path) => Recognition::No,
             Some(_) => Recognition::ByPath,
             None => Recognition::No,
         }

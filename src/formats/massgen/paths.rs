@@ -72,6 +72,12 @@ pub fn is_log_name(name: &str) -> bool {
     LocalTime::in_name(name, "log_").is_some()
 }
 
+/// Whether a file lies in a folder that has a name of MassGen's.
+pub fn is_in_log(path: &str) -> bool {
+    let folder = file_name(parent(path));
+    is_log_name(folder) || is_turn_or_attempt(folder) || matches!(folder, "full_logs" | "live_logs")
+}
+
 /// The folder that holds an attempt's turns: its `log_*` folder, unless that was renamed or left out.
 pub fn log_folder(attempt_folder: &str) -> &str {
     ancestors(attempt_folder).find(|folder| !is_turn_or_attempt(file_name(folder))).unwrap_or_default()
