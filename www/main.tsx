@@ -1,12 +1,9 @@
 import { render } from 'preact'
 import { parse } from 'sidetrace'
 import { App } from './shell/app.js'
-import { openDemo, openShared } from './state/logs.js'
-import { sharedReport } from './state/page.js'
-import { route } from './state/route.js'
+import { openAtStart } from './state/opening.js'
 
-if (sharedReport) openShared(sharedReport)
-else if (route.get().demo) openDemo()
+void openAtStart()
 
 const root = document.body.appendChild(document.createElement('div'))
 root.id = 'app'

@@ -1,3 +1,6 @@
+import { appendFileSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { session } from '../../www/demo/transcript.js'
 import { expect, test } from './viewer.js'
 
@@ -48,4 +51,33 @@ test('logs from the folder input say why they cannot be followed', async ({ page
   await viewer.switch('Follow').click()
   await expect(page.getByRole('alert')).toContainText('Drop the folder itself')
   await expect(viewer.switch('Follow')).not.toBeChecked()
+})
+
+test('an empty folder can be followed until logs appear in it', async ({ viewer }) => {
+  const folder = join(viewer.scratch, 'projects')
+  mkdirSync(folder)
+  await viewer.drop(folder)
+  await viewer.button('Follow this folder and wait for logs.').click()
+  await expect(viewer.switch('Follow')).toBeChecked()
+  viewer.write(session({ title: 'First' }).prompt('Go').say('Done.'))
+  await expect(viewer.names('Sessions')).toContainText(['First'])
+})
+
+test('a log that is written without a pause is never called unreadable', async ({ page, viewer }) => {
+  const main = session().prompt('Go').say('Begun.')
+  await viewer.open(main)
+  await viewer.switch('Follow').click()
+  await page.evaluate(() => {
+    window.complaints = 0
+    const look = () => {
+      if (document.body.textContent.includes('could not be read')) window.complaints++
+    }
+    new MutationObserver(look).observe(document.body, { childList: true, subtree: true, characterData: true })
+  })
+  const path = join(viewer.scratch, 'projects', main.path)
+  for (const end = Date.now() + 4000; Date.now() < end; await setTimeout(1)) appendFileSync(path, '\n')
+  const known = main.lines.length
+  appendFileSync(path, main.tool('Read').files()[main.path].split('\n').slice(known).join('\n'))
+  await expect(page.getByRole('tab', { name: 'Tools 1' })).toBeVisible()
+  expect(await page.evaluate(() => window.complaints)).toBe(0)
 })

@@ -108,6 +108,66 @@ test("a session's folder without its main file shows the agents and says what el
   await viewer.drop(join(viewer.write(main), main.path.replace('.jsonl', '')))
   await expect(viewer.agent('reviewer')).toBeVisible()
   await expect(page.getByRole('note')).toContainText(`${main.sessionId}.jsonl`)
+
+  await viewer.drop(join(viewer.scratch, 'projects', main.path))
+  await expect(viewer.title).toHaveText('Tidy the shop')
+  await expect(page.getByRole('note')).toBeHidden()
+  await expect(viewer.agent('reviewer').locator('.skill .clip')).toHaveText(['style-guide'])
+})
+
+test('a wrong drop leaves the open logs as they were, and one at the foot adds to them', async ({ page, viewer }) => {
+  await viewer.open(reviewed())
+  await viewer.read('reviewer')
+  const desk = viewer.writeFiles({ 'notes.txt': 'Buy paper' }, 'desk')
+  for (const drop of [() => viewer.drop(desk), () => viewer.add(desk), () => viewer.drop(join(desk, 'notes.txt'))]) {
+    await drop()
+    await expect(page.getByRole('alert')).toContainText(/no .*logs/i)
+    await viewer.button('Dismiss').click()
+    await expect(viewer.transcript).toContainText('Work as reviewer.')
+  }
+  await viewer.add(viewer.writeFiles(reviewed({ title: 'Something else' }).files(), 'other'))
+  await expect(page.getByRole('alert')).toHaveText(/1 session added/)
+  await viewer.library()
+  await expect(viewer.title).toHaveText('2 sessions')
+})
+
+test("a repository's own .claude folder gets the place of the real one", async ({ page, viewer }) => {
+  await viewer.drop(viewer.writeFiles({ 'settings.json': '{}', 'agents/reviewer.md': 'Review.' }, '.claude'))
+  await expect(page.getByRole('alert')).toContainText('~/.claude/projects')
+})
+
+test('the start screen names the folder of every program', async ({ viewer }) => {
+  const places = viewer.section('Where the logs are').locator('code')
+  await viewer.button('Linux').click()
+  for (const place of ['~/.claude', '~/.codex', '~/.gemini', '.massgen']) {
+    await expect(places.getByText(place, { exact: true })).toBeVisible()
+  }
+  await viewer.button('Windows').click()
+  await expect(places.getByText('%USERPROFILE%\\.claude')).toBeVisible()
+})
+
+test('Back leaves the demo, and real logs never stand under its address', async ({ page, viewer }) => {
+  await viewer.demo()
+  await page.goBack()
+  await expect(viewer.title).toHaveText('See what your agents did')
+  await page.goForward()
+  await expect(viewer.title).toHaveText('Add gift wrapping to checkout')
+
+  await viewer.drop(viewer.write(reviewed(), reviewed()))
+  await expect(viewer.title).toHaveText('2 sessions')
+  await page.goBack()
+  await expect(page).not.toHaveURL(/demo/)
+  await expect(viewer.title).toHaveText('2 sessions')
+  await page.reload()
+  await expect(viewer.title).toHaveText('See what your agents did')
+})
+
+test('a note names its session and leads there', async ({ page, viewer }) => {
+  await viewer.open(reviewed(), reviewed({ title: 'Damaged' }).line('{"type":"assistant",{{{').say('Still here.'))
+  await page.getByTitle('What was read').click()
+  await viewer.dialog.getByRole('link', { name: 'Damaged' }).click()
+  await expect(viewer.dialog).toBeHidden()
+  await expect(viewer.title).toHaveText('Damaged')
 })
 
 test('odd characters in folder names do no harm', async ({ viewer }) => {

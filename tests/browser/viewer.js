@@ -6,9 +6,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { test as base, expect } from '@playwright/test'
-import { drop } from '../support/drop.js'
-import { writeFolder } from '../support/folder.js'
 import { filesOf } from '../../www/demo/transcript.js'
+import { drop, dropAt } from '../support/drop.js'
+import { writeFolder } from '../support/folder.js'
 
 export { expect }
 
@@ -43,7 +43,7 @@ export const test = base.extend({
   },
 })
 
-class Viewer {
+export class Viewer {
   constructor(page, scratch) {
     this.page = page
     this.scratch = scratch
@@ -65,6 +65,16 @@ class Viewer {
   async drop(...paths) {
     await this.page.getByRole('banner').waitFor()
     await drop(this.page, ...paths)
+  }
+
+  /** A drop at the foot of the window, which adds to the open logs. */
+  add(...paths) {
+    return dropAt(this.page, this.page.viewportSize().height - 50, paths)
+  }
+
+  async searchAll(text) {
+    await this.page.getByLabel('Search everything').fill(text)
+    await this.page.keyboard.press('Enter')
   }
 
   async open(...sessions) {

@@ -1,11 +1,20 @@
 /** The page's words for the model's values. */
 
-import type { Agent, Link, MarkKind, Session, SkillSource, WindowSource } from 'sidetrace'
+import {
+  type Agent,
+  type Link,
+  type MarkKind,
+  programs,
+  type Session,
+  type SkillSource,
+  type WindowSource,
+} from 'sidetrace'
 import { dateAndClock, withoutMarkdown } from './format.js'
 
 export const SKILL_SOURCES: Record<SkillSource, string> = {
   invoked: 'called by the model',
   preloaded: 'preloaded by the agent’s definition',
+  injected: 'put into the context by a hook',
   typed: 'typed by the user',
   forked: 'run as an agent of its own',
   read: 'inferred from a read of its SKILL.md',
@@ -16,6 +25,7 @@ export const WINDOW_SOURCES: Record<WindowSource, string> = {
   hook: 'reported by a hook',
   log: 'stated in the log',
   compaction: 'assumed from an automatic compaction',
+  'shared-compaction': 'assumed from where other sessions compacted',
   'larger-request': 'assumed from a request larger than the usual window',
   'main-agent': 'assumed to equal the main agent’s',
   'model-table': 'assumed from the model',
@@ -40,6 +50,7 @@ export const MARKS: Record<MarkKind, string> = {
   vote: 'Vote',
   restart: 'Restart',
   winner: 'Winner',
+  stop: 'Stopped',
 }
 
 /** The key by which an overview groups agents. */
@@ -50,4 +61,9 @@ export function typeOf(agent: Agent): string {
 export function titleOf({ title, startedAt }: Pick<Session, 'title' | 'startedAt'>): string {
   if (title) return withoutMarkdown(title)
   return startedAt ? `Session of ${dateAndClock(startedAt)}` : 'Untitled session'
+}
+
+/** A report from a later release can name a program that this one does not know. */
+export function programName(format: string): string {
+  return programs.find(({ id }) => id === format)?.name ?? format
 }

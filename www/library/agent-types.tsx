@@ -1,9 +1,11 @@
 import type { AgentTypeTotal } from 'sidetrace'
 import { largest } from '../lib/collections.js'
+import { knownUsd } from '../lib/cost.js'
 import { count, dollars, duration, percent, tokens } from '../lib/format.js'
 import { here, navigate } from '../state/route.js'
 import { Bar, Failures, Money } from '../ui/figures.js'
 import { type Column, numberColumn, SortedTable } from '../ui/table.js'
+import { realValue } from './filter.js'
 
 export function AgentTypes({ types }: { types: readonly AgentTypeTotal[] }) {
   const most = largest(types, ({ cost }) => cost.usd)
@@ -32,7 +34,13 @@ export function AgentTypes({ types }: { types: readonly AgentTypeTotal[] }) {
     { ...figure('Largest peak', 880, (type) => type.maxPeakTokens, tokens), hint: 'Peak context, in tokens' },
     figure('Median cost', 500, (type) => type.medianUsd, dollars),
     { title: 'Share of cost', width: 130, from: 1340, cell: (type) => <Bar share={type.cost.usd / (most || 1)} /> },
-    { title: 'Cost', width: 96, isNumber: true, rank: (type) => type.cost.usd, cell: (type) => <Money {...type} /> },
+    {
+      title: 'Cost',
+      width: 96,
+      isNumber: true,
+      rank: (type) => knownUsd(type.cost),
+      cell: (type) => <Money {...type} />,
+    },
   ]
   return (
     <SortedTable
@@ -40,7 +48,11 @@ export function AgentTypes({ types }: { types: readonly AgentTypeTotal[] }) {
       columns={columns}
       items={types}
       keyOf={(type) => type.agentType}
-      onOpen={(type) => navigate(here({ list: undefined, type: type.agentType }))}
+      onOpen={(type) =>
+        navigate(
+          here({ list: undefined, type: realValue('type', type.agentType), skill: undefined, source: undefined }),
+        )
+      }
     />
   )
 }

@@ -1,52 +1,77 @@
 /** Two sessions side by side, to see whether a change helped. */
 
 import { useMemo } from 'preact/hooks'
-import type { AgentTypeTotal, Cost, Library, Overview, Session, SkillTotal } from 'sidetrace'
-import { sum } from '../lib/collections.js'
-import { classes, count, dateAndClock, dollars, duration, elapsedMs, tokens, totalTokens } from '../lib/format.js'
-import { titleOf } from '../lib/labels.js'
+import type { AgentTypeTotal, Cost, Library, Overview, Profile, SessionSummary, SkillTotal } from 'sidetrace'
+import { groupBy, sorted, sum } from '../lib/collections.js'
+import {
+  categoryName,
+  classes,
+  costText,
+  count,
+  dateAndClock,
+  dollars,
+  duration,
+  elapsedMs,
+  tokens,
+  totalTokens,
+} from '../lib/format.js'
 import { here, navigate, type Route, toSession } from '../state/route.js'
 import { Empty, Scrollable, Section } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Money, Unknown } from '../ui/figures.js'
+import { changeOf, costFigure, exactly, type Figure } from './change.js'
+import { listedTitle } from './titles.js'
 
 interface Measure<T> {
   title: string
-  of: (item: T) => number | Cost | null
+  of: (item: T) => Cost | Figure | null
   show: (value: number) => string
   /** More of it is neither better nor worse. */
   isNeutral?: boolean
+  /** It is no sum, so a side without the row has none of it, not 0. */
+  isPeak?: boolean
 }
 
-type Side = Overview & { session: Session }
+type Side = Overview & { session: SessionSummary; profile: Profile }
+
+/** What one side's profile puts in a category. */
+interface Share {
+  usd: Figure | null
+  tokens: Figure | null
+}
 
 const TOTALS: Measure<Side>[] = [
   { title: 'Cost', of: (side) => side.cost, show: dollars },
-  { title: 'Tokens', of: (side) => totalTokens(side.usage), show: tokens },
-  { title: 'Time', of: (side) => elapsedMs(side.session), show: duration },
-  { title: 'Agents', of: (side) => side.session.agents.length, show: count, isNeutral: true },
-  { title: 'Failed tool calls', of: (side) => sum(side.tools, ({ errors }) => errors), show: count },
-  { title: 'Findings', of: (side) => side.session.findings.length, show: count },
+  { title: 'Tokens', of: (side) => asLogged(totalTokens(side.usage), side.cost), show: tokens },
+  { title: 'Span', of: (side) => exactly(elapsedMs(side.session)), show: duration },
+  { title: 'Agents', of: (side) => exactly(side.session.agents), show: count, isNeutral: true },
+  { title: 'Failed tool calls', of: (side) => exactly(sum(side.tools, ({ errors }) => errors)), show: count },
+  { title: 'Errors and warnings', of: ({ session }) => exactly(session.errors + session.warnings), show: count },
+]
+const BY_CATEGORY: Measure<Share>[] = [
+  { title: 'Cost', of: (share) => share.usd, show: dollars },
+  { title: 'Tokens added to the context', of: (share) => share.tokens, show: tokens },
 ]
 const BY_TYPE: Measure<AgentTypeTotal>[] = [
   { title: 'Cost', of: (type) => type.cost, show: dollars },
-  { title: 'Runs', of: (type) => type.runs, show: count, isNeutral: true },
-  { title: 'Failed', of: (type) => type.failed, show: count },
-  { title: 'Peak context', of: (type) => type.maxPeakTokens, show: tokens },
+  { title: 'Runs', of: (type) => exactly(type.runs), show: count, isNeutral: true },
+  { title: 'Failed', of: (type) => exactly(type.failed), show: count },
+  { title: 'Peak context', of: (type) => exactly(type.maxPeakTokens), show: tokens, isPeak: true },
 ]
 const BY_SKILL: Measure<SkillTotal>[] = [
-  { title: 'Uses', of: (skill) => skill.uses, show: count, isNeutral: true },
-  { title: 'Failed', of: (skill) => skill.failures, show: count },
-  { title: 'Est. cost to carry', of: (skill) => skill.carryUsd, show: dollars },
+  { title: 'Uses', of: (skill) => exactly(skill.uses), show: count, isNeutral: true },
+  { title: 'Failed', of: (skill) => exactly(skill.failures), show: count },
+  // The overview gives 0 where the size or the price is not known.
+  { title: 'Est. cost to carry', of: (skill) => exactly(skill.carryUsd || null), show: dollars },
 ]
 
 /** A list of thousands would be of no use; the filters narrow it. */
-const MOST_CHOICES = 200
+const MOST_CHOICES = 500
 
 interface Props {
   library: Library
-  sessions: readonly Session[]
-  candidates: readonly Session[]
+  sessions: readonly SessionSummary[]
+  candidates: readonly SessionSummary[]
   place: Route
 }
 
@@ -56,28 +81,41 @@ export function Compare({ library, sessions, candidates, place }: Props) {
   const others = candidates.filter((session) => session !== second)
   const first = chosen(place.a) ?? others.find(({ project }) => project === second?.project) ?? others[0]
   const [a, b] = useMemo(
-    () => [first, second].map((session) => session && { ...library.overview({ sessionIds: [session.id] }), session }),
-    [first, second],
+    () =>
+      [first, second].map((session): Side | undefined => {
+        const sessionIds = session ? [session.id] : []
+        return session && { ...library.overview({ sessionIds }), profile: library.profile({ sessionIds }), session }
+      }),
+    [library, first, second],
   )
   if (!a || !b) return <Empty title="Comparing takes two sessions">Open more logs, or loosen the filters.</Empty>
 
-  const picker = (key: 'a' | 'b', session: Session) => (
-    <div class="compare-pick">
-      <strong>{key.toUpperCase()}</strong>
-      <select
-        aria-label={`Session ${key.toUpperCase()}`}
-        value={session.id}
-        onChange={(event) => navigate(here({ a: a.session.id, b: b.session.id, [key]: event.currentTarget.value }))}
-      >
-        {[...new Set([...candidates.slice(0, MOST_CHOICES), session])].map((choice) => (
-          <option key={choice.id} value={choice.id}>
-            {titleOf(choice)} · {dateAndClock(choice.startedAt)}
-          </option>
-        ))}
-      </select>
-      <Go to={toSession(session.id)}>Open</Go>
-    </div>
-  )
+  const picker = (key: 'a' | 'b', session: SessionSummary) => {
+    const listed = [...new Set([...candidates.slice(0, MOST_CHOICES), session])]
+    const choose = (at: number) => navigate(here({ a: a.session.id, b: b.session.id, [key]: listed[at]?.id }))
+    return (
+      <div class="compare-pick">
+        <strong>{key.toUpperCase()}</strong>
+        <select
+          aria-label={`Session ${key.toUpperCase()}`}
+          value={listed.indexOf(session)}
+          onChange={(event) => choose(event.currentTarget.selectedIndex)}
+        >
+          {listed.map((choice, at) => (
+            <option key={at} value={at}>
+              {choiceText(choice)}
+            </option>
+          ))}
+          {candidates.length > MOST_CHOICES && (
+            <option disabled>
+              {count(candidates.length - MOST_CHOICES)} older ones: filter, or tick them under Sessions
+            </option>
+          )}
+        </select>
+        <Go to={toSession(session.id)}>Open</Go>
+      </div>
+    )
+  }
   const types = (side: Side) => new Map(side.agentTypes.map((type) => [type.agentType, type]))
   const skills = (side: Side) => new Map(side.skills.map((skill) => [skill.skill, skill]))
 
@@ -105,9 +143,52 @@ export function Compare({ library, sessions, candidates, place }: Props) {
           </tbody>
         </table>
       </Section>
+      {hasProfile(a) && hasProfile(b) ? (
+        <Breakdown title="By category" measures={BY_CATEGORY} a={sharesOf(a, b)} b={sharesOf(b, a)} />
+      ) : (
+        <Section title="By category">
+          <p class="muted">
+            Session {hasProfile(a) ? 'B' : 'A'} has no profile, so the two cannot be compared by category.
+          </p>
+        </Section>
+      )}
       <Breakdown title="By agent type" measures={BY_TYPE} a={types(a)} b={types(b)} />
       <Breakdown title="By skill" measures={BY_SKILL} a={skills(a)} b={skills(b)} nameClass="skill-name" />
     </>
+  )
+}
+
+/** When, what and how much: any one of them may be the same for two sessions. */
+function choiceText(session: SessionSummary): string {
+  const { text, detail } = listedTitle(session)
+  const title = session.title && (detail ? `${text.slice(0, 40)}… ${detail.slice(0, 60)}` : text.slice(0, 100))
+  return [dateAndClock(session.startedAt), costText(session.cost), title].filter(Boolean).join(' · ')
+}
+
+/** A figure that falls short wherever the logs miss some spend. */
+function asLogged(value: number, { isLowerBound }: Cost): Figure | null {
+  return isLowerBound && value === 0 ? null : { value, isAtLeast: isLowerBound, estimate: value }
+}
+
+function hasProfile({ profile }: Side): boolean {
+  return profile.unprofiledSessions === 0 && profile.rows.some(({ category }) => category !== 'unexplained')
+}
+
+/** A side's figures for each category that either side has, the costliest first. */
+function sharesOf(side: Side, other: Side): Map<string, Share> {
+  const either = groupBy([...side.profile.rows, ...other.profile.rows], ({ category }) => category)
+  const inOrder = sorted([...either], ([, rows]) => sum(rows, ({ usd }) => usd), true)
+  return new Map(
+    inOrder.map(([category]) => {
+      const rows = side.profile.rows.filter((row) => row.category === category)
+      const value = sum(rows, ({ usd }) => usd)
+      const usd =
+        side.cost.unpricedModels.length > 0 ? null : { value, isAtLeast: side.cost.isLowerBound, estimate: value }
+      return [
+        categoryName(category),
+        { usd, tokens: category === 'rebuild' ? null : exactly(sum(rows, (row) => row.tokens)) },
+      ]
+    }),
   )
 }
 
@@ -168,22 +249,43 @@ function SideHeads() {
   )
 }
 
-/** Three cells. A side that lacks the row counts as 0; a figure that is unknown gives no change. */
+/** Three cells. A side that lacks the row counts as 0. Only a change whose direction is sure gets a colour. */
 function Change<T>({ measure, a, b }: { measure: Measure<T>; a: T | undefined; b: T | undefined }) {
   const [before, after] = [a, b].map((item) => (item === undefined ? undefined : measure.of(item)))
-  const amount = (value: typeof before) => (typeof value === 'object' ? (value?.usd ?? Number.NaN) : (value ?? 0))
-  const cell = (value: typeof before) => {
-    if (value == null) return <Unknown />
-    return typeof value === 'number' ? measure.show(value) : <Money cost={value} />
+  const figureOf = (value: typeof before) => {
+    if (value === undefined) return measure.isPeak ? null : exactly(0)
+    return value && 'usd' in value ? costFigure(value) : value
   }
-  const change = amount(after) - amount(before)
-  const isChanged = Math.abs(change) >= 0.001
+  const cell = (value: typeof before) => {
+    if (!value) return <Unknown />
+    if ('usd' in value) return <Money cost={value} />
+    return (
+      <>
+        {value.isAtLeast && <span class="bound">≥</span>}
+        {measure.show(value.value)}
+      </>
+    )
+  }
+  const change = changeOf(figureOf(before), figureOf(after))
+  const isRough = change?.sureness === 'about'
+  const tone = !change || isRough || measure.isNeutral ? 'muted' : change.amount > 0 ? 'error' : 'completed'
   return (
     <>
       <td class="number first">{cell(before)}</td>
       <td class="number">{cell(after)}</td>
-      <td class={classes('number', !isChanged || measure.isNeutral ? 'muted' : change > 0 ? 'error' : 'completed')}>
-        {isChanged && `${change > 0 ? '+' : '−'}${measure.show(Math.abs(change))}`}
+      <td
+        class={classes('number', tone)}
+        title={isRough ? 'Some spend is missing from the logs, so this is an estimate.' : undefined}
+      >
+        {!change && <Unknown why="The logs do not tell how it changed." />}
+        {change && Math.abs(change.amount) >= 0.001 && (
+          <>
+            {isRough && 'about '}
+            {change.amount > 0 ? '+' : '−'}
+            {measure.show(Math.abs(change.amount))}
+            {change.sureness === 'or-more' && ' or more'}
+          </>
+        )}
       </td>
     </>
   )

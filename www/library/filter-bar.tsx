@@ -1,65 +1,81 @@
-import { useRef } from 'preact/hooks'
-import type { Session } from 'sidetrace'
+import { useRef, useState } from 'preact/hooks'
+import type { SessionSummary } from 'sidetrace'
+import { classes, count } from '../lib/format.js'
+import { programName } from '../lib/labels.js'
+import { logs } from '../state/logs.js'
 import { FILTER_KEYS, here, navigate, type Route, withoutFilters } from '../state/route.js'
+import { useStore } from '../state/store.js'
 import { useShortcut } from '../ui/hooks.js'
 import { Icon } from '../ui/icon.js'
-import { choicesIn } from './filter.js'
+import { choices, type Listed, projectsIn, shownValue } from './filter.js'
 
-const SELECTS = [
+const SELECTS: [Listed, string][] = [
+  ['program', 'Program'],
   ['project', 'Project'],
   ['model', 'Model'],
   ['type', 'Agent type'],
   ['skill', 'Skill'],
-] as const
+]
 
-export function FilterBar({ sessions, filter }: { sessions: readonly Session[]; filter: Route }) {
-  const choices = choicesIn(sessions)
+export function FilterBar({ sessions, filter }: { sessions: readonly SessionSummary[]; filter: Route }) {
+  const { isTextHidden } = useStore(logs)
+  const [isUnfolded, setUnfolded] = useState(false)
   const text = useRef<HTMLInputElement>(null)
   useShortcut('/', () => text.current?.focus())
-  const set = (key: keyof Route, value: string) => {
-    const source = key === 'skill' ? undefined : filter.source
-    navigate(here({ source, [key]: value || undefined }), { replace: key === 'text' })
+  const isMasked = isTextHidden && Boolean(filter.text)
+  const chosen = FILTER_KEYS.filter((key) => key !== 'text' && key !== 'source' && filter[key]).length
+
+  const select = (key: Listed, label: string) => {
+    const value = filter[key]
+    // A filter from an old link may match nothing that is open, and must still be seen to be on.
+    const values = [...new Set([...choices(key), ...(value ? [value] : [])])]
+    if (key === 'program' && values.length < 2 && !value) return null
+    const textOf = (choice: string) => {
+      const shown = shownValue(key, choice)
+      if (key === 'program') return programName(choice)
+      return key === 'project' ? (projectsIn(sessions).get(shown) ?? shown) : shown
+    }
+    const set = (index: number) =>
+      navigate(here({ source: key === 'skill' ? undefined : filter.source, [key]: values[index - 1] }))
+    return (
+      <select
+        key={key}
+        aria-label={label}
+        class={value && 'active'}
+        value={value ? shownValue(key, value) : ''}
+        onChange={(event) => set(event.currentTarget.selectedIndex)}
+      >
+        <option value="">{value ? `Any ${label.toLowerCase()}` : label}</option>
+        {values.map((choice) => (
+          <option key={choice} value={shownValue(key, choice)}>
+            {textOf(choice)}
+          </option>
+        ))}
+      </select>
+    )
   }
+
   return (
-    <search class="filters">
+    <search class={classes('filters', isUnfolded && 'unfolded')}>
       <label class="search-box">
-        <Icon name="search" />
+        <Icon name="filter" />
         <input
           ref={text}
           type="search"
           aria-label="Filter sessions"
-          placeholder="Filter sessions"
-          value={filter.text ?? ''}
-          onInput={(event) => set('text', event.currentTarget.value)}
+          class={filter.text && 'active'}
+          placeholder={isTextHidden ? (isMasked ? 'Filtered by hidden words' : 'Text is hidden') : 'Filter sessions'}
+          disabled={isTextHidden}
+          value={isTextHidden ? '' : (filter.text ?? '')}
+          onInput={(event) => navigate(here({ text: event.currentTarget.value || undefined }), { replace: true })}
         />
       </label>
-      {SELECTS.map(([key, label]) => (
-        <select
-          key={key}
-          aria-label={label}
-          class={filter[key] && 'active'}
-          value={filter[key] ?? ''}
-          onChange={(event) => set(key, event.currentTarget.value)}
-        >
-          <option value="">{filter[key] ? `Any ${label.toLowerCase()}` : label}</option>
-          {choices[key].map((choice) => (
-            <option key={choice} value={choice}>
-              {choice}
-            </option>
-          ))}
-        </select>
-      ))}
-      {(['from', 'to'] as const).map((key) => (
-        <label key={key} class="day-field muted">
-          {key}
-          <input
-            type="date"
-            class={filter[key] && 'active'}
-            value={filter[key] ?? ''}
-            onChange={(event) => set(key, event.currentTarget.value)}
-          />
-        </label>
-      ))}
+      <button type="button" class="unfold" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
+        Filters {chosen > 0 && <span class="tag">{count(chosen)}</span>}
+      </button>
+      {SELECTS.map(([key, label]) => select(key, label))}
+      <DayField name="from" value={filter.from} />
+      <DayField name="to" value={filter.to} />
       {filter.source && <span class="tag">only {filter.source}</span>}
       {FILTER_KEYS.some((key) => filter[key]) && (
         <button type="button" class="link" onClick={() => navigate(here(withoutFilters()))}>
@@ -67,5 +83,35 @@ export function FilterBar({ sessions, filter }: { sessions: readonly Session[]; 
         </button>
       )}
     </search>
+  )
+}
+
+/** Typing a year passes through 0002, 0020 and 0202. Those are not applied, and one edit makes one history entry. */
+function DayField({ name, value = '' }: { name: 'from' | 'to'; value: string | undefined }) {
+  const [draft, setDraft] = useState<{ text: string; over: string }>()
+  const lastApplied = useRef<string>(undefined)
+  const change = (text: string) => {
+    const isHalfTyped = text !== '' && text < '1970'
+    setDraft(isHalfTyped ? { text, over: value } : undefined)
+    if (isHalfTyped) return
+    navigate(here({ [name]: text || undefined }), { replace: lastApplied.current === value })
+    lastApplied.current = text
+  }
+  const leave = () => {
+    lastApplied.current = undefined
+    setDraft(undefined)
+  }
+  return (
+    <label class="day-field muted">
+      {name}
+      <input
+        type="date"
+        max="9999-12-31"
+        class={value && 'active'}
+        value={draft?.over === value ? draft.text : value}
+        onChange={(event) => change(event.currentTarget.value)}
+        onBlur={leave}
+      />
+    </label>
   )
 }

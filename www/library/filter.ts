@@ -1,53 +1,91 @@
-/** Which sessions the library's filters let through. */
+/**
+ * Which sessions the library's filters let through. Filters hold real names and are tried on the real sessions, so
+ * hiding text does not change what they choose.
+ */
 
-import type { Agent, Session } from 'sidetrace'
+import type { SessionSummary } from 'sidetrace'
 import { cached } from '../lib/collections.js'
-import { dayOf } from '../lib/format.js'
-import { typeOf } from '../lib/labels.js'
+import { dayOf, projectNames } from '../lib/format.js'
+import { logs } from '../state/logs.js'
+import { projectWithoutText } from '../state/privacy.js'
 import type { Route } from '../state/route.js'
 
-/** The skills that were loaded in a session. */
-export const skillsOf = cached(({ agents }: Session) => agents.flatMap(({ skills }) => skills ?? []))
+type Sessions = readonly SessionSummary[]
+/** The filters that are chosen from a list. */
+export type Listed = keyof ReturnType<typeof choicesIn>
 
-const wordsOf = cached((session: Session) => {
-  const { id, title, project, branch, agents } = session
-  const ofAgents = agents.flatMap((agent) => [agent.name, agent.subagentType, agent.description])
-  const skills = skillsOf(session).map(({ skill }) => skill)
-  return [id, title, project, branch, ...ofAgents, ...skills].join('\n').toLowerCase()
-})
-
-const daysOf = cached(({ startedAt, endedAt }: Session) =>
-  startedAt ? { first: dayOf(startedAt), last: dayOf(endedAt ?? startedAt) } : null,
-)
-
-export function matching(sessions: readonly Session[], filter: Route): readonly Session[] {
-  const { project, from, to, model, type, skill, source } = filter
-  const words = filter.text?.toLowerCase().split(/\s+/) ?? []
-  // Type and skill must meet in one agent, as they do in a cell of the skills table.
-  const isWanted = (agent: Agent) =>
-    (!type || typeOf(agent) === type) &&
-    (!skill || agent.skills?.some((use) => use.skill === skill && (!source || (use.ok && use.source === source))))
-  const isInRange = (days: ReturnType<typeof daysOf>) =>
-    days !== null && days.last >= (from ?? days.last) && days.first <= (to ?? days.first)
-  const kept = sessions.filter(
-    (session) =>
-      (!project || session.project === project) &&
-      (!(from || to) || isInRange(daysOf(session))) &&
-      (!model || session.models.some((used) => used.model === model)) &&
-      (!(type || skill) || session.agents.some(isWanted)) &&
-      words.every((word) => wordsOf(session).includes(word)),
-  )
-  // The same list finds what was worked out for it before.
+/** Those of the drawn `sessions` that pass. The list itself if all do, which finds what was worked out for it before. */
+export function selection(sessions: Sessions, filter: Route): Sessions {
+  const ids = new Set(matching(realSessions(), filter).map(({ id }) => id))
+  const kept = sessions.filter(({ id }) => ids.has(id))
   return kept.length === sessions.length ? sessions : kept
 }
 
-/** The values that each filter can take. */
-export const choicesIn = cached((sessions: readonly Session[]) => {
-  const distinct = (valuesOf: (session: Session) => string[]) => [...new Set(sessions.flatMap(valuesOf))].sort()
+/** The real values that a filter can take. */
+export function choices(key: Listed): string[] {
+  return choicesIn(realSessions())[key]
+}
+
+/** What the screens call a filter's value. */
+export function shownValue(key: Listed, value: string): string {
+  const { source, isTextHidden } = logs.get()
+  if (!source || !isTextHidden || key === 'program') return value
+  return key === 'project' ? projectWithoutText(value) : source.withoutText.name(value)
+}
+
+/** The value to filter by, for a name that a screen shows. */
+export function realValue(key: Listed, shown: string): string {
+  if (!logs.get().isTextHidden) return shown
+  return choices(key).find((value) => shownValue(key, value) === shown) ?? shown
+}
+
+/** The short name of each project. */
+export const projectsIn = cached((sessions: Sessions) => projectNames(sessions.flatMap(({ project }) => project ?? [])))
+
+function realSessions(): Sessions {
+  return logs.get().source?.summaries ?? []
+}
+
+function matching(sessions: Sessions, filter: Route): Sessions {
+  const { program, project, from, to, model, type, skill, source } = filter
+  const words = filter.text?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
+  // Type and skill must meet in one agent, as they do in a cell of the skills table.
+  const hasSkill = ({ skills }: SessionSummary) =>
+    skills.some(
+      (use) =>
+        use.skill === skill && (!type || use.agentType === type) && (!source || (use.ok && use.source === source)),
+    )
+  const isInRange = (days: ReturnType<typeof daysOf>) =>
+    days !== null && days.last >= (from ?? days.last) && days.first <= (to ?? days.first)
+  return sessions.filter(
+    (session) =>
+      (!program || session.format === program) &&
+      (!project || session.project === project) &&
+      (!(from || to) || isInRange(daysOf(session))) &&
+      (!model || session.models.includes(model)) &&
+      (!type || session.agentTypes.includes(type)) &&
+      (!skill || hasSkill(session)) &&
+      words.every((word) => wordsOf(session).includes(word)),
+  )
+}
+
+const wordsOf = cached(({ id, title, result, project, branch, agentTypes, agentLabels, skills }: SessionSummary) =>
+  [id, title, result, project, branch, ...agentTypes, ...agentLabels, ...skills.map(({ skill }) => skill)]
+    .join('\n')
+    .toLowerCase(),
+)
+
+const daysOf = cached(({ startedAt, endedAt }: SessionSummary) =>
+  startedAt ? { first: dayOf(startedAt), last: dayOf(endedAt ?? startedAt) } : null,
+)
+
+const choicesIn = cached((sessions: Sessions) => {
+  const distinct = (valuesOf: (session: SessionSummary) => string[]) => [...new Set(sessions.flatMap(valuesOf))].sort()
   return {
+    program: distinct(({ format }) => [format]),
     project: distinct(({ project }) => (project ? [project] : [])),
-    model: distinct(({ models }) => models.map(({ model }) => model)),
-    type: distinct(({ agents }) => agents.map(typeOf)),
-    skill: distinct((session) => skillsOf(session).map(({ skill }) => skill)),
+    model: distinct(({ models }) => models),
+    type: distinct(({ agentTypes }) => agentTypes),
+    skill: distinct(({ skills }) => skills.map(({ skill }) => skill)),
   }
 })

@@ -1,35 +1,53 @@
 import { useMemo, useRef } from 'preact/hooks'
-import type { Library, Session } from 'sidetrace'
+import type { Library, SessionSummary } from 'sidetrace'
 import { cached, sum } from '../lib/collections.js'
 import { count, plural, tokens, totalTokens } from '../lib/format.js'
+import { Advice } from '../profile/advice.js'
+import { ProfileTab } from '../profile/profile-tab.js'
+import { logs } from '../state/logs.js'
 import { FILTER_KEYS, here, navigate, route } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { useKeptScroll } from '../state/view.js'
-import { Empty, Stat } from '../ui/blocks.js'
-import { Tabs } from '../ui/controls.js'
+import { Empty, Section, Stat } from '../ui/blocks.js'
+import { Go, Tabs } from '../ui/controls.js'
 import { Money } from '../ui/figures.js'
 import { AgentTypes } from './agent-types.js'
 import { Compare } from './compare.js'
 import { DaysChart } from './days-chart.js'
-import { matching } from './filter.js'
+import { projectsIn, selection } from './filter.js'
 import { FilterBar } from './filter-bar.js'
+import { Found, SearchAllBox } from './found.js'
 import { SessionsTable } from './sessions-table.js'
-import { SkillsMatrix, UnusedSkills } from './skills-matrix.js'
+import { LibrarySkills } from './skills-matrix.js'
+
+type Sessions = readonly SessionSummary[]
 
 const overviewsIn = cached((library: Library) =>
-  cached((sessions: readonly Session[]) => library.overview({ sessionIds: sessions.map(({ id }) => id) })),
+  cached((sessions: Sessions) => library.overview({ sessionIds: sessions.map(({ id }) => id) })),
 )
 
-export function LibraryScreen({ library, sessions }: { library: Library; sessions: readonly Session[] }) {
+/** The last selection, so that the way back from a session finds its figures worked out. */
+const selectionsIn = cached((_: Sessions) => ({ filter: '', shown: [] as Sessions }))
+
+export function LibraryScreen({ library, sessions }: { library: Library; sessions: Sessions }) {
   const place = useStore(route)
-  const shown = useMemo(() => matching(sessions, place), [sessions, ...FILTER_KEYS.map((key) => place[key])])
+  const { isLoading, isTextHidden } = useStore(logs)
+  const filter = JSON.stringify(FILTER_KEYS.map((key) => place[key]))
+  const shown = useMemo(() => {
+    const last = selectionsIn(sessions)
+    if (last.filter !== filter) Object.assign(last, { filter, shown: selection(sessions, place) })
+    return last.shown
+  }, [sessions, filter])
   const overview = overviewsIn(library)(shown)
-  const projects = new Set(shown.flatMap(({ project }) => project ?? [])).size
+  const projects = projectsIn(shown).size
+  const search = isTextHidden ? undefined : place.search
   const tabs = [
     { id: 'sessions', title: 'Sessions', count: shown.length },
+    { id: 'profile', title: 'Profile' },
     { id: 'skills', title: 'Skills', count: overview.skills.length },
     { id: 'types', title: 'Agent types', count: overview.agentTypes.length },
     { id: 'compare', title: 'Compare' },
+    ...(search ? [{ id: 'found', title: 'Found' }] : []),
   ]
   const tab = tabs.find(({ id }) => id === place.list)?.id ?? 'sessions'
 
@@ -37,16 +55,14 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
   useKeptScroll(scroller, 'scroll')
 
   const content = () => {
-    if (shown.length === 0) return <Empty title="No session matches">Loosen or clear the filters to see more.</Empty>
-    if (tab === 'sessions') return <SessionsTable sessions={shown} />
+    if (shown.length === 0) return <NoMatch words={isTextHidden ? undefined : place.text?.trim()} />
+    if (tab === 'profile')
+      return isLoading ? <Empty title={WHEN_READ} /> : <ProfileTab library={library} sessions={shown} />
+    if (tab === 'skills') return <LibrarySkills overview={overview} shown={shown} sessions={sessions} />
     if (tab === 'types') return <AgentTypes types={overview.agentTypes} />
     if (tab === 'compare') return <Compare library={library} sessions={sessions} candidates={shown} place={place} />
-    return (
-      <>
-        <SkillsMatrix skills={overview.skills} leadsToSessions />
-        <UnusedSkills skills={overview.unusedSkills} />
-      </>
-    )
+    if (tab === 'found' && search) return <Found library={library} sessions={shown} text={search} filter={filter} />
+    return <SessionsTable sessions={shown} />
   }
 
   return (
@@ -67,18 +83,45 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
             <Money cost={overview.cost} inWords />
           </Stat>
           <Stat label="Tokens">{tokens(totalTokens(overview.usage))}</Stat>
-          <Stat label="Agents">{count(sum(shown, ({ agents }) => agents.length))}</Stat>
-          <Stat label="With findings">{count(sum(shown, ({ findings }) => Math.min(findings.length, 1)))}</Stat>
+          <Stat label="Agents">{count(sum(shown, ({ agents }) => agents))}</Stat>
+          <Stat label="Need a look" hint="Sessions with an error or a warning">
+            {count(shown.filter(({ errors, warnings }) => errors + warnings > 0).length)}
+          </Stat>
         </dl>
       </div>
-      <DaysChart overview={overview} />
       <FilterBar sessions={sessions} filter={place} />
+      {shown.length > 0 && (
+        <div class="library-top">
+          {isLoading ? (
+            <Section title="What to change">
+              <p class="muted">{WHEN_READ}</p>
+            </Section>
+          ) : (
+            <Advice library={library} sessions={shown} />
+          )}
+          <DaysChart overview={overview} />
+        </div>
+      )}
       <div class="tab-bar">
         <Tabs label="Library" tabs={tabs} current={tab} onSelect={(list) => navigate(here({ list }))} />
+        {!isTextHidden && <SearchAllBox search={search} />}
       </div>
       <div role="tabpanel" aria-label={tab}>
         {content()}
       </div>
     </div>
+  )
+}
+
+const WHEN_READ = 'This is worked out when everything has been read.'
+
+function NoMatch({ words }: { words: string | undefined }) {
+  return (
+    <Empty title="No session matches">
+      Loosen or clear the filters to see more.{' '}
+      {words && (
+        <Go to={here({ text: undefined, search: words, list: 'found' })}>Search the transcripts for “{words}”</Go>
+      )}
+    </Empty>
   )
 }

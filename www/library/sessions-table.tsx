@@ -1,132 +1,137 @@
 import { useMemo } from 'preact/hooks'
-import type { Cost, Session } from 'sidetrace'
-import { groupBy, type Sort, sum, toggled } from '../lib/collections.js'
-import { addCosts } from '../lib/cost.js'
-import {
-  count,
-  dateAndClock,
-  duration,
-  elapsedMs,
-  plural,
-  projectName,
-  shortModel,
-  tokens,
-  totalTokens,
-} from '../lib/format.js'
-import { titleOf } from '../lib/labels.js'
+import type { Cost, SessionSummary } from 'sidetrace'
+import { cached, groupBy, type Sort, sorted, sum, toggled } from '../lib/collections.js'
+import { addCosts, knownUsd } from '../lib/cost.js'
+import { count, dateAndClock, duration, elapsedMs, plural, shortModel, tokens, totalTokens } from '../lib/format.js'
+import { programName, titleOf } from '../lib/labels.js'
+import { logs } from '../state/logs.js'
 import { here, navigate, route, toSession } from '../state/route.js'
-import { Store, useStore } from '../state/store.js'
-import { Go, Switch } from '../ui/controls.js'
+import { useStore } from '../state/store.js'
+import { useViewState } from '../state/view.js'
+import { Go, IconButton, Switch } from '../ui/controls.js'
 import { Money } from '../ui/figures.js'
 import { Icon } from '../ui/icon.js'
 import { SkillBadges } from '../ui/skill-badges.js'
 import { type Branch, type Column, sorterFor, Table, Twisty } from '../ui/table.js'
-import { skillsOf } from './filter.js'
+import { projectsIn } from './filter.js'
+import { listedTitle } from './titles.js'
+
+type Sessions = readonly SessionSummary[]
 
 /** A session, or a project with the totals of its sessions. */
 interface Line extends Branch {
   key: string
-  session: Session | null
-  members: readonly Session[]
+  session: SessionSummary | null
+  members: Sessions
   cost: Cost
 }
 
-/** Kept outside the component, so that the table is as it was left after a look at a session. */
-const arrangement = new Store({ sort: null as Sort | null, isGrouped: true, closed: new Set<string>() })
-
-const COLUMNS: Column<Line>[] = [
-  {
-    title: 'Session',
-    width: 190,
-    grow: 3,
-    rank: ({ session, key }) => (session ? titleOf(session) : key),
-    cell: (line, width) => <Name line={line} width={width} />,
-  },
+const FIGURES: Column<Line>[] = [
   {
     title: 'Findings',
+    hint: 'Errors and warnings',
     width: 76,
     isNumber: true,
-    rank: ({ members }) => sum(members, ({ findings }) => findings.length),
+    // Any error outranks any number of warnings.
+    rank: ({ members }) => sum(members, ({ errors, warnings }) => errors + warnings / (warnings + 1)),
     cell: ({ session }) => {
-      const severity = session?.findings[0]?.severity
+      if (!session || session.errors + session.warnings === 0) return null
+      const severity = session.errors > 0 ? 'error' : 'warning'
       return (
-        severity && (
-          <>
-            <Icon name={severity} tone={severity} label={severity} /> {session.findings.length}
-          </>
-        )
+        <>
+          <Icon name={severity} tone={severity} label={severity} /> {count(session.errors + session.warnings)}
+        </>
       )
     },
   },
   {
     title: 'Skills',
-    width: 150,
-    grow: 2,
+    width: 130,
+    grow: 1.2,
     from: 900,
-    cell: ({ session }, width) => session && <SkillBadges uses={skillsOf(session)} width={width - 16} />,
+    cell: ({ session }, width) => session && <SkillBadges uses={session.skills} width={width - 16} />,
   },
   {
     title: 'Model',
     width: 100,
     from: 1150,
-    cell: ({ session }) => session && <span class="muted clip">{shortModel(session.agents[0]?.model ?? null)}</span>,
+    cell: ({ session }) => session && <span class="muted clip">{shortModel(session.model)}</span>,
   },
   {
     title: 'Started',
     width: 150,
     from: 620,
     isNumber: true,
-    rank: ({ members }) => members[0]?.startedAt,
+    rank: ({ session }) => (session?.startedAt ? Date.parse(session.startedAt) : null),
     cell: ({ session }) => session && <span class="muted">{dateAndClock(session.startedAt)}</span>,
   },
   {
-    title: 'Time',
+    title: 'Span',
+    hint: 'From its first activity to its last, with the waits for you',
     width: 80,
     from: 1000,
     isNumber: true,
-    rank: ({ members }) => sum(members, (session) => elapsedMs(session) ?? 0),
+    rank: ({ session }) => session && elapsedMs(session),
     cell: ({ session }) => session && duration(elapsedMs(session)),
   },
   { title: 'Agents', width: 72, from: 480, isNumber: true, rank: agentsIn, cell: (line) => count(agentsIn(line)) },
   { title: 'Tokens', width: 76, from: 740, isNumber: true, rank: tokensIn, cell: (line) => tokens(tokensIn(line)) },
-  { title: 'Cost', width: 96, isNumber: true, rank: ({ cost }) => cost.usd, cell: ({ cost }) => <Money cost={cost} /> },
+  {
+    title: 'Cost',
+    width: 96,
+    isNumber: true,
+    rank: ({ cost }) => knownUsd(cost),
+    cell: ({ cost }) => <Money cost={cost} />,
+  },
 ]
 
-export function SessionsTable({ sessions }: { sessions: readonly Session[] }) {
-  const { sort, isGrouped, closed } = useStore(arrangement)
-  const { a, b } = useStore(route)
+export function SessionsTable({ sessions }: { sessions: Sessions }) {
+  const [sort, setSort] = useViewState<Sort | null>('Sessions sort', null)
+  const [isGrouped, setGrouped] = useViewState('Sessions grouped', true)
+  const [closed, setClosed] = useViewState<ReadonlySet<string>>('Sessions closed', new Set())
+  useStore(route)
+  const toggle = ({ key }: Line) => setClosed((now) => toggled(now, key))
+  const columns = useMemo((): Column<Line>[] => {
+    const rank = ({ session }: Line) => session && listedTitle(session).text
+    const cell = (line: Line, width: number) =>
+      line.session ? (
+        <SessionName session={line.session} hasProject={line.depth === 0} />
+      ) : (
+        <ProjectName line={line} width={width} onToggle={() => toggle(line)} />
+      )
+    return [{ title: 'Session', width: 190, grow: 3, rank, cell }, ...FIGURES]
+  }, [])
+
   const lines = useMemo(() => {
-    const inOrder = sorterFor(COLUMNS, sort)
-    const linesOf = (members: readonly Session[], depth: number): readonly Line[] =>
-      inOrder(members.map((session) => ({ key: session.id, depth, session, members: [session], cost: session.cost })))
-    const byProject = groupBy(sessions, ({ project }) => project)
-    if (!isGrouped || (byProject.size === 1 && byProject.has(null))) return linesOf(sessions, 0)
-    const groups = [...byProject].map(([project, members]): Line => {
-      const key = `${projectName(project)} ${project}`
+    const isFlat = !isGrouped || sessions.every(({ project }) => project === null)
+    const depth = isFlat ? 0 : 1
+    const all = sessions.map((session) => ({ key: session.id, depth, session, members: [session], cost: session.cost }))
+    const inOrder = sorterFor(columns, sort)(all)
+    if (isFlat) return inOrder
+    // A project stands where its first session does, so the top row is the same one, grouped or not.
+    return [...groupBy(inOrder, ({ session }) => session.project)].flatMap(([project, below]): Line[] => {
+      const key = `project ${project}`
+      const members = below.map(({ session }) => session)
       const cost = addCosts(members.map((session) => session.cost))
-      return { key, depth: 0, isOpen: !closed.has(key), session: null, members, cost }
+      const group = { key, depth: 0, isOpen: !closed.has(key), session: null, members, cost }
+      return group.isOpen ? [group, ...below] : [group]
     })
-    return inOrder(groups).flatMap((group) => (group.isOpen ? [group, ...linesOf(group.members, 1)] : [group]))
   }, [sessions, sort, isGrouped, closed])
 
   return (
     <>
       <div class="toolbar">
-        <Switch label="Group by project" isOn={isGrouped} onChange={(isOn) => arrangement.patch({ isGrouped: isOn })} />
+        <Switch label="Group by project" isOn={isGrouped} onChange={setGrouped} />
         <span class="spacer" />
-        {a && b ? (
-          <Go to={here({ list: 'compare' })}>Compare the two ticked sessions</Go>
-        ) : (
-          <span class="faint">Tick two sessions to compare them</span>
-        )}
+        <span class="faint">Tick two sessions to compare them</span>
       </div>
       <Table
         label="Sessions"
-        columns={COLUMNS}
+        columns={columns}
         items={lines}
         keyOf={({ key }) => key}
         sort={sort}
-        onSort={(next) => arrangement.patch({ sort: next })}
+        onSort={setSort}
         tree={{ branchOf: (line) => line, onToggle: toggle }}
         classOf={({ session }) => !session && 'group'}
         onOpen={(line) => (line.session ? navigate(toSession(line.session.id)) : toggle(line))}
@@ -135,25 +140,37 @@ export function SessionsTable({ sessions }: { sessions: readonly Session[] }) {
           return key === ' '
         }}
       />
+      <Ticked />
     </>
   )
 }
 
-function Name({ line, width }: { line: Line; width: number }) {
-  const { session, members } = line
+/** An opening that many titles share gives way first, and what tells equal titles apart has room of its own. */
+export function Title({ session }: { session: SessionSummary }) {
+  const { lead, text, detail } = listedTitle(session)
+  return (
+    <>
+      {lead && (
+        <span class="title-lead faint" title={lead}>
+          <span class="wide">{lead.split(' ')[0]}</span>…
+        </span>
+      )}
+      <span class="name" title={titleOf(session)}>
+        {text}
+      </span>
+      {detail && (
+        <span class="title-detail muted clip" title={detail}>
+          {detail}
+        </span>
+      )}
+    </>
+  )
+}
+
+function SessionName({ session, hasProject }: { session: SessionSummary; hasProject: boolean }) {
   const { a, b } = route.get()
-  if (!session) {
-    const project = members[0]?.project ?? null
-    return (
-      <>
-        <Twisty branch={line} width={width} onToggle={() => toggle(line)} />
-        <strong class="name" title={project ?? undefined}>
-          {projectName(project)}
-        </strong>
-        <span class="faint clip">{plural(members.length, 'session')}</span>
-      </>
-    )
-  }
+  const { summaries, source } = logs.get()
+  const { program, hasTranscripts } = usualIn(source?.summaries ?? summaries)
   return (
     <>
       <input
@@ -166,17 +183,59 @@ function Name({ line, width }: { line: Line; width: number }) {
           tick(session.id)
         }}
       />
-      {session.agents.some(({ isLive }) => isLive) && <Icon name="running" tone="running" label="running" />}
-      <span class="name">{titleOf(session)}</span>
-      {session.format === 'massgen' && <span class="tag">MassGen</span>}
-      {line.depth === 0 && session.project && <span class="faint clip">{projectName(session.project)}</span>}
+      {session.isLive && <Icon name="running" tone="running" label="running" />}
+      <Title session={session} />
+      {session.format !== program && <span class="tag">{programName(session.format)}</span>}
+      {(session.isKeptOnly || (hasTranscripts && !session.hasTranscripts)) && (
+        <span
+          class="tag"
+          title={session.isKeptOnly ? 'Its logs are gone, and its figures were kept' : 'Its logs are not open'}
+        >
+          no transcript
+        </span>
+      )}
+      {hasProject && session.project && (
+        <span class="faint clip wide">{projectsIn(summaries).get(session.project)}</span>
+      )}
     </>
   )
 }
 
-function toggle({ key }: Line): void {
-  arrangement.patch({ closed: toggled(arrangement.get().closed, key) })
+function ProjectName({ line, width, onToggle }: { line: Line; width: number; onToggle: () => void }) {
+  const project = line.members[0]?.project
+  return (
+    <>
+      <Twisty branch={line} width={width} onToggle={onToggle} />
+      <strong class="name" title={project ?? undefined}>
+        {project ? projectsIn(logs.get().summaries).get(project) : 'No project'}
+      </strong>
+      <span class="faint clip">{plural(line.members.length, 'session')}</span>
+    </>
+  )
 }
+
+/** It floats at the foot of the view, however far the list is scrolled. */
+function Ticked() {
+  const { a, b } = useStore(route)
+  if (!a && !b) return null
+  const untick = () => navigate(here({ a: undefined, b: undefined }), { replace: true })
+  return (
+    <div class="ticked">
+      {a && b ? (
+        <Go to={here({ list: 'compare' })}>Compare the two ticked sessions</Go>
+      ) : (
+        <span class="muted">Tick one more session</span>
+      )}
+      <IconButton icon="close" label="Untick" onClick={untick} />
+    </div>
+  )
+}
+
+/** A row is tagged only where it differs from most. */
+const usualIn = cached((sessions: Sessions) => ({
+  program: sorted([...groupBy(sessions, ({ format }) => format)], ([, group]) => group.length, true)[0]?.[0],
+  hasTranscripts: sessions.some(({ hasTranscripts }) => hasTranscripts),
+}))
 
 /** A third tick replaces the oldest. */
 function tick(id: string): void {
@@ -186,7 +245,7 @@ function tick(id: string): void {
 }
 
 function agentsIn({ members }: Line): number {
-  return sum(members, ({ agents }) => agents.length)
+  return sum(members, ({ agents }) => agents)
 }
 
 function tokensIn({ members }: Line): number {

@@ -1,20 +1,57 @@
-import type { SkillCell, SkillSource, SkillTotal, UnusedSkill } from 'sidetrace'
+import type { Overview, SessionSummary, SkillCell, SkillSource, SkillTotal, UnusedSkill } from 'sidetrace'
 import { groupBy, sorted, sum } from '../lib/collections.js'
 import { count, dollars, plural, tokens } from '../lib/format.js'
 import { SKILL_SOURCES } from '../lib/labels.js'
-import { here } from '../state/route.js'
+import { here, type Route } from '../state/route.js'
 import { Empty, Scrollable, Section, useFirst } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Failures, SkillBadge, Unknown } from '../ui/figures.js'
+import { realValue } from './filter.js'
+
+type Sessions = readonly SessionSummary[]
+
+/** The Skills tab for the `shown` sessions. A skill that only the other `sessions` used is not called unused. */
+export function LibrarySkills({
+  overview,
+  shown,
+  sessions,
+}: {
+  overview: Overview
+  shown: Sessions
+  sessions: Sessions
+}) {
+  const used = new Set(sessions.flatMap(({ skills }) => skills.flatMap(({ skill, ok }) => (ok ? skill : []))))
+  const unused = groupBy(overview.unusedSkills, ({ skill }) => used.has(skill))
+  const offering = shown.filter(({ skillsOffered }) => skillsOffered > 0).length
+  const all = plural(sessions.length, 'session')
+  const scope = shown.length < sessions.length ? `in ${count(shown.length)} of ${all}` : `in ${all}`
+  const recorded = offering < shown.length ? `; offers are logged in ${count(offering)}` : ''
+  const offered = shown.length < sessions.length ? `offered ${scope}, and used in none of the ${all}` : scope
+  return (
+    <>
+      <SkillsMatrix skills={overview.skills} scope={scope} leadsToSessions />
+      <UnusedSkills skills={unused.get(false) ?? []} hasOffers={offering > 0} scope={offered + recorded} />
+      {unused.has(true) && (
+        <Section title="On offer, used only in other sessions" aside={`not used ${scope}`}>
+          <Offers skills={unused.get(true) ?? []} />
+        </Section>
+      )}
+    </>
+  )
+}
 
 /** Skills by agent type, each cell split by how the skill was loaded. */
-export function SkillsMatrix(props: { skills: readonly SkillTotal[]; leadsToSessions?: boolean }) {
+export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: string; leadsToSessions?: boolean }) {
   const [skills, more] = useFirst(props.skills, 50)
   const cells = skills.flatMap((skill) => skill.cells)
   const byType = groupBy(cells, ({ agentType }) => agentType)
   const types = sorted([...byType], ([, group]) => sum(group, ({ uses }) => uses), true).map(([type]) => type)
   if (skills.length === 0) {
-    return <Empty title="No skill was used">No agent called, preloaded or read a skill, and none was typed.</Empty>
+    return (
+      <Empty title={`No skill was used ${props.scope ?? ''}`}>
+        No agent called, preloaded or read a skill, and none was typed.
+      </Empty>
+    )
   }
 
   const badge = (skill: string, { agentType: type, source, uses, sessionIds }: SkillCell) => {
@@ -22,14 +59,14 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; leadsToSess
     if (!props.leadsToSessions) return shown
     const title = `${skill} in ${type}, ${source}: ${plural(sessionIds.length, 'session')}`
     return (
-      <Go key={source} to={here({ list: undefined, skill, type, source })} title={title}>
+      <Go key={source} to={toSessionsWith(skill, type, source)} title={title}>
         {shown}
       </Go>
     )
   }
 
   return (
-    <Section title="Skills by agent type" aside={<Legend />}>
+    <Section title="Skills by agent type" aside={props.scope}>
       <Scrollable class="sideways" label="Skills table">
         <table class="plain matrix">
           <thead>
@@ -37,7 +74,7 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; leadsToSess
               <th>Skill</th>
               <th class="number">Uses</th>
               <th class="number">Failed</th>
-              <th class="number">Characters</th>
+              <th class="number wide">Characters</th>
               <th class="number" title="An estimate: the skill’s size over the later requests that held it">
                 Est. cost to carry
               </th>
@@ -50,13 +87,13 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; leadsToSess
             {skills.map(({ skill, uses, failures, sizeChars, carryUsd, cells }) => (
               <tr key={skill}>
                 <th scope="row" class="skill-name">
-                  {props.leadsToSessions ? <Go to={here({ list: undefined, skill })}>{skill}</Go> : skill}
+                  {props.leadsToSessions ? <Go to={toSessionsWith(skill)}>{skill}</Go> : skill}
                 </th>
                 <td class="number">{count(uses)}</td>
                 <td class="number">
                   <Failures value={failures} />
                 </td>
-                <td class="number">{sizeChars === null ? <Unknown /> : tokens(sizeChars)}</td>
+                <td class="number wide">{sizeChars === null ? <Unknown /> : tokens(sizeChars)}</td>
                 <td class="number">{carryUsd > 0 ? dollars(carryUsd) : <Unknown />}</td>
                 {types.map((type) => (
                   <td key={type}>
@@ -69,15 +106,31 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; leadsToSess
         </table>
       </Scrollable>
       {more}
+      <Legend cells={cells} />
     </Section>
   )
 }
 
-export function UnusedSkills({ skills }: { skills: readonly UnusedSkill[] }) {
-  const [shown, more] = useFirst(skills, 60)
-  if (skills.length === 0) return null
+/** `scope` says which sessions the list covers. */
+export function UnusedSkills(props: { skills: readonly UnusedSkill[]; hasOffers?: boolean; scope?: string }) {
+  const { skills, hasOffers = true, scope } = props
   return (
-    <Section title="On offer, never used">
+    <Section title="On offer, never used" aside={hasOffers && scope}>
+      {skills.length > 0 ? (
+        <Offers skills={skills} />
+      ) : (
+        <p class="muted">
+          {hasOffers ? 'Every skill on offer was used.' : 'These logs do not record which skills were on offer.'}
+        </p>
+      )}
+    </Section>
+  )
+}
+
+function Offers({ skills }: { skills: readonly UnusedSkill[] }) {
+  const [shown, more] = useFirst(skills, 60)
+  return (
+    <>
       <ul class="chips">
         {shown.map(({ skill, sessions }) => (
           <li key={skill} class="tag" title={`On offer in ${plural(sessions, 'session')}`}>
@@ -86,16 +139,25 @@ export function UnusedSkills({ skills }: { skills: readonly UnusedSkill[] }) {
         ))}
       </ul>
       {more}
-    </Section>
+    </>
   )
 }
 
-function Legend() {
+/** The ways of loading that occur in the table. */
+function Legend({ cells }: { cells: readonly SkillCell[] }) {
+  const sources = (Object.keys(SKILL_SOURCES) as SkillSource[]).filter((source) =>
+    cells.some((cell) => cell.source === source),
+  )
   return (
-    <span class="chips">
-      {(Object.keys(SKILL_SOURCES) as SkillSource[]).map((source) => (
+    <div class="chips skill-legend">
+      {sources.map((source) => (
         <SkillBadge key={source} text={source} source={source} />
       ))}
-    </span>
+    </div>
   )
+}
+
+/** It replaces an earlier choice of skill, type and source, which together with this one might match nothing. */
+function toSessionsWith(skill: string, type?: string, source?: SkillSource): Route {
+  return here({ list: undefined, skill: realValue('skill', skill), type: type && realValue('type', type), source })
 }

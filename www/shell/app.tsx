@@ -1,29 +1,31 @@
-import { useEffect, useErrorBoundary, useState } from 'preact/hooks'
+import type { ComponentChildren } from 'preact'
+import { useEffect, useErrorBoundary, useMemo } from 'preact/hooks'
+import type { Library, SessionSummary } from 'sidetrace'
 import { messageOf } from '../lib/format.js'
 import { titleOf } from '../lib/labels.js'
 import { LibraryScreen } from '../library/library-screen.js'
 import { SessionScreen } from '../session/session-screen.js'
-import { closeLogs, logs, notice, openLogs } from '../state/logs.js'
-import { route } from '../state/route.js'
+import { logs } from '../state/logs.js'
+import { closeLogs, isStarting } from '../state/opening.js'
+import { route, toLibrary } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { Empty } from '../ui/blocks.js'
-import { IconButton } from '../ui/controls.js'
-import { Icon } from '../ui/icon.js'
+import { Go } from '../ui/controls.js'
 import { Tip } from '../ui/tip.js'
 import { Dialogs } from './dialogs.js'
+import { DropCover } from './drop.js'
+import { Notices } from './notices.js'
 import { Reading, ReadingScreen } from './reading.js'
 import { StartScreen } from './start-screen.js'
 import { TopBar } from './top-bar.js'
 
 export function App() {
-  const { sessions, library, isLoading } = useStore(logs)
+  const { summaries, library, isLoading, isFollowing } = useStore(logs)
   const place = useStore(route)
-  const message = useStore(notice)
-  const isDragging = useDrop()
-  const [crash, recover] = useErrorBoundary()
-  const session = place.session ? sessions.find(({ id }) => id === place.session) : undefined
+  const isBlank = useStore(isStarting)
+  const session = place.session ? summaries.find(({ id }) => id === place.session) : undefined
   // A lone session will open by itself, so the library is not flashed before it.
-  const isWaiting = isLoading && !session && (sessions.length < 2 || place.session !== undefined)
+  const isWaiting = isLoading && !session && (summaries.length < 2 || place.session !== undefined)
 
   const title = session ? `${titleOf(session)} · sidetrace` : 'sidetrace'
   useEffect(() => {
@@ -31,11 +33,15 @@ export function App() {
   }, [title])
 
   const screen = () => {
-    if (crash) return <Crash error={crash} onRestart={recover} />
     if (isWaiting) return <ReadingScreen />
-    if (!library) return <StartScreen />
-    if (session) return <SessionScreen key={session.id} library={library} session={session} />
-    return <LibraryScreen library={library} sessions={sessions} />
+    if (!library) return isBlank ? null : <StartScreen />
+    if (session) return <WholeSession key={session.id} library={library} summary={session} />
+    if (summaries.length > 0) return <LibraryScreen library={library} sessions={summaries} />
+    return (
+      <Empty title="No logs here yet">
+        {isFollowing ? 'A session appears as soon as it is written.' : 'Switch on Follow to wait for them.'}
+      </Empty>
+    )
   }
 
   return (
@@ -43,60 +49,38 @@ export function App() {
       <TopBar session={session} />
       <main>
         {isLoading && !isWaiting && <Reading />}
-        {message && (
-          <div class="notice" role="alert">
-            <Icon name="info" />
-            <span>{message}</span>
-            <IconButton icon="close" label="Dismiss" onClick={() => notice.set(null)} />
-          </div>
-        )}
-        {screen()}
+        <Notices />
+        <Guard key={library && (session?.id ?? 'library')} isSession={session !== undefined}>
+          {screen()}
+        </Guard>
       </main>
       <Dialogs session={session} />
       <Tip />
-      {isDragging && <div class="drop-cover">Drop to open</div>}
+      <DropCover />
     </>
   )
 }
 
-/** The whole window takes a drop, on any screen. Returns whether files are held over it. */
-function useDrop(): boolean {
-  const [depth, setDepth] = useState(0)
-  useEffect(() => {
-    const listening = new AbortController()
-    const on = (type: 'dragenter' | 'dragleave' | 'dragover' | 'drop', act: (data: DataTransfer) => void) => {
-      const listener = (event: DragEvent) => {
-        if (!event.dataTransfer?.types.includes('Files')) return
-        event.preventDefault()
-        act(event.dataTransfer)
-      }
-      addEventListener(type, listener, { signal: listening.signal })
-    }
-    on('dragenter', () => setDepth((entered) => entered + 1))
-    on('dragleave', () => setDepth((entered) => Math.max(entered - 1, 0)))
-    on('dragover', (data) => {
-      data.dropEffect = 'copy'
-    })
-    on('drop', (data) => {
-      setDepth(0)
-      openLogs(data)
-    })
-    return () => listening.abort()
-  }, [])
-  return depth > 0
+/** The one place where a screen is handed a whole session. */
+function WholeSession({ library, summary }: { library: Library; summary: SessionSummary }) {
+  const session = useMemo(() => library.session(summary.id), [library, summary])
+  return session ? <SessionScreen library={library} session={session} /> : null
 }
 
-function Crash({ error, onRestart }: { error: unknown; onRestart: () => void }) {
-  const restart = () => {
-    closeLogs()
-    onRestart()
-  }
+/** A screen that fails, as on a session too large to hold, leaves the logs open and the other screens working. */
+function Guard({ isSession, children }: { isSession: boolean; children: ComponentChildren }) {
+  const [error] = useErrorBoundary()
+  if (!error) return children
   return (
-    <Empty title="The viewer could not draw this">
+    <Empty title={isSession ? 'This session cannot be shown' : 'These logs cannot be shown'}>
       {messageOf(error)}{' '}
-      <button type="button" class="link" onClick={restart}>
-        Start again
-      </button>
+      {isSession ? (
+        <Go to={toLibrary()}>Back to the sessions</Go>
+      ) : (
+        <button type="button" class="link" onClick={closeLogs}>
+          Start again
+        </button>
+      )}
     </Empty>
   )
 }

@@ -1,23 +1,35 @@
 import { useMemo } from 'preact/hooks'
-import type { Diagnostic, Library, Session } from 'sidetrace'
+import type { Diagnostic } from 'sidetrace'
 import { sorted } from '../lib/collections.js'
 import { count, plural } from '../lib/format.js'
+import { titleOf } from '../lib/labels.js'
 import { logs } from '../state/logs.js'
-import { reportWithoutText } from '../state/privacy.js'
+import { toSession } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { Callout, Stat, useFirst } from '../ui/blocks.js'
+import { Go } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
 
 const SEVERITIES = ['error', 'warning', 'info']
 
 /** What was repaired, skipped or missing, by file and line. The open session's notes come first. */
-export function Diagnostics({ library, session }: { library: Library; session: Session | undefined }) {
-  const { report, sessions, isTextHidden } = useStore(logs)
+export function Diagnostics({ sessionId }: { sessionId: string | undefined }) {
+  const { report, summaries } = useStore(logs)
+  const sessions = useMemo(() => new Map(summaries.map((summary) => [summary.id, summary])), [summaries])
   const notes = useMemo(() => {
-    const ids = sessions.map(({ id }) => id)
-    const all = (isTextHidden ? reportWithoutText(library, ids) : report)?.diagnostics ?? []
-    return sorted(all, (note) => SEVERITIES.indexOf(note.severity) + (note.sessionId === session?.id ? 0 : 3))
-  }, [report, isTextHidden])
+    const rank = (note: Diagnostic) => SEVERITIES.indexOf(note.severity) + (note.sessionId === sessionId ? 0 : 3)
+    return sorted(report?.diagnostics ?? [], rank)
+  }, [report, sessionId])
+  const linkTo = (note: Diagnostic) => {
+    const session = sessions.get(note.sessionId ?? '')
+    return (
+      session && (
+        <Go class="clip" to={toSession(session.id)}>
+          {titleOf(session)}
+        </Go>
+      )
+    )
+  }
   const [shown, more] = useFirst(notes, 30)
   if (!report) return null
   const { lines } = report
@@ -37,6 +49,7 @@ export function Diagnostics({ library, session }: { library: Library; session: S
           <li key={index}>
             <Icon name={note.severity} tone={note.severity} label={note.severity} />
             <div>
+              {linkTo(note)}
               {note.message || note.kind}
               <div class="mono faint">{placeOf(note)}</div>
             </div>

@@ -1,19 +1,27 @@
-import type { Session } from 'sidetrace'
+import type { SessionSummary } from 'sidetrace'
 import { dialog } from '../state/dialog.js'
 import { logs } from '../state/logs.js'
 import { useStore } from '../state/store.js'
 import { Dialog } from '../ui/controls.js'
 import { useShortcut } from '../ui/hooks.js'
 import { Diagnostics } from './diagnostics.js'
+import { Keep } from './keep.js'
 import { SettingsForm } from './settings-form.js'
 import { Share } from './share.js'
 
-const TITLES = { settings: 'Settings', share: 'Share and export', diagnostics: 'What was read', keys: 'Keyboard' }
+const TITLES = {
+  settings: 'Settings',
+  share: 'Share and export',
+  diagnostics: 'What was read',
+  keys: 'Keyboard',
+  keep: 'Keep on this device',
+}
 
 const KEYS = [
   ['↑ ↓ Home End', 'Move through a table'],
   ['← →', 'Fold or unfold a row, or change tab'],
   ['Enter', 'Open the row'],
+  ['Space', 'Tick a session to compare it'],
   ['+ −', 'Zoom the timeline (or Ctrl and the wheel)'],
   ['[ ]', 'Pan the timeline (or drag it)'],
   ['z', 'Zoom to the agent'],
@@ -23,17 +31,18 @@ const KEYS = [
   ['?', 'Show this list'],
 ]
 
-export function Dialogs({ session }: { session: Session | undefined }) {
+export function Dialogs({ session }: { session: SessionSummary | undefined }) {
   const name = useStore(dialog)
-  const { library } = useStore(logs)
+  const { source } = useStore(logs)
   const close = () => dialog.set(null)
   useShortcut('?', () => dialog.set('keys'))
   if (!name) return null
   return (
     <Dialog key={name} title={TITLES[name]} onClose={close}>
       {name === 'settings' && <SettingsForm />}
-      {name === 'share' && library && <Share library={library} session={session} />}
-      {name === 'diagnostics' && library && <Diagnostics library={library} session={session} />}
+      {name === 'share' && source && <Share library={source} sessionId={session?.id} />}
+      {name === 'keep' && source && <Keep library={source} />}
+      {name === 'diagnostics' && <Diagnostics sessionId={session?.id} />}
       {name === 'keys' && (
         <dl class="pairs">
           {KEYS.map(([keys = '', meaning]) => (

@@ -1,5 +1,6 @@
 import { bytes, count, plural } from '../lib/format.js'
-import { closeLogs, progress } from '../state/logs.js'
+import { progress } from '../state/logs.js'
+import { cancelReading } from '../state/opening.js'
 import { useStore } from '../state/store.js'
 
 export function Reading() {
@@ -13,7 +14,7 @@ export function Reading() {
           ? `${count(now.filesRead)} of ${plural(now.filesTotal, 'file')}${now.isListing ? ' so far' : ''}, ${bytes(now.bytesRead)}`
           : 'Looking for logs'}
       </span>
-      <button type="button" onClick={closeLogs}>
+      <button type="button" onClick={cancelReading}>
         Cancel
       </button>
     </div>

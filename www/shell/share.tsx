@@ -1,46 +1,46 @@
-import { useMemo, useState } from 'preact/hooks'
-import type { ExportFormat, Library, Session } from 'sidetrace'
-import { bytes, messageOf, plural } from '../lib/format.js'
-import { matching } from '../library/filter.js'
-import { logs } from '../state/logs.js'
-import { pristinePage } from '../state/page.js'
+import { useEffect, useMemo, useState } from 'preact/hooks'
+import type { ExportFormat, Library } from 'sidetrace'
+import { plural } from '../lib/format.js'
+import { selection } from '../library/filter.js'
+import { holdStill, logs, refresh } from '../state/logs.js'
 import { route } from '../state/route.js'
 import { useStore } from '../state/store.js'
-import { Callout, Scrollable, Section, useFirst } from '../ui/blocks.js'
+import { Section } from '../ui/blocks.js'
 import { Icon } from '../ui/icon.js'
-
-const FILES: Record<ExportFormat, { title: string; name: string; type: string }> = {
-  html: { title: 'Save as a page', name: 'sidetrace.html', type: 'text/html' },
-  json: { title: 'Report JSON', name: 'sidetrace-report.json', type: 'application/json' },
-  'agents-csv': { title: 'Agents CSV', name: 'sidetrace-agents.csv', type: 'text/csv' },
-  'skills-csv': { title: 'Skill uses CSV', name: 'sidetrace-skills.csv', type: 'text/csv' },
-  trace: { title: 'Trace for Perfetto', name: 'sidetrace-trace.json', type: 'application/json' },
-}
+import { download, FILES, type Outcome } from './download.js'
+import { TextReview, useReview } from './review.js'
 
 /** Saves the open session, or else the sessions that pass the library's filters. */
-export function Share({ library, session }: { library: Library; session: Session | undefined }) {
-  const { sessions, isTextHidden } = useStore(logs)
-  const [includeText, setIncludeText] = useState(false)
-  const [outcome, setOutcome] = useState<{ text: string; isError: boolean }>()
-  const [sessionIds] = useState(() => (session ? [session] : matching(sessions, route.get())).map(({ id }) => id))
+export function Share({ library, sessionId }: { library: Library; sessionId: string | undefined }) {
+  const { summaries, isTextHidden, isLoading, isFollowing } = useStore(logs)
+  const place = useStore(route)
+  const [wantsText, setIncludeText] = useState(false)
+  const [outcome, setOutcome] = useState<Outcome>()
+  const includeText = wantsText && !isTextHidden
+  const sessions = useMemo(
+    () => (sessionId ? summaries.filter(({ id }) => id === sessionId) : selection(summaries, place)),
+    [summaries, sessionId, place],
+  )
+  const review = useReview(library, includeText && !isLoading ? sessions : null)
+  const canSave = !isLoading && sessions.length > 0 && (!includeText || review?.isDone === true)
+  useEffect(holdStill, [])
 
   const save = (format: ExportFormat) => {
-    try {
-      const { name, type } = FILES[format]
-      const page = format === 'html' ? pristinePage() : undefined
-      const file = new Blob([library.export(format, { sessionIds, includeText, page })], { type })
-      download(file, name)
-      setOutcome({ text: `Saved ${name}, ${bytes(file.size)}.`, isError: false })
-    } catch (error) {
-      setOutcome({ text: `Not saved: ${messageOf(error)}`, isError: true })
+    // A read that was under way can land after the list was made.
+    refresh()
+    if (includeText && logs.get().summaries !== summaries) {
+      return setOutcome({ text: 'Not saved: the logs have changed, so their text is listed again.', isError: true })
     }
+    setOutcome(download(library, format, { sessionIds: sessions.map(({ id }) => id), includeText }))
   }
 
   return (
     <>
       <p class="muted">
-        One file with this viewer and {session ? 'this session' : plural(sessionIds.length, 'session')}. It opens
-        offline, and never holds transcripts.
+        {isLoading
+          ? 'The logs are still being read. They can be saved when that is done.'
+          : `One file with this viewer and ${sessionId ? 'this session' : plural(sessions.length, 'session')}. It opens offline, and never holds transcripts.`}
+        {isFollowing && ' Follow waits while this is open.'}
       </p>
       <fieldset class="options" aria-label="What to include">
         <label>
@@ -64,9 +64,9 @@ export function Share({ library, session }: { library: Library; session: Session
           </span>
         </label>
       </fieldset>
-      {includeText && <TextPreview library={library} sessionIds={sessionIds} />}
+      {review && <TextReview review={review} />}
       <div class="buttons">
-        <button type="button" class="primary" onClick={() => save('html')}>
+        <button type="button" class="primary" disabled={!canSave} onClick={() => save('html')}>
           <Icon name="share" /> {FILES.html.title}
         </button>
         <span role="status" class={outcome?.isError ? 'error' : 'muted'}>
@@ -75,8 +75,8 @@ export function Share({ library, session }: { library: Library; session: Session
       </div>
       <Section title="Or export the same data">
         <div class="buttons">
-          {(['json', 'agents-csv', 'skills-csv', 'trace'] as const).map((format) => (
-            <button key={format} type="button" onClick={() => save(format)}>
+          {(['json', 'agents-csv', 'skills-csv', 'trace', 'otlp'] as const).map((format) => (
+            <button key={format} type="button" disabled={!canSave} onClick={() => save(format)}>
               {FILES[format].title}
             </button>
           ))}
@@ -84,56 +84,4 @@ export function Share({ library, session }: { library: Library; session: Session
       </Section>
     </>
   )
-}
-
-/** Every string that only the export with text has, found by comparing the two exports. */
-function TextPreview({ library, sessionIds }: { library: Library; sessionIds: string[] }) {
-  const texts = useMemo(() => {
-    const bare = stringsOf(library.export('json', { sessionIds, includeText: false }))
-    return [...stringsOf(library.export('json', { sessionIds, includeText: true }))].filter(([text]) => !bare.has(text))
-  }, [])
-  const [shown, more] = useFirst(texts, 200)
-  return (
-    <>
-      <Callout severity="warning">
-        Text from logs can hold passwords, keys and private code, and nothing is masked. Read the{' '}
-        {plural(texts.length, 'piece')} of text below before you send the file.
-      </Callout>
-      <Scrollable class="preview" label="Text that will be included">
-        <dl class="pairs">
-          {shown.map(([text, field]) => (
-            <div key={text}>
-              <dt>{field}</dt>
-              <dd>{text}</dd>
-            </div>
-          ))}
-        </dl>
-        {more}
-      </Scrollable>
-    </>
-  )
-}
-
-/** Each distinct string of a JSON text, with the name of a field that holds it. */
-function stringsOf(json: string): Map<string, string> {
-  const strings = new Map<string, string>()
-  const visit = (value: unknown, field: string) => {
-    // A row's id is a hash, and says nothing to a reader.
-    if (field === 'rowId') return
-    if (typeof value === 'string') strings.set(value, strings.get(value) ?? field)
-    else if (value && typeof value === 'object') {
-      for (const [key, inner] of Object.entries(value)) {
-        visit(inner, Array.isArray(value) || key === 'text' ? field : key)
-      }
-    }
-  }
-  visit(JSON.parse(json), '')
-  return strings
-}
-
-function download(file: Blob, name: string): void {
-  const href = URL.createObjectURL(file)
-  Object.assign(document.createElement('a'), { href, download: name }).click()
-  // The browser reads the URL some time after the click.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }

@@ -1,38 +1,48 @@
 import type { TargetedEvent } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { messageOf } from '../lib/format.js'
-import { logs, openDemo, openLogs } from '../state/logs.js'
-import { forgetFolder, type PickedFolder, recallFolder, rememberFolder } from '../state/remembered-folder.js'
+import { findKept, type Input, type KeptLibrary, programs } from 'sidetrace'
+import { bytes, messageOf, plural } from '../lib/format.js'
+import { forgetLibrary, KEPT_PLACE, shouldKeep } from '../state/keeping.js'
+import { fail, failure, openDemo, openKept, openLogs, openServed } from '../state/opening.js'
+import { servedLogs } from '../state/page.js'
+import { forget, isPickedFolder, type PickedFolder, recall, remember } from '../state/remembered-folder.js'
 import { useStore } from '../state/store.js'
 import { Callout } from '../ui/blocks.js'
 import { Choice } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
-
-declare global {
-  interface Window {
-    /** Chromium only. */
-    showDirectoryPicker?: (options: { id: string }) => Promise<PickedFolder>
-  }
-}
+import { chooseFolder } from './choosing.js'
+import { ForgetButton } from './keep.js'
+import { Failure } from './notices.js'
 
 const SYSTEMS = {
-  macOS: ['~/.claude/projects', 'In Finder or the dialog, press Cmd+Shift+G and paste the path.'],
-  Linux: ['~/.claude/projects', 'In the file manager or the dialog, press Ctrl+L and paste the path.'],
-  Windows: ['%USERPROFILE%\\.claude\\projects', 'Paste the path into the address bar of Explorer or the dialog.'],
-} as const
+  macOS: { home: '~', slash: '/', hint: 'In Finder or the dialog, press Cmd+Shift+G and paste the path.' },
+  Linux: { home: '~', slash: '/', hint: 'In the file manager or the dialog, press Ctrl+L and paste the path.' },
+  Windows: {
+    home: '%USERPROFILE%',
+    slash: '\\',
+    hint: 'Paste the path into the address bar of Explorer or the dialog.',
+  },
+}
+/** A program without a folder of its own, whose output is saved by hand, has no place to name. */
+const PROGRAMS = programs.filter(({ folder }) => folder)
 type System = keyof typeof SYSTEMS
 
 export function StartScreen() {
-  const { error } = useStore(logs)
+  const failed = useStore(failure)
+  const names = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(PROGRAMS.map(({ name }) => name))
   return (
     <div class="scroller">
       <div class="start">
         <h1>See what your agents did</h1>
         <p class="lead">
-          Every subagent of a Claude Code or MassGen run: which skills it used, how full its context got, what it cost
-          and what went wrong.
+          Every agent of a {names} run: which skills it used, what filled its context, what the money and the time went
+          on, and what to change.
         </p>
-        {error && <Callout severity="error">{error}</Callout>}
+        {failed && (
+          <Callout severity="error">
+            <Failure />
+          </Callout>
+        )}
         <DropZone />
         <Whereabouts />
       </div>
@@ -45,16 +55,11 @@ function DropZone() {
   const fileInput = useRef<HTMLInputElement>(null)
   const [shouldRemember, setShouldRemember] = useState(false)
   const canPick = window.showDirectoryPicker !== undefined
+  const isKeeping = useStore(shouldKeep)
 
-  const pick = async () => {
-    if (!window.showDirectoryPicker) return folderInput.current?.click()
-    try {
-      const folder = await window.showDirectoryPicker({ id: 'logs' })
-      if (shouldRemember) await rememberFolder(folder)
-      openLogs(folder)
-    } catch (error) {
-      if (!(error instanceof DOMException && error.name === 'AbortError')) fail(error)
-    }
+  const openPicked = async (input: Input) => {
+    if (shouldRemember && isPickedFolder(input)) await remember('last', input)
+    openLogs(input)
   }
   const openChosen = ({ currentTarget: input }: TargetedEvent<HTMLInputElement>) => {
     if (input.files?.length) openLogs([...input.files])
@@ -66,21 +71,40 @@ function DropZone() {
       <Icon name="folder" />
       <strong>Drop a folder of logs anywhere on this page</strong>
       <div class="buttons">
-        <button type="button" class="primary" onClick={pick}>
+        <button type="button" class="primary" onClick={() => chooseFolder(openPicked)}>
           Choose a folder
         </button>
         <button type="button" onClick={openDemo}>
           Try a demo
         </button>
       </div>
-      {canPick && (
-        <>
-          <RememberedFolder />
-          <label class="check muted">
+      {servedLogs ? (
+        <button type="button" onClick={openServed}>
+          Open the served logs
+        </button>
+      ) : (
+        <KeptOffer />
+      )}
+      {canPick && <RememberedFolder />}
+      <div class="checks muted">
+        {!servedLogs && (
+          <label class="check" title="Open at once next time, and keep sessions after their logs are deleted">
+            <input type="checkbox" checked={isKeeping} onChange={() => shouldKeep.set(!isKeeping)} />
+            Keep on this device
+          </label>
+        )}
+        {canPick && (
+          <label class="check">
             <input type="checkbox" checked={shouldRemember} onChange={() => setShouldRemember(!shouldRemember)} />
             Remember the folder I choose
           </label>
-        </>
+        )}
+      </div>
+      {isKeeping && (
+        <p class="muted small">
+          Figures, titles, paths and the start of prompts and results are then stored in this browser, until you forget
+          them.
+        </p>
       )}
       <p class="muted">
         Or{' '}
@@ -111,11 +135,29 @@ function DropZone() {
   )
 }
 
+function KeptOffer() {
+  const [kept, setKept] = useState<KeptLibrary | null>(null)
+  useEffect(() => {
+    // Where storage is switched off there is nothing to offer.
+    findKept(KEPT_PLACE).then(setKept, () => setKept(null))
+  }, [])
+  if (!kept) return null
+  return (
+    <div class="buttons">
+      <button type="button" onClick={openKept}>
+        <Icon name="kept" /> Open the {plural(kept.sessions, 'kept session')}
+        <span class="faint">{bytes(kept.bytes)}</span>
+      </button>
+      <ForgetButton onForget={() => forgetLibrary().then(() => setKept(null), failWith)} />
+    </div>
+  )
+}
+
 function RememberedFolder() {
   const [folder, setFolder] = useState<PickedFolder>()
   useEffect(() => {
     // Where storage is switched off there is nothing to offer.
-    recallFolder().then(setFolder, () => setFolder(undefined))
+    recall('last').then(setFolder, () => setFolder(undefined))
   }, [])
   if (!folder) return null
   const reopen = async () => {
@@ -124,10 +166,10 @@ function RememberedFolder() {
   }
   return (
     <div class="buttons">
-      <button type="button" onClick={() => reopen().catch(fail)}>
+      <button type="button" onClick={() => reopen().catch(failWith)}>
         <Icon name="folder" /> Reopen {folder.name}
       </button>
-      <button type="button" class="quiet" onClick={() => forgetFolder().then(() => setFolder(undefined), fail)}>
+      <button type="button" class="quiet" onClick={() => forget('last').then(() => setFolder(undefined), failWith)}>
         Forget it
       </button>
     </div>
@@ -136,7 +178,7 @@ function RememberedFolder() {
 
 function Whereabouts() {
   const [system, setSystem] = useState(guessSystem)
-  const [path, hint] = SYSTEMS[system]
+  const { home, slash, hint } = SYSTEMS[system]
   return (
     <section class="whereabouts" aria-label="Where the logs are">
       <div class="section-head">
@@ -144,18 +186,21 @@ function Whereabouts() {
         <Choice label="System" options={Object.keys(SYSTEMS) as System[]} value={system} onChange={setSystem} />
       </div>
       <dl class="pairs">
-        <div>
-          <dt>Claude Code</dt>
-          <dd>
-            <code>{path}</code>, or one project inside it
-          </dd>
-        </div>
-        <div>
-          <dt>MassGen</dt>
-          <dd>
-            <code>.massgen</code> in the folder where it ran
-          </dd>
-        </div>
+        {PROGRAMS.map((program) => (
+          <div key={program.id}>
+            <dt>{program.name}</dt>
+            {program.home ? (
+              <dd>
+                <code>{[home, program.folder].join(slash)}</code>{' '}
+                <span class="faint">or one inside it, unless {program.home.variable} moves it</span>
+              </dd>
+            ) : (
+              <dd>
+                <code>{program.folder}</code> in the folder where it ran
+              </dd>
+            )}
+          </div>
+        ))}
         <div>
           <dt>Hidden folders</dt>
           <dd>{hint}</dd>
@@ -174,6 +219,6 @@ function guessSystem(): System {
   return navigator.userAgent.includes('Mac') ? 'macOS' : 'Linux'
 }
 
-function fail(error: unknown): void {
-  logs.patch({ error: messageOf(error) })
+function failWith(error: unknown): void {
+  fail(messageOf(error))
 }

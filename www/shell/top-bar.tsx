@@ -1,14 +1,16 @@
-import type { Session } from 'sidetrace'
-import { plural, projectName } from '../lib/format.js'
+import type { SessionSummary } from 'sidetrace'
+import { plural } from '../lib/format.js'
+import { projectsIn, realValue } from '../library/filter.js'
 import { dialog } from '../state/dialog.js'
-import { closeLogs, logs, setFollowing, setTextHidden } from '../state/logs.js'
+import { logs, setFollowing, setTextHidden } from '../state/logs.js'
+import { closeLogs } from '../state/opening.js'
 import { route, toLibrary, withoutFilters } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { Go, IconButton, Switch } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
 
-export function TopBar({ session }: { session: Session | undefined }) {
-  const { library, report, isFollowing, origin, isTextHidden } = useStore(logs)
+export function TopBar({ session }: { session: SessionSummary | undefined }) {
+  const { library, summaries, report, kept, isLoading, isFollowing, origin, isTextHidden } = useStore(logs)
   // The links keep the library's filters, which are in the route.
   useStore(route)
   const notes = report?.diagnostics.filter(({ severity }) => severity !== 'info').length ?? 0
@@ -25,8 +27,11 @@ export function TopBar({ session }: { session: Session | undefined }) {
         <nav class="crumbs" aria-label="Place">
           <Go to={toLibrary()}>Sessions</Go>
           {session?.project && (
-            <Go class="wide clip" to={toLibrary({ ...withoutFilters(), list: undefined, project: session.project })}>
-              {projectName(session.project)}
+            <Go
+              class="wide clip"
+              to={toLibrary({ ...withoutFilters(), list: undefined, project: realValue('project', session.project) })}
+            >
+              {projectsIn(summaries).get(session.project)}
             </Go>
           )}
           {origin === 'demo' && <span class="tag wide">Invented demo</span>}
@@ -49,7 +54,7 @@ export function TopBar({ session }: { session: Session | undefined }) {
             type="button"
             class="quiet"
             title="What was read"
-            disabled={!report}
+            disabled={!report || isLoading}
             onClick={() => dialog.set('diagnostics')}
           >
             <Icon name={notes > 0 ? 'warning' : 'info'} tone={notes > 0 ? 'warning' : undefined} />
@@ -57,6 +62,12 @@ export function TopBar({ session }: { session: Session | undefined }) {
               {notes > 0 ? plural(notes, 'note') : 'What was read'}
             </span>
           </button>
+          {(origin === 'files' || origin === 'kept') && (
+            <button type="button" class="quiet" title="Keep on this device" onClick={() => dialog.set('keep')}>
+              <Icon name="kept" tone={kept?.error ? 'error' : kept ? 'running' : undefined} />
+              <span class="wide-label">{kept?.stored ? 'Kept' : 'Keep'}</span>
+            </button>
+          )}
           <button type="button" class="quiet" onClick={() => dialog.set('share')}>
             <Icon name="share" />
             <span class="wide-label">Share</span>

@@ -5,6 +5,11 @@ const slot = document.getElementById('sidetrace-report')
 /** The report that this page was saved with, or an empty string. */
 export const sharedReport = slot?.textContent?.trim() ?? ''
 
+const served = document.querySelector<HTMLMetaElement>('meta[name="sidetrace-logs"]')
+
+/** Where `sidetrace serve PATH` lists its logs, if that is what serves this page. */
+export const servedLogs = served && new URL(served.content, location.href)
+
 const ownTitle = document.title
 
 /**
@@ -17,6 +22,10 @@ export function pristinePage(): string {
       .map((element) => {
         const copy = element.cloneNode(element !== slot) as Element
         if (copy.localName === 'title') copy.textContent = ownTitle
+        // `serve PATH` lets the page reach its own server, and notes the policy that it had.
+        const policy = copy.getAttribute('data-policy')
+        if (policy) copy.setAttribute('content', policy)
+        copy.removeAttribute('data-policy')
         return copy.outerHTML
       })
       .join('\n')

@@ -1,26 +1,39 @@
-/** The picked folder, kept for the next visit if the user asks. Only a handle is stored, never a file's content. */
+/** Picked folders, stored for the next visit if the user asks. Only a handle is stored, never a file's content. */
 
 const VERSION = 1
 const STORE = 'folders'
-const KEY = 'last'
+
+interface Stored {
+  /** The one that the start screen offers again. */
+  last: PickedFolder
+  /** Those that a kept library is updated from. */
+  kept: PickedFolder[]
+}
 
 /** Chromium's additions to a handle, which the DOM's types lack. */
 export interface PickedFolder extends FileSystemDirectoryHandle {
   requestPermission(options: { mode: 'read' }): Promise<PermissionState>
 }
 
-export async function recallFolder(): Promise<PickedFolder | undefined> {
-  // Opening a database creates it, and nothing is to be stored unasked.
-  const exists = (await indexedDB.databases()).some(({ name }) => name === 'sidetrace')
-  return exists ? transact<PickedFolder | undefined>('readonly', (store) => store.get(KEY)) : undefined
+export function isPickedFolder(source: unknown): source is PickedFolder {
+  return 'FileSystemDirectoryHandle' in globalThis && source instanceof FileSystemDirectoryHandle
 }
 
-export async function rememberFolder(folder: FileSystemDirectoryHandle): Promise<void> {
-  await transact('readwrite', (store) => store.put(folder, KEY))
+export async function recall<Key extends keyof Stored>(key: Key): Promise<Stored[Key] | undefined> {
+  return (await exists()) ? transact('readonly', (store) => store.get(key)) : undefined
 }
 
-export async function forgetFolder(): Promise<void> {
-  await transact('readwrite', (store) => store.delete(KEY))
+export async function remember<Key extends keyof Stored>(key: Key, value: Stored[Key]): Promise<void> {
+  await transact('readwrite', (store) => store.put(value, key))
+}
+
+export async function forget(key: keyof Stored): Promise<void> {
+  if (await exists()) await transact('readwrite', (store) => store.delete(key))
+}
+
+/** Opening a database creates it, and nothing is to be stored unasked. */
+async function exists(): Promise<boolean> {
+  return (await indexedDB.databases()).some(({ name }) => name === 'sidetrace')
 }
 
 function transact<T>(mode: IDBTransactionMode, act: (store: IDBObjectStore) => IDBRequest<T>): Promise<T> {

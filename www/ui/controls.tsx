@@ -1,16 +1,18 @@
-import type { ComponentChildren, TargetedKeyboardEvent } from 'preact'
-import { useLayoutEffect, useRef } from 'preact/hooks'
-import { count } from '../lib/format.js'
+import type { ComponentChildren, TargetedKeyboardEvent, TargetedMouseEvent } from 'preact'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { classes, count } from '../lib/format.js'
 import { hrefOf, navigate, type Route } from '../state/route.js'
 import { Icon, type IconName } from './icon.js'
 
 /** A link to a place in the viewer. */
 export function Go(props: { to: Route; class?: string; title?: string; children: ComponentChildren }) {
   const { to, ...rest } = props
-  const go = (event: Event) => {
+  const go = (event: TargetedMouseEvent<HTMLElement>) => {
     // The logs live in this tab's memory, so another tab could not show the place.
     event.preventDefault()
     event.stopPropagation()
+    // A link in a dialog leads to what is behind it.
+    event.currentTarget.closest('dialog')?.close()
     navigate(to)
   }
   return <a {...rest} href={hrefOf(to)} onClick={go} />
@@ -22,6 +24,24 @@ export function IconButton(props: { icon: IconName; label: string; disabled?: bo
     <button type="button" class="quiet square" aria-label={label} title={label} {...rest}>
       <Icon name={icon} />
     </button>
+  )
+}
+
+/** A button for something that cannot be undone. It asks first, in place. */
+export function Confirmed(props: { label: string; question: string; answer: string; onConfirm: () => void }) {
+  const [isAsking, setAsking] = useState(false)
+  return (
+    <span class={classes('buttons', isAsking && 'confirming')}>
+      {isAsking && <span role="alert">{props.question}</span>}
+      {isAsking && (
+        <button type="button" class="danger" onClick={props.onConfirm}>
+          {props.answer}
+        </button>
+      )}
+      <button type="button" onClick={() => setAsking(!isAsking)}>
+        {isAsking ? 'Cancel' : props.label}
+      </button>
+    </span>
   )
 }
 

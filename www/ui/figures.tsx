@@ -14,11 +14,12 @@ export function Unknown({ why }: { why?: string }) {
   )
 }
 
-/** `inWords` writes "at least" where a table has room only for a sign. */
+/** `inWords` writes "at least" and the estimate of what is missing, where a table has room only for a sign. */
 export function Money({ cost, inWords = false }: { cost: Cost; inWords?: boolean }) {
   const isUnpriced = cost.unpricedModels.length > 0
   const doubts = [
     cost.isLowerBound && 'Some spend is missing from the logs.',
+    cost.missingUsd != null && `Output that was never finalised cost about ${dollars(cost.missingUsd)} more.`,
     isUnpriced && `No price is known for ${cost.unpricedModels.join(', ')}.`,
   ].filter(Boolean)
   const title = ['An estimate at API prices, not a bill.', ...doubts].join(' ')
@@ -33,6 +34,9 @@ export function Money({ cost, inWords = false }: { cost: Cost; inWords?: boolean
     <span title={title}>
       {doubts.length > 0 && <span class="bound">{inWords ? 'at least ' : '≥'}</span>}
       {dollars(cost.usd)}
+      {inWords && (cost.missingUsd ?? 0) >= 0.01 && (
+        <span class="bound"> + about {dollars(cost.missingUsd)} not logged</span>
+      )}
     </span>
   )
 }

@@ -1,0 +1,136 @@
+import { readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { session } from '../../www/demo/transcript.js'
+import { expect, test, Viewer } from './viewer.js'
+
+const start = (title, day) =>
+  session({ title, startedAt: `2026-12-0${day}T09:00:00Z` })
+    .prompt(`Work on ${title}`)
+    .say('Done.', { output: 50_000 })
+
+async function keep(viewer) {
+  await viewer.button('Keep').click()
+  await viewer.dialog.getByRole('button', { name: /^Keep \d/ }).click()
+  await expect(viewer.dialog.getByText('Size', { exact: true }).locator('+ dd')).toHaveText(/\d+ kB/)
+  await viewer.button('Close').click()
+}
+
+test('a kept library opens by itself after the browser restarts', async ({
+  playwright,
+  launchOptions,
+  site,
+  viewer,
+}) => {
+  const visit = async (act) => {
+    const context = await playwright.chromium.launchPersistentContext(join(viewer.scratch, 'browser'), launchOptions)
+    try {
+      const page = await context.newPage()
+      await page.goto(site)
+      await act(new Viewer(page, viewer.scratch))
+    } finally {
+      await context.close()
+    }
+  }
+  let cost
+  await visit(async (first) => {
+    await first.page.getByLabel('Keep on this device').check()
+    await first.open(start('One', 1), start('Two', 2))
+    await expect(first.button('Kept')).toBeVisible()
+    cost = await first.stat('Cost').textContent()
+  })
+  await visit(async (second) => {
+    await expect(second.names('Sessions')).toHaveText(['shop', 'Two', 'One'])
+    await expect(second.stat('Cost')).toHaveText(cost)
+    await second.searchAll('Work')
+    await expect(second.page.getByRole('tabpanel')).toContainText('Update the library')
+  })
+})
+
+test('a drop brings it up to date, and a session whose log is gone stays, marked', async ({ page, viewer }) => {
+  const [gone, growing] = [start('Gone', 1), start('Growing', 2)]
+  await viewer.open(gone, growing)
+  await keep(viewer)
+  const goneRow = viewer.rows('Sessions').filter({ hasText: 'Gone' })
+  const goneCost = await goneRow.getByRole('gridcell').last().textContent()
+
+  rmSync(join(viewer.scratch, 'projects', gone.path))
+  const folder = viewer.write(growing.say('And more.'), start('New', 3))
+  await page.reload()
+  await expect(viewer.title).toHaveText('2 sessions')
+  await viewer.drop(folder)
+  await expect(page.getByRole('alert')).toHaveText('1 session added, 1 session updated.')
+  await expect(viewer.rows('Sessions').filter({ hasText: 'no transcript' })).toHaveText([/Gone/])
+  await expect(goneRow.getByRole('gridcell').last()).toHaveText(goneCost)
+  await viewer.names('Sessions').getByText('Growing').click()
+  await viewer.read('main')
+  await expect(viewer.transcript).toContainText('And more.')
+
+  await viewer.button('Kept').click()
+  await expect(viewer.dialog.getByText('Sessions', { exact: true }).locator('+ dd')).toHaveText('3')
+  const { sessions } = JSON.parse(readFileSync(await viewer.save('Export'), 'utf8'))
+  expect(sessions.map(({ title }) => title)).toEqual(['New', 'Growing', 'Gone'])
+})
+
+test('one click updates it from the folder that was picked', async ({ page, viewer }) => {
+  // The browser's private file system gives handles that need no prompt after a reload.
+  const put = (main) =>
+    page.evaluate(async ([[path, text]]) => {
+      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('logs', { create: true })
+      const file = await (await folder.getFileHandle(path.split('/').at(-1), { create: true })).createWritable()
+      await file.write(text)
+      await file.close()
+      window.showDirectoryPicker = async () => folder
+    }, Object.entries(main.files()))
+  await put(start('One', 1))
+  await viewer.button('Choose a folder').click()
+  await viewer.ready()
+  await keep(viewer)
+  await put(start('Two', 2))
+  await page.reload()
+  await viewer.button('Update').click()
+  await expect(page.getByRole('alert')).toHaveText('1 session added.')
+  await viewer.library()
+  await expect(viewer.title).toHaveText('2 sessions')
+})
+
+test('nothing is stored unasked, and Forget asks first and leaves nothing', async ({ page, viewer }) => {
+  const databases = () => page.evaluate(() => indexedDB.databases())
+  await viewer.open(start('One', 1), start('Two', 2))
+  expect(await databases()).toEqual([])
+  await keep(viewer)
+  await page.reload()
+  await viewer.button('Kept').click()
+  await viewer.button('Forget').click()
+  expect(await databases()).not.toEqual([])
+  await viewer.button('Delete it').click()
+  await expect(viewer.title).toHaveText('See what your agents did')
+  expect(await databases()).toEqual([])
+  await page.reload()
+  await expect(viewer.title).toHaveText('See what your agents did')
+})
+
+test('other logs can be looked at without keeping them', async ({ page, viewer }) => {
+  await viewer.open(start('One', 1), start('Two', 2))
+  await keep(viewer)
+  await viewer.add(viewer.writeFiles(start('Borrowed', 3).files(), 'other'))
+  await expect(viewer.title).toHaveText('Borrowed')
+  await viewer.button('Open other logs').click()
+  await page.getByRole('button', { name: 'Open the 2 kept sessions' }).click()
+  await expect(viewer.names('Sessions')).toHaveText(['shop', 'Two', 'One'])
+})
+
+test('a full quota gets a message, and loses nothing that was kept', async ({ page, viewer }) => {
+  await viewer.open(start('One', 1), start('Two', 2))
+  await keep(viewer)
+  await page.reload()
+  await expect(viewer.title).toHaveText('2 sessions')
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException('The quota has been exceeded.', 'QuotaExceededError')
+    }
+  })
+  await viewer.drop(viewer.write(start('Three', 3)))
+  await expect(page.getByRole('alert').first()).toContainText(/space|full|quota/i)
+  await page.reload()
+  await expect(viewer.names('Sessions')).toHaveText(['shop', 'Two', 'One'])
+})

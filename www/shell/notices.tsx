@@ -1,0 +1,77 @@
+/** The messages at the top of the page. */
+
+import { dateAndClock } from '../lib/format.js'
+import { dialog } from '../state/dialog.js'
+import { logs, notice } from '../state/logs.js'
+import { dismissFailure, failure } from '../state/opening.js'
+import { useStore } from '../state/store.js'
+import { IconButton } from '../ui/controls.js'
+import { Icon } from '../ui/icon.js'
+import { update } from './keep.js'
+
+export function Notices() {
+  const message = useStore(notice)
+  const failed = useStore(failure)
+  const { library, source, kept, origin, isLoading } = useStore(logs)
+  return (
+    <>
+      {failed && library && (
+        <div class="notice notice-error" role="alert">
+          <Icon name="error" tone="error" />
+          <span>
+            <Failure /> What was open is as it was.
+          </span>
+          <IconButton icon="close" label="Dismiss" onClick={dismissFailure} />
+        </div>
+      )}
+      {kept?.error && (
+        <div class="notice notice-error" role="alert">
+          <Icon name="error" tone="error" />
+          <span>{kept.error.message}</span>
+          <button type="button" class="link" onClick={() => dialog.set('keep')}>
+            Details
+          </button>
+        </div>
+      )}
+      {origin === 'kept' &&
+        kept?.stored &&
+        !isLoading &&
+        source &&
+        !source.summaries.some(({ hasTranscripts }) => hasTranscripts) && (
+          <div class="notice notice-quiet">
+            <Icon name="kept" />
+            <span>
+              Kept on this device, as of {dateAndClock(kept.stored.updatedAt)}. Update it, or drop the folder again, for
+              new sessions and for transcripts.
+            </span>
+            <button type="button" onClick={update}>
+              <Icon name="refresh" /> Update
+            </button>
+          </div>
+        )}
+      {message && (
+        <div class="notice" role="alert">
+          <Icon name="info" />
+          <span>{message}</span>
+          <IconButton icon="close" label="Dismiss" onClick={() => notice.set(null)} />
+        </div>
+      )}
+    </>
+  )
+}
+
+/** Why the last read came to nothing. */
+export function Failure() {
+  const failed = useStore(failure)
+  const { library, isTextHidden } = useStore(logs)
+  return (
+    <>
+      {library && isTextHidden ? 'That could not be read. Switch off “Hide text” to see why.' : failed?.message}{' '}
+      {failed?.follow && (
+        <button type="button" class="link" onClick={failed.follow}>
+          Follow this folder and wait for logs.
+        </button>
+      )}
+    </>
+  )
+}

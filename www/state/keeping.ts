@@ -1,0 +1,52 @@
+/** "Keep on this device". The package stores the library; the page adds the folders that one click updates it from. */
+
+import { forgetKept, type Input, type Library } from 'sidetrace'
+import { messageOf } from '../lib/format.js'
+import { logs, notice, refresh, show } from './logs.js'
+import { forget, isPickedFolder, type PickedFolder, recall, remember } from './remembered-folder.js'
+import { Store } from './store.js'
+
+export const KEPT_PLACE = 'library'
+
+/** The start screen's tick: keep the next logs that are opened. */
+export const shouldKeep = new Store(false)
+
+/** A dropped folder cannot be stored, so only picked ones are here. */
+const pickedFolders = new WeakMap<Library, PickedFolder[]>()
+
+export async function keep(): Promise<void> {
+  const { source } = logs.get()
+  if (!source) return
+  shouldKeep.set(false)
+  try {
+    await source.keep(KEPT_PLACE)
+    await rememberPicked(source)
+  } catch (error) {
+    // A failure that the library knows of is shown for as long as it lasts.
+    if (logs.get().source === source && !source.kept?.error) notice.set(`Not kept: ${messageOf(error)}`)
+  }
+  refresh()
+}
+
+/** Deletes what is kept. Logs that were opened in this visit stay in view. */
+export async function forgetLibrary(): Promise<void> {
+  await forgetKept(KEPT_PLACE)
+  await forget('kept')
+  if (logs.get().origin === 'kept') show(null)
+  else refresh()
+}
+
+/** Call it when `input` has been read into `library`. */
+export async function notePicked(library: Library, input: Input): Promise<void> {
+  pickedFolders.set(library, [...(pickedFolders.get(library) ?? []), ...[input].flat().filter(isPickedFolder)])
+  // Without the handle, the next update asks for the folder again. Nothing else is lost.
+  if (library.kept) await rememberPicked(library).catch(() => {})
+}
+
+async function rememberPicked(library: Library): Promise<void> {
+  for (const folder of pickedFolders.get(library) ?? []) {
+    const known = (await recall('kept')) ?? []
+    const matches = await Promise.all(known.map((other) => other.isSameEntry(folder)))
+    if (!matches.includes(true)) await remember('kept', [...known, folder])
+  }
+}
