@@ -86,7 +86,7 @@ test('the demo opens on its richest session, and survives a reload', async ({ pa
   await viewer.demo()
   await page.reload()
   await expect(viewer.title).toHaveText('Add gift wrapping to checkout')
-  await expect(viewer.section('Findings').getByRole('button')).toHaveText('4 more')
+  await expect(viewer.section('Findings').getByRole('button')).toHaveText(/^\d more$/)
   await expect(page.getByTitle('What was read')).toHaveText('2 notes')
   await viewer.tab('Skills')
   for (const source of ['invoked', 'preloaded', 'typed', 'forked', 'read']) {

@@ -1,14 +1,6 @@
 /** The page's words for the model's values. */
 
-import {
-  type Agent,
-  type Link,
-  type MarkKind,
-  programs,
-  type Session,
-  type SkillSource,
-  type WindowSource,
-} from 'sidetrace'
+import { type Agent, type Link, type MarkKind, programs, type Session, type SkillSource } from 'sidetrace'
 import { dateAndClock, withoutMarkdown } from './format.js'
 
 export const SKILL_SOURCES: Record<SkillSource, string> = {
@@ -18,17 +10,6 @@ export const SKILL_SOURCES: Record<SkillSource, string> = {
   typed: 'typed by the user',
   forked: 'run as an agent of its own',
   read: 'inferred from a read of its SKILL.md',
-}
-
-export const WINDOW_SOURCES: Record<WindowSource, string> = {
-  setting: 'from your settings',
-  hook: 'reported by a hook',
-  log: 'stated in the log',
-  compaction: 'assumed from an automatic compaction',
-  'shared-compaction': 'assumed from where other sessions compacted',
-  'larger-request': 'assumed from a request larger than the usual window',
-  'main-agent': 'assumed to equal the main agent’s',
-  'model-table': 'assumed from the model',
 }
 
 export const LINKS: Record<Link, string> = {

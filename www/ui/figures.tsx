@@ -1,9 +1,8 @@
 /** How a cost, a fill, a status and a skill look, wherever they appear. Each says how sure it is. */
 
-import type { Agent, Context, Cost, SkillSource, SkillUse } from 'sidetrace'
-import { groupBy } from '../lib/collections.js'
-import { classes, count, dollars, percent, tokens, UNKNOWN } from '../lib/format.js'
-import { SKILL_SOURCES, WINDOW_SOURCES } from '../lib/labels.js'
+import type { Agent, Cost, SkillSource } from 'sidetrace'
+import { classes, count, dollars, UNKNOWN } from '../lib/format.js'
+import { SKILL_SOURCES } from '../lib/labels.js'
 import { Icon } from './icon.js'
 
 export function Unknown({ why }: { why?: string }) {
@@ -41,27 +40,6 @@ export function Money({ cost, inWords = false }: { cost: Cost; inWords?: boolean
   )
 }
 
-export function windowNote({ windowTokens, windowSource }: Context): string {
-  if (windowTokens === null) return 'The window of this model is not known'
-  return `Window of ${tokens(windowTokens)}${windowSource ? `, ${WINDOW_SOURCES[windowSource]}` : ''}`
-}
-
-export function PeakFill({ context }: { context: Context | null }) {
-  if (!context) return <Unknown />
-  const { peakFill, peakTokens, isWindowAssumed, isEstimate } = context
-  const title = `${isEstimate ? 'An estimated' : 'Peak of'} ${count(peakTokens)} tokens. ${windowNote(context)}.`
-  const isRough = peakFill ? (isEstimate || isWindowAssumed) && peakFill.percent >= 1 : isEstimate
-  return (
-    <span class={classes('fill', peakFill && `tier-${peakFill.tier}`)} title={title}>
-      {peakFill && <Bar share={peakFill.percent / 100} />}
-      <span class="fill-value">
-        {isRough && <span class="bound">~</span>}
-        {peakFill ? percent(peakFill.percent) : tokens(peakTokens)}
-      </span>
-    </span>
-  )
-}
-
 export function Bar({ share }: { share: number }) {
   return <span class="bar">{share > 0 && <span style={{ width: `${Math.min(share, 1) * 100}%` }} />}</span>
 }
@@ -86,35 +64,6 @@ export function SkillBadge(props: { text: string; name?: string; source: SkillSo
       <Icon name={source} label={ok ? source : `${source}, failed`} />
       <span class="clip">{text}</span>
       {times > 1 && <span>×{times}</span>}
-    </span>
-  )
-}
-
-/** The last badge may be clipped to this. */
-const LEAST_BADGE_PX = 84
-
-/** As many badges as fit in `width`, and a count of the rest. */
-export function SkillBadges({ uses, width }: { uses: readonly SkillUse[]; width: number }) {
-  const groups = [...groupBy(uses, (use) => `${use.source} ${use.ok} ${use.skill}`)]
-  // Measuring every row would force a layout on each scroll, so the widths are estimated from the text.
-  let used = 0
-  const shown = groups.filter(([, group], index) => {
-    const room = width - used - (index < groups.length - 1 ? 22 : 0)
-    const needed = 28 + group[0].skill.length * 6 + (group.length > 1 ? 18 : 0)
-    used += needed
-    return index === 0 || room >= Math.min(needed, LEAST_BADGE_PX)
-  })
-  const rest = groups.slice(shown.length).map(([, [use]]) => use.skill)
-  return (
-    <span class="badges">
-      {shown.map(([key, group]) => (
-        <SkillBadge key={key} text={group[0].skill} source={group[0].source} ok={group[0].ok} times={group.length} />
-      ))}
-      {rest.length > 0 && (
-        <span class="skill-rest" title={rest.join(', ')}>
-          +{rest.length}
-        </span>
-      )}
     </span>
   )
 }
