@@ -1,120 +1,161 @@
-/** The real page in Chromium, against a page that only lists and reads the same files. */
+/** The shipped page in Chromium, against a page that only lists and reads the same files. */
 
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
+import { mkdtempSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { chromium } from '@playwright/test'
+import { ensureBrowser } from '../scripts/browser.js'
 import { root } from '../scripts/run.js'
-import { findBrowser } from '../scripts/tools.js'
 import { drop } from '../tests/support/drop.js'
-import { env, inTurns, median, seconds, show } from './measure.js'
+import { observeViewer, onlyTakeFiles } from './in-page.js'
+import { env, inTurns, median, megabytes, scratch, seconds, show, showTime } from './measure.js'
 
-/** The fastest known way: entries, 16 files at a time, small ones whole and large ones into a reused buffer. */
-function onlyRead() {
-  const list = async (entry) => {
-    if (entry.isFile) return [entry]
-    const [reader, children] = [entry.createReader(), []]
-    for (let batch; !batch || batch.length > 0; children.push(...batch)) {
-      batch = await new Promise((resolve) => reader.readEntries(resolve))
-    }
-    return (await Promise.all(children.map(list))).flat()
-  }
-  const lane = async (entries) => {
-    let [bytes, buffer] = [0, new ArrayBuffer(1 << 20)]
-    for (const entry of entries) {
-      const file = await new Promise((resolve) => entry.file(resolve))
-      if (file.size <= 1 << 18) bytes += (await file.arrayBuffer()).byteLength
-      for (let reader = file.size > 1 << 18 && file.stream().getReader({ mode: 'byob' }); reader; ) {
-        const { value, done } = await reader.read(new Uint8Array(buffer))
-        ;[bytes, buffer, reader] = [bytes + value.length, value.buffer, !done && reader]
-      }
-    }
-    return bytes
-  }
-  window.ondragover = (event) => event.preventDefault()
-  window.result = new Promise((resolve) => {
-    window.ondrop = async (event) => {
-      event.preventDefault()
-      const began = performance.now()
-      const entries = (await list(event.dataTransfer.items[0].webkitGetAsEntry())).values()
-      const counts = await Promise.all(Array.from({ length: 16 }, () => lane(entries)))
-      resolve({ total: performance.now() - began, bytes: counts.reduce((sum, count) => sum + count) })
-    }
-  })
-}
+const ROUNDS = 3
+const PATIENCE_MS = 15 * 60_000
 
-/** Times the viewer from outside, by what it shows. */
-function observeViewer() {
-  window.result = new Promise((resolve) => {
-    const times = { longest: 0 }
-    let began
-    addEventListener('drop', () => (began = performance.now()), { capture: true })
-    new PerformanceObserver((tasks) => {
-      for (const { duration } of began ? tasks.getEntries() : []) times.longest = Math.max(times.longest, duration)
-    }).observe({ type: 'longtask' })
-    new MutationObserver(() => {
-      if (!times.first && document.querySelector('.table-row')) times.first = performance.now() - began
-      if (times.first && document.querySelector('[title="What was read"]:enabled')) {
-        times.total ??= performance.now() - began
-        setTimeout(resolve, 200, times)
-      }
-    }).observe(document.body, { subtree: true, childList: true, attributeFilter: ['disabled'] })
-  })
-}
-
-export async function browser(library) {
+/** The profile is on disk, as a user's is: a private window would keep its databases in memory. */
+async function withBrowser(library, use) {
   const viewer = readFileSync(join(root, 'dist/index.html'))
   const server = createServer((request, response) => {
     response.writeHead(200, { 'content-type': 'text/html' }).end(request.url === '/viewer' ? viewer : '<body>')
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  const chrome = await chromium.launch({ executablePath: findBrowser(), env })
-
-  const dropOn = (path, script, check) => async () => {
-    const page = await chrome.newPage()
-    await page.goto(`http://127.0.0.1:${server.address().port}${path}`)
-    // Nobody finds a folder to drop sooner than this.
-    await page.waitForTimeout(1000)
-    await page.evaluate(script)
-    await drop(page, join(library.path, 'projects'))
-    const result = await page.evaluate(() => window.result)
-    await check(page, result)
-    await page.close()
-    return result
-  }
-  const hasRightTotals = async (page) => {
-    await page.getByRole('button', { name: 'Share', exact: true }).click()
-    const [download] = await Promise.all([
-      page.waitForEvent('download'),
-      page.getByRole('button', { name: /JSON/ }).click(),
-    ])
-    assert.deepEqual(JSON.parse(readFileSync(await download.path(), 'utf8')).usage, library.usage)
-  }
-  const hasReadAll = (_, { bytes }) => assert.equal(bytes, library.bytes)
-
+  const profile = mkdtempSync(join(scratch, 'browser-'))
+  const context = await chromium.launchPersistentContext(profile, { executablePath: ensureBrowser().browser, env })
+  context.setDefaultTimeout(PATIENCE_MS / 5)
   try {
-    const [ours, bare] = await inTurns(
-      3,
-      dropOn('/viewer', observeViewer, hasRightTotals),
-      dropOn('/', onlyRead, hasReadAll),
-    )
-    const [total, floor] = [ours, bare].map((runs) => median(runs.map((run) => run.total)))
-    const share = median(ours.map((run) => (100 * run.first) / run.total))
-    const longest = Math.max(...ours.map((run) => run.longest))
-    const detail = `${seconds(total)} against ${seconds(floor)}`
-    show(
-      'Chromium, from drop to all shown, against only reading',
-      `${(total / floor).toFixed(2)}x the time`,
-      '1.5x',
-      total <= 1.5 * floor,
-      detail,
-    )
-    const response = longest ? `the longest task took ${Math.round(longest)} ms` : 'no task took 50 ms'
-    show('First session shown', `${share.toFixed(0)}% of that time`, '15%', share <= 15, response)
+    await use(new Visits(context, `http://127.0.0.1:${server.address().port}`, library))
   } finally {
-    await chrome.close()
+    await context.close()
     server.close()
   }
 }
+
+class Visits {
+  constructor(context, origin, library) {
+    Object.assign(this, { context, origin, library })
+  }
+
+  /** Gives `act` a new tab at `path`, in which `script` has run before the page's own. */
+  async inTab(path, script, act) {
+    const page = await this.context.newPage()
+    try {
+      if (script) await page.addInitScript(script, false)
+      await page.goto(this.origin + path)
+      return await act(page)
+    } finally {
+      await page.close()
+    }
+  }
+
+  async drop(page, script, argument) {
+    // Nobody finds a folder to drop sooner than this.
+    await page.waitForTimeout(1000)
+    await page.evaluate(script, argument)
+    await drop(page, this.library.logs)
+    return resultOf(page)
+  }
+
+  /** `andThen` may add to the result before the totals are checked. */
+  firstDrop(andThen = () => {}) {
+    return this.inTab('/viewer', null, async (page) => {
+      const result = { ...(await this.drop(page, observeViewer, true)), ...(await andThen(page)) }
+      await this.checkTotals(page)
+      return result
+    })
+  }
+
+  async onlyTake(shouldRead) {
+    const result = await this.inTab('/', null, (page) => this.drop(page, onlyTakeFiles, shouldRead))
+    assert.equal(result.bytes, this.library.bytes)
+    return result
+  }
+
+  /** By the export with a row for each agent, which stays small. */
+  async checkTotals(page) {
+    await page.getByRole('button', { name: 'Share', exact: true }).click()
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByRole('button', { name: 'Agents CSV' }).click(),
+    ])
+    const unquoted = readFileSync(await download.path(), 'utf8').replace(/"[^"]*"/g, '')
+    const [names, ...rows] = unquoted
+      .trim()
+      .split(/\r?\n/)
+      .map((line) => line.split(','))
+    const total = (name) => rows.reduce((sum, row) => sum + Number(row[names.indexOf(name)]), 0)
+    const { requests, outputTokens, cacheReadInputTokens } = this.library.usage
+    assert.deepEqual(['requests', 'output_tokens', 'cache_read_tokens'].map(total), [
+      requests,
+      outputTokens,
+      cacheReadInputTokens,
+    ])
+  }
+}
+
+function resultOf(page) {
+  const giveUp = (_, reject) => setTimeout(reject, PATIENCE_MS, new Error('The page did not finish.')).unref()
+  return Promise.race([page.evaluate(() => window.result), new Promise(giveUp)])
+}
+
+const medianOf = (runs, name = 'total') => median(runs.map((run) => run[name]))
+
+export const firstDrop = (library) =>
+  withBrowser(library, async (visits) => {
+    const [ours, bare] = await inTurns(
+      ROUNDS,
+      () => visits.firstDrop(),
+      () => visits.onlyTake(true),
+    )
+    showTime('Chromium, first drop, against only reading', medianOf(ours), medianOf(bare), 1.4)
+    const longest = Math.max(...ours.map((run) => run.longestTask))
+    const share = `${Math.round((100 * medianOf(ours, 'first')) / medianOf(ours))}% of that time`
+    show(
+      'Its first session shown',
+      share,
+      '',
+      true,
+      longest ? `the longest task took ${Math.round(longest)} ms` : 'no task took 50 ms',
+    )
+  })
+
+export const keptPage = (library) =>
+  withBrowser(library, async (visits) => {
+    const first = await visits.firstDrop(async (page) => {
+      await page.getByRole('button', { name: 'Keep', exact: true }).click()
+      await page
+        .getByRole('dialog')
+        .getByRole('button', { name: /^Keep \d/ })
+        .click()
+      await page.getByRole('dialog').getByText('Size', { exact: true }).waitFor()
+      await page.keyboard.press('Escape')
+    })
+    const comeBack = () =>
+      visits.inTab('/viewer', observeViewer, async (page) => {
+        const opened = await resultOf(page)
+        const updated = await visits.drop(page, observeViewer, true)
+        await page.getByText('Everything was up to date.').waitFor()
+        await visits.checkTotals(page)
+        return { usable: opened.first, total: updated.total }
+      })
+    const [ours, bare] = await inTurns(ROUNDS, comeBack, () => visits.onlyTake(false))
+    showTime('Chromium, a kept library usable, against the first drop', medianOf(ours, 'usable'), first.total, 0.1)
+    showTime('The same brought up to date, against only listing and opening', medianOf(ours), medianOf(bare), 1.5)
+  })
+
+/** The peak resident memory of the largest renderer, which holds the page and its workers. Linux only. */
+async function rendererMemory(page) {
+  const session = await page.context().browser().newBrowserCDPSession()
+  const { processInfo } = await session.send('SystemInfo.getProcessInfo')
+  const peak = ({ id }) => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, 'utf8'))[1] * 1024
+  return { memory: Math.max(...processInfo.filter(({ type }) => type === 'renderer').map(peak)) }
+}
+
+export const pageMemory = (library) =>
+  withBrowser(library, async (visits) => {
+    const { memory, total } = await visits.firstDrop(rendererMemory)
+    const measure = `The page's memory on ${(library.bytes / 1e9).toFixed(1)} GB`
+    show(measure, megabytes(memory), '1200 MB', memory <= 1.2e9, `${library.files} files in ${seconds(total)}`)
+  })

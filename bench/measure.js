@@ -21,21 +21,30 @@ export const seconds = (milliseconds) => `${(milliseconds / 1000).toFixed(2)} s`
 export const megabytes = (bytes) => `${Math.round(bytes / 1e6)} MB`
 
 /** Runs a whole process with its output going to a file. */
-export function timed(command, args, { input, ...extraEnv } = {}) {
+export function timed(command, args, { input, mayFail, ...extraEnv } = {}) {
   const path = join(scratch, 'output')
   const descriptor = openSync(path, 'w')
   const began = performance.now()
   const result = spawnSync(command, args, { input, env: { ...env, ...extraEnv }, stdio: ['pipe', descriptor, 'pipe'] })
   const time = performance.now() - began
   closeSync(descriptor)
-  if (result.status !== 0) throw new Error(`${command} ${args.join(' ')} failed: ${result.error ?? result.stderr}`)
-  return { time, stderr: String(result.stderr), json: () => JSON.parse(readFileSync(path, 'utf8')) }
+  if (result.status !== 0 && !mayFail)
+    throw new Error(`${command} ${args.join(' ')} failed: ${result.error ?? result.stderr}`)
+  return {
+    time,
+    status: result.status,
+    stderr: String(result.stderr),
+    json: () => JSON.parse(readFileSync(path, 'utf8')),
+  }
 }
 
-/** `sidetrace PATH --json`, with its peak resident memory in bytes. */
-export function sidetrace(path) {
-  const run = timed(process.execPath, ['--require', join(root, 'bench/peak-memory.cjs'), CLI, path, '--json'])
-  return { ...run, memory: Number(/peak (\d+)/.exec(run.stderr)[1]) * 1024 }
+/** Runs the command, and also gives its peak resident `memory` in bytes and the `mainShare` of its processor time. */
+export function sidetrace(args, options) {
+  const RESOURCES_FILE = join(scratch, 'resources.json')
+  rmSync(RESOURCES_FILE, { force: true })
+  const command = ['--require', join(root, 'bench/resources.cjs'), CLI, ...args]
+  const run = timed(process.execPath, command, { ...options, RESOURCES_FILE })
+  return { ...run, ...JSON.parse(readFileSync(RESOURCES_FILE, 'utf8')) }
 }
 
 /** Takes turns, so that a busy moment does not fall on one side only. Gives each one's results. */
@@ -50,4 +59,10 @@ export async function inTurns(rounds, ...contenders) {
 export function show(measure, figure, target, isMet, detail) {
   process.stdout.write(`| ${measure} | ${figure} | ${target}${isMet ? '' : ' (MISSED)'} | ${detail} |\n`)
   if (!isMet) process.exitCode = 1
+}
+
+/** A row for a time that may be at most `target` times another. */
+export function showTime(measure, time, other, target, remark = '') {
+  const detail = `${seconds(time)} against ${seconds(other)}${remark && `; ${remark}`}`
+  show(measure, `${(time / other).toFixed(2)}x the time`, `${target}x`, time <= target * other, detail)
 }

@@ -1,4 +1,4 @@
-/** A slow token counter that shares no code with the product. No time counts until the totals equal its. */
+/** Slow token counters that share no code with the product. No time counts until the totals equal theirs. */
 
 const FIELDS = {
   inputTokens: 'input_tokens',
@@ -29,7 +29,7 @@ function records(line) {
 }
 
 /** The usage in one project's files, given as pairs of a name and bytes. */
-export function countTokens(files) {
+export function countClaudeCode(files) {
   const responses = new Map()
   const hasFile = (agentId) => files.some(([name]) => name.endsWith(`agent-${agentId}.jsonl`))
   for (const [, bytes] of files.filter(([name]) => name.includes('.jsonl'))) {
@@ -44,4 +44,32 @@ export function countTokens(files) {
     }
   }
   return sum([...responses.values()])
+}
+
+/** The same for one Codex home. Null if it has a fork, whose inherited history only the product's own rules tell apart. */
+export function countCodex(files) {
+  const usages = []
+  for (const [, bytes] of files) {
+    const all = bytes.toString().split('\n').flatMap(records)
+    if (all.some(({ payload }) => payload?.forked_from_id || payload?.history_base)) return null
+    const logged = all
+      .filter(({ type }) => type === 'token_usage_record')
+      .map(({ payload }) => [payload.response_id, payload.usage])
+    const counts = all.map(({ payload }) => payload?.type === 'token_count' && payload.info).filter(Boolean)
+    const counted = counts.map((info) => [JSON.stringify(info.total_token_usage), info.last_token_usage])
+    usages.push(
+      ...new Map((logged.length > 0 ? logged : counted).filter(([, usage]) => usage.input_tokens > 0)).values(),
+    )
+  }
+  return sum(
+    usages.map(
+      ({ input_tokens: input, cached_input_tokens: read, cache_write_input_tokens: written = 0, output_tokens }) => ({
+        requests: 1,
+        inputTokens: input - read - written,
+        outputTokens: output_tokens,
+        cacheReadInputTokens: read,
+        cacheCreationInputTokens: written,
+      }),
+    ),
+  )
 }
