@@ -155,7 +155,7 @@ impl Lines {
             (Ok(_), _) => self.tally.lines.read += 1,
             (Err(Stop::TooDeep), _) => self.report(Damage::TooDeep, place.line),
             (_, []) => self.tally.lines.blank += 1,
-            (_, [b'#', ..] | [b'/', b'/', ..]) => {
+            (_, [b'#', ..] | [b'/', b'/', ..] | [b'`', b'`', b'`', ..]) => {
                 self.tally.lines.blank += 1;
                 self.tally.note(Damage::Comment, place.line);
             }

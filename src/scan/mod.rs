@@ -26,7 +26,7 @@ pub use position::Sample;
 pub use position::{Place, Position};
 pub use reference::Reference;
 pub use repair::Likeness;
-pub use simd::{equal, next_special};
+pub use simd::equal;
 pub use sink::{Records, Sink};
 pub use text::{Text, Texts, non_empty, preview};
 pub use tree::Node;

@@ -118,3 +118,8 @@ test('a file that may not be read is not called damaged', { skip: ignoresPermiss
   }
   await assert.rejects(parse(join(folder, 'c.zip')), { message: 'c.zip could not be read: permission denied.' })
 })
+
+test('the fence of a log that was copied from Markdown is no damage', async () => {
+  const report = await parse(new File(['```jsonl\n', replies(), '```\n'], 'pasted.jsonl'))
+  assert.deepEqual([report.usage.requests, kinds(report), report.isIncomplete], [REPLIES, ['comment-line'], false])
+})
