@@ -33,9 +33,6 @@ pub use body::BodyReader;
 pub use rows::{Listing, RowPlace, RowReader};
 pub use search::Search;
 
-// For the `Format::rows` that is on its way out.
-pub(crate) use crate::format::rows::RowDraft;
-
 use crate::Library;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
