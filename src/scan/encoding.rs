@@ -1,29 +1,38 @@
 //! Bytes as UTF-8, in whichever encoding the file was saved.
-
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+//!
+//! The standard library decodes. encoding_rs would bring the tables of every other encoding into the page.
 
 /// How much of a file it takes to tell its encoding.
 const START_BYTES: usize = 4;
 
-/// JSON without a byte order mark shows that it is UTF-16 by the NUL half of its first brace.
-fn encoding_of(start: &[u8]) -> &'static Encoding {
+/// Makes a code unit of UTF-16 in one byte order.
+type Unit = fn([u8; 2]) -> u16;
+
+/// By the byte order mark, or by the NUL half of JSON's first brace.
+fn utf16_unit(start: &[u8]) -> Option<Unit> {
     match start {
-        [b'{', 0, 1..=255, 0, ..] => UTF_16LE,
-        [0, b'{', 0, ..] => UTF_16BE,
-        _ => Encoding::for_bom(start).map_or(UTF_8, |(encoding, _)| encoding),
+        [0xff, 0xfe, ..] | [b'{', 0, 1..=255, 0, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, b'{', 0, ..] => Some(u16::from_be_bytes),
+        _ => None,
     }
 }
 
-/// A whole file as text.
+fn from_utf16(bytes: &[u8], unit: Unit) -> String {
+    String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+}
+
+/// A whole file as text, without its byte order mark.
 pub fn document_text(bytes: &[u8]) -> String {
-    encoding_of(bytes).decode(bytes).0.into_owned()
+    let text = utf16_unit(bytes).map_or_else(|| String::from_utf8_lossy(bytes), |unit| from_utf16(bytes, unit).into());
+    text.trim_start_matches('\u{feff}').to_owned()
 }
 
 /// Converts a stream of UTF-16, and lets UTF-8 through untouched, so that its offsets stay those of the file.
 pub enum Decoder {
     Starting(Vec<u8>),
     Utf8,
-    Utf16(encoding_rs::Decoder),
+    /// With the start of a character that the last chunk cut off.
+    Utf16(Unit, Vec<u8>),
 }
 
 impl Default for Decoder {
@@ -34,24 +43,26 @@ impl Default for Decoder {
 
 impl Decoder {
     pub fn is_converting(&self) -> bool {
-        matches!(self, Decoder::Utf16(_))
+        matches!(self, Decoder::Utf16(..))
     }
 
-    /// Hands `take` the text of a chunk. The first text of a UTF-8 stream holds all of its byte order mark.
-    pub fn decode(&mut self, chunk: &[u8], is_last: bool, take: &mut dyn FnMut(&[u8])) {
+    /// Hands `take` the text of a chunk, and whether it was converted. The first holds all of a byte order mark.
+    pub fn decode(&mut self, chunk: &[u8], is_last: bool, take: &mut dyn FnMut(&[u8], bool)) {
         match self {
-            Decoder::Utf8 => take(chunk),
-            Decoder::Utf16(decoder) => {
-                let mut text = String::with_capacity(decoder.max_utf8_buffer_length(chunk.len()).unwrap_or_default());
-                _ = decoder.decode_to_string(chunk, &mut text, is_last);
-                take(text.as_bytes());
+            Decoder::Utf8 => take(chunk, false),
+            Decoder::Utf16(unit, bytes) => {
+                bytes.extend_from_slice(chunk);
+                let units = bytes.as_chunks().0;
+                let ends_in_pair = !is_last && units.last().is_some_and(|&last| (0xd800..0xdc00).contains(&unit(last)));
+                let whole = 2 * (units.len() - usize::from(ends_in_pair));
+                take(from_utf16(bytes.drain(..whole).as_slice(), *unit).as_bytes(), true);
             }
             Decoder::Starting(start) => {
                 let (wanted, rest) = chunk.split_at(chunk.len().min(START_BYTES - start.len()));
                 start.extend_from_slice(wanted);
                 if start.len() == START_BYTES || is_last {
-                    let (encoding, start) = (encoding_of(start), std::mem::take(start));
-                    *self = if encoding == UTF_8 { Decoder::Utf8 } else { Decoder::Utf16(encoding.new_decoder()) };
+                    let start = std::mem::take(start);
+                    *self = utf16_unit(&start).map_or(Decoder::Utf8, |unit| Decoder::Utf16(unit, Vec::new()));
                     self.decode(&start, false, take);
                     self.decode(rest, is_last, take);
                 }

@@ -84,7 +84,8 @@ fn walk<'a, J: Json<'a>>(json: &mut J) -> Value {
 }
 
 fn check_reader(bytes: &[u8], library: &mut Library) {
-    let file = &select(&["session.jsonl"])[0];
+    // Under this name any bytes are taken for a log.
+    let file = &select(&["5e551040-0000-4000-8000-000000000001.jsonl"])[0];
     let read = |mut reader: Reader, bytes: &[u8], chunk_bytes: usize| {
         bytes.chunks(chunk_bytes).for_each(|chunk| reader.feed(chunk));
         reader.finish()

@@ -46,6 +46,9 @@ impl Lines {
 
     /// Where a later read goes on, if one can, and the tally up to there. Call it once, before `finish`.
     pub fn settle(&mut self) -> (Option<Position>, Tally) {
+        if self.is_converted() {
+            self.tally.note(Damage::Utf16, 1);
+        }
         let position = self.block.as_ref().map_or(self.position, |block| block.start);
         ((!self.is_converted()).then_some(position), take(&mut self.tally))
     }
@@ -53,9 +56,6 @@ impl Lines {
     /// Reads a last line that has no newline. It may still grow, so a later read takes it again.
     pub fn finish(mut self, sink: &mut dyn Records) -> Tally {
         self.decode(&[], true, sink);
-        if self.is_converted() {
-            self.tally.note(Damage::Utf16, 1);
-        }
         let last = take(&mut self.partial);
         if !last.is_empty() || self.dropped > 0 {
             self.line(&last, false, sink);
@@ -69,13 +69,15 @@ impl Lines {
 
     fn decode(&mut self, piece: &[u8], is_last: bool, sink: &mut dyn Records) {
         let mut decoder = take(&mut self.decoder);
-        decoder.decode(piece, is_last, &mut |text| self.split(text, sink));
+        decoder.decode(piece, is_last, &mut |text, is_converted| self.split(text, is_converted, sink));
         self.decoder = decoder;
     }
 
-    fn split(&mut self, mut bytes: &[u8], sink: &mut dyn Records) {
+    fn split(&mut self, mut bytes: &[u8], is_converted: bool, sink: &mut dyn Records) {
         if self.position.offset == 0 && self.partial.is_empty() && bytes.starts_with(BYTE_ORDER_MARK) {
-            self.tally.note(Damage::ByteOrderMark, 1);
+            if !is_converted {
+                self.tally.note(Damage::ByteOrderMark, 1);
+            }
             self.position.offset = BYTE_ORDER_MARK.len() as u64;
             bytes = &bytes[BYTE_ORDER_MARK.len()..];
         }

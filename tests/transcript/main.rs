@@ -72,7 +72,7 @@ fn hits(mut search: Search, bytes: &[u8], chunk_bytes: usize) -> Vec<SearchHit> 
 
 #[test]
 fn rows_and_bodies_are_the_same_in_any_encoding_and_any_chunks() {
-    let text = log("No rule for café");
+    let text = log("No rule for café 😀");
     for bytes in [text.clone().into_bytes(), format!("\u{feff}{text}").replace('\n', "\r\n").into(), utf_16(&text)] {
         let file = only_file(&bytes);
         for chunk_bytes in [1, 7, usize::MAX] {
@@ -81,7 +81,7 @@ fn rows_and_bodies_are_the_same_in_any_encoding_and_any_chunks() {
             assert_eq!(shown, [("Fix the cart", None, false), ("make", Some(3000), true), ("Waiting.", None, false)]);
 
             let call = body(&file, &places[1], &bytes).unwrap();
-            assert_eq!(call.result, [Part::Plain { label: None, text: "No rule for café".to_owned() }]);
+            assert_eq!(call.result, [Part::Plain { label: None, text: "No rule for café 😀".to_owned() }]);
             assert_eq!(call.raw.len(), 2);
             assert_eq!(
                 body(&file, &places[0], &bytes).unwrap().parts,
