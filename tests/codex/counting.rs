@@ -43,7 +43,8 @@ fn copied_history_is_left_out_whether_or_not_the_original_is_there() {
     for is_new in [false, true] {
         let fork = Rollout::start(100, is_new).copying(&original(is_new)).turn("Try spelt");
         let fork = fork.repeat_count().answer("Tried.", [7000, 0, 9]);
-        for files in [files([fork.clone(), original(is_new)]), files([fork.clone()])] {
+        let unmarked = fork.clone().with_meta(json!({"forked_from_id": null}));
+        for files in [files([fork.clone(), original(is_new)]), files([fork.clone()]), files([unmarked])] {
             let session = support::report(&files).sessions.remove(0);
             assert_eq!((tokens(&session.agents[0]), session.inherited_usage.input_tokens), ([1, 7000, 9, 0, 0], 5000));
             assert_eq!((session.title.as_deref(), skills(&session.agents[0]).len()), (Some("Try spelt"), 0));
@@ -101,6 +102,7 @@ fn a_compaction_is_spend_where_it_is_logged_and_makes_the_cost_a_lower_bound_whe
     let new = original(true).begin(&id(50)).usage_record("summary", json!({"input_tokens": 5100, "output_tokens": 40}));
     let new = main_of(new.line("compacted", json!({"compaction_response_id": "summary"})).event(after).end(json!({})));
     assert_eq!((tokens(&new), new.cost.is_lower_bound, new.status), ([2, 10_100, 90, 0, 0], false, Status::Completed));
+    assert_eq!(new.time.unwrap().compacting_ms, 3000);
     let context = new.context.unwrap();
     let it = &context.compactions[0];
     assert_eq!(
@@ -115,7 +117,8 @@ fn a_compaction_is_spend_where_it_is_logged_and_makes_the_cost_a_lower_bound_whe
 
 #[test]
 fn a_response_without_usage_makes_the_cost_a_lower_bound() {
-    assert!(main_of(original(true).turn("Go on").message("assistant", "First I").abort()).cost.is_lower_bound);
+    assert!(main_of(original(true).turn("Go on").message("assistant", "First I")).cost.is_lower_bound);
+    assert!(main_of(original(true).turn("Go on").abort()).cost.is_lower_bound);
 }
 
 #[test]

@@ -63,6 +63,16 @@ fn failure_is_judged_from_the_result() {
 }
 
 #[test]
+fn of_two_calls_at_once_only_the_one_that_failed_is_an_error() {
+    let script = |command| format!("tools.exec_command({{cmd: '{command}'}})").into();
+    let log = Rollout::new(0).turn("Bake").call("c1", "exec", script("ls")).call("c2", "exec", script("make"));
+    let done = script_output("Script completed", &[]);
+    let log = log.item(ran("ls", 0)).item(ran("make", 1)).result("c1", done.clone()).result("c2", done);
+    assert_rows_match_the_report(&files([log.clone()]));
+    assert_eq!(errors(&main_of(log)), [None, Some("Exit code 1 burnt")]);
+}
+
+#[test]
 fn each_skill_that_a_script_reads_counts_once_and_by_its_own_exit_code() {
     let script = r#"await tools.exec_command({"cmd": "cat a/rye/SKILL.md"}); await tools.exec_command({cmd: `cat a/lost/SKILL.md`})"#;
     let call = Rollout::new(0).turn("Bake").call("c1", "exec", script.into());

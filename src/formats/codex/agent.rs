@@ -6,7 +6,7 @@ use super::requests::Ledger;
 use super::session::{AgentTypes, Mentions, Rollout, Thread};
 use crate::assemble::values::{Steps, tasks};
 use crate::assemble::{AgentBuilder, excerpt, skill_use};
-use crate::format::draft::{AgentDraft, Origin, RowKey, Size, Source};
+use crate::format::draft::{AgentDraft, Origin, RowKey, Size, Source, WaitingFor};
 use crate::model::{Agent, AgentKind, Compaction, MarkKind, Session, SkillSource, SkillUse, Status, Timestamp};
 use crate::scan::non_empty;
 
@@ -31,6 +31,8 @@ struct Reporter<'t, 'a> {
     calls_served: usize,
     is_in_review: bool,
     tool_chars: u64,
+    /// When a turn last began, or the model was last given something or wrote something.
+    last_exchange: Option<Timestamp>,
     plan: Option<(&'t Steps<'a>, Option<Timestamp>)>,
 }
 
@@ -63,6 +65,7 @@ pub fn build<'t, 'a>(
         calls_served: 0,
         is_in_review: false,
         tool_chars: 0,
+        last_exchange: None,
         plan: None,
     };
     reporter.system_prompt(0, None);
@@ -76,7 +79,10 @@ pub fn build<'t, 'a>(
     let mut draft = builder.finish();
     let agent = &mut draft.agent;
     agent.model = non_empty(draft.requests.last().map_or(ledger.model(), |request| request.model));
-    agent.cost.is_lower_bound = ledger.is_short;
+    agent.cost.is_lower_bound |= ledger.is_short;
+    let failed_calls = agent.tool_calls.iter().filter(|call| call.is_error);
+    let failed_calls: String = failed_calls.map(|call| format!(" {}", call.id)).collect();
+    draft.sources.iter_mut().for_each(|source| source.selector += &failed_calls);
     if agent.kind == AgentKind::Main {
         session.inherited_usage = ledger.inherited;
         // As in every format, the root has one run, however many turns it took.
@@ -150,8 +156,9 @@ impl<'t, 'a> Reporter<'t, 'a> {
             Event::Result { .. } => self.calls.result(&mut self.builder, event, time),
             _ => {}
         }
-        if let Some(turn) = self.turn.as_mut().filter(|_| event.is_input() || event.output_chars().is_some()) {
-            turn.is_answered = matches!(event, Event::Reply { .. });
+        if event.is_input() || event.output_chars().is_some() {
+            self.last_exchange = time;
+            self.turn.iter_mut().for_each(|turn| turn.is_answered = matches!(event, Event::Reply { .. }));
         }
         self.builder.was_active(time);
     }
@@ -164,6 +171,7 @@ impl<'t, 'a> Reporter<'t, 'a> {
         let (count, call) = due.fold((0, ""), |(count, _), (_, call)| (count + 1, *call));
         self.calls_served += count;
         self.builder.begin_run(call, time);
+        self.last_exchange = time;
         let compactions_before = self.builder.draft.compactions.len();
         self.turn = Some(Turn { started_at: time, compactions_before, ..Turn::default() });
     }
@@ -188,7 +196,11 @@ impl<'t, 'a> Reporter<'t, 'a> {
         }
         match status {
             Status::Failed if turn.error.is_empty() => self.builder.mark(MarkKind::ApiError, error, time, Some(row)),
-            Status::Interrupted => self.builder.mark(MarkKind::Interrupt, "", time, Some(row)),
+            Status::Interrupted => {
+                self.builder.mark(MarkKind::Interrupt, "", time, Some(row));
+                // The request that was under way logs no usage.
+                self.builder.draft.agent.cost.is_lower_bound = true;
+            }
             _ => {}
         }
         // `/compact` has a turn to itself.
@@ -201,8 +213,9 @@ impl<'t, 'a> Reporter<'t, 'a> {
     fn abandon_turn(&mut self) {
         let Some(turn) = self.turn.take() else { return };
         let answered = (turn.is_answered && !self.has_turn_events).then_some((Status::Completed, ""));
-        if let Some((status, text)) = self.told_end(&turn).or(answered) {
-            self.builder.end_run(status, if status == Status::Failed { text } else { "" }, None);
+        // Word that it completed may be about the turn before, and arrive late.
+        if let Some((status, error)) = self.told_end(&turn).filter(|it| it.0 != Status::Completed).or(answered) {
+            self.builder.end_run(status, error, None);
         }
     }
 
@@ -268,6 +281,7 @@ impl<'t, 'a> Reporter<'t, 'a> {
         let tokens_before = self.builder.draft.requests.iter().rev().find_map(|request| request.context_tokens);
         let (is_automatic, row_id) =
             (self.turn.as_ref().is_some_and(|it| it.has_prompt && !it.is_answered), Some(row.id()));
+        self.builder.wait(WaitingFor::Compaction, self.last_exchange.filter(|_| self.has_turn_events), timestamp);
         self.builder.compaction(Compaction { timestamp, is_automatic, tokens_before, row_id, ..Compaction::default() });
         self.builder.input(Origin::Summary, summary, timestamp, Some(row));
     }

@@ -77,7 +77,8 @@ pub struct Piece<'a> {
     pub text: Text<'a>,
     /// A `data:` URL.
     pub image: Text<'a>,
-    pub is_encrypted: bool,
+    /// In base 64.
+    pub encrypted: Text<'a>,
 }
 
 /// As logged: `input` includes both kinds of cached tokens, and `output` includes reasoning.
@@ -211,7 +212,7 @@ impl<'a> Body<'a> {
             Shape::Object => self.pieces.push(Piece { text: json.member(b"content", Json::text), ..Piece::default() }),
             _ => json.array(|json| {
                 let [text, image, encrypted] = json.words(["text", "image_url", "encrypted_content"]);
-                self.pieces.push(Piece { text, image, is_encrypted: !encrypted.is_empty() });
+                self.pieces.push(Piece { text, image, encrypted });
             }),
         }
     }
@@ -238,7 +239,8 @@ impl<'a> Body<'a> {
 
 impl Piece<'_> {
     pub fn size(&self) -> Size {
-        Size { chars: self.text.raw().len() as u64, images: (self.is_encrypted || !self.image.is_empty()).into() }
+        let chars = self.text.raw().len() + self.encrypted.raw().len() / 4 * 3;
+        Size { chars: chars as u64, images: (!self.image.is_empty()).into() }
     }
 }
 

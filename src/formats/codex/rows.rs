@@ -1,4 +1,5 @@
-//! Transcript rows. A selector is the first line of a thread's own work.
+//! Transcript rows. A selector is the first line of a thread's own work, then the ids of the calls that failed, which
+//! their results alone do not always show.
 
 use super::facts::Injected;
 use super::injected;
@@ -6,25 +7,27 @@ use super::record::{Body, Piece, Record};
 use super::tools::{self, Invocation};
 use crate::assemble::rows::{call_row, field, image, markdown, plain, result_row, row};
 use crate::assemble::values::{argument_parts, error_message};
-use crate::format::draft::Outcome;
 use crate::format::rows::{Emit, RowDraft};
 use crate::model::{Part, RowKind};
 use crate::scan::{Json, Likeness, Node, Place, Sink, Tally};
+use rustc_hash::FxHashSet;
 
 pub struct RowWriter {
-    first_lines: Vec<u64>,
+    selectors: Vec<(u64, FxHashSet<String>)>,
     emit: Emit,
     /// A review's prompt is mirrored in the thread that asked for it.
     is_in_review: bool,
-    /// A command failed since the last result. A script that ran it still says that it completed.
-    has_failed_step: bool,
 }
 
 impl RowWriter {
     pub fn new(selectors: &[String], emit: Emit) -> Self {
-        let mut first_lines: Vec<_> = selectors.iter().map(|line| line.parse().unwrap_or(0)).collect();
-        first_lines.resize(first_lines.len().max(1), 0);
-        RowWriter { first_lines, emit, is_in_review: false, has_failed_step: false }
+        let read = |selector: &String| {
+            let mut words = selector.split(' ');
+            (words.next().and_then(|line| line.parse().ok()).unwrap_or(0), words.map(str::to_owned).collect())
+        };
+        let mut selectors: Vec<_> = selectors.iter().map(read).collect();
+        selectors.resize_with(selectors.len().max(1), Default::default);
+        RowWriter { selectors, emit, is_in_review: false }
     }
 
     /// Each with the piece of the record that names it.
@@ -44,10 +47,8 @@ impl RowWriter {
                 return [(0, call)].into_iter().chain(result).collect();
             }
             (b"response_item", kind) if kind.ends_with(b"_output") => {
-                let is_error =
-                    std::mem::take(&mut self.has_failed_step) || tools::verdict(body).outcome != Outcome::Done;
                 let parts = body.pieces.iter().filter_map(|piece| part(piece, printed)).collect();
-                Some(result_row(&body.call_id.decode(), "", is_error, parts))
+                Some(result_row(&body.call_id.decode(), "", false, parts))
             }
             (b"compacted", _) if body.message.is_empty() => {
                 Some(row(RowKind::Compaction, "", plain("The summary is encrypted.")))
@@ -82,11 +83,7 @@ impl RowWriter {
             }
             b"error" => Some(row(RowKind::Error, "", plain(error_message(&body.message.decode())))),
             b"thread_rolled_back" => Some(row(RowKind::Event, "undo", plain("The latest turns were undone."))),
-            kind => {
-                let is_own_step = tools::is_step(kind) && !self.is_in_review;
-                self.has_failed_step |= is_own_step && tools::step_verdict(body).outcome != Outcome::Done;
-                None
-            }
+            _ => None,
         }
     }
 }
@@ -103,13 +100,14 @@ impl Sink for RowWriter {
     }
 
     fn accept(&mut self, record: &Record, place: Place, _tally: &mut Tally) {
-        if self.first_lines.iter().all(|&first| place.line < first) {
+        if self.selectors.iter().all(|(first_line, _)| place.line < *first_line) {
             return;
         }
         for (piece, row) in self.rows(record, place.line) {
             let (key, timestamp) = (record.key(piece, place.line), record.time());
-            for (selector, _) in self.first_lines.iter().enumerate().filter(|(_, first)| place.line >= **first) {
-                (self.emit)(RowDraft { selector, key, place, raw: record.raw, timestamp, ..row.clone() });
+            for (selector, (_, failed)) in self.selectors.iter().enumerate().filter(|(_, it)| place.line >= it.0) {
+                let is_error = row.is_error || row.tool_use_id.as_ref().is_some_and(|id| failed.contains(id));
+                (self.emit)(RowDraft { selector, key, place, raw: record.raw, timestamp, is_error, ..row.clone() });
             }
         }
     }

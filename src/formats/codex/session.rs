@@ -105,7 +105,7 @@ impl<'a> Thread<'a> {
                 Event::Meta(meta) => Some(std::mem::take(&mut **meta)),
                 _ => None,
             });
-            let meta = meta.unwrap_or_default();
+            let meta = Meta { forked_from: &file.header.forked_from, ..meta.unwrap_or_default() };
             let (own_start, has_base) = (own_start(&facts, &meta, &files.ancestors), meta.has_base);
             first_meta.get_or_insert(meta);
             Rollout { path: &file.path, facts, own_start, has_base }

@@ -26,7 +26,7 @@ pub struct Header {
     created_at: Option<Timestamp>,
     root: String,
     parent: String,
-    forked_from: String,
+    pub forked_from: String,
     is_review: bool,
     is_imported: bool,
     /// The hashes of their ids.
@@ -65,6 +65,12 @@ impl Linker for Threads {
                     [header.thread, header.root, header.parent, header.forked_from] =
                         [id, root, parent, forked_from].map(str::to_owned);
                     (header.created_at, helper) = (meta.created_at, Some(meta.helper));
+                }
+                // Some versions mark a fork only by the line that begins the copy.
+                Event::Meta(copied)
+                    if header.forked_from.is_empty() && header.turns.is_empty() && copied.id != header.thread =>
+                {
+                    header.forked_from = copied.id.to_owned();
                 }
                 Event::Prompt { reviewed, .. } if helper == Some("guardian") && header.parent.is_empty() => {
                     header.parent = reviewed.to_owned();
