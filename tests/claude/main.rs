@@ -15,6 +15,7 @@ mod failures;
 mod findings;
 mod gateways;
 mod generated;
+mod inputs;
 mod limits;
 mod links;
 mod logs;

@@ -102,6 +102,11 @@ fn the_model_command_and_a_commits_trailer_tell_of_a_larger_window() {
         (output("Kept model as Default (Opus 4.6 with 1M context)"), 1_000_000),
         (output("Set model to \u{1b}[1mopus[1m] (claude-opus-4-6[1m])\u{1b}[22m"), 1_000_000),
         (commit(&format!("git commit -m 'Round\n\n{trailer}'")), 1_000_000),
+        (
+            output("Set model to Opus 4.6 (1M context)")
+                .copying(&output("Set model to Opus 4.6"), json!({"uuid": "later"})),
+            200_000,
+        ),
         (output("Set model to Sonnet 4.6 (1M context)"), 200_000),
         (output("Set model to \u{1b}[1mOpus 4.6\u{1b}[22m"), 200_000),
         (commit(&format!("grep '{trailer}' notes")), 200_000),

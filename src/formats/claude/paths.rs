@@ -1,6 +1,7 @@
 //! Which files are logs, and what their paths say.
 
 use super::read::lines::is_record_type;
+use crate::assemble::values::is_uuid;
 use crate::format::{Entry, Folder, Recognition, START_BYTES, Want, file_name, without_suffix};
 
 /// Files in Claude Code's home that hold secrets or typed history.
@@ -128,10 +129,4 @@ pub fn workflow_run(path: &str) -> Option<&str> {
     let folder = folders.next()?;
     (folder.starts_with("wf_") || folders.next() == Some("workflows") && folders.next() == Some("subagents"))
         .then_some(folder)
-}
-
-pub fn is_uuid(name: &str) -> bool {
-    let fits =
-        |(at, byte): (usize, u8)| if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() };
-    name.len() == 36 && name.bytes().enumerate().all(fits)
 }

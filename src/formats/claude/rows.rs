@@ -2,8 +2,9 @@
 
 use super::link::log::{AgentKey, Chains, Location, Section};
 use super::read::lines::retry_reason;
+use super::read::notices::teammate_messages;
 use super::read::record::{Block, Record};
-use super::read::user_text::{UserText, queued_prompt, tag, teammate_messages};
+use super::read::user_text::{UserText, queued_prompt, tag};
 use crate::assemble::rows::{self, call_row, field, plain, result_row, row};
 use crate::format::rows::{Emit, RowDraft};
 use crate::model::{Part, RowKind};

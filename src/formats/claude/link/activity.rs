@@ -4,12 +4,11 @@ use super::log::{AgentKey, Entry, Location, Log, SectionOf};
 use super::order::in_order;
 use super::owners::{Owners, Precedence, precedence, shared_key};
 use super::responses::{Responses, usage};
+use super::runs::LastStep;
 use super::skills::SkillLoads;
 use crate::assemble::{self, AgentBuilder, EXCERPT_BYTES};
 use crate::format::draft::{Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
-use crate::formats::claude::read::facts::{
-    CallResult, Copied, Detail, Fact, Input, InputKind, Prompt, Response, StatusNotice, Stop,
-};
+use crate::formats::claude::read::facts::{CallResult, Copied, Detail, Fact, Input, InputKind, Prompt, StatusNotice};
 use crate::formats::claude::read::record::Tokens;
 use crate::formats::claude::rows;
 use crate::model::{Compaction, MarkKind, Timestamp, Usage, WindowSource, earliest};
@@ -59,37 +58,6 @@ pub struct DetailedCall<'a> {
     pub at: Option<Timestamp>,
     pub details: Vec<Detail<'a>>,
     pub result: Option<(CallResult<'a>, Option<Timestamp>)>,
-}
-
-/// How the transcript ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum LastStep<'a> {
-    #[default]
-    Open,
-    /// On text, in a version that seldom logs why a response stopped.
-    Text,
-    Ended,
-    HandedBack,
-    Failed(&'a str),
-    Interrupted(&'a str),
-}
-
-impl<'a> LastStep<'a> {
-    pub fn after(self, fact: &Fact<'a>) -> Self {
-        match *fact {
-            Fact::Response(Response { stop: Stop::EndTurn, .. }) => Self::Ended,
-            Fact::Response(_) if self == Self::HandedBack => self,
-            Fact::Response(Response { stop: Stop::Unknown, .. }) => Self::Text,
-            Fact::Detail(Detail::EndsOwnWork) => Self::HandedBack,
-            Fact::Result(result) if self == Self::HandedBack && result.error.is_empty() => self,
-            Fact::Response(_) | Fact::Call { .. } | Fact::Result(_) | Fact::Prompt(_) => Self::Open,
-            Fact::TurnEnd if self == Self::Text => Self::Ended,
-            Fact::ApiError { text, is_final: true } => Self::Failed(text),
-            Fact::TurnLimit => Self::Failed("Stopped at its turn limit."),
-            Fact::Interrupt(text) => Self::Interrupted(text),
-            _ => self,
-        }
-    }
 }
 
 impl<'a> Activity<'a> {
@@ -197,7 +165,7 @@ impl<'a> Activity<'a> {
                 // With no command before it, it is a copy, and would date a forked session too early.
                 Fact::CommandOutput if self.periods.is_empty() => continue,
                 Fact::Response(_) | Fact::Command { .. } | Fact::CommandOutput | Fact::Preload { .. } => {}
-                Fact::AddedText { .. } | Fact::SkillAlreadyLoaded { .. } | Fact::UnderSkill(_) => {}
+                Fact::AddedText { .. } | Fact::SkillAlreadyLoaded | Fact::UnderSkill(_) => {}
                 _ => {
                     self.add_bookkeeping(fact, row, at);
                     continue;
@@ -230,6 +198,7 @@ impl<'a> Activity<'a> {
             {
                 self.windows.push(WindowEvidence { model, tokens, source: WindowSource::Log });
             }
+            Fact::UsualWindow { model } => self.windows.retain(|it| ![model, ""].contains(&it.model)),
             Fact::InjectedSkill { skill, chars } => self.loads.add_injected(skill, chars, at),
             Fact::TurnEnd | Fact::TurnLimit => self.last_step = self.last_step.after(fact),
             _ => {}
@@ -268,7 +237,9 @@ impl<'a> Activity<'a> {
             InputKind::Prompt => Origin::Prompt,
             InputKind::Teammate if name == LEAD => Origin::Prompt,
             InputKind::Teammate => Origin::Agent(String::new()),
-            // Until the sender turns out to be an agent, it is a shell job or a workflow.
+            // The first letter of a task's id tells its kind.
+            InputKind::Notification if name.starts_with('a') => Origin::Agent(String::new()),
+            InputKind::Notification if name.starts_with('w') => Origin::Agent("workflow".to_owned()),
             InputKind::Notification => Origin::Reminder("task_notification".to_owned()),
             InputKind::AddedText => match self.loads.text_of.clone() {
                 Some(skill) => Origin::Skill(skill),

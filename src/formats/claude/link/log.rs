@@ -1,7 +1,7 @@
 //! One file's facts, sorted into the agents whose records they are.
 
-use crate::format::file_name;
-use crate::format::read_facts;
+use crate::assemble::values::is_uuid;
+use crate::format::{file_name, read_facts};
 use crate::formats::claude::paths::{self, FileKind};
 use crate::formats::claude::read::facts::{Copied, Fact, Header, Origin, Response, Stop};
 use crate::scan::{equal, hash};
@@ -173,11 +173,11 @@ impl<'a> Log<'a> {
     /// Never taken from the first line alone, which may bear the id of the session before.
     fn session_id(&self, entries: &[Entry<'a>], own_agent: Option<&str>) -> &'a str {
         let name = file_name(paths::stem(self.path));
-        let is_empty_main = entries.is_empty() && paths::is_uuid(name);
+        let is_empty_main = entries.is_empty() && is_uuid(name);
         let is_main = is_empty_main || own_agent.is_none() && entries.iter().any(|entry| entry.author.agent.is_empty());
         let from_path = if is_main { Some(name) } else { paths::session_folder(self.path) };
         let from_records = || most_common(entries, |author| author.session);
-        from_path.filter(|id| paths::is_uuid(id)).or_else(from_records).or(from_path).unwrap_or_default()
+        from_path.filter(|id| is_uuid(id)).or_else(from_records).or(from_path).unwrap_or_default()
     }
 
     /// A response is its `message.id`. Some gateways drop the request id and reuse the other, so without a request id

@@ -1,16 +1,46 @@
 //! When an agent ran and how it ended, from its own last record and what its parent was told.
 
-use super::activity::LastStep;
 use super::agents::LoggedAgent;
 use super::dispatches::{Start, StartKind};
 use super::draft::Mentions;
-use crate::formats::claude::read::facts::{CallEnd, Hook};
+use crate::formats::claude::read::facts::{CallEnd, Detail, Fact, Hook, Response, Stop};
 use crate::model::{AgentKind, Run, Status, Timestamp};
 use crate::scan::non_empty;
 use rustc_hash::FxHashMap;
 
 /// A hook's clock is read a moment before or after the transcript's last line is written.
 const HOOK_SLACK_MS: u64 = 2000;
+
+/// How the transcript ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum LastStep<'a> {
+    #[default]
+    Open,
+    /// On text, in a version that seldom logs why a response stopped.
+    Text,
+    Ended,
+    HandedBack,
+    Failed(&'a str),
+    Interrupted(&'a str),
+}
+
+impl<'a> LastStep<'a> {
+    pub fn after(self, fact: &Fact<'a>) -> Self {
+        match *fact {
+            Fact::Response(Response { stop: Stop::EndTurn, .. }) => Self::Ended,
+            Fact::Response(_) if self == Self::HandedBack => self,
+            Fact::Response(Response { stop: Stop::Unknown, .. }) => Self::Text,
+            Fact::Detail(Detail::EndsOwnWork) => Self::HandedBack,
+            Fact::Result(result) if self == Self::HandedBack && result.error.is_empty() => self,
+            Fact::Response(_) | Fact::Call { .. } | Fact::Result(_) | Fact::Prompt(_) => Self::Open,
+            Fact::TurnEnd if self == Self::Text => Self::Ended,
+            Fact::ApiError { text, is_final: true } => Self::Failed(text),
+            Fact::TurnLimit => Self::Failed("Stopped at its turn limit."),
+            Fact::Interrupt(text) => Self::Interrupted(text),
+            _ => self,
+        }
+    }
+}
 
 /// How one run ended, as the parent was told.
 #[derive(Clone, Copy)]

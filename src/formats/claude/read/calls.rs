@@ -1,9 +1,9 @@
 //! The facts in tool calls and their results.
 
 use super::facts::{CallEnd, CallResult, Detail, Dispatch, Fact, StatusNotice, TARGET_BYTES, end_status};
-use super::failures;
 use super::record::{Block, Record, ToolUseResult};
-use super::user_text::{excerpt, excerpt_of, prompt_hash, window_in_words};
+use super::user_text::{excerpt, excerpt_of, prompt_hash};
+use super::{failures, windows};
 use crate::assemble::skill_reads::skills_of_command;
 use crate::assemble::{EXCERPT_BYTES, program_of};
 use crate::format::draft::{Action, Outcome};
@@ -54,11 +54,8 @@ pub fn call<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact))
     let (id, name) = (texts.name(block.id), texts.name(block.name));
     emit(Fact::Call { id, name, target: &target, action, subject, input_hash: input_hash(block, action) });
     details(block, texts, &mut |detail| emit(Fact::Detail(detail)));
-    // Claude Code has the model sign its commits with its name, which tells of a larger window.
     if action == Action::Command && has(block.target, b"M context)") && has(block.target, b"commit") {
-        let trailer =
-            texts.whole(block.target).split_once("Co-Authored-By: Claude ").and_then(|(_, rest)| rest.lines().next());
-        window_in_words(trailer.unwrap_or_default(), emit);
+        windows::in_commit(texts.whole(block.target), emit);
     }
 }
 

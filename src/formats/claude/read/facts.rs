@@ -69,9 +69,7 @@ pub enum Fact<'a> {
         chars: u64,
     },
     /// A `Skill` call loaded nothing, because the text is in the context already.
-    SkillAlreadyLoaded {
-        call: &'a str,
-    },
+    SkillAlreadyLoaded,
     /// Text put in for the model, such as a skill's. `folder` is the skill's, where the text names it.
     AddedText {
         call: &'a str,
@@ -89,6 +87,10 @@ pub enum Fact<'a> {
     Window {
         model: &'a str,
         tokens: u64,
+    },
+    /// The user chose the model without a larger window, so earlier evidence no longer holds.
+    UsualWindow {
+        model: &'a str,
     },
     /// A response that was made under a skill and under no agent definition.
     UnderSkill(&'a str),

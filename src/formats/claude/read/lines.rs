@@ -3,7 +3,7 @@
 use super::facts::{Copied, Fact, Header, Origin, Response, StatusNotice, Stop, end_status, window_in_name};
 use super::record::{LoggedUsage, Record, id_hash};
 use super::user_text::{self, UserText, excerpt_of};
-use super::{calls, failures, hooks, inputs};
+use super::{calls, failures, hooks, inputs, notices};
 use crate::format::LineDigester;
 use crate::format::draft::Size;
 use crate::format::write_fact;
@@ -359,8 +359,8 @@ fn model_call<'a>(mut attachment: Cursor<'a>, texts: &'a Texts, emit: &mut dyn F
 
 fn queued<'a>(record: &Record<'a>, text: Text<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     match UserText::of(record, text) {
-        UserText::Notification => user_text::notifications(texts.whole(text), emit),
-        UserText::Teammate => user_text::teammate_notices(texts.whole(text), emit),
+        UserText::Notification => notices::notifications(texts.whole(text), emit),
+        UserText::Teammate => notices::teammate_notices(texts.whole(text), emit),
         _ => {}
     }
 }

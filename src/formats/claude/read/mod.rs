@@ -7,6 +7,8 @@ mod front_matter;
 pub mod hooks;
 mod inputs;
 pub mod lines;
+pub mod notices;
 pub mod record;
 pub mod sidecars;
 pub mod user_text;
+mod windows;

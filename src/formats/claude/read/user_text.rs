@@ -2,12 +2,12 @@
 //!
 //! Tags count only at the start of a text, since a prompt or a tool's output may quote them.
 
-use super::facts::{Fact, Input, InputKind, Prompt, StatusNotice, end_status, parse_size, window_in_name};
+use super::facts::{Fact, Input, InputKind, Prompt};
+use super::notices::{notifications, teammate_messages, teammate_notices};
 use super::record::Record;
-use super::{failures, front_matter};
+use super::{front_matter, windows};
 use crate::assemble::EXCERPT_BYTES;
 use crate::format::draft::Size;
-use crate::model::Status;
 use crate::scan::{Cursor, Json, Shape, Text, Texts, hash};
 
 const BASE_DIRECTORY: &str = "Base directory for this skill: ";
@@ -165,9 +165,7 @@ fn meaning<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut
         }
         UserText::CommandOutput => command_output(texts.whole(text), texts, emit),
         UserText::Interrupt => emit(Fact::Interrupt(excerpt_of(texts, text))),
-        UserText::AddedText if is_already_loaded(texts.start(text, EXCERPT_BYTES)) => {
-            emit(Fact::SkillAlreadyLoaded { call })
-        }
+        UserText::AddedText if is_already_loaded(texts.start(text, EXCERPT_BYTES)) => emit(Fact::SkillAlreadyLoaded),
         UserText::AddedText => emit(body(text, call, texts)),
         UserText::Summary | UserText::Reminder => {}
     }
@@ -177,21 +175,6 @@ fn is_already_loaded(text: &str) -> bool {
     text.strip_prefix("Skill /")
         .and_then(|rest| rest.split_once(' '))
         .is_some_and(|(_, rest)| rest.starts_with("is already loaded"))
-}
-
-/// The model and the window in "Opus 4.6 (1M context)" or "Opus 4.6 with 1M context", as `/model` and commits name them.
-pub fn window_in_words(text: &str, emit: &mut dyn FnMut(Fact)) {
-    let Some((before, _)) = text.split_once(" context") else { return };
-    let mut words = before
-        .split([' ', '(', '`', '*', '\u{1b}'])
-        .map(|word| word.trim_start_matches("[1m"))
-        .filter(|word| !["", "with"].contains(word))
-        .rev();
-    let (Some(tokens), Some(version)) = (words.next().and_then(parse_size), words.next()) else { return };
-    let family = words.next().filter(|_| version.starts_with(char::is_numeric));
-    // An alias such as "Sonnet" holds for whichever model follows.
-    let model = family.map(|family| format!("claude-{}-{}", family.to_lowercase(), version.replace('.', "-")));
-    emit(Fact::Window { model: &model.unwrap_or_default(), tokens });
 }
 
 fn body<'a>(source: Text<'a>, call: &'a str, texts: &'a Texts) -> Fact<'a> {
@@ -228,74 +211,5 @@ pub fn command_output(text: &str, texts: &Texts, emit: &mut dyn FnMut(Fact)) {
         let [agent, skill] = Cursor::new(launch.as_bytes()).words(["agentId", "skillName"]);
         emit(Fact::ForkedSkill { agent: texts.name(agent), skill: texts.name(skill) });
     }
-    let output = tag(text, "local-command-stdout").unwrap_or_default();
-    if ["Set model to", "Kept model as", "Current model:"].iter().any(|start| output.starts_with(start)) {
-        let names = output.split([' ', '(', ')', '`', '\u{1b}']).map(|word| word.trim_start_matches("[1m"));
-        match names.clone().filter_map(window_in_name).next_back() {
-            Some((model, tokens)) => emit(Fact::Window { model, tokens }),
-            None => window_in_words(output, emit),
-        }
-    }
-    // What `/context` prints: "**Model:** claude-opus-4-6" and "**Tokens:** 21k / 200k (11%)".
-    let after = |label: &str| text.split_once(label).map(|(_, rest)| rest.split_whitespace());
-    if text.contains("## Context Usage")
-        && let Some(model) = after("**Model:**").and_then(|mut words| words.next())
-        && let Some(tokens) = after("**Tokens:**").and_then(|mut words| words.nth(2)).and_then(parse_size)
-    {
-        emit(Fact::Window { model, tokens });
-    }
-}
-
-/// Shell jobs and workflows use the same wrapper, so this is no proof of an agent.
-pub fn notifications(text: &str, emit: &mut dyn FnMut(Fact)) {
-    let mut rest = text;
-    while let Some((_, inside)) = rest.split_once("<task-notification>") {
-        let (notification, after) = inside.split_once("</task-notification>").unwrap_or((inside, ""));
-        let (head, report) = notification.split_once("<result>").unwrap_or((notification, ""));
-        let field = |name| tag(head, name).unwrap_or_default();
-        if let Some(status) = end_status(field("status").as_bytes()) {
-            let (summary, report) = (field("summary"), report.split("</result>").next().unwrap_or(report).trim());
-            let (status, text, is_suspected) = match status {
-                Status::Completed if failures::is_error(summary) || failures::is_turn_limit(summary) => {
-                    (Status::Failed, summary, false)
-                }
-                Status::Completed if report.len() <= failures::MAX_BYTES && failures::is_error(report) => {
-                    (Status::Failed, report, true)
-                }
-                Status::Completed => (status, "", false),
-                _ => (status, summary, false),
-            };
-            let [agent, call, text] = [field("task-id"), field("tool-use-id"), text].map(excerpt);
-            emit(Fact::StatusNotice(StatusNotice { agent, call, status, text, is_suspected, teammate: "" }));
-        }
-        rest = after;
-    }
-}
-
-/// Each sender and its message.
-pub fn teammate_messages(text: &str) -> Vec<(&str, &str)> {
-    fn unwrap(message: &str) -> (&str, &str) {
-        let (attributes, rest) = message.split_once("\">").or_else(|| message.split_once('>')).unwrap_or_default();
-        let sender = attributes.split_once("teammate_id=\"").and_then(|(_, rest)| rest.split('"').next());
-        (sender.unwrap_or_default(), rest.rsplit_once("</teammate-message>").map_or(rest, |(inside, _)| inside).trim())
-    }
-    text.split("<teammate-message").skip(1).map(unwrap).collect()
-}
-
-pub fn teammate_notices(text: &str, emit: &mut dyn FnMut(Fact)) {
-    for (sender, inside) in teammate_messages(text) {
-        let [kind, reason, failure] = Cursor::new(inside.as_bytes()).words(["type", "idleReason", "failureReason"]);
-        if matches!(kind.raw(), b"idle_notification" | b"shutdown_approved") {
-            let status = match reason.raw() {
-                b"interrupted" => Status::Interrupted,
-                reason => end_status(reason).unwrap_or(Status::Completed),
-            };
-            emit(Fact::StatusNotice(StatusNotice {
-                teammate: excerpt(sender),
-                status,
-                text: excerpt(&failure.decode()),
-                ..StatusNotice::default()
-            }));
-        }
-    }
+    windows::in_command_output(tag(text, "local-command-stdout").unwrap_or(text), emit);
 }
