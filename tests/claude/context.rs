@@ -121,3 +121,33 @@ fn tiers_begin_at_their_thresholds_which_the_user_can_move() {
     }
     assert_eq!(tier(60_000, json!({"tiers": [10, 20, 30, 40]})), Tier::Critical);
 }
+
+#[test]
+fn each_request_is_held_against_its_own_models_window() {
+    let log = request("claude-opus-5-6", 300_000).reply("m2", [180_000, 5, 0, 0]);
+    let context = context(log.clone());
+    assert_eq!([context.peak_fill, context.last_fill].map(|fill| fill.unwrap().percent), [30.0, 90.0]);
+    assert!(session(&files![log]).findings[0].message.starts_with("reached 90% of its context"));
+}
+
+#[test]
+fn a_point_of_compaction_is_assumed_for_the_same_project_and_model_within_a_week() {
+    let in_project = |log: Log, project: &str| log.stamped(json!({"cwd": project}));
+    let compacted = in_project(Log::main(), "/shop").reply("m1", [160_000, 5, 0, 0]).by("claude-opus-4-7");
+    let compacted = File::from(compacted.compaction("auto", 168_000, None));
+    let other = |project, day: i64, model, tokens| {
+        let log = in_project(Log::session(OTHER), project).at(day * 86_400).reply("m2", [tokens, 5, 0, 0]).by(model);
+        let session = session_named(&report(&[compacted.clone(), log.into()]), OTHER).clone();
+        let context = session.agents[0].context.clone().unwrap();
+        (context.window_source.unwrap(), context.compacts_at_tokens, session.findings.len())
+    };
+    assert_eq!(other("/shop", 6, "claude-opus-4-7", 164_000), (Source::SharedCompaction, Some(168_000), 1));
+    for (project, day, model, tokens) in [
+        ("/shop", 8, "claude-opus-4-7", 164_000),
+        ("/garden", 1, "claude-opus-4-7", 164_000),
+        ("/shop", 1, "claude-opus-5", 164_000),
+        ("/shop", 1, "claude-opus-4-7", 400_000),
+    ] {
+        assert_eq!(other(project, day, model, tokens), (Source::ModelTable, None, 0));
+    }
+}

@@ -14,11 +14,6 @@ fn bash(log: Log, command: &str, is_error: bool) -> Log {
     if is_error { log.error(&id, "Exit code 1") } else { log.result(&id, "OK") }
 }
 
-/// An agent that spent this many cents, on output alone.
-fn spender(id: &str, agent_type: &str, cents: u64) -> Vec<File> {
-    files![Log::agent(id).prompt("Go.").reply(id, [0, cents * 2000, 0, 0]), meta(id, json!({"agentType": agent_type}))]
-}
-
 #[test]
 fn a_healthy_run_has_none() {
     let main =
@@ -41,13 +36,15 @@ fn failures_come_first_and_lead_to_their_row() {
         "Failed: a2 failed on an API error",
         "Failed: t1 failed to start",
         "Interrupted: a1 was interrupted",
-        "ContextFull: main reached 91% of its context",
+        "ContextFull: main reached 91% of its context; 100% of its peak was its starting prompt",
     ];
     assert_eq!(found(&files), expected);
     let session = session(&files);
     let first = &session.findings[0];
     assert_eq!(first.detail.as_deref(), Some("API Error: 529 Overloaded"));
     assert!(first.row_id.is_some() && first.row_id == agent(&session, "a2").marks[0].row_id);
+    let unstarted = &session.findings[1];
+    assert_eq!((unstarted.row_id.as_deref(), unstarted.row_agent_id.as_deref()), (Some("t1"), Some("main")));
     assert_eq!(session.agents[0].troubled_descendants, 3);
 }
 
@@ -59,11 +56,40 @@ fn a_full_context_says_whether_its_window_is_assumed() {
     }
 }
 
+fn severities(files: &[File]) -> Vec<String> {
+    session(files).findings.iter().map(|it| format!("{:?} {:?}", it.severity, it.kind)).collect()
+}
+
+/// Reads a file that fills its context to this many tokens.
+fn filled(log: Log, tokens: u64) -> Log {
+    let log = log.prompt("Go.").line(
+        "m1",
+        tool_use("t1", "Read", json!({"file_path": "/shop/big.csv"})),
+        [9000, 30, 0, 0],
+        Some("tool_use"),
+    );
+    log.result("t1", &"a,b\n".repeat(tokens as usize)).reply("m2", [tokens, 5, 0, 0])
+}
+
 #[test]
-fn compactions_are_one_finding() {
+fn mains_filling_and_compaction_are_one_note() {
     let log = Log::main().reply("m1", [90_000, 1, 0, 0]).compaction("manual", 90_000, None);
-    assert_eq!(found(&files![log.clone()]), ["Compacted: main was compacted once, on request"]);
-    assert_eq!(found(&files![log.compaction("auto", 170_000, None)]), ["Compacted: main was compacted twice"]);
+    assert_eq!(found(&files![log]), ["Compacted: main was compacted once, on request"]);
+    let full = filled(Log::main(), 180_000);
+    assert_eq!(severities(&files![full.clone()]), ["Info ContextFull"]);
+    let compacted = files![full.compaction("manual", 90_000, None).compaction("auto", 180_000, None)];
+    assert_eq!(severities(&compacted), ["Info Compacted"]);
+    assert_eq!(found(&compacted), ["Compacted: main was compacted twice; 94% of its peak was results of Read"]);
+}
+
+#[test]
+fn a_subagent_that_ran_out_of_context_is_a_warning_that_leads_to_what_filled_it() {
+    let agent = |tokens| filled(Log::agent("a1"), tokens);
+    assert_eq!(severities(&files![agent(162_000)]), ["Info ContextFull"]);
+    assert_eq!(severities(&files![agent(180_000)]), ["Warning ContextFull"]);
+    let finding = session(&files![agent(162_000).compaction("auto", 167_000, None)]).findings.remove(0);
+    assert_eq!(finding.message, "ran out of context; 94% of its peak was results of Read");
+    assert_eq!((finding.row_id.as_deref(), finding.detail.as_deref()), (Some("t1"), Some("/shop/big.csv")));
 }
 
 #[test]
@@ -78,38 +104,50 @@ fn a_loop_is_one_call_failing_three_times_with_no_success_between() {
 }
 
 #[test]
-fn a_skill_that_failed_or_was_loaded_three_times_is_named() {
+fn calls_that_differ_or_never_ran_or_follow_an_edit_are_no_loop() {
+    let thrice =
+        |step: &dyn Fn(Log, &str) -> Log| found(&files![["t1", "t2", "t3"].into_iter().fold(Log::main(), step)]);
+    let read = |log: Log, id: &str, input| log.call(id, "Read", input);
+    assert_eq!(thrice(&|log, id| read(log, id, json!({"file_path": "/a"})).error(id, "No such file")).len(), 1);
+    assert_eq!(
+        thrice(&|log, id| read(log, id, json!({"file_path": "/a", "pages": id})).error(id, "No such file")),
+        NOTHING
+    );
+    for error in ["<tool_use_error>Sibling tool call errored</tool_use_error>", "The user doesn't want to proceed."] {
+        assert_eq!(thrice(&|log, id| read(log, id, json!({"file_path": "/a"})).error(id, error)), NOTHING);
+    }
+    let edit = |log: Log, id: &str| log.call(id, "Edit", json!({"file_path": "/a"})).result(id, "OK");
+    assert_eq!(thrice(&|log, id| bash(edit(log, &format!("edit-{id}")), "make", true)), NOTHING);
+}
+
+#[test]
+fn a_skill_that_failed_is_named_and_one_that_was_loaded_three_times_is_not() {
     let log = Log::main().skill("t1", "money").skill("t2", "money").skill("t3", "money");
     let files = files![log.call("t4", "Skill", json!({"skill": "gone"})).error("t4", "Unknown skill")];
-    let expected =
-        ["SkillFailed: main could not load the skill gone", "SkillRepeated: main loaded the skill money 3 times"];
-    assert_eq!(found(&files), expected);
+    assert_eq!(found(&files), ["SkillFailed: main could not load the skill gone"]);
     assert_eq!(session(&files).findings[0].detail.as_deref(), Some("Unknown skill"));
 }
 
 #[test]
-fn a_cache_rebuild_counts_if_it_is_costly_and_no_compaction_explains_it() {
-    let write = |log: Log, id, tokens| log.reply(id, [0, 0, 0, tokens]).by("claude-opus-5");
-    let first = |tokens| write(Log::main(), "m1", tokens);
-    // 80,000 tokens written at $6.25 that could have been read at $0.50.
-    let expected = ["CacheRebuild: main rebuilt its prompt cache once, for an extra $0.46"];
-    assert_eq!(found(&files![write(first(80_000), "m2", 81_000)]), expected);
-    assert_eq!(found(&files![write(first(40_000), "m2", 41_000)]), NOTHING);
-    let compacted = write(first(80_000).compaction("manual", 80_000, None), "m2", 70_000);
+fn rebuilds_count_from_a_dollar_and_15_percent_of_the_session_over_all_its_agents() {
+    let write = |log: Log, id: &str, tokens| log.reply(id, [0, 0, 0, tokens]).by("claude-opus-5");
+    let twice = |log: Log, id: &str| write(write(log, id, 100_000), &format!("{id}-again"), 100_000);
+    // 100,000 tokens written at $6.25 that could have been read at $0.50, by each of two.
+    let both = files![twice(Log::main(), "m1"), twice(Log::agent("a1"), "m2")];
+    let expected =
+        "CacheRebuild: a1 and 1 other agent rebuilt their prompt cache twice, for an extra $1.15, 46% of the session";
+    assert_eq!(found(&both), [expected]);
+    assert_eq!(found(&both[..1]), NOTHING);
+    assert_eq!(found(&[both, files![Log::agent("a2").reply("m3", [0, 1_200_000, 0, 0])]].concat()), NOTHING);
+    let compacted = write(write(Log::main(), "m1", 400_000).compaction("manual", 400_000, None), "m2", 300_000);
     assert_eq!(found(&files![compacted.clone()]).len(), 1);
-    assert_eq!(found(&files![write(compacted, "m3", 70_000)]).len(), 2);
+    assert_eq!(found(&files![write(compacted, "m3", 300_000)]).len(), 2);
 }
 
 #[test]
-fn one_agent_or_one_type_taking_most_of_the_cost_is_named() {
-    let run = |cents: [u64; 3], last_type| {
-        found(
-            &[spender("a", "coder", cents[0]), spender("b", "coder", cents[1]), spender("c", last_type, cents[2])]
-                .concat(),
-        )
+fn costly_reloads_of_a_skill_are_waste() {
+    let load = |log: Log, turn: u64| {
+        log.preload("money", 300_000).reply(&format!("m{turn}"), [0, 0, turn * 100_000, 100_000]).by("claude-opus-5")
     };
-    assert_eq!(run([20, 140, 40], "tester"), ["CostShare: b took 70% of the cost"]);
-    assert_eq!(run([90, 70, 40], "tester"), ["CostShare: a and 1 more of its type took 80% of the cost"]);
-    assert_eq!(run([90, 70, 40], "coder"), NOTHING);
-    assert_eq!(run([2, 14, 4], "tester"), NOTHING);
+    assert_eq!(severities(&files![(0..3).fold(Log::agent("a1"), load)]), ["Warning SkillRepeated"]);
 }

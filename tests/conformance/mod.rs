@@ -5,7 +5,7 @@
 
 use crate::support::{self, report};
 use fastrand::Rng;
-use sidetrace::model::{Report, Usage};
+use sidetrace::model::{Agent, Category, Report, Usage};
 use sidetrace::{Library, Reader, select};
 use std::collections::BTreeMap;
 
@@ -110,16 +110,41 @@ fn assert_adds_up(report: &Report) {
             let children = agents.iter().filter(|child| child.parent_id.as_ref() == Some(&agent.id));
             let subtrees = children.map(|it| (&it.subtree_usage, it.subtree_cost.usd));
             assert_sum(subtrees.chain([(&agent.usage, agent.cost.usd)]), &agent.subtree_usage, agent.subtree_cost.usd);
+            assert_profile_adds_up(agent);
             let carried: f64 = agent.skills.iter().flatten().filter_map(|it| it.carry_usd).sum();
             assert!((0.0..=agent.cost.usd + 1e-12).contains(&carried), "${carried} of ${}", agent.cost.usd);
         }
     }
 }
 
+fn assert_profile_adds_up(agent: &Agent) {
+    assert_usd(agent.requests.usd.iter().sum(), agent.cost.usd);
+    if let (Some(time), Some(from), Some(to)) = (agent.time, agent.started_at, agent.ended_at) {
+        let parts = [time.model_ms, time.tools_ms, time.agents_ms, time.user_ms, time.compacting_ms, time.other_ms];
+        assert_eq!(parts.iter().sum::<u64>() as i64, to.millis() - from.millis());
+    }
+    assert_eq!(agent.profile.is_some(), agent.context.is_some());
+    let (Some(profile), Some(context)) = (&agent.profile, &agent.context) else { return };
+    assert_eq!(profile.peak_tokens.values().sum::<u64>(), context.peak_tokens);
+    for (at, sample) in context.series.iter().enumerate() {
+        assert_eq!(profile.stack.values().map(|tokens| tokens[at]).sum::<u64>(), sample.tokens);
+    }
+    assert_usd(profile.usd.values().sum(), agent.cost.usd);
+    assert_usd(profile.rows.iter().map(|row| row.usd).sum(), agent.cost.usd);
+    assert!(profile.rows.iter().all(|row| row.usd >= 0.0));
+    let rebuilds = profile.usd.get(&Category::Rebuild).copied().unwrap_or(0.0);
+    assert_usd(agent.cache_rebuilds.iter().map(|rebuild| rebuild.extra_usd).sum(), rebuilds);
+}
+
 pub fn the_parts_add_up(invent: Invent) {
-    for_each_drop(invent, 60, |_, report, _| {
+    for_each_drop(invent, 60, |files, report, _| {
         assert!(report.usage.output_tokens > 0 || report.lines.read > 0, "nothing of the drop was read");
         assert_adds_up(&report);
+        let profile = support::library(&files, 1 << 20).profile(None, None);
+        let classes = serde_json::to_value(profile.token_classes).unwrap();
+        assert_usd(classes.as_object().unwrap().values().map(|usd| usd.as_f64().unwrap()).sum(), report.cost.usd);
+        assert_usd(profile.rows.iter().map(|row| row.usd).sum(), report.cost.usd);
+        assert_usd(profile.agent_types.iter().map(|it| it.usd).sum(), report.cost.usd);
         for session in &report.sessions {
             assert_usd(session.spend.iter().map(|it| it.usd).sum(), session.cost.usd);
         }
