@@ -4,7 +4,7 @@ use super::advice::advice;
 use super::agent_type;
 use crate::format::Remedies;
 use crate::model::{
-    Agent, AgentProfileRow, AgentTypeCost, Category, LogFormat, Profile, ProfilePlace, ProfileRow, Session,
+    Agent, AgentProfileRow, AgentTypeCost, Category, LogFormat, Profile, ProfilePlace, ProfileRow, Session, add_counts,
 };
 use rustc_hash::FxHashMap;
 
@@ -110,10 +110,10 @@ fn rows(chosen: &[Chosen]) -> Vec<ProfileRow> {
         }
         for ((row, at), has_calls) in by.rows().iter().zip(own).zip(has_calls) {
             let sum = &mut sums[at];
-            sum.row.loads = sum.row.loads.saturating_add(row.loads);
-            sum.row.tokens = sum.row.tokens.saturating_add(row.tokens);
+            sum.row.loads = add_counts(sum.row.loads, row.loads);
+            sum.row.tokens = add_counts(sum.row.tokens, row.tokens);
             sum.row.usd += row.usd;
-            sum.estimated_tokens = sum.estimated_tokens.saturating_add(row.estimated_tokens);
+            sum.estimated_tokens = add_counts(sum.estimated_tokens, row.estimated_tokens);
             sum.cases.extend((!has_calls).then(|| by.case_of(row)));
         }
     }

@@ -53,7 +53,7 @@ fn span(waiting_for: WaitingFor, is_idle: bool, from: Timestamp, to: Timestamp) 
 fn spans_of_requests(draft: &AgentDraft) -> (Vec<Span>, Vec<Option<Timestamp>>) {
     let (mut spans, mut sent) = (Vec::new(), Vec::with_capacity(draft.requests.len()));
     let mut inputs = draft.inputs.iter().peekable();
-    let (mut answered_at, mut idle_since, mut fed_at) = (None, None, None);
+    let (mut answered_at, mut idle_since, mut fed_at) = (None, draft.agent.started_at, None);
     for at in 0..=draft.requests.len() {
         let request = draft.requests.get(at);
         let is_turn = request.is_some_and(|request| request.context_tokens.is_some() && request.usage.requests > 0);
@@ -62,6 +62,7 @@ fn spans_of_requests(draft: &AgentDraft) -> (Vec<Span>, Vec<Option<Timestamp>>) 
             let waiting_for = match input.origin {
                 Origin::Prompt => Some(WaitingFor::User),
                 Origin::Agent(_) => Some(WaitingFor::Agents),
+                Origin::JobNotice => Some(WaitingFor::Tools),
                 _ => None,
             };
             if let Some(waiting_for) = waiting_for {

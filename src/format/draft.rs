@@ -146,6 +146,8 @@ pub enum Origin {
     Result(Option<usize>),
     /// A report or a message from another agent, with its type if that is known.
     Agent(String),
+    /// Word that a command which ran in the background has ended.
+    JobNotice,
     /// The text of the skill with this name.
     Skill(String),
     /// What the hook with this name added.

@@ -40,7 +40,7 @@ fn skills_add_up_by_agent_type_and_source_and_unused_ones_are_listed() {
     );
     let totals: Vec<_> =
         overview.skills.iter().map(|it| (it.skill.as_str(), it.uses, it.failures, it.size_chars)).collect();
-    assert_eq!(totals, [("money", 3, 0, Some(900)), ("style", 1, 0, Some(100)), ("gone", 0, 1, None)]);
+    assert_eq!(totals, [("money", 3, 0, Some(900)), ("shop:style", 1, 0, Some(100)), ("gone", 0, 1, None)]);
     let cells = json!([
         {"agentType": "main", "source": "invoked", "uses": 2, "sessionIds": [OTHER, SESSION]},
         {"agentType": "reviewer", "source": "preloaded", "uses": 1, "sessionIds": [SESSION]}]);

@@ -6,7 +6,7 @@ use super::ledger::Load;
 use super::sources::{Source, Sources};
 use super::steps::Step;
 use crate::format::draft::{Action, AgentDraft, Input, Origin, Outcome, Request, RowKey};
-use crate::model::{Agent, AgentProfile, AgentProfileRow, CacheRebuild, Category, RebuildCause};
+use crate::model::{Agent, AgentProfile, AgentProfileRow, CacheRebuild, Category, RebuildCause, add_counts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Rows<'d> {
@@ -72,7 +72,7 @@ impl<'d> Rows<'d> {
     /// Call it once for each load of the ledger, in the same order.
     pub fn add(&mut self, share: &Share<'d>, step: &Step<'d>) -> Category {
         let source = self.sources.of_part(share.part, step.is_start);
-        let (row, tokens) = (self.row(source), share.tokens.round() as u64);
+        let (row, tokens) = (self.row(source), add_counts(0, share.tokens.round() as u64));
         let mut owner = Owner { row, call: None, skill: None, is_reload: false };
         let mut key = step.previous.and_then(|(_, request)| request.row).filter(|_| matches!(share.part, Part::Output));
         // A request's output is counted when it is written.
@@ -90,8 +90,8 @@ impl<'d> Rows<'d> {
         }
         let total = &mut self.totals.rows[row];
         total.loads += u64::from(is_load);
-        total.tokens += tokens;
-        total.estimated_tokens += if share.is_estimate { tokens } else { 0 };
+        total.tokens = add_counts(total.tokens, tokens);
+        total.estimated_tokens = add_counts(total.estimated_tokens, if share.is_estimate { tokens } else { 0 });
         if tokens > self.largest[row] {
             self.largest[row] = tokens;
             total.row_id = owner.call.map(|call| self.draft.agent.tool_calls[call].id.clone()).or(key.map(RowKey::id));
@@ -165,7 +165,7 @@ impl<'d> Rows<'d> {
         for (owner, load) in self.owners.iter().zip(loads) {
             let row = &mut self.totals.rows[owner.row];
             row.usd += load.usd;
-            row.peak_tokens += load.peak_tokens.round() as u64;
+            row.peak_tokens = add_counts(row.peak_tokens, load.peak_tokens.round() as u64);
             if let Some(result) = owner.call.and_then(|call| self.totals.results[call].as_mut()) {
                 result.usd = load.usd;
             }

@@ -93,6 +93,7 @@ impl<'d> Sources<'d> {
             Origin::Prompt => Source::named(Category::Prompt, None),
             Origin::Result(None) => Source::named(Category::Tool, None),
             Origin::Result(Some(call)) => self.of_result(*call),
+            Origin::JobNotice => Source::named(Category::Tool, Some("background-job")),
             Origin::Agent(agent_type) => Source::named(Category::Agent, some(agent_type)),
             Origin::Skill(name) => Source::named(Category::Skill, some(name)),
             Origin::Hook(name) => {
