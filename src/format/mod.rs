@@ -134,7 +134,4 @@ pub trait Store {
     fn reports(&self) -> Vec<(&str, &Report)> {
         Vec::new()
     }
-
-    /// For a format whose files say more about the report than their sessions do.
-    fn amend(&self, _report: &mut Report) {}
 }
