@@ -54,6 +54,12 @@ pub fn list(items: &[impl AsRef<str>]) -> String {
     }
 }
 
+/// The first three, and how many more.
+pub fn short_list(items: &[impl AsRef<str>]) -> String {
+    let more = (items.len() > 3).then(|| format!("{} more", items.len() - 3));
+    list(&items.iter().map(AsRef::as_ref).take(3).chain(more.as_deref()).collect::<Vec<_>>())
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -11,7 +11,7 @@ pub mod rows;
 
 pub use facts::{read_facts, write_fact};
 pub use folder::{Entry, Folder, Want, file_name, without_suffix};
-pub use program::{Home, Program, Remedies};
+pub use program::{Home, Program, Remedies, StartPart};
 
 use crate::model::{Diagnostic, Report};
 use crate::scan::Records;

@@ -33,6 +33,18 @@ pub struct Remedies {
     pub command_output_setting: Option<&'static str>,
     /// A sentence on how to have every tool there from the first request.
     pub load_tools_early: Option<&'static str>,
+    pub start_parts: &'static [StartPart],
+}
+
+/// A reminder that can make a first request large.
+#[derive(Debug, PartialEq)]
+pub struct StartPart {
+    /// As the format reports it.
+    pub name: &'static str,
+    /// Such as "the list of skills".
+    pub label: &'static str,
+    /// A sentence on how to make it smaller.
+    pub fix: &'static str,
 }
 
 /// The environment variable that moves a program's folder.

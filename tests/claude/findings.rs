@@ -147,7 +147,7 @@ fn rebuilds_count_from_a_dollar_and_15_percent_of_the_session_over_all_its_agent
 #[test]
 fn costly_reloads_of_a_skill_are_waste() {
     let load = |log: Log, turn: u64| {
-        log.preload("money", 300_000).reply(&format!("m{turn}"), [0, 0, turn * 100_000, 100_000]).by("claude-opus-5")
+        log.preload("money", 60_000).reply(&format!("m{turn}"), [0, 0, turn * 20_000, 20_000]).by("claude-opus-5")
     };
-    assert_eq!(severities(&files![(0..3).fold(Log::agent("a1"), load)]), ["Warning SkillRepeated"]);
+    assert_eq!(severities(&files![(0..10).fold(Log::agent("a1"), load)]), ["Warning SkillRepeated"]);
 }

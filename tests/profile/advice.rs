@@ -39,11 +39,22 @@ fn a_large_file_read_again_and_again_counts_its_reads_and_those_that_failed() {
     );
     assert_usd(advice.usd, (50_030.0 * 6.25 + 20_030.0 * 0.5) / 1e6);
     assert!(
-        advice.message.contains("4 times in 2 sessions") && advice.message.contains("1 failed as too large"),
+        advice.message.contains("4 times in 2 sessions") && advice.message.contains("1 read failed as too large"),
         "{}",
         advice.message
     );
     assert_eq!(advice.evidence[0].tokens, 20_000);
+}
+
+#[test]
+fn several_large_files_are_one_piece_of_advice() {
+    let thrice = |chat: Chat, path, tokens| (0..3).fold(chat, |chat, _| chat.read(path, tokens));
+    let advice = only([thrice(thrice(chat(SESSION), "/plan.json", 9000), "/notes.txt", 6000).reply()], "large-file");
+    assert!(
+        advice.message.starts_with("plan.json ($0.22) and notes.txt ($0.12) were read 6 times"),
+        "{}",
+        advice.message
+    );
 }
 
 #[test]
@@ -72,9 +83,8 @@ fn expiry_is_summed_over_agents_and_says_that_it_overlaps_with_a_longer_lifetime
     let rewritten = 2.0 * (50_000.0 + 50_110.0 + 50_220.0);
     assert_usd(profile.advice[0].usd, rewritten * 5.75 / 1e6);
     assert_usd(profile.advice[1].usd, (rewritten * 5.75 - 2.0 * 50_330.0 * 3.75) / 1e6);
-    assert!(
-        profile.advice.iter().all(|it| it.overlap.is_some() && it.fix.contains(r#"subagentPromptCacheTtl to "1h""#))
-    );
+    assert!(profile.advice.iter().all(|it| it.overlap.is_some()));
+    assert!(profile.advice[1].fix.contains(r#"subagentPromptCacheTtl to "1h""#));
 }
 
 #[test]
@@ -91,7 +101,7 @@ fn a_preload_that_comes_again_costs_its_later_loads() {
     let load = |chat: Chat| chat.add(4000, |log| log.preload("money", 16_000)).reply();
     let advice = only([load(load(Chat::new(Log::agent("a1"), 1000).reply()))], "skill-reload");
     assert_eq!(advice.subject.as_deref(), Some("money"));
-    assert_usd(advice.usd, 4000.0 * 6.25 / 1e6);
+    assert_about_usd(advice.usd, 4000.0 * 6.25 / 1e6);
 }
 
 #[test]

@@ -101,8 +101,8 @@ fn every_load_of_a_preload_is_charged_and_those_after_the_first_are_reloads() {
     let agent = load(load(Chat::new(Log::agent("a1"), 1000).reply())).agent();
     let skill = &agent.skills.unwrap()[0];
     assert_eq!(skill.loads, 2);
-    assert_usd(skill.carry_usd.unwrap(), 2000.0 * (6.25 + 0.5 + 6.25) / 1e6);
-    assert_usd(skill.reload_usd.unwrap(), 2000.0 * 6.25 / 1e6);
+    assert_about_usd(skill.carry_usd.unwrap(), 2000.0 * (6.25 + 0.5 + 6.25) / 1e6);
+    assert_about_usd(skill.reload_usd.unwrap(), 2000.0 * 6.25 / 1e6);
 }
 
 #[test]

@@ -96,6 +96,12 @@ fn assert_usd(usd: f64, expected: f64) {
     assert!((usd - expected).abs() < 1e-9, "${usd} is not ${expected}");
 }
 
+/// For a skill's text, which shares its step with the tags around it.
+#[track_caller]
+fn assert_about_usd(usd: f64, expected: f64) {
+    assert_near((usd * 1e9) as u64, (expected * 1e9) as u64);
+}
+
 #[track_caller]
 fn assert_near(tokens: u64, expected: u64) {
     assert!(tokens.abs_diff(expected) <= expected / 20, "{tokens} is not within 5% of {expected}");

@@ -1,6 +1,6 @@
 //! Money lost on the prompt cache.
 
-use super::{Cases, Scope, median};
+use super::{Cases, Scope};
 use crate::analysis::selection::Chosen;
 use crate::analysis::wording::{count, number, pause, times, tokens};
 use crate::model::{Advice, AgentKind, CacheLifetimes, CacheRebuild, RebuildCause};
@@ -25,29 +25,26 @@ pub fn tool_change(scope: &Scope) -> Option<Advice> {
     Some(cases.advice("tool-change", None, message, fix.to_owned()))
 }
 
+/// Whether a longer lifetime would have paid for itself is advice of its own.
 pub fn expiry(scope: &Scope) -> Option<Advice> {
     let cases = cases(scope, RebuildCause::Expiry);
-    let usual = median(rebuilds(scope, RebuildCause::Expiry).filter_map(|(_, rebuild)| rebuild.pause_ms))?;
+    let pauses = || rebuilds(scope, RebuildCause::Expiry).filter_map(|(_, rebuild)| rebuild.pause_ms);
+    let length = match [pauses().min()?, pauses().max()?].map(pause) {
+        [shortest, longest] if shortest == longest => longest,
+        [shortest, longest] => format!("{shortest} to {longest}"),
+    };
+    let (how_often, sessions, size) = (times(cases.len()), cases.in_sessions(), tokens(cases.tokens()));
     let message = format!(
-        "The prompt cache expired during a pause and was written again: {}{}, {} in all, after a {}pause of {}.",
-        times(cases.len()),
-        cases.in_sessions(),
-        tokens(cases.tokens()),
-        if cases.len() > 1 { "median " } else { "" },
-        pause(usual)
+        "The prompt cache expired in a pause of {length} and was written again: {how_often}{sessions}, {size} in all."
     );
     let of_main: f64 = cases.0.iter().filter(|case| case.by.agent.kind == AgentKind::Main).map(|case| case.usd).sum();
-    let is_main = 2.0 * of_main >= cases.usd();
-    let an_hour = lifetime(scope, is_main, true).filter(|advice| advice.usd >= scope.min_usd);
-    let fix = match an_hour.and_then(|advice| advice.subject) {
-        Some(setting) => format!("Set {setting} to \"1h\", so that the cache outlasts most of these pauses."),
-        None if is_main => {
-            "Compact before a long break, or start a new session after one, so that less is written again.".to_owned()
+    let fix = match 2.0 * of_main >= cases.usd() {
+        true => "Compact before a long break, or start a new session after one, so that less is written again.",
+        false => {
+            "Most of it was for waking agents that had waited. End an agent as soon as its work is done, and start a new one for a later task."
         }
-        None => "Give a waiting agent its next task within five minutes, or start a new one in place of waking it."
-            .to_owned(),
     };
-    Some(cases.advice("cache-expiry", None, message, fix))
+    Some(cases.advice("cache-expiry", None, message, fix.to_owned()))
 }
 
 pub fn lifetimes(scope: &Scope) -> impl Iterator<Item = Advice> {
@@ -66,8 +63,10 @@ fn lifetime(scope: &Scope, is_main: bool, is_hour: bool) -> Option<Advice> {
     let agents = scope.agents.iter().filter(|by| (by.agent.kind == AgentKind::Main) == is_main);
     let replays: Vec<_> = agents.filter_map(|&by| Some((by, by.agent.profile.as_ref()?.cache_lifetimes?))).collect();
     let saved = |it: &CacheLifetimes| if is_hour { it.one_hour_saves_usd } else { it.five_minutes_saves_usd };
-    // Those that already had this lifetime say nothing about changing it.
-    let replays: Vec<_> = replays.into_iter().filter(|(_, replay)| saved(replay).abs() > 1e-9).collect();
+    // Those that already had this lifetime say nothing about changing it. One that had both was switched to five
+    // minutes by its program, which no setting prevents.
+    let had_an_hour = |by: &Chosen| by.agent.profile.as_ref().is_some_and(|it| it.token_classes.cache_write_1h > 0.0);
+    let replays: Vec<_> = replays.into_iter().filter(|(by, _)| had_an_hour(by) != is_hour).collect();
     let sum = |count: fn(&CacheLifetimes) -> u64| replays.iter().map(|(_, it)| count(it)).fold(0, u64::saturating_add);
     let (pauses, long) = (sum(|it| it.pauses), sum(|it| it.long_pauses));
     let cases: Cases =
@@ -92,5 +91,6 @@ fn lifetime(scope: &Scope, is_main: bool, is_hour: bool) -> Option<Advice> {
     );
     let mut advice = cases.advice("cache-lifetime", Some(setting), message, fix);
     advice.evidence.retain(|place| place.usd > 0.0);
-    (advice.usd > 0.0).then_some(advice)
+    // One long pause is no habit.
+    (advice.usd > 0.0 && (!is_hour || long > 1)).then_some(advice)
 }

@@ -2,10 +2,11 @@
 
 mod cache;
 mod results;
+mod start;
 mod text;
 
 use super::selection::{Case, Chosen, places};
-use super::wording::{count, list};
+use super::wording::count;
 use crate::format::Remedies;
 use crate::model::{Advice, LogFormat};
 use rustc_hash::FxHashMap;
@@ -17,19 +18,7 @@ const MIN_SHARE: f64 = 0.01;
 /// Nor is advice on less than a cent.
 const MIN_USD: f64 = 0.01;
 
-/// What each kind is called where another says that it counts some of the same dollars.
-const TOPICS: [(&str, &str); 8] = [
-    ("large-file", "large files"),
-    ("large-results", "large results"),
-    ("tool-change", "tool changes"),
-    ("cache-expiry", "expired caches"),
-    ("cache-lifetime", "the cache's lifetime"),
-    ("skill-reload", "skills loaded again"),
-    ("hook-text", "hook text"),
-    ("large-start", "the starting prompt"),
-];
-
-/// The agents of one program, or of several that have the same remedies.
+/// The agents that advice is sought for.
 struct Scope<'a> {
     agents: Vec<Chosen<'a>>,
     remedies: Remedies,
@@ -46,12 +35,12 @@ pub fn advice(chosen: &[Chosen], total_usd: f64, remedies: fn(LogFormat) -> Reme
     chosen.iter().for_each(|it| by_format.entry(it.session.format).or_default().push(*it));
     let all = Scope { agents: chosen.to_vec(), remedies: Remedies::default(), min_usd };
 
-    let mut advice = results::large_files(&all);
+    let mut advice = Vec::from_iter(results::large_files(&all));
     for (format, agents) in by_format {
         let scope = Scope { agents, remedies: remedies(format), min_usd };
         advice.extend(results::large_results(&scope));
         advice.extend(text::skill_reloads(&scope).into_iter().chain(text::hook_text(&scope)));
-        advice.extend(text::large_start(&scope));
+        advice.extend(start::large_start(&scope));
         advice.extend(cache::tool_change(&scope).into_iter().chain(cache::expiry(&scope)));
         advice.extend(cache::lifetimes(&scope));
     }
@@ -64,18 +53,15 @@ pub fn advice(chosen: &[Chosen], total_usd: f64, remedies: fn(LogFormat) -> Reme
 
 /// A lifetime prices the very writes that other advice would avoid, and a hook's text can be part of the start.
 fn overlap(one: &Advice, all: &[Advice]) -> Option<String> {
-    let counts_the_same = |kind: &str| match (one.kind.as_str(), kind) {
-        (own, other) if own == other => false,
-        ("cache-lifetime", _) | ("cache-expiry", "cache-lifetime") => true,
-        ("hook-text", "large-start") | ("large-start", "hook-text") => true,
-        _ => false,
+    let is_given = |kind: &str| all.iter().any(|other| other.kind == kind);
+    let other = match one.kind.as_str() {
+        "cache-lifetime" if all.iter().any(|other| other.kind != one.kind) => "the other advice here",
+        "cache-expiry" if is_given("cache-lifetime") => "the advice on the cache's lifetime",
+        "hook-text" if is_given("large-start") => "the advice on the starting prompt",
+        "large-start" if is_given("hook-text") => "the advice on hooks",
+        _ => return None,
     };
-    let shares_sessions = |other: &Advice| other.session_ids.iter().take(50).any(|id| one.session_ids.contains(id));
-    let is_given = |kind: &str| all.iter().any(|other| other.kind == kind && shares_sessions(other));
-    let topics: Vec<_> =
-        TOPICS.iter().filter(|(kind, _)| counts_the_same(kind) && is_given(kind)).map(|it| it.1).collect();
-    (!topics.is_empty())
-        .then(|| format!("Overlaps with the advice on {}, so the savings do not add up.", list(&topics)))
+    Some(format!("It counts some of the same dollars as {other}, so the savings do not add up."))
 }
 
 impl<'a> FromIterator<Case<'a>> for Cases<'a> {
@@ -125,4 +111,10 @@ fn median(values: impl Iterator<Item = u64>) -> Option<u64> {
     let mut values: Vec<_> = values.collect();
     values.sort_unstable();
     values.get(values.len() / 2).copied()
+}
+
+fn costliest(by_name: BTreeMap<&str, f64>) -> Vec<&str> {
+    let mut names: Vec<_> = by_name.into_iter().collect();
+    names.sort_by(|a, b| b.1.total_cmp(&a.1));
+    names.into_iter().map(|(name, _)| name).collect()
 }
