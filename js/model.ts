@@ -888,7 +888,7 @@ export type TimeSplit = {
   toolsMs: number,
   /** Waiting for other agents. */
   agentsMs: number,
-  /** Waiting for the user or, for a subagent, its parent. */
+  /** Waiting for the user or, for another agent, to be given work. */
   userMs: number,
   /** Compacting. */
   compactingMs: number,

@@ -70,6 +70,12 @@ fn saved_drafts(session: &mut Session) -> (Vec<AgentDraft<'static>>, Vec<usize>)
         agent.skills.iter_mut().flatten().for_each(|skill| skill.loads = skill.loads.max(1));
         AgentDraft { agent, ..AgentDraft::default() }
     };
+    // With several turns, the last winner says nothing of the earlier votes.
+    if session.agents.first().is_some_and(|main| main.runs.len() <= 1) {
+        for vote in session.votes.iter_mut().filter(|vote| vote.turn == 0) {
+            vote.is_winning = session.winner_id.as_ref() == Some(&vote.target_id);
+        }
+    }
     let (mut drafts, parents) = tree::arrange(session.agents.drain(..).map(draft).collect());
     skill_names::add_canonical_names(&mut drafts, &session.skills_offered);
     (drafts, parents)

@@ -1,7 +1,7 @@
 //! What an agent's time went on.
 
 use crate::format::draft::{Action, AgentDraft, Origin, WaitingFor};
-use crate::model::{TimeSplit, Timestamp, add_counts};
+use crate::model::{AgentKind, TimeSplit, Timestamp, add_counts};
 
 /// With nothing logged to set a request off, a longer gap before it is not taken for the model's.
 const MAX_UNPROMPTED_MS: u64 = 10 * 60 * 1000;
@@ -61,6 +61,8 @@ fn spans_of_requests(draft: &AgentDraft) -> (Vec<Span>, Vec<Option<Timestamp>>) 
             let Some(time) = input.timestamp else { continue };
             let waiting_for = match input.origin {
                 Origin::Prompt => Some(WaitingFor::User),
+                // A teammate between turns is waiting to be given work, from whomever.
+                Origin::Agent(_) if draft.agent.kind == AgentKind::Teammate => Some(WaitingFor::User),
                 Origin::Agent(_) => Some(WaitingFor::Agents),
                 Origin::JobNotice => Some(WaitingFor::Tools),
                 _ => None,

@@ -249,7 +249,7 @@ model! {
         pub tools_ms: u64,
         /// Waiting for other agents.
         pub agents_ms: u64,
-        /// Waiting for the user or, for a subagent, its parent.
+        /// Waiting for the user or, for another agent, to be given work.
         pub user_ms: u64,
         /// Compacting.
         pub compacting_ms: u64,

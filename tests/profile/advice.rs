@@ -51,7 +51,7 @@ fn several_large_files_are_one_piece_of_advice() {
     let thrice = |chat: Chat, path, tokens| (0..3).fold(chat, |chat, _| chat.read(path, tokens));
     let advice = only([thrice(thrice(chat(SESSION), "/plan.json", 9000), "/notes.txt", 6000).reply()], "large-file");
     assert!(
-        advice.message.starts_with("plan.json ($0.22) and notes.txt ($0.12) were read 6 times"),
+        advice.message.starts_with("plan.json ($0.22) and notes.txt ($0.12) were read whole 6 times"),
         "{}",
         advice.message
     );

@@ -32,3 +32,12 @@ fn a_compaction_has_the_time_that_it_logged() {
     let log = Log::main().prompt("Go.").reply("m1", [10, 1, 0, 0]).at(51).record(boundary).at(61).prompt("On.");
     assert_eq!(seconds(log.reply("m2", [10, 1, 0, 0])), ([2, 0, 0, 20, 40, 0], 42));
 }
+
+#[test]
+fn a_teammate_that_waits_for_a_message_is_not_working() {
+    let message = |from: &str| format!("<teammate-message teammate_id=\"{from}\">Go.</teammate-message>");
+    let log = Log::agent("a1").prompt(&message("team-lead")).reply("m1", [10, 1, 0, 0]);
+    let log = log.at(601).prompt(&message("bob")).reply("m2", [20, 1, 0, 0]);
+    let teammate = support::report(&[File::from(log)]).sessions.remove(0).agents.remove(1);
+    assert_eq!((teammate.working_ms, teammate.time.unwrap().user_ms), (Some(2000), 600_000));
+}

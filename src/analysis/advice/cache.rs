@@ -2,7 +2,7 @@
 
 use super::{Cases, Scope};
 use crate::analysis::selection::Chosen;
-use crate::analysis::wording::{count, number, pause, times, tokens};
+use crate::analysis::wording::{count, number, pause};
 use crate::model::{Advice, AgentKind, CacheLifetimes, CacheRebuild, RebuildCause};
 
 fn rebuilds<'s, 'a>(scope: &'s Scope<'a>, cause: RebuildCause) -> impl Iterator<Item = (Chosen<'a>, &'a CacheRebuild)> {
@@ -17,10 +17,8 @@ fn cases<'a>(scope: &Scope<'a>, cause: RebuildCause) -> Cases<'a> {
 pub fn tool_change(scope: &Scope) -> Option<Advice> {
     let (fix, cases) = (scope.remedies.load_tools_early?, cases(scope, RebuildCause::Tools));
     let message = format!(
-        "Tools were loaded or changed partway through, and the prompt cache was then written again: {}{}, {} in all.",
-        times(cases.len()),
-        cases.in_sessions(),
-        tokens(cases.tokens())
+        "Tools were loaded or changed partway through, and the prompt cache was written again: {}.",
+        cases.extent()
     );
     Some(cases.advice("tool-change", None, message, fix.to_owned()))
 }
@@ -33,10 +31,7 @@ pub fn expiry(scope: &Scope) -> Option<Advice> {
         [shortest, longest] if shortest == longest => longest,
         [shortest, longest] => format!("{shortest} to {longest}"),
     };
-    let (how_often, sessions, size) = (times(cases.len()), cases.in_sessions(), tokens(cases.tokens()));
-    let message = format!(
-        "The prompt cache expired in a pause of {length} and was written again: {how_often}{sessions}, {size} in all."
-    );
+    let message = format!("The prompt cache expired in a pause of {length} and was written again: {}.", cases.extent());
     let of_main: f64 = cases.0.iter().filter(|case| case.by.agent.kind == AgentKind::Main).map(|case| case.usd).sum();
     let fix = match 2.0 * of_main >= cases.usd() {
         true => "Compact before a long break, or start a new session after one, so that less is written again.",

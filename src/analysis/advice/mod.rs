@@ -6,7 +6,7 @@ mod start;
 mod text;
 
 use super::selection::{Case, Chosen, places};
-use super::wording::count;
+use super::wording::{count, times, tokens};
 use crate::format::Remedies;
 use crate::model::{Advice, LogFormat};
 use rustc_hash::FxHashMap;
@@ -98,6 +98,12 @@ impl Cases<'_> {
             ..=1 => String::new(),
             sessions => format!(" in {}", count(sessions as u64, "session")),
         }
+    }
+
+    /// `9 times in 3 sessions, 80,000 tokens in all`.
+    fn extent(&self) -> String {
+        let in_all = if self.len() > 1 { " in all" } else { "" };
+        format!("{}{}, {}{in_all}", times(self.len()), self.in_sessions(), tokens(self.tokens()))
     }
 
     fn advice(self, kind: &str, subject: Option<&str>, message: String, fix: String) -> Advice {

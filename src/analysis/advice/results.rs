@@ -64,12 +64,16 @@ pub fn large_files(scope: &Scope) -> Option<Advice> {
     let outcomes = [(whole, "took a whole file"), (too_large, "failed as too large")];
     let outcomes: Vec<_> =
         outcomes.iter().filter(|it| it.0 > 0).map(|(n, what)| format!("{} {what}", count(*n, "read"))).collect();
-    let message = format!(
-        "{who} read {}{}, at up to {largest} a time. {}.",
-        times(reads.len()),
-        reads.in_sessions(),
-        list(&outcomes)
-    );
+    let message = if whole == reads.len() {
+        format!("{who} read whole {}{}, at up to {largest} a time.", times(whole), reads.in_sessions())
+    } else {
+        format!(
+            "{who} read {}{}, at up to {largest} a time. {}.",
+            times(reads.len()),
+            reads.in_sessions(),
+            list(&outcomes)
+        )
+    };
     let fix = format!(
         "Split {it}, or move out what is seldom needed. Where a prompt or an instruction file asks for the read, \
          have it name the part to read or to search for."
