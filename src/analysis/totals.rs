@@ -69,8 +69,10 @@ pub fn add_unlogged_compactions(drafts: &mut [AgentDraft], prices: &Prices) {
 }
 
 pub fn add_session_totals(session: &mut Session, drafts: &mut [AgentDraft], parents: &[usize], is_total_exact: bool) {
-    for AgentDraft { agent, is_total_exact, .. } in drafts.iter_mut() {
-        if *is_total_exact {
+    for AgentDraft { agent, is_total_exact: is_own_total_exact, .. } in drafts.iter_mut() {
+        // What an agent lacks is then counted elsewhere in the session.
+        agent.cost.missing_usd = agent.cost.missing_usd.filter(|_| !is_total_exact);
+        if *is_own_total_exact {
             make_exact(&mut agent.cost);
             agent.models.iter_mut().for_each(|part| make_exact(&mut part.cost));
         }

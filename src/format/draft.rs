@@ -18,7 +18,7 @@ pub struct SessionDraft<'a> {
     pub is_total_exact: bool,
 }
 
-/// Made by [`crate::assemble::AgentBuilder`].
+/// Made by `assemble::AgentBuilder`.
 #[derive(Default)]
 pub struct AgentDraft<'a> {
     /// With its identity, status, runs, times, skills, calls and marks. The analysis fills in the rest.

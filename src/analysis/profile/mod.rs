@@ -186,9 +186,12 @@ impl<'d> Walk<'d> {
     /// Requests that show nothing of the agent's context: a compaction's, an advisor's, or a mere total.
     fn add_side_requests(&mut self, prices: &Prices) {
         for (index, request) in self.draft.requests.iter().enumerate().filter(|(_, it)| it.context_tokens.is_none()) {
-            self.bill(index, prices);
+            let output_usd = self.bill(index, prices).classes.output;
+            // A total that follows real requests holds the output that they left unfinalised.
+            let output_usd = if request.is_total && !self.is_estimate { output_usd } else { 0.0 };
+            self.rows.pay(Category::Output, None, output_usd);
             let category = if request.is_compaction { Category::Summary } else { Category::Unexplained };
-            self.rows.pay(category, None, self.draft.agent.requests.usd[index]);
+            self.rows.pay(category, None, self.draft.agent.requests.usd[index] - output_usd);
         }
     }
 }
