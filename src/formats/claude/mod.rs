@@ -7,6 +7,7 @@ pub mod link;
 pub mod live;
 mod paths;
 pub mod read;
+mod remedies;
 pub mod rows;
 
 use crate::format::rows::{Emit, RowMaker};
@@ -39,15 +40,7 @@ impl Format for Claude {
     }
 
     fn remedies(&self) -> Remedies {
-        Remedies {
-            instruction_file: Some("CLAUDE.md"),
-            cache_lifetime_settings: Some(["promptCacheTtl", "subagentPromptCacheTtl"]),
-            command_output_setting: Some("bashOutputMaxChars"),
-            load_tools_early: Some(
-                "Load the tools from the start: set \"alwaysLoad\": true on the MCP servers that you use, or \
-                 ENABLE_TOOL_SEARCH=false for all tools. Either makes the starting prompt larger.",
-            ),
-        }
+        remedies::REMEDIES
     }
 
     fn is_generated_id(&self, id: &str) -> bool {

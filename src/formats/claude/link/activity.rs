@@ -240,7 +240,7 @@ impl<'a> Activity<'a> {
             // The first letter of a task's id tells its kind.
             InputKind::Notification if name.starts_with('a') => Origin::Agent(String::new()),
             InputKind::Notification if name.starts_with('w') => Origin::Agent("workflow".to_owned()),
-            InputKind::Notification => Origin::Reminder("task_notification".to_owned()),
+            InputKind::Notification => Origin::JobNotice,
             InputKind::AddedText => match self.loads.text_of.clone() {
                 Some(skill) => Origin::Skill(skill),
                 None => Origin::Reminder("added_text".to_owned()),
