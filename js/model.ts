@@ -771,6 +771,8 @@ export type Settings = {
   windows?: { [key in string]: number },
   /** The percentages at which the low, warning, critical and emergency tiers begin. */
   tiers?: [number, number, number, number],
+  /** For the status line and the hook: how many tokens before the window's end Claude Code compacts. 33,000 if left out. */
+  compactionReserveTokens?: number,
 };
 
 /** How much a finding or a diagnostic matters. */

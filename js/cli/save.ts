@@ -1,38 +1,53 @@
+/** Writes an export. An existing file is replaced only by a whole one, and nothing else is left behind. */
+
 import { randomUUID } from 'node:crypto'
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  openSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs'
+import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import { plainError } from '../node/files.js'
 
-/** Writes beside the target and renames, so that an existing file is replaced only by a whole one. */
-export function save(path: string, text: string): void {
-  let temporary: string | undefined
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
+type Produce = (write: (piece: Uint8Array) => void) => void
+
+export async function save(path: string, produce: Produce): Promise<void> {
   try {
-    const existing = existsSync(path) ? statSync(path) : undefined
+    const existing = statSync(path, { throwIfNoEntry: false })
     // A pipe or a device, such as /dev/stdout, must not be renamed over.
-    if (existing && !existing.isFile()) return void writeFileSync(path, text)
-    const target = existing ? realpathSync(path) : path
-    const beside = join(dirname(target), `.sidetrace-${randomUUID()}`)
-    const descriptor = openSync(beside, 'wx', existing?.mode)
-    temporary = beside
-    try {
-      writeFileSync(descriptor, text)
-      fsyncSync(descriptor)
-    } finally {
-      closeSync(descriptor)
-    }
-    renameSync(temporary, target)
+    if (existing && !existing.isFile()) fill(openSync(path, 'w'), produce, false)
+    else await replace(existing ? realpathSync(path) : path, existing?.mode, produce)
   } catch (error) {
-    if (temporary) rmSync(temporary, { force: true })
     throw new Error(`cannot write ${path}: ${plainError(error).message}`)
+  }
+}
+
+async function replace(target: string, mode: number | undefined, produce: Produce): Promise<void> {
+  const beside = join(dirname(target), `.sidetrace-${randomUUID()}`)
+  const cleanUp = () => {
+    for (const signal of STOP_SIGNALS) process.off(signal, stop)
+    rmSync(beside, { force: true })
+  }
+  const stop = (signal: NodeJS.Signals) => {
+    cleanUp()
+    process.kill(process.pid, signal)
+  }
+  for (const signal of STOP_SIGNALS) process.on(signal, stop)
+  try {
+    fill(openSync(beside, 'wx', mode), produce, true)
+    // A signal that came meanwhile is heard in the event loop's next whole turn, before the target is touched.
+    await setImmediate()
+    await setImmediate()
+    renameSync(beside, target)
+  } finally {
+    cleanUp()
+  }
+}
+
+function fill(descriptor: number, produce: Produce, isOnDisk: boolean): void {
+  try {
+    produce((piece) => writeFileSync(descriptor, piece))
+    if (isOnDisk) fsyncSync(descriptor)
+  } finally {
+    closeSync(descriptor)
   }
 }

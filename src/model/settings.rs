@@ -17,6 +17,8 @@ pub struct Settings {
     pub windows: Option<BTreeMap<String, u64>>,
     /// The percentages at which the low, warning, critical and emergency tiers begin.
     pub tiers: Option<[f64; 4]>,
+    /// For the status line and the hook: how many tokens before the window's end Claude Code compacts. 33,000 if left out.
+    pub compaction_reserve_tokens: Option<u64>,
 }
 
 /// US dollars per million tokens.
@@ -42,17 +44,31 @@ impl Settings {
         self.tiers.unwrap_or([55.0, 70.0, 80.0, 88.0])
     }
 
-    /// Names the first value that makes no sense.
+    pub(crate) fn compaction_reserve(&self) -> u64 {
+        self.compaction_reserve_tokens.unwrap_or(33_000)
+    }
+
+    /// Names the key of the first value that makes no sense.
     pub(crate) fn check(&self) -> Result<(), String> {
         for (model, price) in self.prices.iter().flatten() {
-            let rates =
-                [Some(price.input), Some(price.output), price.cache_read, price.cache_write_5m, price.cache_write_1h];
-            if rates.into_iter().flatten().any(|rate| !(0.0..=1e9).contains(&rate)) {
-                return Err(format!("the price of {model} must be dollars per million tokens, 0 or more"));
+            let rates = [
+                ("input", Some(price.input)),
+                ("output", Some(price.output)),
+                ("cacheRead", price.cache_read),
+                ("cacheWrite5m", price.cache_write_5m),
+                ("cacheWrite1h", price.cache_write_1h),
+            ];
+            if let Some((key, _)) = rates.iter().find(|(_, rate)| rate.is_some_and(|rate| !(0.0..=1e9).contains(&rate)))
+            {
+                return Err(format!(
+                    "prices.{model}.{key}: the price of {model} must be dollars per million tokens, 0 or more"
+                ));
             }
         }
-        if self.window_tokens.iter().chain(self.windows.iter().flat_map(BTreeMap::values)).any(|&tokens| tokens == 0) {
-            return Err("a context window must be more than 0 tokens".to_owned());
+        let empty_window = self.windows.iter().flatten().find(|(_, tokens)| **tokens == 0);
+        let key = empty_window.map(|(model, _)| format!("windows.{model}"));
+        if let Some(key) = key.or((self.window_tokens == Some(0)).then(|| "windowTokens".to_owned())) {
+            return Err(format!("{key}: a context window must be more than 0 tokens"));
         }
         let tiers = self.tier_starts();
         if !tiers.is_sorted() || tiers[0] <= 0.0 || tiers[3] > 100.0 {

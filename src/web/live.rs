@@ -4,7 +4,7 @@ use super::{from_js, read_settings, to_js};
 use crate::format::Entry;
 use crate::live::state;
 use crate::live::statusline::{self, Environment, FileEnd};
-use crate::model::Timestamp;
+use crate::model::{Settings, Timestamp};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -57,10 +57,10 @@ fn now() -> Timestamp {
     Timestamp::from_millis(js_sys::Date::now() as i64).unwrap_or_default()
 }
 
-/// Null for a payload that is not about a subagent.
+/// Null for a payload that says nothing new about a subagent.
 #[wasm_bindgen(js_name = hookStateLine, unchecked_return_type = "Boundary.StateLine | null")]
-pub fn hook_state_line(payload: &str) -> Result<JsValue, JsValue> {
-    to_js(&state::state_line(payload, now()))
+pub fn hook_state_line(payload: &str, disk: &Disk, state_folder: &str) -> Result<JsValue, JsValue> {
+    to_js(&state::state_line(payload, &Environment { disk, state_folder, now: now(), settings: &Settings::default() }))
 }
 
 #[wasm_bindgen(js_name = hookGate)]

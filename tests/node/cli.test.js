@@ -5,8 +5,8 @@ import { get } from 'node:http'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
-import { cli, inRoot, projects, scratch, shopSession, startCli, until } from '../support/node.js'
 import { session } from '../../www/demo/transcript.js'
+import { cli, inRoot, projects, scratch, shopSession, startCli, until } from '../support/node.js'
 
 test('prints the tree with findings and skills', (t) => {
   const { stdout, stderr, status } = cli([projects(t, shopSession())])
@@ -59,6 +59,13 @@ test('--help and --version', () => {
   assert.equal(cli(['--version']).stdout, `${JSON.parse(readFileSync(inRoot('package.json'), 'utf8')).version}\n`)
 })
 
+test('the help and the docs name every flag', () => {
+  const flags = [...readFileSync(inRoot('js/cli/flags.ts'), 'utf8').matchAll(/^ {2}'?([a-z-]+)'?: (?:on|texts?),$/gm)]
+  const texts = [cli(['--help']).stdout, readFileSync(inRoot('docs/cli.md'), 'utf8')]
+  assert.ok(flags.length > 25)
+  for (const [, flag] of flags) for (const text of texts) assert.match(text, new RegExp(`--${flag}\\b`))
+})
+
 test('each mistake gets one plain line and a failing exit code', (t) => {
   const empty = scratch(t)
   for (const [args, status, message] of [
@@ -69,6 +76,21 @@ test('each mistake gets one plain line and a failing exit code', (t) => {
     [[empty, '--jsno'], 2, /Unknown option '--jsno'/],
     [[empty, '--window', 'big'], 2, /--window takes a number of tokens/],
     [[empty, '--settings', 'none.json'], 1, /none.json: no such file/],
+    [[empty, '--since', '2026-02-30'], 2, /--since takes a date/],
+    [[empty, '--until', '01/02/2026'], 2, /--until takes a date/],
+    [[empty, '--since', 'today', '--until', '3d'], 2, /--since is later than --until/],
+    [[empty, '--last', '0'], 2, /--last takes a number/],
+    [[empty, '--list', '--profile'], 2, /Use --list or --profile, not both/],
+    [[empty, '--search', 'a', '--no-text'], 2, /Use --no-text or --search/],
+    [[empty, '--errors'], 2, /--errors goes with --transcript/],
+    [[empty, '--transcript', 'main', '--rows', '5-2'], 2, /--rows takes rows from 1/],
+    [[empty, '--fail-on', 'faild'], 2, /--fail-on takes failed, .*not "faild"/],
+    [[empty, '--fail-on', ''], 2, /--fail-on was given no value/],
+    [[empty, '--max-cost', '1,5'], 2, /--max-cost takes dollars/],
+    [[empty, '--max-cost', '5', '--watch'], 2, /Use --watch or --max-cost/],
+    [[empty, '--require-skill', 'reviewer'], 2, /--require-skill takes TYPE=SKILL/],
+    [[empty, '--html', 'out', '--trace', './out'], 2, /--html and --trace name the same file/],
+    [['-', '--watch'], 2, /--watch cannot follow standard input/],
     [['serve', '--port', 'x'], 2, /--port takes a number/],
   ]) {
     const result = cli(args)

@@ -2,15 +2,18 @@
 
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
+import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
+import { homeEnv } from '../support/home.js'
 import { cli, inRoot, samples, scratch, shopSession, startCli, until } from '../support/node.js'
 
 const PAGES = [
   'README.md',
+  'SKILL.md',
   ...readdirSync(inRoot('docs'))
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
@@ -19,7 +22,8 @@ const all = (language) => PAGES.flatMap((page) => samples(page, language))
 
 /** A project with the package installed, and logs under each name that a sample uses. */
 function project(t) {
-  const [folder, main] = [scratch(t), shopSession()]
+  const folder = realpathSync(scratch(t))
+  const main = shopSession({ cwd: folder, startedAt: new Date(Date.now() - 3_600_000).toISOString() })
   for (const name of ['logs', 'home/.claude/projects']) writeFolder(join(folder, name), main.files())
   writeFolder(folder, { 'session.jsonl': main.files()[main.path] })
   cpSync(inRoot('tests/fixtures/massgen'), join(folder, 'path/to/project'), { recursive: true })
@@ -40,20 +44,54 @@ test('every JavaScript sample runs', (t) => {
   }
 })
 
+/** The arguments of each `sidetrace` command in the shell samples. */
+function commandsOf(sources) {
+  const lines = sources.flatMap((sample) => sample.match(/(?<=^sidetrace ).*?(?= *(#|$))/gm) ?? [])
+  return lines.map((line) => line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', '')))
+}
+
+/** Gives what the command printed. */
+function run(args, cwd) {
+  const { status, stdout, stderr } = cli(args, { cwd, env: homeEnv(join(cwd, 'home')) })
+  assert.deepEqual([status, stderr.replace(/^Reading .*\n/, '')], [0, ''], args.join(' '))
+  return stdout
+}
+
 test('every sidetrace command runs', async (t) => {
   const cwd = project(t)
-  const commands = all('sh').flatMap((sample) => sample.match(/(?<=^sidetrace ).*?(?= *(#|$))/gm) ?? [])
+  const commands = commandsOf(PAGES.filter((page) => page !== 'SKILL.md').flatMap((page) => samples(page, 'sh')))
   assert.ok(commands.length >= 8)
-  for (const command of commands) {
-    const args = command.replace('~', 'home').split(' ')
+  for (const args of commands) {
     if (args.includes('--watch') || args[0] === 'serve') {
-      const running = startCli(t, args, { cwd })
+      const running = startCli(t, args, { cwd, env: homeEnv(join(cwd, 'home')) })
       await until(() => /reviewer|127\.0\.0\.1/.test(running.output))
-    } else {
-      const { status, stderr } = cli(args, { cwd })
-      assert.deepEqual([status, stderr], [0, ''], command)
-    }
+    } else run(args, cwd)
   }
+})
+
+test("the skill's commands give the answers that it promises", (t) => {
+  assert.match(readFileSync(inRoot('SKILL.md'), 'utf8'), /^---\r?\nname: sidetrace\r?\ndescription: .+\r?\n---/)
+  const cwd = project(t)
+  const outputs = commandsOf(samples('SKILL.md', 'sh')).map((args) => run(args, cwd))
+  const answers = [
+    /1 error +Add gift wrapping/,
+    /hits in 1 of 1 session/,
+    /^! builder failed/m,
+    /^## \d+\. error[\s\S]*API Error: 500/m,
+    /^## 3\. /m,
+    /What to change[\s\S]*What it went on/,
+    /^Peak /m,
+  ]
+  assert.equal(outputs.length, answers.length)
+  for (const [at, answer] of answers.entries()) assert.match(outputs[at], answer)
+})
+
+test('the gates of the GitHub Actions example pass a clean run and stop a failed one', (t) => {
+  const args = /run: sidetrace (.*)/.exec(samples('docs/cli.md', 'yaml')[0])[1].split(' ')
+  const statusOf = (main) => cli(args.with(0, writeFolder(scratch(t), main.files())), { cwd: scratch(t) }).status
+  const clean = session().prompt('Review this change')
+  clean.dispatch('reviewer').skill('money-rules').finish()
+  assert.deepEqual([statusOf(clean.say('Done.')), statusOf(shopSession())], [0, 3])
 })
 
 test('every JSON sample is settings that are accepted, or commands that Claude Code can run', async (t) => {

@@ -4,9 +4,9 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSyn
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse, readContext } from 'sidetrace'
+import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
 import { agentOf, cli, inRoot, projects, scratch, startCli } from '../support/node.js'
-import { session } from '../../www/demo/transcript.js'
 
 /** A session on disk, with the commands that Claude Code would run for it. */
 function setUp(t, main) {
@@ -150,6 +150,51 @@ test('ids never become paths, and only old state is pruned', (t) => {
   assert.deepEqual(readdirSync(join(state, '..')), ['state'])
 })
 
+test('the last 5% before automatic compaction is an emergency in the line too', (t) => {
+  const { run } = setUp(t, session().prompt('Go'))
+  assert.equal(run(['statusline'], windowOf(200_000, 156_000)), 'ctx 78% warning\n')
+  assert.equal(run(['statusline'], windowOf(200_000, 160_000)), 'ctx 80% emergency\n')
+  assert.equal(run(['statusline'], windowOf(1_000_000, 850_000)), 'ctx 85% critical\n')
+  const early = { context_window: { context_window_size: 200_000, used_percentage: 81 } }
+  assert.equal(run(['statusline'], early), 'ctx 81% emergency\n')
+})
+
+test("a tool's hooks give a running agent's window, and are recorded only when it is new", async (t) => {
+  const main = session().prompt('Go')
+  const builder = main.dispatch('builder').tool('Read', {}, { grow: 180_000 })
+  const { run, status, state, folder } = setUp(t, main)
+  const call = (hook_event_name, size, agent_id) =>
+    run(['hook'], { hook_event_name, agent_id, ...windowOf(size), tool_input: { command: 'SECRET' } })
+  const lines = () =>
+    readFileSync(join(state, readdirSync(state)[0]), 'utf8')
+      .trim()
+      .split('\n')
+  call('PreToolUse', 500_000, undefined)
+  for (const event of ['PreToolUse', 'PostToolUse', 'PreToolUse']) assert.equal(call(event, 1_000_000, builder.id), '')
+  call('PostToolUse', undefined, builder.id)
+  assert.deepEqual([lines().length, lines()[0].includes('SECRET')], [1, false])
+  assert.deepEqual(status().agents.map(summary), [['builder', 'unfinished', 180_000, 18, 'nominal', 'hook']])
+  assert.equal(agentOf((await parse([folder, state])).sessions[0], 'builder').context.windowTokens, 1_000_000)
+  call('PostToolUse', 400_000, builder.id)
+  assert.deepEqual([lines().length, status().agents[0].percent], [2, 45])
+})
+
+test('both commands answer while stdin stays open, also if the value comes in parts', async (t) => {
+  const { env, base } = setUp(t, session().prompt('Go').say('Done.', { grow: 190_000 }))
+  const payload = { ...base, hook_event_name: 'Stop', ...windowOf(200_000, 190_000), text: 'é}'.repeat(100_000) }
+  const bytes = Buffer.from(JSON.stringify(payload))
+  for (const [args, answer] of [
+    [['statusline'], /^ctx 95% emergency\n$/],
+    [['hook', '--gate'], /"decision":"block"/],
+  ]) {
+    const child = startCli(t, args, { env })
+    await new Promise((resolve) => child.stdin.write(bytes.subarray(0, -1), resolve))
+    child.stdin.write(bytes.subarray(-1))
+    assert.deepEqual(await once(child, 'close'), [0, null])
+    assert.match(child.output, answer)
+  }
+})
+
 test('the gate blocks only a first Stop at the emergency tier', (t) => {
   const gate = (tokens, fields, args = ['--gate']) => {
     const { run } = setUp(t, session().prompt('Go').say('Done.', { grow: tokens }))
@@ -159,7 +204,10 @@ test('the gate blocks only a first Stop at the emergency tier', (t) => {
   assert.equal(decision, 'block')
   assert.match(reason, /88% full \(176000 of an assumed 200000 tokens\)/)
   assert.match(gate(90_000, { context_window: { context_window_size: 100_000 } }), /90% full \(90000 of 100000/)
-  assert.equal(gate(175_999), '')
+  assert.match(gate(157_000), /78% full/)
+  assert.equal(gate(156_999), '')
+  const settings = join(writeFolder(scratch(t), { 'a.json': '{ "compactionReserveTokens": 0 }' }), 'a.json')
+  assert.equal(gate(175_999, {}, ['--gate', '--settings', settings]), '')
   assert.equal(gate(190_000, { stop_hook_active: true }), '')
   assert.equal(gate(190_000, { context_window: { context_window_size: 1_000_000 } }), '')
   assert.equal(gate(190_000, { hook_event_name: 'SubagentStop' }), '')

@@ -79,13 +79,14 @@ function parsesInNode(folder) {
 test('the tarball holds the product and nothing else', () => {
   const paths = packed.files.map(({ path }) => path)
   const allowed =
-    /^(package\.json|README\.md|LICENSE|dist\/(index\.html|NOTICES\.txt|(node|browser)\/[\w-]+\.(c?js|wasm)|types\/\w+\.d\.ts))$/
+    /^(package\.json|README\.md|SKILL\.md|LICENSE|dist\/(index\.html|NOTICES\.txt|(node|browser)\/[\w-]+\.(c?js|wasm)|types\/\w+\.d\.ts))$/
   assert.deepEqual(
     paths.filter((path) => !allowed.test(path)),
     [],
   )
   for (const path of ['node/sidetrace.wasm', 'index.html', 'types/index.d.ts', 'NOTICES.txt'])
     assert.ok(paths.includes(`dist/${path}`), path)
+  assert.ok(paths.includes('SKILL.md'))
   const { scripts, dependencies } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8'))
   assert.deepEqual([dependencies, Object.keys(scripts).filter((name) => name.endsWith('install'))], [undefined, []])
 })

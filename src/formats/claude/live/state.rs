@@ -1,5 +1,7 @@
 //! The state that `sidetrace hook` keeps. Lines are only appended, which lets many hooks write at once without a lock.
 
+use super::statusline::{Environment, hooks_in};
+use crate::formats::claude::read::facts::Hook;
 use crate::formats::claude::read::hooks::{STATE_VERSION, read};
 use crate::formats::claude::read::sidecars;
 use crate::model::Timestamp;
@@ -25,7 +27,7 @@ pub struct StateLine {
 }
 
 /// What to keep of a payload: only the fields named here, so never a message's text.
-pub fn state_line(payload: &str, now: Timestamp) -> Option<StateLine> {
+pub fn state_line(payload: &str, environment: &Environment) -> Option<StateLine> {
     #[derive(Serialize)]
     struct Line<'a> {
         #[serde(rename = "schemaVersion")]
@@ -46,11 +48,16 @@ pub fn state_line(payload: &str, now: Timestamp) -> Option<StateLine> {
 
     let texts = Texts::default();
     let (event, hook) = read(sidecars::object(payload).ok()?, &texts)?;
-    let is_about_agent = matches!(event, "SubagentStart" | "SubagentStop") && !hook.agent.is_empty();
+    let is_wanted = match event {
+        _ if hook.agent.is_empty() => false,
+        "SubagentStart" | "SubagentStop" => true,
+        "PreToolUse" | "PostToolUse" => states_new_window(&hook, environment),
+        _ => false,
+    };
     let line = Line {
         version: STATE_VERSION,
         hook_event_name: event,
-        timestamp: now,
+        timestamp: environment.now,
         session_id: hook.session,
         agent_id: hook.agent,
         agent_type: hook.subagent_type,
@@ -58,6 +65,15 @@ pub fn state_line(payload: &str, now: Timestamp) -> Option<StateLine> {
         model: hook.model,
         context_window: Window { context_window_size: hook.window_tokens },
     };
-    let line = serde_json::to_string(&line).ok().filter(|_| is_about_agent)? + "\n";
+    let line = serde_json::to_string(&line).ok().filter(|_| is_wanted)? + "\n";
     Some(StateLine { file: state_file(hook.session), line })
+}
+
+/// A tool's hooks run on every call, and all that is wanted of them is a running agent's window.
+fn states_new_window(hook: &Hook, environment: &Environment) -> bool {
+    hook.window_tokens.is_some() && {
+        let facts = environment.hook_facts(hook.session);
+        let latest = hooks_in(&facts).filter(|known| known.agent == hook.agent && known.window_tokens.is_some()).last();
+        latest.is_none_or(|known| known.window_tokens != hook.window_tokens)
+    }
 }

@@ -22,6 +22,8 @@ use std::collections::BTreeMap;
 /// A killed agent leaves no mark, so one that has been silent for this long is no longer called running.
 const RUNNING_WITHIN_MS: u64 = 15 * 60 * 1000;
 const MAX_SMALL_FILE_BYTES: u64 = 4 << 20;
+/// So much of the window before automatic compaction is an emergency, whatever the tiers say.
+const PERCENT_BEFORE_COMPACTION: u64 = 5;
 
 /// The files of the machine, supplied by the caller.
 pub trait Disk {
@@ -55,6 +57,26 @@ pub struct StatusLine {
     agents: Vec<AgentLine>,
     counts: AgentCounts,
     totals: AgentTotals,
+}
+
+impl Environment<'_> {
+    /// The facts of what the hook has recorded in a session.
+    pub fn hook_facts(&self, session: &str) -> Vec<u8> {
+        let path = format!("{}/{}", self.state_folder, state::state_file(session));
+        self.disk.end(&path, MAX_SMALL_FILE_BYTES).map(|end| tail::facts(&end.bytes, end.is_whole)).unwrap_or_default()
+    }
+}
+
+pub fn hooks_in(facts: &[u8]) -> impl Iterator<Item = Hook<'_>> {
+    read_facts(facts).filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook) } else { None })
+}
+
+/// Claude Code compacts a 200k window at 83.5%, so the usual emergency tier alone would never be reached.
+fn is_near_compaction(tokens: u64, window: u64, settings: &Settings) -> bool {
+    let reserve = settings.compaction_reserve();
+    // The usual reserve says nothing about a window so small that it would take most of it.
+    let applies = reserve < if settings.compaction_reserve_tokens.is_some() { window } else { window / 2 };
+    applies && tokens >= (window - reserve).saturating_sub(window / 100 * PERCENT_BEFORE_COMPACTION)
 }
 
 /// How full one agent's context is.
@@ -110,11 +132,16 @@ impl Gauge {
             is_window_assumed: window.is_some_and(|(_, source)| source.is_assumed()),
             ..Gauge::default()
         };
-        gauge.with_fill(tokens.zip(window).map(|(tokens, (window, _))| fill(tokens, window, settings)))
+        gauge.with_fill(tokens.zip(window).map(|(tokens, (window, _))| fill(tokens, window, settings)), settings)
     }
 
-    fn with_fill(self, fill: Option<Fill>) -> Self {
-        Gauge { percent: fill.map(|fill| fill.percent), tier: fill.map(|fill| fill.tier), ..self }
+    fn with_fill(self, fill: Option<Fill>, settings: &Settings) -> Self {
+        let Some(Fill { percent, tier }) = fill else { return self };
+        let is_near = self.window_tokens.is_some_and(|window| {
+            let tokens = self.context_tokens.unwrap_or((percent * window as f64 / 100.0) as u64);
+            is_near_compaction(tokens, window, settings)
+        });
+        Gauge { percent: Some(percent), tier: Some(if is_near { Tier::Emergency } else { tier }), ..self }
     }
 }
 
@@ -149,7 +176,7 @@ impl<'a> Payload<'a> {
     fn gauge(&self, tokens: Option<u64>, settings: &Settings) -> Gauge {
         let gauge = Gauge::new(tokens, self.window.map(|tokens| (tokens, WindowSource::Hook)), settings);
         match self.percent.filter(|_| gauge.percent.is_none()) {
-            Some(percent) => gauge.with_fill(Some(fill((percent * 100.0) as u64, 10_000, settings))),
+            Some(percent) => gauge.with_fill(Some(fill((percent * 100.0) as u64, 10_000, settings)), settings),
             None => gauge,
         }
     }
@@ -200,14 +227,8 @@ fn list_agents(disk: &dyn Disk, transcript: &str) -> BTreeMap<String, String> {
 pub fn status_line(input: &str, environment: &Environment) -> Option<StatusLine> {
     let texts = Texts::default();
     let payload = Payload::read(sidecars::object(input).ok()?, &texts);
-    let state_path = format!("{}/{}", environment.state_folder, state::state_file(payload.session));
-    let state = environment
-        .disk
-        .end(&state_path, MAX_SMALL_FILE_BYTES)
-        .map(|end| tail::facts(&end.bytes, end.is_whole))
-        .unwrap_or_default();
-    let hooks: Vec<_> =
-        read_facts(&state).filter_map(|fact| if let Fact::Hook(hook) = fact { Some(hook) } else { None }).collect();
+    let facts = environment.hook_facts(payload.session);
+    let hooks: Vec<_> = hooks_in(&facts).collect();
 
     let mut transcripts = list_agents(environment.disk, payload.transcript);
     for hook in

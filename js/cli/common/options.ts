@@ -2,8 +2,9 @@
 
 import { readFileSync } from 'node:fs'
 import { type ParseArgsConfig, parseArgs } from 'node:util'
-import type { Settings } from '../model.js'
-import { plainError } from '../node/files.js'
+import type { Settings } from '../../model.js'
+import { plainError } from '../../node/files.js'
+import { expandHome } from './paths.js'
 
 export class UsageError extends Error {
   override readonly name = 'UsageError'
@@ -23,7 +24,8 @@ export function parseFlags<T extends ParseArgsConfig>(config: T): ReturnType<typ
 export function readSettings(flags: { window?: string; settings?: string }): Settings {
   let settings: Settings = {}
   try {
-    if (flags.settings !== undefined) settings = JSON.parse(readFileSync(flags.settings, 'utf8').replace(/^\ufeff/, ''))
+    if (flags.settings !== undefined)
+      settings = JSON.parse(new TextDecoder().decode(readFileSync(expandHome(flags.settings))))
   } catch (error) {
     throw new Error(`${flags.settings}: ${plainError(error).message}`)
   }

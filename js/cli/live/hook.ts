@@ -1,9 +1,10 @@
-/** `sidetrace hook`: records a subagent's start or stop, and with `--gate` holds back a stop when main is nearly full. */
+/** `sidetrace hook`: records what an event says of a subagent. `--gate` holds back a stop if main is nearly full. */
 
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { disk, failOpen, print, readInput, startWasm, stateFolder } from './live.js'
-import { parseFlags, readSettings, SETTINGS_FLAGS } from './options.js'
+import { parseFlags, readSettings, SETTINGS_FLAGS } from '../common/options.js'
+import { stateFolder } from '../common/paths.js'
+import { disk, failOpen, print, readInput, startWasm } from './shared.js'
 
 /** Claude Code itself deletes a transcript after this long by default. */
 const KEEP_DAYS = 30
@@ -14,7 +15,7 @@ export function hook(args: string[]): Promise<void> {
     const payload = await readInput()
     const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, gate: { type: 'boolean' } } }).values
     const wasm = startWasm()
-    const state = wasm.hookStateLine(payload)
+    const state = wasm.hookStateLine(payload, disk, stateFolder())
     if (state) record(state.file, state.line)
     const reason = flags.gate && wasm.hookGate(payload, disk, readSettings(flags))
     if (reason) print(JSON.stringify({ decision: 'block', reason }))

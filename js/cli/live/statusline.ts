@@ -1,10 +1,11 @@
 /** `sidetrace statusline`: one short line about the main agent's context and its subagents'. */
 
-import { tokens } from '../display/numbers.js'
-import type { Gauge, StatusLine } from '../wasm/boundary.js'
-import { disk, failOpen, print, readInput, startWasm, stateFolder } from './live.js'
-import { parseFlags, readSettings, SETTINGS_FLAGS } from './options.js'
-import { painter, printable, TIER_COLOURS } from './terminal.js'
+import { tokens } from '../../display/numbers.js'
+import type { Gauge, StatusLine } from '../../wasm/boundary.js'
+import { parseFlags, readSettings, SETTINGS_FLAGS } from '../common/options.js'
+import { stateFolder } from '../common/paths.js'
+import { painter, printable, TIER_COLOURS } from '../common/terminal.js'
+import { disk, failOpen, isJson, print, readInput, startWasm } from './shared.js'
 
 const AGENTS_SHOWN = 3
 const NAME_LENGTH = 18
@@ -20,12 +21,7 @@ export function statusline(args: string[]): Promise<void> {
 
 /** The input's own text on one line, so that not even a number's spelling changes. */
 function asGiven(input: string): string {
-  try {
-    JSON.parse(input)
-    return input.replace(/\s*[\r\n]\s*/g, '')
-  } catch {
-    return 'null'
-  }
+  return isJson(input) ? input.replace(/\s*[\r\n]\s*/g, '') : 'null'
 }
 
 function line({ main, agents, counts }: StatusLine): string {

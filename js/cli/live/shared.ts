@@ -1,33 +1,48 @@
 /** What `hook` and `statusline` share. Claude Code runs both, so neither may ever fail or block. */
 
 import { fstatSync, readdirSync, readSync, statSync, writeSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join } from 'node:path'
-import { readInto } from '../node/files.js'
-import { wasmModule } from '../node/module.js'
-import { instantiate, messageOf } from '../wasm/bindings.js'
-import { printable } from './terminal.js'
+import { readInto } from '../../node/files.js'
+import { wasmModule } from '../../node/module.js'
+import { instantiate, messageOf } from '../../wasm/bindings.js'
+import { warn } from '../common/output.js'
 
 /** Exit code 2 would block Claude Code, and any other but 0 shows as an error on every turn. */
 export async function failOpen(run: () => Promise<void>): Promise<void> {
   try {
     await run()
   } catch (error) {
-    process.stderr.write(`sidetrace: ${printable(messageOf(error))}\n`)
+    warn(`sidetrace: ${messageOf(error)}`)
   }
 }
 
+/** Standard input, up to its end or a whole JSON value: Claude Code does not always close it. */
 export async function readInput(): Promise<string> {
   if (fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
     throw new Error("This command takes Claude Code's JSON on stdin.")
-  const chunks: Buffer[] = []
+  const decoder = new TextDecoder()
+  let text = ''
+  const completes = (chunk: Buffer) => {
+    const more = decoder.decode(chunk, { stream: true })
+    text += more
+    // A tool's result can take many chunks, and few of those end as a value does.
+    return chunk.length === 0 || (/[\]}"el]$/.test(more.trimEnd()) && isJson(text))
+  }
   try {
     // Setting up the stream takes longer than all the reading, so it is only for a pipe that refuses to wait.
-    for (let chunk = readChunk(); chunk.length > 0; chunk = readChunk()) chunks.push(chunk)
+    while (!completes(readChunk()));
   } catch {
-    for await (const chunk of process.stdin) chunks.push(chunk)
+    for await (const chunk of process.stdin) if (completes(chunk)) break
   }
-  return new TextDecoder().decode(Buffer.concat(chunks))
+  return text
+}
+
+export function isJson(text: string): boolean {
+  try {
+    JSON.parse(text)
+    return true
+  } catch {
+    return false
+  }
 }
 
 /** Without a stream, for the same reason. */
@@ -43,18 +58,8 @@ export function print(line: string): void {
 export const startWasm = () => instantiate(wasmModule())
 
 function readChunk(): Buffer {
-  const chunk = Buffer.allocUnsafe(16 << 10)
+  const chunk = Buffer.allocUnsafe(64 << 10)
   return chunk.subarray(0, readSync(0, chunk))
-}
-
-export function stateFolder(): string {
-  const { SIDETRACE_STATE_DIR, XDG_STATE_HOME, LOCALAPPDATA } = process.env
-  if (SIDETRACE_STATE_DIR) return SIDETRACE_STATE_DIR
-  const usual = process.platform === 'darwin' ? ['Library', 'Application Support'] : ['.local', 'state']
-  return join(
-    XDG_STATE_HOME || (process.platform === 'win32' && LOCALAPPDATA) || join(homedir(), ...usual),
-    'sidetrace',
-  )
 }
 
 /** Reused, since fresh memory costs more than the read. */

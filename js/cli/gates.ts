@@ -1,0 +1,173 @@
+/** `--fail-on`, `--max-cost` and `--require-skill`. A gate never passes on what the logs cannot tell. */
+
+import { dollars, plural } from '../display/index.js'
+import type { Agent, Finding, FindingKind, Report, Session } from '../model.js'
+import { UsageError } from './common/options.js'
+import type { Flags } from './flags.js'
+import { agentLabel, findingText } from './views/names.js'
+
+/** The chosen sessions. */
+export interface Evidence {
+  sessions: readonly Session[]
+  totals: Omit<Report, 'sessions'>
+  /** Names an agent so that its session and its transcript can be found. */
+  describe(session: Session, agent: Agent): string
+}
+
+export interface Gate {
+  /** The flag, as it was given. */
+  name: string
+  /** Why it is not met. Empty if it is. */
+  check(evidence: Evidence): string[]
+}
+
+/** Why the logs cannot show that an agent is free of something. */
+type Doubt = (agent: Agent) => string | false
+
+const noTranscript: Doubt = (agent) => agent.isPartial && 'its transcript is missing, whole or in part'
+const noWindow: Doubt = ({ context, model }) =>
+  context?.windowTokens === null && `the context window of ${model ?? 'its model'} is not known; set it with --window`
+const noPrice: Doubt = ({ cost }) =>
+  cost.unpricedModels.length > 0 && `${cost.unpricedModels.join(', ')} has no price; set one with --settings`
+const noEstimate: Doubt = ({ cost }) =>
+  cost.isLowerBound && cost.missingUsd === null && 'its cost is a lower bound, and the rest cannot be estimated'
+
+/** Each kind of finding, and what it takes to rule it out. Only old reports have `cost-share`. */
+const FINDING_KINDS: Record<Exclude<FindingKind, 'cost-share'>, Doubt[]> = {
+  failed: [noTranscript],
+  interrupted: [noTranscript],
+  'context-full': [noTranscript, noWindow],
+  'tool-loop': [noTranscript],
+  'skill-failed': [noTranscript],
+  compacted: [noTranscript],
+  'cache-rebuild': [noTranscript, noPrice],
+  'skill-repeated': [noTranscript, noPrice],
+}
+
+const KINDS = new Map<string, Doubt[]>([
+  ...Object.entries(FINDING_KINDS),
+  ['unfinished', []],
+  ['error', [noTranscript]],
+  ['warning', [noTranscript]],
+])
+
+export function readGates(flags: Flags): Gate[] {
+  const { 'fail-on': kinds, 'max-cost': limit, 'require-skill': skills = [] } = flags
+  const gates = [kinds && failOn(kinds), limit !== undefined && maxCost(limit), ...skills.map(requireSkill)]
+  return gates
+    .filter((gate): gate is Gate => Boolean(gate))
+    .map(({ name, check }) => ({
+      name,
+      check: (evidence) =>
+        evidence.sessions.length === 0 ? ['no session was chosen'] : [...check(evidence), ...unread(evidence)],
+    }))
+}
+
+/** What was lost may have held the failure, the spend or the agent. */
+function unread({ totals }: Evidence): string[] {
+  if (!totals.isIncomplete) return []
+  const paths = new Set(totals.diagnostics.flatMap(({ severity, path }) => (severity === 'error' && path) || []))
+  return [`cannot tell: part of the logs could not be read${paths.size > 0 ? ` (${[...paths].join(', ')})` : ''}`]
+}
+
+/** The reasons that `reasonsOf` gives, each with the agent that it is about. */
+function byAgent(evidence: Evidence, reasonsOf: (agent: Agent, session: Session) => (string | false)[]): string[] {
+  return evidence.sessions.flatMap((session) =>
+    session.agents.flatMap((agent) =>
+      reasonsOf(agent, session).flatMap((reason) => (reason ? `${evidence.describe(session, agent)}: ${reason}` : [])),
+    ),
+  )
+}
+
+/** Helpers are the program's own side calls, for which it keeps no transcript. */
+function doubtsAbout(evidence: Evidence, doubts: Iterable<Doubt>): string[] {
+  const reasonsOf = (agent: Agent) => (agent.kind === 'helper' ? [] : [...doubts].map((doubt) => doubt(agent)))
+  return byAgent(evidence, reasonsOf).map((reason) => `cannot tell: ${reason}`)
+}
+
+function failOn(lists: string[]): Gate {
+  const kinds = new Set(lists.flatMap((list) => list.toLowerCase().split(/[,\s]+/)).filter(Boolean))
+  const unknown = kinds.size === 0 ? lists.join() : [...kinds].find((kind) => !KINDS.has(kind))
+  if (unknown !== undefined) throw new UsageError(`--fail-on takes ${[...KINDS.keys()].join(', ')}, not "${unknown}".`)
+  const isWanted = ({ kind, severity }: Finding) =>
+    kinds.has(kind) || (severity !== 'info' && kinds.has('warning')) || (severity === 'error' && kinds.has('error'))
+  const doubts = new Set([...kinds].flatMap((kind) => KINDS.get(kind) ?? []))
+
+  const found = (agent: Agent, { findings }: Session) => [
+    ...findings.filter((finding) => finding.agentId === agent.id && isWanted(finding)).map(findingText),
+    kinds.has('unfinished') &&
+      agent.status === 'unfinished' &&
+      agent.kind !== 'helper' &&
+      'its log ends before it does',
+  ]
+  return {
+    name: `--fail-on ${[...kinds].join(',')}`,
+    check: (evidence) => [...byAgent(evidence, found), ...doubtsAbout(evidence, doubts)],
+  }
+}
+
+function maxCost(text: string): Gate {
+  const digits = /^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim())?.[1]
+  if (digits === undefined) throw new UsageError(`--max-cost takes dollars such as 5 or 0.50, not "${text}".`)
+  const limit = Number(digits)
+  // Sums of floating-point prices are off by less than this.
+  const isOver = (usd: number) => usd > limit + 1e-9
+  /** With more digits where cents would read as equal to the limit. */
+  const amount = (usd: number) => (dollars(usd) === dollars(limit) ? `$${usd.toFixed(6)}` : dollars(usd))
+
+  function check(evidence: Evidence): string[] {
+    const { usd, isLowerBound, missingUsd, unpricedModels } = evidence.totals.cost
+    const spent = `${plural(evidence.sessions.length, 'session')} cost ${isLowerBound ? 'at least ' : ''}${amount(usd)}`
+    if (isOver(usd)) return [`${spent}, which is over the limit`]
+    const reasons = unpricedModels.map((model) => `cannot tell: ${model} has no price; set one with --settings`)
+    // A session whose log states its total needs no transcripts.
+    const bounded = { ...evidence, sessions: evidence.sessions.filter(({ cost }) => cost.isLowerBound) }
+    reasons.push(...doubtsAbout(bounded, [noTranscript]))
+    if (reasons.length > 0 || !isLowerBound) return reasons
+    if (isOver(usd + (missingUsd ?? 0)))
+      return [`${spent}, a lower bound, and an estimated ${amount(usd + (missingUsd ?? 0))}, which is over the limit`]
+    return doubtsAbout(bounded, [noEstimate])
+  }
+  return { name: `--max-cost ${text}`, check }
+}
+
+function requireSkill(text: string): Gate {
+  const [, type, skill] = /^\s*([^=]*[^=\s])\s*=\s*\/?(.*\S)\s*$/.exec(text) ?? []
+  if (!type || !skill)
+    throw new UsageError(`--require-skill takes TYPE=SKILL, such as reviewer=style-guide, not "${text}".`)
+  const typeOf = (agent: Agent) => agent.subagentType ?? agent.kind
+  /** A plugin's agents and skills may be named without the plugin. */
+  const isNamed = (name: string, wanted: string) => name === wanted || name.endsWith(`:${wanted}`)
+  const isOfType = (agent: Agent) => isNamed(typeOf(agent), type)
+
+  function lack(agent: Agent): string | false {
+    const uses = agent.skills?.filter((use) => use.skill === skill || isNamed(use.canonicalName, skill ?? '')) ?? []
+    if (uses.some((use) => use.ok)) return false
+    if (uses.length > 0) return `tried to load ${skill}, which failed`
+    if (!agent.skills || agent.isPartial)
+      return `cannot tell whether it loaded ${skill}: ${noTranscript(agent) || 'its log does not show skills'}`
+    return `did not load ${skill}`
+  }
+
+  function check(evidence: Evidence): string[] {
+    const agents = evidence.sessions.flatMap((session) => session.agents)
+    if (!agents.some(isOfType))
+      return [`no agent of type ${type} ran; there were ${[...new Set(agents.map(typeOf))].sort().join(', ')}`]
+    return byAgent(evidence, (agent) => [
+      isOfType(agent) && lack(agent),
+      agent.kind === 'subagent' &&
+        agent.subagentType === null &&
+        lack(agent) &&
+        `cannot tell whether it is a ${type}: its type is not logged`,
+    ])
+  }
+  return { name: `--require-skill ${text}`, check }
+}
+
+/** How a gate's message names an agent. */
+export function describer(shortSessionId: (id: string) => string): Evidence['describe'] {
+  return (session, agent) => {
+    const label = agentLabel(agent)
+    return `${label}${label === agent.id ? '' : ` (${agent.id})`} in session ${shortSessionId(session.id)}`
+  }
+}

@@ -1,0 +1,62 @@
+export const HELP = `sidetrace shows what your coding agents did, what it cost and what to change.
+
+Usage
+  sidetrace PATH...                     Print the agent tree of each session
+  sidetrace serve [--port N] [PATH...]  Serve the viewer on this machine, open on those logs
+  sidetrace statusline                  Claude Code's status line, with subagents
+  sidetrace hook [--gate]               Claude Code's hook for the status line
+
+Examples
+  sidetrace --home --since 7d --profile           What to change, from the last week
+  sidetrace --home --search "rate limit"          Find the session where that came up
+  sidetrace --home --last 1 --transcript main --errors
+  claude -p "..." --output-format stream-json --verbose | sidetrace - --fail-on failed --max-cost 5
+
+Read
+  PATH                  A folder or file of logs, a zip, or a saved report or page
+  -                     Standard input
+  --home                The usual folders of Claude Code, Codex and Gemini CLI
+  --keep DIR            Keep sessions there after their logs are deleted, and read only what changed
+  --watch               Follow the logs as they grow
+
+Choose sessions, for every output
+  --since DATE          Active on or after a day (2026-03-01), a time, or 12h, 7d, 2w ago
+  --until DATE          Started on or before it
+  --project TEXT        The project's path holds this text; . is the current folder
+  --session ID          The id starts so; may be repeated
+  --last N              The newest N of those
+
+Show
+  --list                One line for each session
+  --profile             What to change, and what the money went on
+    --agent AGENT         Of one agent
+  --search TEXT         Where that text is, in any case
+  --transcript AGENT    One agent's transcript as Markdown: main, or an id, name or type
+    --rows RANGE          Only these rows: 12, 10-40 or 200-
+    --errors              Only the rows with an error
+  --all                 Leave nothing out of the text
+  --json                Print JSON in place of text; alone, the whole report
+
+Gates: exit 3 if one is not met, or if the logs cannot tell
+  --fail-on KIND,...          No finding of these kinds, such as failed,tool-loop, or error or warning
+  --max-cost USD              The chosen sessions cost at most this together
+  --require-skill TYPE=SKILL  Every agent of that type loaded that skill; may be repeated
+
+Export
+  --html FILE           A page to share. It holds only structure and numbers
+  --otlp FILE           OpenTelemetry traces as OTLP/JSON, also without text
+  --agents-csv FILE     One row per agent
+  --skills-csv FILE     One row per skill use
+  --trace FILE          A trace for Perfetto
+  --include-text        Put prompts, titles, paths and error text in the page and OTLP too
+  --no-text             Leave them out of every output
+
+Settings
+  --window TOKENS       The context window, such as 200k or 1m
+  --settings FILE       JSON with prices, windows and tiers
+
+  -h, --help            Print this
+  -v, --version         Print the version
+
+Cost is an estimate at API prices, not a bill.
+`

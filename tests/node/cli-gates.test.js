@@ -1,0 +1,104 @@
+import assert from 'node:assert/strict'
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { parse } from 'sidetrace'
+import { session } from '../../www/demo/transcript.js'
+import { cli, projects, scratch, shopSession } from '../support/node.js'
+
+function cleanSession(options) {
+  const main = session(options).prompt('Go')
+  const reviewer = main.dispatch('reviewer', { preloads: ['shop:style-guide'] }).finish()
+  return [main.say('Done.'), reviewer]
+}
+
+function met(logs, flags) {
+  const { status, stderr } = cli([logs, ...flags.split(' ')])
+  assert.deepEqual([status, stderr], [0, ''], flags)
+}
+
+function unmet(logs, flags, reason) {
+  const { status, stderr } = cli([logs, ...flags.split(' ')])
+  assert.equal(status, 3, `${flags}: ${stderr}`)
+  assert.match(stderr, reason)
+}
+
+test('a gate that is not met says which, for whom and why, and the other outputs are still written', (t) => {
+  const [logs, page] = [projects(t, shopSession()), join(scratch(t), 'run.html')]
+  const { status, stdout, stderr } = cli([
+    logs,
+    '--fail-on',
+    'tool-loop,failed',
+    '--max-cost',
+    '50',
+    '--json',
+    '--html',
+    page,
+  ])
+  assert.match(
+    stderr,
+    /^sidetrace: --fail-on tool-loop,failed is not met\n {2}builder \(a\w+\) in session 5e551040: failed on an API error: API Error: 500.*\n$/,
+  )
+  assert.deepEqual([status, JSON.parse(stdout).sessions.length, existsSync(page)], [3, 1, true])
+  met(logs, '--fail-on interrupted --fail-on tool-loop')
+  unmet(logs, '--fail-on error', /builder/)
+  unmet(logs, '--fail-on warning', /builder/)
+  assert.doesNotMatch(cli([logs, '--fail-on', 'failed', '--no-text']).stderr, /Internal server error/)
+})
+
+test('--fail-on unfinished catches a run that was cut off', (t) => {
+  const logs = projects(t, session().prompt('Go').tool('Read'))
+  met(logs, '--fail-on failed')
+  unmet(logs, '--fail-on unfinished', /main in session 5e551040: its log ends before it does/)
+})
+
+test('--max-cost holds for the chosen sessions together', async (t) => {
+  const logs = projects(t, cleanSession()[0], cleanSession()[0])
+  const { usd } = (await parse(logs)).cost
+  met(logs, `--max-cost $${usd}`)
+  unmet(logs, `--max-cost ${usd - 0.0001}`, /2 sessions cost \$0\.\d+, which is over the limit/)
+  met(logs, `--max-cost ${usd - 0.0001} --last 1`)
+})
+
+test('--max-cost judges a lower bound by its estimate', async (t) => {
+  const main = session().prompt('Go').tool('Read').say('word '.repeat(20_000), { output: 1 })
+  main.lines.push(main.lines.pop().replace('"stop_reason":"end_turn"', '"stop_reason":null'))
+  const logs = projects(t, main)
+  const { usd, missingUsd, isLowerBound } = (await parse(logs)).cost
+  assert.ok(isLowerBound && missingUsd > 0.1)
+  unmet(logs, `--max-cost ${usd + missingUsd / 2}`, /at least \$.*a lower bound, and an estimated \$/)
+  met(logs, `--max-cost ${usd + missingUsd * 2}`)
+  assert.match(cli([logs]).stdout, /≥\$[\d.]+ \(estimated \$[\d.]+\)/)
+})
+
+test('--require-skill asks it of every agent of the type', (t) => {
+  const [main] = cleanSession()
+  met(projects(t, main), '--require-skill reviewer=style-guide --require-skill reviewer=/shop:style-guide')
+  const lax = main.dispatch('reviewer').finish()
+  main.dispatch('reviewer').skill('shop:style-guide', { error: 'Unknown skill' }).finish()
+  const logs = projects(t, main.say('Done.'))
+  const both = new RegExp(
+    `met\\n  reviewer \\(${lax.id}\\) .*: did not load style-guide\\n  reviewer .*: tried to load style-guide, which failed\\n$`,
+  )
+  unmet(logs, '--require-skill reviewer=style-guide', both)
+  unmet(logs, '--require-skill main=style-guide', /main in session .*: did not load/)
+})
+
+test('no gate passes on what the logs cannot tell', (t) => {
+  const gates = ['--fail-on failed', '--max-cost 100', '--require-skill reviewer=style-guide']
+  const [main, reviewer] = cleanSession()
+  const logs = projects(t, main)
+  met(logs, gates.join(' '))
+  unmet(logs, '--require-skill tester=style-guide', /no agent of type tester ran; there were main, reviewer/)
+  for (const gate of gates) unmet(logs, `${gate} --project elsewhere`, /no session was chosen/)
+
+  rmSync(join(logs, reviewer.path))
+  for (const gate of gates) unmet(logs, gate, /is not met\n.*cannot tell.*transcript is missing/)
+
+  const damaged = projects(t, cleanSession()[0].line('{"type":"assistant",oops}').say('Done.'))
+  for (const gate of gates) unmet(damaged, gate, /cannot tell: part of the logs could not be read/)
+
+  const unknown = projects(t, cleanSession({ model: 'house-model' })[0])
+  unmet(unknown, '--max-cost 100', /cannot tell: house-model has no price/)
+  unmet(unknown, '--fail-on context-full', /the context window of house-model is not known/)
+})

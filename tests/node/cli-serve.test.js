@@ -1,0 +1,76 @@
+/** The guards of `sidetrace serve PATH`. */
+
+import assert from 'node:assert/strict'
+import { once } from 'node:events'
+import { cpSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { get } from 'node:http'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { writeFolder } from '../support/folder.js'
+import { homeEnv } from '../support/home.js'
+import { cli, inRoot, projects, scratch, shopSession, startCli, until } from '../support/node.js'
+
+async function served(t, args, home = scratch(t)) {
+  const server = startCli(t, ['serve', '--port', '0', ...args], { env: homeEnv(home) })
+  await until(() => server.output.endsWith('\n'))
+  const [, port, secret] = /http:\/\/127\.0\.0\.1:(\d+)\/([0-9a-f]{32})\//.exec(server.output)
+  const ask = async (path, headers) => {
+    const [response] = await once(get({ host: '127.0.0.1', port, path, headers }), 'response')
+    return { status: response.statusCode, body: Buffer.concat(await response.toArray()).toString() }
+  }
+  return { port, secret, ask }
+}
+
+test('logs are handed out only with the secret, to a loopback name, and only if the walk chose them', async (t) => {
+  const main = shopSession()
+  const logs = writeFolder(projects(t, main), { 'credentials.txt': 'PRIVATE' })
+  const { port, secret, ask } = await served(t, [logs])
+  const listing = `/${secret}/logs`
+  const file = (path) => `${listing}?${new URLSearchParams({ path, from: 0, to: 7 })}`
+  assert.match((await ask(listing)).body, new RegExp(main.sessionId))
+  assert.deepEqual(await ask(file(`projects/${main.path}`)), { status: 200, body: main.lines[0].slice(0, 7) })
+  assert.equal((await ask(listing, { host: 'localhost:9000' })).status, 200)
+
+  for (const path of ['/', '/logs', `/${'0'.repeat(32)}/logs`, `/${secret.slice(0, -1)}/logs`])
+    assert.equal((await ask(path)).status, 403, path)
+  for (const host of ['example.com', `localhost.example.com:${port}`])
+    assert.equal((await ask(listing, { host })).status, 403, host)
+  for (const path of [
+    file('projects/credentials.txt'),
+    file(join(logs, main.path)),
+    file(`projects/../projects/${main.path}`),
+    `/${secret}/other`,
+  ])
+    assert.equal((await ask(path)).status, 404, path)
+  assert.equal((await fetch(`http://127.0.0.1:${port}${listing}`, { method: 'POST' })).status, 405)
+})
+
+test('only the page that is served with logs may make requests', async (t) => {
+  const { secret, ask } = await served(t, [projects(t, shopSession())])
+  const head = (page) => page.slice(0, page.indexOf('<style'))
+  assert.match(
+    head((await ask(`/${secret}/`)).body),
+    new RegExp(`connect-src 'self'.*name="sidetrace-logs" content="/${secret}/logs"`),
+  )
+  assert.doesNotMatch(head(readFileSync(inRoot('dist/index.html'), 'utf8')), /connect-src|sidetrace-logs/)
+})
+
+test("the secret is the user's own and stays the same, and --home is served too", async (t) => {
+  const [home, main] = [scratch(t), shopSession()]
+  writeFolder(join(home, '.claude/projects'), main.files())
+  const first = await served(t, ['--home'], home)
+  assert.match((await first.ask(`/${first.secret}/logs`)).body, new RegExp(main.sessionId))
+  assert.equal((await served(t, ['--home'], home)).secret, first.secret)
+  const file = join(home, 'state/serve-secret-v1')
+  if (process.platform !== 'win32') assert.equal(statSync(file).mode & 0o777, 0o600)
+
+  writeFileSync(file, '')
+  assert.notEqual((await served(t, ['--home'], home)).secret, first.secret)
+  cpSync(inRoot('tests/fixtures/saved/serve-secret-v1'), file)
+  assert.equal((await served(t, ['--home'], home)).secret, '0123456789abcdef0123456789abcdef')
+})
+
+test('serve names a path that is missing', (t) => {
+  const { status, stderr } = cli(['serve', 'no/such/folder'], { env: homeEnv(scratch(t)) })
+  assert.deepEqual([status, stderr], [1, 'sidetrace: no/such/folder: no such file or directory\n'])
+})
