@@ -73,7 +73,7 @@ test("an agent's overview stacks its context, marks a rebuild, and splits its ti
   await viewer.select('main')
   await expect(viewer.section('Time')).toContainText('waiting for you 1h 00m')
   const context = viewer.section('Context')
-  await expect(context.locator('.key li').first()).toContainText('Tool results')
+  await expect(context.locator('.key li').nth(1)).toContainText('Tool results')
   for (const category of ['start', 'tool', 'output'])
     await expect(context.locator(`.layer.tone-${category}`)).toBeVisible()
   await context.getByRole('img').locator('.mark-rebuild').hover()

@@ -50,7 +50,7 @@ test('the header gives the id and a resume command to copy, but not while text i
   const copied = () => page.evaluate(() => navigator.clipboard.readText())
   await viewer.button(main.sessionId).click()
   await expect.poll(copied).toBe(main.sessionId)
-  await viewer.button('Resume command').click()
+  await viewer.button('Resume').click()
   await expect.poll(copied).toBe(`claude --resume ${main.sessionId}`)
   await viewer.switch('Hide text').click()
   await expect(page.locator('.facts button')).toHaveCount(0)
@@ -59,7 +59,7 @@ test('the header gives the id and a resume command to copy, but not while text i
 test('an id that is not one plain word gets no resume command', async ({ viewer }) => {
   await viewer.open(session({ id: 'copy (2); of it' }).prompt('Go').say('Done.'))
   await expect(viewer.button('copy (2); of it')).toBeVisible()
-  await expect(viewer.button('Resume command')).toBeHidden()
+  await expect(viewer.button('Resume')).toBeHidden()
 })
 
 test('a compaction row gives its sizes', async ({ viewer }) => {

@@ -13,7 +13,7 @@ import { useWidth } from '../ui/hooks.js'
 import { tip } from '../ui/tip.js'
 import { windowNote } from './fill.js'
 
-const HEIGHT = 150
+const HEIGHT = 170
 const TOP = 14
 const LEFT = 38
 const RIGHT = 6
@@ -43,9 +43,8 @@ export function ContextChart({ agent, context }: { agent: Agent; context: Contex
           </>
         )}
       </div>
-      {atPeak.length > 0 && <Key shares={atPeak} show={format.tokens} />}
+      {atPeak.length > 0 && <Key lead="At the peak" shares={atPeak} show={format.tokens} />}
       <p class="faint small">
-        {atPeak.length > 0 && 'Sizes at the peak. '}
         {windowNote(context)}
         {context.isEstimate && ' The log has no size per request, so these come from totals.'}
       </p>
@@ -57,7 +56,7 @@ function Plot({ agent, context, width, label }: { agent: Agent; context: Context
   const { series, peakTokens, windowTokens, compactsAtTokens } = context
   // Far below its window, the layers would be too thin to read. The window is then left out, with room above the peak
   // so that the chart does not look full.
-  const showsWindow = windowTokens !== null && peakTokens > windowTokens / 3
+  const showsWindow = windowTokens !== null && peakTokens > windowTokens / 2
   const top = showsWindow ? Math.max(windowTokens, peakTokens) : Number((peakTokens * 1.3 + 1).toPrecision(2))
   const stepPx = (width - LEFT - RIGHT) / series.length
   const x = (index: number) => Math.round(LEFT + index * stepPx)

@@ -1,6 +1,6 @@
 import type { Finding, Session } from 'sidetrace'
 import { familyOf } from '../lib/family.js'
-import { clock } from '../lib/format.js'
+import { clock, relativePath } from '../lib/format.js'
 import { whyNoTranscripts } from '../state/logs.js'
 import { type Route, toRow } from '../state/route.js'
 import { toDispatch } from '../transcript/places.js'
@@ -18,7 +18,7 @@ export function FindingLink({ session, finding }: { session: Session; finding: F
         <strong>{family.labelOf(agentId)}</strong> {note && <span class="faint">({note}) </span>}
         {message} {finding.isWindowAssumed && <span class="tag">assumed window</span>}
       </span>
-      <span class="faint clip rest">{detail}</span>
+      <span class="faint clip rest">{detail && relativePath(detail, session.project)}</span>
       {timestamp && <time class="faint">{clock(timestamp)}</time>}
     </Go>
   )

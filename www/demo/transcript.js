@@ -161,7 +161,7 @@ class Agent {
   compact({ trigger = 'auto', postTokens = 9000, summary = 'The work so far, in short.' } = {}) {
     this.#meter?.clear()
     if (this.#meter) postTokens = this.#meter.contextTokens + tokensOf(summary)
-    const compactMetadata = { trigger, preTokens: this.contextTokens, postTokens }
+    const compactMetadata = { trigger, preTokens: this.contextTokens, postTokens, durationMs: 20_000 }
     this.wait(20).record({ type: 'system', subtype: 'compact_boundary', compactMetadata })
     this.contextTokens = postTokens
     return this.prompt(summary, { isCompactSummary: true })

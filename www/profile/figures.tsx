@@ -56,9 +56,10 @@ export function Split({ shares, show }: { shares: readonly Share[]; show: (amoun
   )
 }
 
-export function Key(props: { shares: readonly Share[]; show: (amount: number) => ComponentChildren }) {
+export function Key(props: { lead?: string; shares: readonly Share[]; show: (amount: number) => ComponentChildren }) {
   return (
     <ul class="key">
+      {props.lead && <li class="faint">{props.lead}</li>}
       {props.shares.map(({ name, amount, tone = '', hint }) => (
         <li key={name} title={hint}>
           <Swatch category={tone} />

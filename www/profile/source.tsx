@@ -3,21 +3,28 @@ import { categoryName, sourceName } from '../lib/format.js'
 import { Target } from '../ui/target.js'
 import { Swatch } from './figures.js'
 
-/** A row's name and target, or its category if it has neither. */
-export function Source(props: {
-  row: Pick<ProfileRow, 'category' | 'name' | 'target' | 'subject'>
-  project: string | null
-}) {
-  const { row, project } = props
-  const name = sourceName(row)
-  const category = categoryName(row.category)
+type Row = Pick<ProfileRow, 'category' | 'name' | 'target' | 'subject'>
+
+/** The part of a starting prompt that no log itemises. */
+export const UNNAMED_START = 'System prompt, tools and the rest'
+
+/** These names say too little without their category. */
+const LEADS: Partial<Record<Row['category'], string>> = { rebuild: 'Rebuilt ', agent: 'Reports of ', skill: 'Skill ' }
+
+export function Source({ row, project }: { row: Row; project: string | null }) {
   return (
     <>
       <Swatch category={row.category} />
-      <span class="name source-name">
-        {row.category === 'rebuild' && name ? `Cache rebuilt ${name}` : (name ?? category)}
+      <span class="name source-name" title={categoryName(row.category)}>
+        {nameOf(row)}
       </span>
       {row.target && <Target text={row.target} project={project} />}
     </>
   )
+}
+
+export function nameOf(row: Row): string {
+  const name = sourceName(row)
+  if (name !== null) return `${LEADS[row.category] ?? ''}${name}`
+  return row.category === 'start' && row.target === null ? UNNAMED_START : categoryName(row.category)
 }

@@ -3,7 +3,7 @@
 import { useMemo } from 'preact/hooks'
 import type { LibraryView, ProfilePlace, ProfileRow } from 'sidetrace'
 import { largest, type Sort, sorted, toggled } from '../lib/collections.js'
-import { categoryName, count, dollars, percent, sourceName } from '../lib/format.js'
+import { categoryName, count, dollars, percent } from '../lib/format.js'
 import { navigate } from '../state/route.js'
 import { useViewState } from '../state/view.js'
 import { Bar, Unknown } from '../ui/figures.js'
@@ -11,7 +11,7 @@ import { type Branch, type Column, numberColumn, sorterFor, Table, Twisty } from
 import { Tokens, toneOf } from './figures.js'
 import { PlaceLabel } from './place.js'
 import { toPlace } from './selection.js'
-import { Source } from './source.js'
+import { nameOf, Source } from './source.js'
 import { amountOf, keyOf, type Unit } from './tree.js'
 
 /** A place, which knows whether its own size is an estimate if it is a call. */
@@ -48,7 +48,7 @@ export function SourcesTable({ library, rows, unit, total, placesOf, projectOf, 
       title: 'Source',
       width: 170,
       grow: 3,
-      rank: ({ row }) => `${sourceName(row) ?? categoryName(row.category)} ${row.target ?? ''}`,
+      rank: ({ row }) => `${nameOf(row)} ${row.target ?? ''}`,
       cell: (line, width) => (
         <>
           <Twisty branch={line} width={width} onToggle={() => toggle(line)} />

@@ -3,6 +3,7 @@
 import type { ProfileRow } from 'sidetrace'
 import { groupBy, sum } from '../lib/collections.js'
 import { categoryName, sourceName } from '../lib/format.js'
+import { UNNAMED_START } from './source.js'
 
 export type Unit = 'dollars' | 'tokens'
 
@@ -32,7 +33,7 @@ export function treeOf(rows: readonly ProfileRow[], unit: Unit): Node {
   const nodeOf = (path: string[], members: readonly ProfileRow[]): Node => {
     const depth = path.length
     const hasBelow = members.some((row) => labelsOf(row).length > depth)
-    const groups = hasBelow && depth < 3 ? groupBy(members, (row) => labelsOf(row)[depth] ?? 'other') : []
+    const groups = hasBelow && depth < 3 ? groupBy(members, (row) => labelsOf(row)[depth] ?? restOf(row, depth)) : []
     const label = path.at(-1) ?? 'Everything'
     return {
       path,
@@ -54,6 +55,11 @@ export function treeOf(rows: readonly ProfileRow[], unit: Unit): Node {
 export function lineTo(root: Node, path: readonly string[]): [Node, ...Node[]] {
   const next = root.children.find(({ label }) => label === path[0])
   return next ? [root, ...lineTo(next, path.slice(1))] : [root]
+}
+
+/** The label of a row that has none at a depth where others do. */
+function restOf({ category }: ProfileRow, depth: number): string {
+  return category === 'start' && depth === 1 ? UNNAMED_START : 'the rest'
 }
 
 function labelsOf(row: ProfileRow): string[] {

@@ -51,7 +51,7 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
   const needs = needsOf(session)
   const isNarrow = width < ONE_LINE_PX
   const hasSecondLine = isNarrow && needs.skills > 0
-  const namePx = isNarrow ? 150 : clamp(needs.name, 150, width * 0.28)
+  const namePx = isNarrow ? 150 : clamp(needs.name, 150, width * 0.26)
   const fixedPx = namePx + CONTEXT_PX + needs.cost
   const roomPx = width - fixedPx - TIME_PX - LEAST_TIMELINE_PX
   const skillsPx = Math.max(Math.min(needs.skills + PADDING_PX, roomPx, width * 0.46), 56)
@@ -62,7 +62,7 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
     {
       title: 'Agent',
       width: namePx,
-      grow: isNarrow ? 2 : 0.55,
+      grow: isNarrow ? 3 : 0.55,
       rank: ({ key }) => family.labelOf(key),
       cell: (line, own) => (
         <>
@@ -152,7 +152,7 @@ function Name({ agent, family, room }: { agent: Agent; family: Family; room: num
   const { runs, workflow, troubledDescendants, description } = agent
   const [name, number, type] = [family.nameOf(agent), family.numberOf(agent), family.typeBeside(agent)]
   // What is left beside the name, roughly. A description of two letters would only be noise.
-  const spare = room - 70 - (name.length + (number?.length ?? 0)) * CHAR_PX - (runs.length > 1 ? 34 : 0)
+  const spare = room - 70 - (name.length + (number?.length ?? 0)) * CHAR_PX - (runs.length > 1 ? 26 : 0)
   const spareAfterType = spare - (type?.length ?? 0) * CHAR_PX
   const trouble = `${plural(troubledDescendants, 'agent')} below failed or stopped`
   const isUnlinked = agent.parentId !== null && agent.linkedBy === null && agent.kind !== 'helper'
@@ -170,7 +170,7 @@ function Name({ agent, family, room }: { agent: Agent; family: Family; room: num
         </span>
       )}
       {runs.length > 1 && (
-        <span class="tag runs" title={plural(runs.length, 'run')}>
+        <span class="runs" title={plural(runs.length, 'run')}>
           ×{count(runs.length)}
         </span>
       )}

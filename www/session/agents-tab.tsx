@@ -47,7 +47,7 @@ export function AgentsTab({ session, selected }: { session: Session; selected: A
   }
   const timeline: Column<AgentLine> = {
     title: 'Timeline',
-    width: 102,
+    width: 62,
     grow: 1,
     isBare: true,
     head: (width) => <Axis grid={gridFor(width)} width={width} />,

@@ -11,16 +11,16 @@ export function Identity({ session: { id, format, project } }: { session: Sessio
   const isPlain = /^\w[\w.-]*$/.test(id)
   const command = programs.find((program) => program.id === format)?.resumeCommand?.replace('{id}', () => id)
   return (
-    <>
+    <span class="identity">
       <Copy text={id} hint="Copy the session’s id" class="mono">
         {id}
       </Copy>
       {command && isPlain && project && (
         <Copy text={command} hint={`Copy “${command}”, to run in ${project}`}>
-          Resume command
+          Resume
         </Copy>
       )}
-    </>
+    </span>
   )
 }
 

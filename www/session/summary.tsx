@@ -50,7 +50,7 @@ export function Summary({ session, overview }: { session: Session; overview: Ove
               <span class="muted">{format.dollars(loggedCostUsd)}</span>
             </Stat>
           )}
-          <Stat label="Time">{format.duration(format.elapsedMs(session))}</Stat>
+          <Time session={session} />
           <Stat label="Tokens">{format.tokens(format.totalTokens(session.usage))}</Stat>
         </dl>
       </div>
@@ -60,6 +60,18 @@ export function Summary({ session, overview }: { session: Session; overview: Ove
         <Spending session={session} overview={overview} />
       </div>
     </>
+  )
+}
+
+/** A session that sat waiting for a prompt must not read as a long run. */
+function Time({ session }: { session: Session }) {
+  const elapsedMs = format.elapsedMs(session)
+  const waitedMs = session.agents[0]?.time?.userMs ?? 0
+  if (elapsedMs === null || waitedMs < elapsedMs / 10) return <Stat label="Time">{format.duration(elapsedMs)}</Stat>
+  return (
+    <Stat label="Working time" hint="Without the waits for a prompt">
+      {format.duration(session.agents[0]?.workingMs)} <span class="bound">of {format.duration(elapsedMs)}</span>
+    </Stat>
   )
 }
 

@@ -13,7 +13,7 @@ export const MARKERS: Record<MomentKind, { name: string; shape: string; y: numbe
   rebuild: { name: 'cache rebuild', shape: 'm0 4l4.5-8h-9z', y: 8 },
   restart: { name: 'restart', shape: 'm3-4v8l-7-4z', y: 23 },
   answer: { name: 'answer', shape: 'm-3.5-3.5h7v7h-7z', y: 16 },
-  stop: { name: 'subtask done', shape: 'm-1-5h2v10h-2z', y: 16 },
+  stop: { name: 'subtask ended', shape: 'm-1-5h2v10h-2z', y: 16 },
   vote: { name: 'vote', shape: 'm-4 0a4 4 0 1 0 8 0 4 4 0 1 0-8 0', y: 16 },
   skill: { name: 'skill', shape: DIAMOND, y: 8 },
   interrupt: { name: 'interrupt', shape: 'm-3.5-5h2.5v10h-2.5zm4.5 0h2.5v10h-2.5z', y: 16 },
