@@ -111,6 +111,7 @@ test('a vote has its turn, and a star only if it was for the winner of that turn
   await expect(votes.locator('.number')).toHaveText(['1', '1', '1', '2', '2', '2'])
   const stars = await votes.evaluateAll((rows) => rows.map((row) => row.querySelector('.icon-winner') !== null))
   expect(stars).toEqual([true, false, true, false, true, true])
+  await viewer.tab('Agents')
   await viewer.read('main')
   await expect(viewer.transcript).toContainText('agent_b won.')
 })

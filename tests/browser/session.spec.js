@@ -21,15 +21,22 @@ function troubled() {
   return main.say('Done.').costState(1.23)
 }
 
-test('findings are ranked, say what they assume, and lead to the row', async ({ viewer }) => {
+test('findings are ranked, and lead to the row', async ({ viewer }) => {
   await viewer.open(troubled())
   const findings = viewer.section('Findings').getByRole('link')
   await expect(findings.nth(0)).toContainText('builder failed on an API error')
-  await expect(findings.nth(1)).toContainText('reviewer reached 90% of its context assumed window')
+  await expect(findings.nth(1)).toContainText('reviewer ran out of context')
   await expect(viewer.agent('planner').getByRole('img', { name: '1 agent below failed' })).toBeVisible()
   await findings.first().click()
   await expect(viewer.transcript.locator('[aria-current]')).toContainText('529 Overloaded')
   await expect(viewer.panel.getByRole('navigation').getByRole('link')).toHaveText(['main', 'planner'])
+})
+
+test('a finding says what it assumes', async ({ viewer }) => {
+  const main = session().prompt('Go')
+  main.dispatch('reviewer', { model: MODEL }).finish('Full.', { grow: 181_000 })
+  await viewer.open(main)
+  await expect(viewer.section('Findings')).toContainText(/reviewer reached 90% of its context.*assumed window/)
 })
 
 test('a healthy run has no findings', async ({ viewer }) => {
@@ -161,7 +168,7 @@ test('the keyboard alone walks the tree, opens an agent and zooms', async ({ pag
   await expect(viewer.panel).toBeHidden()
   await expect(viewer.table('Agents')).toBeFocused()
   await page.getByRole('tab', { name: 'Agents' }).press('ArrowRight')
-  await expect(viewer.table('Skill uses')).toBeVisible()
+  await expect(viewer.table('Sources')).toBeVisible()
   await press('/')
   await expect(page.getByRole('searchbox')).toBeFocused()
 })

@@ -111,9 +111,10 @@ class Agent {
 
   /** A hook, such as `SessionStart` or `PostToolUse:Edit`, adds `text` to the context. */
   hook(hookName, text) {
-    this.#meter?.add(text)
+    const content = `<system-reminder>\n${hookName} hook additional context: ${text}\n</system-reminder>`
+    this.#meter?.add(content)
     const attachment = { type: 'hook_additional_context', content: [text], hookName, hookEvent: hookName.split(':')[0] }
-    return this.record({ type: 'attachment', attachment })
+    return this.record({ type: 'attachment', attachment, rendered: [{ content }] })
   }
 
   think(thinking, options) {

@@ -72,12 +72,18 @@ function Rows({ session, agent, transcript, target, runStarts }: Props & { trans
   })
   const anchor = useAnchor({ name: `scroll of ${agent.id}`, list, transcript, shown, find: place.find })
 
+  // The view stays with the row that is on top, or the next that passes the filter.
+  const refilter = (next: Filter) => {
+    anchor.restore()
+    setFilter(next)
+  }
+
   const wantsFocus = useRef(false)
   const goToTarget = () => {
     const { id } = rows[target] as Row
     if (!shown.includes(target)) setFilter('all')
     if (chosen.get(id) === false) setChosen(new Map(chosen).set(id, true))
-    anchor.hold({ index: target })
+    anchor.lead(target)
   }
   const { count: visits, isReturn } = useStore(visit)
   const last = useRef<{ href: string; target: number } | null>(null)
@@ -100,7 +106,7 @@ function Rows({ session, agent, transcript, target, runStarts }: Props & { trans
   return (
     <>
       <div class="toolbar">
-        <Choice label="Rows" options={Object.keys(FILTERS) as Filter[]} value={filter} onChange={setFilter} />
+        <Choice label="Rows" options={Object.keys(FILTERS) as Filter[]} value={filter} onChange={refilter} />
         <Switch label="Open calls" isOn={areCallsOpen} onChange={setCallsOpen} />
         <span class="spacer" />
         <span class="faint wide">{plural(shown.length, 'row')}</span>

@@ -43,6 +43,10 @@ export function useAnchor({ name, list, transcript, shown, find }: Options) {
 
   return {
     hold,
+    lead(index: number): void {
+      writeView(name, undefined)
+      hold({ index })
+    },
     /** Goes back to where this history entry was left. False if it has not been scrolled. */
     restore(): boolean {
       const kept = readView<Kept>(name)
