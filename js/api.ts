@@ -20,7 +20,7 @@ export interface Options {
   signal?: AbortSignal
   settings?: Settings
   /**
-   * Where the library is kept: a folder in Node, and the name of a database in a browser. What was kept there is shown
+   * Where the library is kept: a folder in Node, and the name of a database in a browser. What was kept there is listed
    * at once and stays after its logs are deleted. Only new and changed files are read, and the input may be `[]`.
    */
   keep?: string
@@ -39,7 +39,7 @@ export interface Progress {
 export interface LibraryView {
   /** The sessions read so far, newest first. A summary is a new object after its session changes. */
   readonly summaries: readonly SessionSummary[]
-  /** One whole session. It is a new object after it changes, and the same one until then. */
+  /** One whole session, the same object until it changes. Before `ready`, a kept one may have only its summary yet. */
   session(id: string): Session | undefined
   /** The totals and diagnostics of some sessions, or of everything that was read. */
   totals(options?: { sessionIds?: readonly string[] }): Omit<Report, 'sessions'>

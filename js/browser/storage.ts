@@ -8,7 +8,7 @@ const VERSION = 1
 const AREAS: readonly Area[] = ['history', 'digests', 'index']
 const LEDGER = 'ledger'
 /** Few enough for the page to stay responsive while the engine takes them. */
-const READ_COUNT = 200
+const READ_COUNT = 100
 
 /** A database cannot tell the size of a value without reading it. */
 interface Ledger {

@@ -39,13 +39,14 @@ export class Keeper {
     context.engine.startKeeping(Math.random().toString(16).slice(2, 12))
   }
 
-  /** Shows the kept sessions. */
+  /** Shows the kept sessions, or for a library that stays open their summaries, which is much sooner. */
   async restore(): Promise<void> {
     const { engine } = this.#context
     await this.#reading(async () => {
       for await (const items of this.#storage.read('index')) for (const { bytes } of items) engine.restoreIndex(bytes)
-      const isListed = this.#use === 'list' && engine.restoreOutlines(await this.#storage.names('history'))
-      if (!isListed) await this.#restoreHistory()
+      if (this.#use === 'list') engine.listHistory(await this.#storage.names('history'))
+      const willDo = this.#use ? engine.isCurrent : engine.sessionIds().length > 0
+      if (!willDo) await this.#restoreHistory()
       if (!this.#use) this.#update({ stored: await this.#storage.describe() })
     })
   }
@@ -95,9 +96,13 @@ export class Keeper {
       signal.throwIfAborted()
       for (const { name, bytes } of items) {
         const id = engine.restoreRecord(name, bytes)
-        if (id !== undefined) this.#linker.invalidate(id)
+        if (id === undefined) continue
+        if (!this.#use) engine.decodeSession(id)
+        this.#linker.invalidate(id)
       }
     }
+    for (const id of engine.finishHistory()) this.#linker.invalidate(id)
+    this.#linker.changed()
   }
 
   async #reading(read: () => Promise<void>): Promise<void> {

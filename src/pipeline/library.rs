@@ -237,11 +237,11 @@ impl Library {
     }
 
     pub(crate) fn sessions(&self, ids: Option<&[String]>) -> Vec<&Session> {
-        self.chosen(ids).into_iter().map(Linked::session).collect()
+        self.chosen(ids).into_iter().filter(|linked| linked.is_whole()).map(Linked::session).collect()
     }
 
     pub(crate) fn session(&self, id: &str) -> Option<&Session> {
-        self.sessions.get(id).map(Linked::session)
+        self.sessions.get(id).filter(|linked| linked.is_whole()).map(Linked::session)
     }
 
     /// The files of an agent's transcript, each with its format.

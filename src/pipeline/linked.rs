@@ -6,14 +6,14 @@ use crate::analysis::{CompactionPoint, WindowClues};
 use crate::format::draft::Source;
 use crate::model::{Diagnostic, LineCounts, Session, SessionSummary, Severity};
 use serde::{Deserialize, Serialize};
-use std::cell::{Cell, OnceCell};
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 pub(crate) struct Linked {
     pub outline: Outline,
     session: OnceCell<Box<Session>>,
     /// A kept session waits as its JSON until someone needs more than its outline.
-    json: Cell<Vec<u8>>,
+    json: RefCell<Vec<u8>>,
 }
 
 /// All that a list, the totals and a transcript need of a session.
@@ -47,12 +47,17 @@ impl Linked {
     pub fn new(session: Session, outline: Outline) -> Self {
         let outline =
             Outline { summary: summarise(&session, &outline.summary), clues: WindowClues::of(&session), ..outline };
-        Linked { outline, session: Box::new(session).into(), json: Cell::default() }
+        Linked { outline, session: Box::new(session).into(), json: RefCell::default() }
     }
 
     pub fn into_parts(self) -> (Session, Outline) {
         self.session();
         (*self.session.into_inner().unwrap_or_default(), self.outline)
+    }
+
+    /// False while a kept library has only its outline.
+    pub fn is_whole(&self) -> bool {
+        self.session.get().is_some() || !self.json.borrow().is_empty()
     }
 
     pub fn session(&self) -> &Session {

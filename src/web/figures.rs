@@ -33,8 +33,8 @@ impl Engine {
         has_text: bool,
         #[wasm_bindgen(unchecked_param_type = "Write")] write: &Function,
     ) -> Result<(), JsValue> {
-        let chosen = self.library.chosen(Some(&ids));
-        let summaries: Vec<_> = chosen.into_iter().map(|linked| summary(linked, has_text)).collect();
+        let chosen = self.library.chosen(Some(&ids)).into_iter().filter(|linked| has_text || linked.is_whole());
+        let summaries: Vec<_> = chosen.map(|linked| summary(linked, has_text)).collect();
         in_pieces(write, |out| Ok(serde_json::to_writer(out, &summaries)?))
     }
 

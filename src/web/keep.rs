@@ -26,9 +26,9 @@ impl Engine {
         self.keep(|keeper, library| keeper.restore_index(library, bytes));
     }
 
-    #[wasm_bindgen(js_name = restoreOutlines)]
-    pub fn restore_outlines(&mut self, names: Vec<String>) -> bool {
-        self.keep(|keeper, library| keeper.restore_outlines(library, &names))
+    #[wasm_bindgen(js_name = listHistory)]
+    pub fn list_history(&mut self, names: Vec<String>) {
+        self.keep(|keeper, _| keeper.list_history(&names));
     }
 
     /// Gives the session's id, and throws if a later release wrote the record.
@@ -38,6 +38,17 @@ impl Engine {
         restored.unwrap_or(Ok(None)).map_err(|version| {
             JsError::new(&format!("a newer sidetrace wrote it (history version {version}). Update sidetrace"))
         })
+    }
+
+    /// Decodes a restored session now, so that the first figure over all of them does not take one long turn.
+    #[wasm_bindgen(js_name = decodeSession)]
+    pub fn decode_session(&self, id: &str) {
+        self.library.session(id);
+    }
+
+    #[wasm_bindgen(js_name = finishHistory)]
+    pub fn finish_history(&mut self) -> Vec<String> {
+        self.keep(Keeper::finish_history)
     }
 
     #[wasm_bindgen(js_name = restoreDigest)]

@@ -153,6 +153,8 @@ test('a session whose logs are gone stays, is marked, and has no transcript', as
 
   const alone = await open([], { keep })
   t.after(() => alone.close())
+  assert.deepEqual([alone.summaries.length, alone.totals().usage], [2, library.totals().usage])
+  await alone.ready
   assert.deepEqual(marks(alone), [
     [true, false, true],
     [false, false, false],

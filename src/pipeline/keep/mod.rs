@@ -167,10 +167,12 @@ impl Keeper {
     /// Brings the marks on the sessions in line with the files that are open. Gives the sessions that changed.
     fn review(&mut self, library: &mut Library) -> Vec<String> {
         let marks = |linked: &Linked| {
-            let Outline { summary, files, .. } = &linked.outline;
+            let Outline { summary, files, sources, .. } = &linked.outline;
             let has_transcripts = library.has_transcripts(linked);
-            let is_overwritten = summary.is_saved && !has_transcripts && files.iter().any(|file| file.lines.read > 0);
-            let is_gone = is_overwritten || !linked.paths().any(|path| library.is_open(path));
+            // A file that is still open may be one that sessions share, or hold another session by now.
+            let had_transcripts = sources.values().flatten().next().is_some()
+                || summary.is_saved && files.iter().any(|file| file.lines.read > 0);
+            let is_gone = if had_transcripts { !has_transcripts } else { !linked.paths().any(|it| library.is_open(it)) };
             let marks = (has_transcripts, if self.has_input { is_gone } else { summary.is_kept_only });
             (marks != (summary.has_transcripts, summary.is_kept_only)).then(|| (summary.id.clone(), marks))
         };

@@ -1,26 +1,29 @@
-//! Opens a kept library: the index, then the history, then the digests. A list needs only the first.
+//! Opens a kept library: the index, then the history, then the digests. A list needs only the first,
+//! and only linking needs the last.
 
 use super::cache::{self, Index, Stamp};
 use super::merge::{self, Choice};
 use super::record::{self, Record, RecordError};
 use super::{Keeper, Kept};
 use crate::pipeline::library::Library;
-use crate::pipeline::linked::{Linked, Outline};
+use crate::pipeline::linked::Linked;
+use crate::pipeline::reader::Head;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Restoring {
     /// So far the settings, the history and the cache are as the index has them, so nothing need be linked again.
     is_current: bool,
-    /// What the index has, less what has been found since.
-    outlines: FxHashMap<String, Outline>,
+    /// The sessions that are shown from the index alone, by the names of their records.
+    awaited: FxHashMap<String, String>,
+    /// The history has those records and no others.
+    is_listed: bool,
+    /// The paths in the index whose digests have not come yet.
     digests: FxHashSet<String>,
-    /// The sessions shown are the index's outlines, without their records.
-    is_outline_only: bool,
 }
 
 impl Keeper {
-    /// An index that is damaged, or from another build, is passed over.
+    /// Gives the sessions their outlines. An index that is damaged, or from another build, is passed over.
     pub fn restore_index(&mut self, library: &mut Library, bytes: Vec<u8>) {
         let index = Index::decode(bytes).filter(|_| library.files.is_empty());
         let (Some(restoring), Some(index)) = (&mut self.restoring, index) else { return };
@@ -30,29 +33,23 @@ impl Keeper {
             self.stamps.insert(path.clone(), stamp);
             restoring.digests.insert(path.clone());
             library.closed.insert(path.clone());
-            library.files.insert(path, crate::pipeline::reader::Head { format, ..head.into_owned() });
+            library.files.insert(path, Head { format, ..head.into_owned() });
         }
         for (name, outline) in index.outlines {
-            let mut outline = outline.into_owned();
+            let (name, mut outline) = (name.into_owned(), outline.into_owned());
             (outline.summary.is_live, outline.summary.has_transcripts) = (false, false);
-            restoring.outlines.insert(name.into_owned(), outline);
+            let id = outline.summary.id.clone();
+            restoring.awaited.insert(name.clone(), id.clone());
+            self.sessions.insert(id.clone(), Kept::stored_as(name, String::new()));
+            library.sessions.insert(id, Linked::from_json(outline, Vec::new()));
         }
         library.kept_store_notes = Some(index.store_notes);
     }
 
-    /// Shows the index's outlines, if the history has these records and no others. Only a list can be made of them.
-    pub fn restore_outlines(&mut self, library: &mut Library, names: &[String]) -> bool {
-        let Some(restoring) = self.restoring.as_mut().filter(|it| it.is_current) else { return false };
-        restoring.is_outline_only =
-            names.len() == restoring.outlines.len() && names.iter().all(|name| restoring.outlines.contains_key(name));
-        if restoring.is_outline_only {
-            for (name, outline) in restoring.outlines.drain() {
-                let (id, kept) = (outline.summary.id.clone(), Kept::stored_as(name, String::new()));
-                library.sessions.insert(id.clone(), Linked::from_json(outline, Vec::new()));
-                self.sessions.insert(id, kept);
-            }
-        }
-        restoring.is_outline_only
+    /// Takes the names of the records in place of the records, which will do for a list if they are the index's.
+    pub fn list_history(&mut self, names: &[String]) {
+        let Some(Restoring { awaited, is_listed, .. }) = &mut self.restoring else { return };
+        *is_listed = names.len() == awaited.len() && names.iter().all(|name| awaited.contains_key(name));
     }
 
     /// Gives the session's id, or the record's version if that is too new to be read.
@@ -63,15 +60,10 @@ impl Keeper {
         bytes: Vec<u8>,
     ) -> Result<Option<String>, u32> {
         let Some(restoring) = &mut self.restoring else { return Ok(None) };
-        if std::mem::take(&mut restoring.is_outline_only) {
-            for (id, mut kept) in self.sessions.drain() {
-                let outline = library.sessions.remove(&id).map(|linked| linked.outline);
-                restoring.outlines.extend(kept.record_names.pop().zip(outline));
-            }
-        }
-        let is_intact = |outline: &Outline| name.starts_with(&record::name_start(&outline.summary.id, &bytes));
-        let is_indexed = restoring.outlines.get(&name).is_some_and(is_intact);
-        let outline = is_indexed.then(|| restoring.outlines.remove(&name)).flatten();
+        let is_intact = |id: &&String| name.starts_with(&record::name_start(id, &bytes));
+        let shown = restoring.awaited.get(&name).filter(is_intact).and_then(|id| library.sessions.get(id));
+        let outline = shown.filter(|shown| !shown.is_whole()).map(|shown| shown.outline.clone());
+        let is_indexed = outline.is_some();
         match Record::decode(bytes).and_then(|record| record.open(outline)) {
             Ok((linked, claims)) => {
                 restoring.is_current &= is_indexed;
@@ -88,11 +80,22 @@ impl Keeper {
         }
     }
 
+    /// Takes away the sessions that the index has and the history has not, and gives their ids.
+    pub fn finish_history(&mut self, library: &mut Library) -> Vec<String> {
+        let Some(restoring) = &mut self.restoring else { return Vec::new() };
+        let missing: Vec<_> = library.sessions.extract_if(|_, linked| !linked.is_whole()).map(|(id, _)| id).collect();
+        missing.iter().for_each(|id| _ = self.sessions.remove(id));
+        restoring.is_current &= missing.is_empty();
+        restoring.is_listed = true;
+        missing
+    }
+
     fn add_record(&mut self, library: &mut Library, name: String, linked: Linked, claims: String) -> String {
         let id = linked.outline.summary.id.clone();
-        let Some(kept) = self.sessions.get_mut(&id) else {
+        let is_shown = library.sessions.get(&id).is_some_and(Linked::is_whole);
+        let Some(kept) = self.sessions.get_mut(&id).filter(|_| is_shown) else {
             let mut kept = Kept::stored_as(name, claims);
-            if library.sessions.contains_key(&id) {
+            if is_shown {
                 kept.displaced = Some(linked);
             } else {
                 library.sessions.insert(id.clone(), linked);
@@ -116,7 +119,7 @@ impl Keeper {
 
     /// Whether the sessions shown are what the digests would give, so that they need not be restored for that.
     pub fn is_current(&self) -> bool {
-        self.restoring.as_ref().is_none_or(|restoring| restoring.is_current && restoring.outlines.is_empty())
+        self.restoring.as_ref().is_none_or(|restoring| restoring.is_current && restoring.is_listed)
     }
 
     pub fn restore_digest(&mut self, library: &mut Library, name: String, bytes: Vec<u8>) {
@@ -133,12 +136,7 @@ impl Keeper {
 
     pub fn finish_restoring(&mut self, library: &mut Library) {
         let is_current = self.is_current();
-        let Some(Restoring { digests: missing, is_outline_only, .. }) = self.restoring.take() else { return };
-        if is_outline_only {
-            // Every record has gone since the history was listed.
-            library.stale.extend(library.sessions.drain().map(|(id, _)| id));
-            self.sessions.clear();
-        }
+        let Some(Restoring { digests: missing, .. }) = self.restoring.take() else { return };
         library.kept_store_notes = None;
         for path in &missing {
             library.remove(path);
