@@ -86,18 +86,3 @@ async function load(parts: Parts, { onProgress }: Options, closer: AbortControll
     throw signal.reason
   }
 }
-
-export async function start(platform: PlatformWithStorage, input: Input, options: Options, _wantsObjects: boolean) {
-  const library = await openLibrary(platform, input, options)
-  const sessions = {
-    get ids() {
-      return library.summaries.map(({ id }) => id)
-    },
-    json() {
-      const pieces: Uint8Array[] = []
-      library.exportTo((piece) => pieces.push(piece), 'json')
-      return pieces
-    },
-  }
-  return { library, sessions }
-}
