@@ -119,18 +119,13 @@ test('other logs can be looked at without keeping them', async ({ page, viewer }
   await expect(viewer.names('Sessions')).toHaveText(['shop', 'Two', 'One'])
 })
 
-test('a full quota gets a message, and loses nothing that was kept', async ({ page, viewer }) => {
+test('a full quota gets a message, and loses nothing that was kept', async ({ page, site, viewer }) => {
+  const devtools = await page.context().newCDPSession(page)
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(site).origin, quotaSize: 200_000 })
   await viewer.open(start('One', 1), start('Two', 2))
   await keep(viewer)
-  await page.reload()
-  await expect(viewer.title).toHaveText('2 sessions')
-  await page.evaluate(() => {
-    IDBObjectStore.prototype.put = () => {
-      throw new DOMException('The quota has been exceeded.', 'QuotaExceededError')
-    }
-  })
-  await viewer.drop(viewer.write(start('Three', 3)))
-  await expect(page.getByRole('alert').first()).toContainText(/space|full|quota/i)
+  await viewer.drop(viewer.write(...Array.from({ length: 450 }, (_, at) => start(`More ${at}`, 3))))
+  await expect(page.getByRole('alert').first()).toContainText('What was kept before is safe')
   await page.reload()
   await expect(viewer.names('Sessions')).toHaveText(['shop', 'Two', 'One'])
 })

@@ -206,3 +206,20 @@ test('without WebAssembly SIMD the page names the browsers that work', async ({ 
   await viewer.button('Try a demo').click()
   await expect(page.getByRole('alert')).toContainText(/Firefox.*Safari/)
 })
+
+test('a session too large to hold says so, and the library stays open', async ({ page, viewer }) => {
+  await viewer.open(reviewed(), reviewed({ title: 'Huge' }))
+  // Half a gigabyte of real text would take minutes, so the next piece only claims that length.
+  await page.evaluate(() => {
+    const { decode } = TextDecoder.prototype
+    TextDecoder.prototype.decode = function (bytes, options) {
+      const text = decode.call(this, bytes, options)
+      return options?.stream && text.includes('"Huge"') && text.includes('toolCalls') ? { length: 2 ** 29 } : text
+    }
+  })
+  await viewer.names('Sessions').getByText('Huge').click()
+  await expect(page.getByRole('main')).toContainText(/cannot be shown.*512 MB.*can still be listed/)
+  await page.getByRole('link', { name: 'Back to the sessions' }).click()
+  await viewer.names('Sessions').getByText('Tidy the shop').click()
+  await expect(viewer.agent('reviewer')).toBeVisible()
+})

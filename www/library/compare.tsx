@@ -16,7 +16,7 @@ import {
   totalTokens,
 } from '../lib/format.js'
 import { here, navigate, type Route, toSession } from '../state/route.js'
-import { Empty, Scrollable, Section } from '../ui/blocks.js'
+import { Empty, Section, Sideways } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Money, Unknown } from '../ui/figures.js'
 import { changeOf, costFigure, exactly, type Figure } from './change.js'
@@ -43,7 +43,7 @@ interface Share {
 const TOTALS: Measure<Side>[] = [
   { title: 'Cost', of: (side) => side.cost, show: dollars },
   { title: 'Tokens', of: (side) => asLogged(totalTokens(side.usage), side.cost), show: tokens },
-  { title: 'Span', of: (side) => exactly(elapsedMs(side.session)), show: duration },
+  { title: 'Span', of: (side) => exactly(elapsedMs(side.session)), show: duration, isNeutral: true },
   { title: 'Agents', of: (side) => exactly(side.session.agents), show: count, isNeutral: true },
   { title: 'Failed tool calls', of: (side) => exactly(sum(side.tools, ({ errors }) => errors)), show: count },
   { title: 'Errors and warnings', of: ({ session }) => exactly(session.errors + session.warnings), show: count },
@@ -125,33 +125,37 @@ export function Compare({ library, sessions, candidates, place }: Props) {
         {picker('a', a.session)}
         {picker('b', b.session)}
       </div>
-      <Section title="In all">
-        <table class="plain compare totals">
-          <thead>
-            <tr>
-              <td />
-              <SideHeads />
-            </tr>
-          </thead>
-          <tbody>
-            {TOTALS.map((measure) => (
-              <tr key={measure.title}>
-                <th scope="row">{measure.title}</th>
-                <Change measure={measure} a={a} b={b} />
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Section>
-      {hasProfile(a) && hasProfile(b) ? (
-        <Breakdown title="By category" measures={BY_CATEGORY} a={sharesOf(a, b)} b={sharesOf(b, a)} />
-      ) : (
-        <Section title="By category">
-          <p class="muted">
-            Session {hasProfile(a) ? 'B' : 'A'} has no profile, so the two cannot be compared by category.
-          </p>
+      <div class="compare-top">
+        <Section title="In all">
+          <Sideways label="In all, table">
+            <table class="plain compare">
+              <thead>
+                <tr>
+                  <td />
+                  <SideHeads />
+                </tr>
+              </thead>
+              <tbody>
+                {TOTALS.map((measure) => (
+                  <tr key={measure.title}>
+                    <th scope="row">{measure.title}</th>
+                    <Change measure={measure} a={a} b={b} />
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          </Sideways>
         </Section>
-      )}
+        {hasProfile(a) && hasProfile(b) ? (
+          <Breakdown title="By category" measures={BY_CATEGORY} a={sharesOf(a, b)} b={sharesOf(b, a)} />
+        ) : (
+          <Section title="By category">
+            <p class="muted">
+              Session {hasProfile(a) ? 'B' : 'A'} has no profile, so the two cannot be compared by category.
+            </p>
+          </Section>
+        )}
+      </div>
       <Breakdown title="By agent type" measures={BY_TYPE} a={types(a)} b={types(b)} />
       <Breakdown title="By skill" measures={BY_SKILL} a={skills(a)} b={skills(b)} nameClass="skill-name" />
     </>
@@ -204,7 +208,7 @@ function Breakdown<T>(props: {
   if (names.length === 0) return null
   return (
     <Section title={title}>
-      <Scrollable class="sideways" label={`${title}, table`}>
+      <Sideways label={`${title}, table`}>
         <table class="plain compare">
           <thead>
             <tr>
@@ -234,7 +238,7 @@ function Breakdown<T>(props: {
             ))}
           </tbody>
         </table>
-      </Scrollable>
+      </Sideways>
     </Section>
   )
 }

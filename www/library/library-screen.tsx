@@ -1,11 +1,11 @@
-import { useMemo, useRef } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { Library, SessionSummary } from 'sidetrace'
 import { cached, sum } from '../lib/collections.js'
 import { count, plural, tokens, totalTokens } from '../lib/format.js'
 import { Advice } from '../profile/advice.js'
 import { ProfileTab } from '../profile/profile-tab.js'
 import { logs } from '../state/logs.js'
-import { FILTER_KEYS, here, navigate, route } from '../state/route.js'
+import { FILTER_KEYS, here, navigate, route, visit } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { useKeptScroll } from '../state/view.js'
 import { Empty, Section, Stat } from '../ui/blocks.js'
@@ -21,6 +21,10 @@ import { SessionsTable } from './sessions-table.js'
 import { LibrarySkills } from './skills-matrix.js'
 
 type Sessions = readonly SessionSummary[]
+
+const WHEN_READ = 'This is worked out when everything has been read.'
+/** Less than the pause between two redraws of a library that is followed. */
+const SETTLE_MS = 150
 
 const overviewsIn = cached((library: Library) =>
   cached((sessions: Sessions) => library.overview({ sessionIds: sessions.map(({ id }) => id) })),
@@ -53,11 +57,22 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
 
   const scroller = useRef<HTMLDivElement>(null)
   useKeptScroll(scroller, 'scroll')
+  const profiled = useSettled(shown, isLoading)
+
+  // A tab that a link or a search opens must not begin above the view, or below it.
+  const tabBar = useRef<HTMLDivElement>(null)
+  const arrival = useRef(visit.get())
+  useLayoutEffect(() => {
+    const [area, bar] = [scroller.current, tabBar.current]
+    if (!area || !bar || visit.get().isReturn || visit.get() === arrival.current) return
+    const top = bar.getBoundingClientRect().top - area.getBoundingClientRect().top
+    if (top < 0 || top > area.clientHeight * 0.7) area.scrollBy(0, top)
+  }, [tab, search])
 
   const content = () => {
     if (shown.length === 0) return <NoMatch words={isTextHidden ? undefined : place.text?.trim()} />
     if (tab === 'profile')
-      return isLoading ? <Empty title={WHEN_READ} /> : <ProfileTab library={library} sessions={shown} />
+      return profiled ? <ProfileTab library={library} sessions={profiled} /> : <Empty title={WHEN_READ} />
     if (tab === 'skills') return <LibrarySkills overview={overview} shown={shown} sessions={sessions} />
     if (tab === 'types') return <AgentTypes types={overview.agentTypes} />
     if (tab === 'compare') return <Compare library={library} sessions={sessions} candidates={shown} place={place} />
@@ -66,7 +81,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
   }
 
   return (
-    <div class="scroller" ref={scroller}>
+    <div class="scroller library" ref={scroller}>
       <div class="heading">
         <div>
           <h1>
@@ -92,17 +107,17 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
       <FilterBar sessions={sessions} filter={place} />
       {shown.length > 0 && (
         <div class="library-top">
-          {isLoading ? (
+          {profiled ? (
+            <Advice library={library} sessions={profiled} />
+          ) : (
             <Section title="What to change">
               <p class="muted">{WHEN_READ}</p>
             </Section>
-          ) : (
-            <Advice library={library} sessions={shown} />
           )}
           <DaysChart overview={overview} />
         </div>
       )}
-      <div class="tab-bar">
+      <div class="tab-bar" ref={tabBar}>
         <Tabs label="Library" tabs={tabs} current={tab} onSelect={(list) => navigate(here({ list }))} />
         {!isTextHidden && <SearchAllBox search={search} />}
       </div>
@@ -113,7 +128,19 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
   )
 }
 
-const WHEN_READ = 'This is worked out when everything has been read.'
+/**
+ * The selection once it has stood still for a moment, since a profile is too much work for every key and every file
+ * that is read. Null until everything has first been read.
+ */
+function useSettled(shown: Sessions, isLoading: boolean): Sessions | null {
+  const [settled, setSettled] = useState(isLoading ? null : shown)
+  useEffect(() => {
+    if (isLoading) return
+    const timer = setTimeout(() => setSettled(shown), settled ? SETTLE_MS : 0)
+    return () => clearTimeout(timer)
+  }, [shown, isLoading])
+  return settled
+}
 
 function NoMatch({ words }: { words: string | undefined }) {
   return (

@@ -54,7 +54,7 @@ const FIGURES: Column<Line>[] = [
   {
     title: 'Model',
     width: 100,
-    from: 1150,
+    from: 1400,
     cell: ({ session }) => session && <span class="muted clip">{shortModel(session.model)}</span>,
   },
   {

@@ -3,7 +3,7 @@ import { groupBy, sorted, sum } from '../lib/collections.js'
 import { count, dollars, plural, tokens } from '../lib/format.js'
 import { SKILL_SOURCES } from '../lib/labels.js'
 import { here, type Route } from '../state/route.js'
-import { Empty, Scrollable, Section, useFirst } from '../ui/blocks.js'
+import { Empty, Section, Sideways, useFirst } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Failures, SkillBadge, Unknown } from '../ui/figures.js'
 import { realValue } from './filter.js'
@@ -67,7 +67,7 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: str
 
   return (
     <Section title="Skills by agent type" aside={props.scope}>
-      <Scrollable class="sideways" label="Skills table">
+      <Sideways label="Skills table">
         <table class="plain matrix">
           <thead>
             <tr>
@@ -104,7 +104,7 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: str
             ))}
           </tbody>
         </table>
-      </Scrollable>
+      </Sideways>
       {more}
       <Legend cells={cells} />
     </Section>

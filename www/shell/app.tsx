@@ -20,7 +20,7 @@ import { StartScreen } from './start-screen.js'
 import { TopBar } from './top-bar.js'
 
 export function App() {
-  const { summaries, library, isLoading, isFollowing } = useStore(logs)
+  const { summaries, library, isLoading, isFollowing, isTextHidden } = useStore(logs)
   const place = useStore(route)
   const isBlank = useStore(isStarting)
   const session = place.session ? summaries.find(({ id }) => id === place.session) : undefined
@@ -36,7 +36,7 @@ export function App() {
     if (isWaiting) return <ReadingScreen />
     if (!library) return isBlank ? null : <StartScreen />
     if (session) return <WholeSession key={session.id} library={library} summary={session} />
-    if (summaries.length > 0) return <LibraryScreen library={library} sessions={summaries} />
+    if (summaries.length > 0) return <LibraryScreen key={isTextHidden} library={library} sessions={summaries} />
     return (
       <Empty title="No logs here yet">
         {isFollowing ? 'A session appears as soon as it is written.' : 'Switch on Follow to wait for them.'}

@@ -70,7 +70,8 @@ export function Keep({ library }: { library: Library }) {
 }
 
 export function ForgetButton({ gone = 0, onForget }: { gone?: number; onForget: () => void }) {
-  const loss = gone > 0 ? `This is the only record of ${plural(gone, 'session')}.` : 'Your logs are not touched.'
+  const loss =
+    gone > 0 ? `This is the only record of ${plural(gone, 'session')}.` : 'Sessions whose logs are gone will be lost.'
   return (
     <Confirmed label="Forget" question={`Delete the kept library? ${loss}`} answer="Delete it" onConfirm={onForget} />
   )

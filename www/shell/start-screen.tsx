@@ -192,7 +192,7 @@ function Whereabouts() {
             {program.home ? (
               <dd>
                 <code>{[home, program.folder].join(slash)}</code>{' '}
-                <span class="faint">or one inside it, unless {program.home.variable} moves it</span>
+                <span class="faint">or a folder in it, unless {program.home.variable} moves it</span>
               </dd>
             ) : (
               <dd>

@@ -1,6 +1,14 @@
 /** The open logs, as the screens see them. `opening.ts` fills and empties it. */
 
-import type { Keeping, Library, Progress, Report, Session, SessionSummary } from 'sidetrace'
+import {
+  type Keeping,
+  type Library,
+  type Progress,
+  type Report,
+  type Session,
+  type SessionSummary,
+  SidetraceError,
+} from 'sidetrace'
 import { messageOf } from '../lib/format.js'
 import { dialog } from './dialog.js'
 import { preferences } from './preferences.js'
@@ -74,10 +82,17 @@ export function refresh(): void {
   const { source, isTextHidden, isLoading, summaries: before } = logs.get()
   if (!source) return
   const library = isTextHidden ? libraryWithoutText(source) : source
-  const now = library.summaries
-  // The same list finds what was worked out for it before.
-  const summaries = now.length === before.length && now.every((summary, at) => summary === before[at]) ? before : now
-  logs.patch({ library, summaries, kept: source.kept, report: isLoading ? null : library.totals() })
+  try {
+    const now = library.summaries
+    // The same list finds what was worked out for it before.
+    const summaries = now.length === before.length && now.every((summary, at) => summary === before[at]) ? before : now
+    logs.patch({ library, summaries, kept: source.kept, report: isLoading ? null : library.totals() })
+  } catch (error) {
+    // A library that runs out of memory closes itself.
+    if (!(error instanceof SidetraceError)) throw error
+    show(null)
+    notice.set(error.message)
+  }
 }
 
 export function setFollowing(isFollowing: boolean): void {

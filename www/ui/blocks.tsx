@@ -1,7 +1,7 @@
 /** Small pieces of layout. */
 
 import type { ComponentChildren, Ref } from 'preact'
-import { useState } from 'preact/hooks'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { Severity } from 'sidetrace'
 import { count } from '../lib/format.js'
 import { Icon } from './icon.js'
@@ -72,6 +72,28 @@ export function Scrollable({ label, onScroll, onInput, areaRef, ...rest }: Scrol
       tabIndex={0}
       onScroll={(event) => onScroll?.(event.currentTarget)}
     />
+  )
+}
+
+/**
+ * A table that may be wider than the page. A head sticks only to the nearest area that scrolls, so this is no such
+ * area while the table fits.
+ */
+export function Sideways({ label, children }: Parent & { label: string }) {
+  const area = useRef<HTMLElement>(null)
+  const [fits, setFits] = useState(false)
+  useLayoutEffect(() => {
+    const [outer, table] = [area.current, area.current?.firstElementChild]
+    if (!outer || !table) return
+    const observer = new ResizeObserver(() => setFits(table.clientWidth <= outer.offsetWidth))
+    observer.observe(outer)
+    observer.observe(table)
+    return () => observer.disconnect()
+  }, [])
+  return (
+    <Scrollable class={fits ? '' : 'sideways'} label={label} areaRef={area}>
+      {children}
+    </Scrollable>
   )
 }
 
