@@ -133,7 +133,7 @@ test("two tabs keep each other's changes, and follow them", async ({ page, conte
   await expect(viewer.stat('Cost')).toHaveText('$7.00')
 
   await other.getByRole('button', { name: 'dark' }).click()
-  await other.getByRole('button', { name: 'Save' }).click()
+  await other.getByRole('button', { name: 'Save', exact: true }).click()
   await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark')
   await expect(viewer.agent('main').locator('.fill')).toHaveText('25%')
   await expect(viewer.stat('Cost')).toHaveText('$7.00')

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { Library, SessionSummary } from 'sidetrace'
 import { cached, sum } from '../lib/collections.js'
+import { addCosts } from '../lib/cost.js'
 import { count, plural, tokens, totalTokens } from '../lib/format.js'
 import { Advice } from '../profile/advice.js'
 import { ProfileTab } from '../profile/profile-tab.js'
@@ -42,14 +43,17 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
     if (last.filter !== filter) Object.assign(last, { filter, shown: selection(sessions, place) })
     return last.shown
   }, [sessions, filter])
-  const overview = overviewsIn(library)(shown)
+  const profiled = useSettled(shown, isLoading)
+  // A kept library has its summaries before the rest, so until it is read only they are asked.
+  const overview = profiled && overviewsIn(library)(shown)
+  const cost = useMemo(() => addCosts(shown.map((session) => session.cost)), [shown])
   const projects = projectsIn(shown).size
   const search = isTextHidden ? undefined : place.search
   const tabs = [
     { id: 'sessions', title: 'Sessions', count: shown.length },
     { id: 'profile', title: 'Profile' },
-    { id: 'skills', title: 'Skills', count: overview.skills.length },
-    { id: 'types', title: 'Agent types', count: overview.agentTypes.length },
+    { id: 'skills', title: 'Skills', count: overview?.skills.length },
+    { id: 'types', title: 'Agent types', count: overview?.agentTypes.length },
     { id: 'compare', title: 'Compare' },
     ...(search ? [{ id: 'found', title: 'Found' }] : []),
   ]
@@ -57,7 +61,6 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
 
   const scroller = useRef<HTMLDivElement>(null)
   useKeptScroll(scroller, 'scroll')
-  const profiled = useSettled(shown, isLoading)
 
   // A tab that a link or a search opens must not begin above the view, or below it.
   const tabBar = useRef<HTMLDivElement>(null)
@@ -71,13 +74,13 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
 
   const content = () => {
     if (shown.length === 0) return <NoMatch words={isTextHidden ? undefined : place.text?.trim()} />
-    if (tab === 'profile')
-      return profiled ? <ProfileTab library={library} sessions={profiled} /> : <Empty title={WHEN_READ} />
+    if (tab === 'sessions') return <SessionsTable sessions={shown} />
+    if (tab === 'found' && search) return <Found library={library} sessions={shown} text={search} filter={filter} />
+    if (!profiled || !overview) return <Empty title={WHEN_READ} />
+    if (tab === 'profile') return <ProfileTab library={library} sessions={profiled} />
     if (tab === 'skills') return <LibrarySkills overview={overview} shown={shown} sessions={sessions} />
     if (tab === 'types') return <AgentTypes types={overview.agentTypes} />
-    if (tab === 'compare') return <Compare library={library} sessions={sessions} candidates={shown} place={place} />
-    if (tab === 'found' && search) return <Found library={library} sessions={shown} text={search} filter={filter} />
-    return <SessionsTable sessions={shown} />
+    return <Compare library={library} sessions={sessions} candidates={shown} place={place} />
   }
 
   return (
@@ -95,9 +98,9 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
         </div>
         <dl class="stats">
           <Stat label="Cost">
-            <Money cost={overview.cost} inWords />
+            <Money cost={cost} inWords />
           </Stat>
-          <Stat label="Tokens">{tokens(totalTokens(overview.usage))}</Stat>
+          <Stat label="Tokens">{tokens(sum(shown, ({ usage }) => totalTokens(usage)))}</Stat>
           <Stat label="Agents">{count(sum(shown, ({ agents }) => agents))}</Stat>
           <Stat label="Need a look" hint="Sessions with an error or a warning">
             {count(shown.filter(({ errors, warnings }) => errors + warnings > 0).length)}
@@ -114,7 +117,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
               <p class="muted">{WHEN_READ}</p>
             </Section>
           )}
-          <DaysChart overview={overview} />
+          {overview && <DaysChart overview={overview} />}
         </div>
       )}
       <div class="tab-bar" ref={tabBar}>

@@ -63,8 +63,10 @@ export function App() {
 
 /** The one place where a screen is handed a whole session. */
 function WholeSession({ library, summary }: { library: Library; summary: SessionSummary }) {
-  const session = useMemo(() => library.session(summary.id), [library, summary])
-  return session ? <SessionScreen library={library} session={session} /> : null
+  // A kept library lists its sessions before it has them whole.
+  const { isLoading } = useStore(logs)
+  const session = useMemo(() => library.session(summary.id), [library, summary, isLoading])
+  return session ? <SessionScreen library={library} session={session} /> : <Empty title="Reading the session…" />
 }
 
 /** A screen that fails, as on a session too large to hold, leaves the logs open and the other screens working. */

@@ -10,9 +10,9 @@ export const libraryWithoutText = cached((library: Library): Library => {
   const view = library.withoutText
   const shown = new WeakMap<SessionSummary, SessionSummary>()
   const summaries = () => {
-    const real = library.summaries
-    return view.summaries.map((bare, at) => {
-      const project = real[at]?.project
+    const projects = new Map(library.summaries.map(({ id, project }) => [id, project]))
+    return view.summaries.map((bare) => {
+      const project = projects.get(bare.id)
       if (!shown.has(bare)) shown.set(bare, { ...bare, project: project ? projectWithoutText(project) : null })
       return shown.get(bare)
     })
