@@ -77,16 +77,10 @@ pub fn export(
 trait Sessions<'a>: ExactSizeIterator<Item = Cow<'a, Session>> {}
 impl<'a, T: ExactSizeIterator<Item = Cow<'a, Session>>> Sessions<'a> for T {}
 
-/// The JSON of a report, before and after the inside of its list of sessions.
-pub fn json_frame(summary: &Report) -> (Vec<u8>, Vec<u8>) {
-    let mut head = serde_json::to_vec(summary).unwrap_or_default();
+fn report<'a>(summary: &Report, sessions: impl Sessions<'a>, out: &mut impl Write) -> io::Result<()> {
+    let mut head = serde_json::to_vec(summary)?;
     // Only a number comes before `sessions`, so the first bracket opens it.
     let tail = head.split_off(memchr::memchr(b'[', &head).map_or(0, |at| at + 1));
-    (head, tail)
-}
-
-fn report<'a>(summary: &Report, sessions: impl Sessions<'a>, out: &mut impl Write) -> io::Result<()> {
-    let (head, tail) = json_frame(summary);
     out.write_all(&head)?;
     for (at, session) in sessions.enumerate() {
         out.write_all(if at > 0 { b"," } else { b"" })?;

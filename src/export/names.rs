@@ -3,7 +3,9 @@
 //! A model can call a tool or a skill by any string, and a gateway names a model by a path or an account's resource.
 //! So a name is kept only if it plainly is one.
 
+use crate::model::{Session, SkillSource};
 use crate::scan::hash;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The longest that an MCP tool's name may be.
 const MAX_BYTES: usize = 128;
@@ -22,11 +24,34 @@ const VENDORS: &str = "anthropic azure bedrock cohere deepseek deepseek-ai gemin
 const ENDINGS: &str = "bin c com cpp csv dev doc docx env gguf go html internal io java js json jsonl key local log \
     md net org pdf pem py rb rs safetensors sh sql toml ts tsx txt xlsx xml yaml yml";
 
-/// The name itself, or a stand-in that is the same wherever the name occurs.
-///
-/// The stand-in has too few digits to find an account's number by trying them all.
+/// The name itself, or its stand-in.
 pub fn name(name: &str) -> String {
-    if is_plain(name) { name.to_owned() } else { format!("hidden-{:06x}", hash(name.as_bytes(), 0) >> 40) }
+    if is_plain(name) { name.to_owned() } else { stand_in(name) }
+}
+
+/// The same wherever the name occurs. It has too few digits to find an account's number by trying them all.
+pub fn stand_in(name: &str) -> String {
+    format!("hidden-{:06x}", hash(name.as_bytes(), 0) >> 40)
+}
+
+/// A skill that was read is named after its file's folder, which may as well be a client's repository.
+/// These are the names of that kind that nothing shows to be a skill's.
+pub fn folder_names(session: &Session) -> FxHashSet<String> {
+    let mut names = FxHashSet::default();
+    for agent in &session.agents {
+        let reads = agent.skills.iter().flatten().filter(|skill| skill.source == SkillSource::Read);
+        let reads: Vec<_> = reads.filter(|skill| !session.skills_offered.contains(&skill.canonical_name)).collect();
+        let calls = agent.tool_calls.iter().filter(|_| !reads.is_empty());
+        let targets: FxHashMap<_, _> = calls.filter_map(|call| Some((&call.id, call.target.as_ref()?))).collect();
+        let is_elsewhere =
+            |target: &&String| !["skills/", "skills\\", "openskills"].iter().any(|it| target.contains(it));
+        for skill in reads {
+            if skill.tool_use_id.as_ref().and_then(|call| targets.get(call)).is_some_and(is_elsewhere) {
+                names.extend([skill.skill.clone(), skill.canonical_name.clone()]);
+            }
+        }
+    }
+    names
 }
 
 pub fn is_plain(name: &str) -> bool {

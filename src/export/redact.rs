@@ -4,12 +4,12 @@
 //! left out until it is named here. Applying it twice changes nothing more.
 #![allow(clippy::needless_update, reason = "a type may gain a field, which must then be left out")]
 
-use super::names::{is_plain, name};
+use super::names::{folder_names, is_plain, name, stand_in};
 use crate::analysis::agent_type;
 use crate::formats::is_generated_id;
 use crate::model::*;
 use crate::scan::hash;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -28,12 +28,12 @@ pub fn summary(report: &Report) -> Report {
 }
 
 pub fn session(session: &Session) -> Session {
-    Redaction { id, hidden_names: RefCell::default() }.session(session)
+    Redaction::new(session, id).session(session)
 }
 
 /// For a page that hides its text: it finds its way by the ids, and never shows them.
 pub fn session_with_ids(session: &Session) -> Session {
-    let mut hidden = Redaction { id: str::to_owned, hidden_names: RefCell::default() }.session(session);
+    let mut hidden = Redaction::new(session, str::to_owned).session(session);
     hidden.is_kept_only = session.is_kept_only;
     hidden.agents.iter_mut().zip(&session.agents).for_each(|(hidden, agent)| hidden.is_live = agent.is_live);
     hidden
@@ -91,16 +91,22 @@ macro_rules! keep {
 /// Of one session.
 struct Redaction {
     id: fn(&str) -> String,
+    folder_names: FxHashSet<String>,
     /// The longest first. A finding's message may hold any of them.
     hidden_names: RefCell<BTreeSet<(Reverse<usize>, String)>>,
 }
 
 impl Redaction {
+    fn new(session: &Session, id: fn(&str) -> String) -> Self {
+        Redaction { id, folder_names: folder_names(session), hidden_names: RefCell::default() }
+    }
+
     fn name(&self, logged: &str) -> String {
-        if !is_plain(logged) {
-            self.hidden_names.borrow_mut().insert((Reverse(logged.len()), logged.to_owned()));
+        if logged.is_empty() || is_plain(logged) && !self.folder_names.contains(logged) {
+            return logged.to_owned();
         }
-        name(logged)
+        self.hidden_names.borrow_mut().insert((Reverse(logged.len()), logged.to_owned()));
+        stand_in(logged)
     }
 
     fn maybe_name(&self, logged: &Option<String>) -> Option<String> {
@@ -138,7 +144,7 @@ impl Redaction {
     /// After the agents, which is where its names come from.
     fn finding(&self, finding: &Finding) -> Finding {
         let hide = |message: String, (_, logged): &(_, String)| match message.contains(logged) {
-            true => message.replace(logged, &name(logged)),
+            true => message.replace(logged, &stand_in(logged)),
             false => message,
         };
         keep!(Finding from finding: kind, severity, timestamp, is_window_assumed;
@@ -154,7 +160,7 @@ impl Redaction {
         let call = |call: &ToolCall| {
             keep!(ToolCall from call: started_at, duration_ms, is_error, result_tokens, is_estimate, carry_usd, profile_row;
                 id: (self.id)(&call.id),
-                name: name(&call.name),
+                name: self.name(&call.name),
             )
         };
         let rebuild = |it: &CacheRebuild| keep!(CacheRebuild from it: cause, extra_usd, tokens, pause_ms, timestamp);

@@ -25,6 +25,9 @@ fn with_private_names() -> Stream {
     }
     stream = fail(stream, "4", "mcp__PRIVATE.example.com/x__find", json!({}));
     stream = fail(stream, "5", "Agent", json!({"subagent_type": "auditor of PRIVATE", "prompt": "Go."}));
+    for (id, path) in [("6", "/home/kim/PRIVATE-repo/SKILL.md"), ("7", "/home/kim/PRIVATE/skills/tides/SKILL.md")] {
+        stream = stream.call(id, "Read", json!({"file_path": path}), [10, 1, 0, 0]).answer(id, "Steps.");
+    }
     stream.events[0]["skills"] = json!(["maps", "apps/PRIVATE:deploy"]);
     stream.events[0]["claude_code_version"] = json!("2.1 built by PRIVATE");
     stream.events[1]["message"]["model"] = json!("accounts/PRIVATE/models/x");
@@ -44,7 +47,7 @@ fn a_name_that_holds_text_is_replaced_alike_wherever_it_occurs() {
         assert!(name.starts_with("hidden-") && session.findings.iter().any(|it| it.message.contains(name)), "{name}");
     }
     assert_eq!((&main.tools[0].name, &*main.tool_calls[0].name), (&main.tool_calls[1].name, "Skill"));
-    assert_eq!(session.skills_offered[1], "maps");
+    assert_eq!((&*session.skills_offered[1], &*main.skills.as_ref().unwrap()[2].skill), ("maps", "tides"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::transcripts::Transcripts;
 use crate::assemble::{Linker, Plan, StoredFile, excerpt};
 use crate::format::draft::{AgentDraft, Request, SessionDraft, Source, WindowEvidence};
 use crate::format::read_facts;
-use crate::model::{Agent, AgentKind, Diagnostic, Link, MAIN, Severity, Status, WindowSource};
+use crate::model::{Agent, AgentKind, Diagnostic, Link, MAIN, Severity, Status, WindowSource, earliest};
 use crate::scan::non_empty;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
@@ -80,7 +80,7 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, decoded: &'a Decoded) -> Sessi
     }
     draft.session.id.clone_from(&plan.session_id);
     draft.paths = plan.files.iter().map(|file| file.path.as_str()).collect();
-    for AgentDraft { agent, sources, .. } in &mut draft.agents {
+    for AgentDraft { agent, sources, inherits_history, .. } in &mut draft.agents {
         let selector = selector(&plan.session_id, authors.get(&agent.id).into_iter().flatten());
         let true_source = |source: &Source| {
             let path = plan.files.get(Transcripts::file_index(&source.path)?)?.path.clone();
@@ -92,7 +92,9 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, decoded: &'a Decoded) -> Sessi
         agent.linked_by = agent.linked_by.map(|link| if link == Link::Sidecar { Link::Progress } else { link });
         if !speakers.contains(&agent.id) {
             agent.skills = agent.skills.take().filter(|skills| !skills.is_empty());
-            agent.is_partial |= agent.id != MAIN && !sources.is_empty();
+            // Its last response is all there is, and nothing tells what that held.
+            *inherits_history = agent.id != MAIN && !sources.is_empty();
+            agent.is_partial |= *inherits_history;
         }
     }
     for fact in decoded.files.iter().flatten() {
@@ -101,6 +103,8 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, decoded: &'a Decoded) -> Sessi
             session.project = session.project.take().or(non_empty(&init.directory));
             session.version = session.version.take().or(non_empty(&init.version));
             session.skills_offered.extend(init.skills.iter().filter_map(|skill| non_empty(skill)));
+            main.started_at = earliest(main.started_at, fact.timestamp);
+            main.runs.iter_mut().take(1).for_each(|run| run.started_at = main.started_at);
             main.model = main.model.take().or(init.model.split('[').next().and_then(non_empty));
         }
     }
@@ -161,6 +165,7 @@ fn add_counted_subagents(draft: &mut SessionDraft, totals: &Totals) {
         let agent = Agent {
             id: number.to_string(),
             parent_id: Some(MAIN.to_owned()),
+            linked_by: Some(Link::Result),
             subagent_type: non_empty(subagent_type),
             status: *status,
             is_partial: true,
