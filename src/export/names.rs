@@ -16,6 +16,9 @@ const MAX_DIGITS: usize = 8;
 /// A longer word with a digit in it is an id or a key.
 const MAX_MIXED_BYTES: usize = 15;
 
+/// From Thai on, most scripts put no spaces between words, so a sentence would pass for a name.
+const FIRST_UNSPACED: char = '\u{e00}';
+
 /// The public makers and hosts that gateways put before a model, as in `anthropic/claude-opus-5`.
 const VENDORS: &str = "anthropic azure bedrock cohere deepseek deepseek-ai gemini google groq meta-llama minimax \
     mistralai models moonshotai ollama openai openrouter qwen vertex_ai x-ai xai z-ai zai-org";
@@ -84,7 +87,7 @@ fn is_address(text: &str) -> bool {
 fn is_word(word: &str) -> bool {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     let is_end_of_uuid = word.len() == 12 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    word.chars().all(char::is_alphanumeric)
+    word.chars().all(|letter| letter.is_alphanumeric() && letter < FIRST_UNSPACED)
         && digits <= MAX_DIGITS
         && (digits == 0 || word.len() <= MAX_MIXED_BYTES)
         && !is_end_of_uuid
@@ -127,6 +130,7 @@ mod tests {
             "Bash(cat notes)",
             "reviewer for the Acme merger",
             "kim@acme.example",
+            "合併の審査をする担当者",
             "accounts/acme/models/x",
             "arn:aws:bedrock:us-east-1:123456789012:profile",
             "ft:gpt-4o:acme:support:9a",

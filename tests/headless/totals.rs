@@ -100,3 +100,12 @@ fn without_a_result_nothing_is_exact_or_finished() {
     assert!(report.cost.is_lower_bound);
     assert_eq!(diagnostics(&report)[0], "missing-result");
 }
+
+#[test]
+fn a_result_that_states_less_than_was_logged_makes_nothing_exact() {
+    let crash = json!({"subtype": "error_during_execution", "is_error": true});
+    let stream = Stream::new().response("m1", text("Hi."), [1000, 1, 0, 0]).result([0; 4], &[]).with(crash);
+    let session = session(&stream);
+    assert_eq!(outline(&session), ["main Failed 1000 1"]);
+    assert!(session.cost.is_lower_bound && session.agents[0].cost.is_lower_bound);
+}

@@ -37,9 +37,9 @@ for (const [name, write] of [
       const outline = ({ rows }) => rows.map(({ kind, label, preview }) => `${kind} ${label ?? preview}`)
       assert.deepEqual(outline(main), ['tool Agent', 'error result'])
       assert.deepEqual(outline(agent), ['tool Bash', 'text Two sacks.'])
-      assert.equal((await agent.body(agent.rows[0].id)).result[0].text, 'rye\nspelt')
+      assert.equal((await agent.read(0)).result[0].text, 'rye\nspelt')
       const { rowId } = library.report().sessions[0].agents[1].result
-      assert.equal((await agent.body(rowId)).parts[0].text, 'Two sacks.')
+      assert.equal((await agent.read(agent.indexOf(rowId))).parts[0].text, 'Two sacks.')
     }
   })
 }

@@ -32,7 +32,9 @@ test('every field of every line survives the official protobuf messages', async 
         bytes: String,
       })
       // Protobuf cannot tell an empty list from none.
-      const withoutEmptyLists = JSON.stringify(request, (_, value) => (Array.isArray(value) && !value.length ? undefined : value))
+      const withoutEmptyLists = JSON.stringify(request, (_, value) =>
+        Array.isArray(value) && !value.length ? undefined : value,
+      )
       assert.deepEqual(decoded, JSON.parse(withoutEmptyLists))
     }
   }

@@ -12,68 +12,74 @@ use crate::model::{Agent, AgentKind, Diagnostic, Link, MAIN, Severity, Status, W
 use crate::scan::non_empty;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const UNATTRIBUTED: &str = "unattributed";
 
-/// A session's files decoded, which waits until the session is linked.
-pub struct Decoded {
-    /// The session's facts from each file.
-    files: Vec<Vec<Fact>>,
-    transcripts: Transcripts,
+/// A session's facts from each of its files.
+type Files<'a> = [&'a [Fact]];
+
+pub struct Header {
+    /// Runs may have been appended to one file.
+    by_session: BTreeMap<String, Vec<Fact>>,
+    is_cut: bool,
 }
 
 impl Linker for Headless {
-    /// Its sessions: runs may have been appended to one file.
-    type Header = BTreeSet<String>;
-    type Layout = OnceCell<Decoded>;
+    type Header = Header;
+    /// Made when the session is first linked.
+    type Layout = OnceCell<Transcripts>;
 
-    fn header(_path: &str, facts: &[u8]) -> BTreeSet<String> {
+    fn header(_path: &str, facts: &[u8]) -> Header {
+        let mut by_session = BTreeMap::<String, Vec<Fact>>::new();
+        for mut fact in read_facts::<Fact>(facts) {
+            by_session.entry(std::mem::take(&mut fact.session)).or_default().push(fact);
+        }
+        let is_cut = by_session.values().flatten().any(|fact| matches!(fact.content, Content::IsCut));
         // The prompt that opens a copy of a stream may bear an id that nothing else does.
-        let is_sign_of_life = |fact: &Fact| {
-            matches!(fact.content, Content::Init(_) | Content::Result(_) | Content::Record { role: Role::Response, .. })
-        };
-        read_facts(facts).filter(is_sign_of_life).map(|fact| fact.session).collect()
+        by_session.retain(|_, facts| facts.iter().any(|fact| is_work(fact) || is_result(fact)));
+        Header { by_session, is_cut }
     }
 
-    fn plan(files: &[&Rc<StoredFile<Self::Header>>]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {
+    fn plan(files: &[&Rc<StoredFile<Header>>]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {
         let mut sessions = BTreeMap::<&str, Vec<_>>::new();
         for &file in files {
-            file.header.iter().for_each(|id| sessions.entry(id).or_default().push(Rc::clone(file)));
+            file.header.by_session.keys().for_each(|id| sessions.entry(id).or_default().push(Rc::clone(file)));
         }
         let plan = |(id, files): (&str, _)| Plan { session_id: id.to_owned(), files, layout: OnceCell::new() };
-        let is_cut =
-            |file: &StoredFile<_>| read_facts::<Fact>(&file.facts).any(|it| matches!(it.content, Content::IsCut));
-        let strays = files.iter().filter(|file| file.header.is_empty() && is_cut(file));
-        (sessions.into_iter().map(plan).collect(), strays.map(|file| cut_array(&file.path)).collect())
+        let strays = files.iter().filter(|file| file.header.by_session.is_empty());
+        (sessions.into_iter().map(plan).collect(), strays.filter_map(|file| cut_array(file)).collect())
     }
 
     fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
-        let decoded = plan.layout.get_or_init(|| {
-            let is_own = |fact: &Fact| fact.session == plan.session_id || fact.session.is_empty();
-            let files: Vec<_> =
-                plan.files.iter().map(|file| read_facts(&file.facts).filter(is_own).collect()).collect();
-            Decoded { transcripts: Transcripts::new(&files), files }
-        });
-        let mut draft = from_transcripts(plan, decoded);
-        let totals = Totals::new(results(decoded));
-        let has_ended = has_ended(decoded);
+        let files: Vec<_> = plan.files.iter().map(|file| file.header.by_session[&plan.session_id].as_slice()).collect();
+        let transcripts = plan.layout.get_or_init(|| Transcripts::new(&files));
+        let mut draft = from_transcripts(plan, transcripts, &files);
+        let (totals, has_ended) = (Totals::new(results(&files)), has_ended(&files));
         end_main(&mut draft.agents[0].agent, totals.finals.last().copied().filter(|_| has_ended));
-        let is_result_alone = decoded.transcripts.speakers.is_empty() && has_ended;
+        let is_result_alone = transcripts.speakers.is_empty() && has_ended;
         if is_result_alone {
             add_counted_subagents(&mut draft, &totals);
         }
-        draft.diagnostics = diagnostics(plan, decoded, &draft, has_ended, is_result_alone);
+        draft.diagnostics = diagnostics(plan, transcripts, &draft, has_ended, is_result_alone);
         add_totals(&mut draft, &totals, has_ended);
         draft
     }
 }
 
+fn is_work(fact: &Fact) -> bool {
+    matches!(fact.content, Content::Init(_) | Content::Record { role: Role::Response, .. })
+}
+
+fn is_result(fact: &Fact) -> bool {
+    matches!(fact.content, Content::Result(_))
+}
+
 /// The session as Claude Code's format makes it, with the true id and paths, and with what its start states.
-fn from_transcripts<'a>(plan: &'a Plan<Headless>, decoded: &'a Decoded) -> SessionDraft<'a> {
-    let Transcripts { authors, speakers, .. } = &decoded.transcripts;
-    let mut draft = decoded.transcripts.link().unwrap_or_default();
+fn from_transcripts<'a>(plan: &'a Plan<Headless>, transcripts: &'a Transcripts, files: &Files) -> SessionDraft<'a> {
+    let Transcripts { authors, speakers, .. } = transcripts;
+    let mut draft = transcripts.link().unwrap_or_default();
     if draft.agents.is_empty() {
         let main = Agent { id: MAIN.to_owned(), kind: AgentKind::Main, ..Agent::default() };
         draft.agents.push(AgentDraft { agent: main, ..AgentDraft::default() });
@@ -97,7 +103,7 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, decoded: &'a Decoded) -> Sessi
             agent.is_partial |= *inherits_history;
         }
     }
-    for fact in decoded.files.iter().flatten() {
+    for fact in files.iter().copied().flatten() {
         if let Content::Init(init) = &fact.content {
             let (session, main) = (&mut draft.session, &mut draft.agents[0].agent);
             session.project = session.project.take().or(non_empty(&init.directory));
@@ -113,35 +119,32 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, decoded: &'a Decoded) -> Sessi
     draft
 }
 
-fn results_in(facts: &[Fact]) -> impl DoubleEndedIterator<Item = (u64, &RunResult)> {
+fn results_in(facts: &[Fact]) -> impl Iterator<Item = (u64, &RunResult)> {
     facts
         .iter()
         .filter_map(|fact| if let Content::Result(it) = &fact.content { Some((fact.event_id, it)) } else { None })
 }
 
 /// In the order that they were written, each once. Files that have no times are ordered by their running cost.
-fn results(decoded: &Decoded) -> Vec<&RunResult> {
-    let has_times = decoded.files.iter().all(|facts| facts.iter().any(|fact| fact.timestamp.is_some()));
+fn results<'a>(files: &Files<'a>) -> Vec<&'a RunResult> {
+    let has_times = files.iter().all(|facts| facts.iter().any(|fact| fact.timestamp.is_some()));
     let start = |facts: &[Fact]| facts.iter().find_map(|fact| fact.timestamp).filter(|_| has_times);
     let cost = |facts| results_in(facts).next().map_or(0.0, |(_, result)| result.usd());
-    let mut files: Vec<&[Fact]> = decoded.files.iter().map(Vec::as_slice).collect();
+    let mut files = files.to_vec();
     files.sort_by(|a, b| start(a).cmp(&start(b)).then(cost(a).total_cmp(&cost(b))));
     let mut seen = FxHashSet::default();
     files.into_iter().flat_map(results_in).filter(|(id, _)| seen.insert(*id)).map(|(_, result)| result).collect()
 }
 
 /// Whether a result follows every start and every response, in one copy of a file at least.
-fn has_ended(decoded: &Decoded) -> bool {
-    let split = |facts: &'_ Vec<Fact>| facts.iter().rposition(|fact| matches!(fact.content, Content::Result(_)));
+fn has_ended(files: &Files) -> bool {
     let (mut settled, mut open) = (FxHashSet::default(), Vec::new());
-    for facts in &decoded.files {
-        let (before, after) = facts.split_at(split(facts).map_or(0, |at| at + 1));
+    for facts in files {
+        let (before, after) = facts.split_at(facts.iter().rposition(is_result).map_or(0, |at| at + 1));
         settled.extend(before.iter().map(|fact| fact.event_id));
-        let is_work =
-            |fact: &&Fact| matches!(fact.content, Content::Init(_) | Content::Record { role: Role::Response, .. });
-        open.extend(after.iter().filter(is_work).map(|fact| fact.event_id));
+        open.extend(after.iter().filter(|fact| is_work(fact)));
     }
-    !settled.is_empty() && open.iter().all(|id| settled.contains(id))
+    !settled.is_empty() && open.iter().all(|fact| settled.contains(&fact.event_id))
 }
 
 fn end_main(main: &mut Agent, result: Option<&RunResult>) {
@@ -179,12 +182,12 @@ fn add_totals<'a>(draft: &mut SessionDraft<'a>, totals: &Totals<'a>, has_ended: 
     let end = draft.agents.iter().filter_map(|draft| draft.agent.ended_at).max();
     let main_model = draft.agents[0].requests.last().map_or("", |request| request.model);
     let [of_main, rest] = totals.remainders(&draft.agents, main_model, end);
+    draft.is_total_exact = has_ended && totals.states_session(&draft.agents);
     let main = &mut draft.agents[0];
+    main.is_total_exact = has_ended && totals.states_main(main);
     main.agent.model = main.agent.model.take().or(of_main.first().and_then(|request| non_empty(request.model)));
     main.requests.extend(of_main);
-    main.is_total_exact = has_ended && totals.states_main();
     main.agent.cost.is_lower_bound |= !has_ended;
-    draft.is_total_exact = has_ended && totals.states_session();
     draft.session.logged_cost_usd = totals.usd();
     for agent in &mut draft.agents {
         for total in totals.models().filter(|total| total.window_tokens > 0) {
@@ -211,21 +214,21 @@ fn unattributed(requests: Vec<Request>) -> AgentDraft {
     AgentDraft { agent, requests, ..AgentDraft::default() }
 }
 
-fn cut_array(path: &str) -> Diagnostic {
+fn cut_array(file: &StoredFile<Header>) -> Option<Diagnostic> {
     let message = "The array of events is cut short or damaged; the whole events at its start were read.";
-    Diagnostic::new("bad-file", Severity::Error, Some(path), message)
+    file.header.is_cut.then(|| Diagnostic::new("bad-file", Severity::Error, Some(&file.path), message))
 }
 
 fn diagnostics(
     plan: &Plan<Headless>,
-    decoded: &Decoded,
+    transcripts: &Transcripts,
     draft: &SessionDraft,
     has_ended: bool,
     is_result_alone: bool,
 ) -> Vec<Diagnostic> {
     let (main, subagents) = (&draft.agents[0], &draft.agents[1..]);
     let is_unfinished = |agent: &AgentDraft| agent.requests.iter().any(|request| request.is_unfinished);
-    let lacks_messages = decoded.transcripts.lacks_last_response || subagents.iter().any(|it| it.agent.is_partial);
+    let lacks_messages = transcripts.lacks_last_response || subagents.iter().any(|it| it.agent.is_partial);
     let notes = [
         (
             !has_ended,
@@ -261,10 +264,8 @@ fn diagnostics(
         ),
     ];
     let path = plan.files.first().map(|file| file.path.as_str());
-    let is_cut = |facts: &[Fact]| facts.last().is_some_and(|fact| matches!(fact.content, Content::IsCut));
-    let cut = plan.files.iter().zip(&decoded.files).filter(|(_, facts)| is_cut(facts));
     let notes = notes.into_iter().filter(|(applies, ..)| *applies);
     (notes.map(|(_, kind, severity, message)| Diagnostic::new(kind, severity, path, message)))
-        .chain(cut.map(|(file, _)| cut_array(&file.path)))
+        .chain(plan.files.iter().filter_map(|file| cut_array(file)))
         .collect()
 }

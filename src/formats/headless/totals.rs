@@ -65,6 +65,10 @@ impl Counts {
         Counts([input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens, hour, searches])
     }
 
+    fn logged<'d, 'a: 'd>(agents: impl IntoIterator<Item = &'d AgentDraft<'a>>) -> Self {
+        Counts::sum(agents.into_iter().flat_map(|agent| &agent.requests).map(Counts::of))
+    }
+
     fn sum(all: impl IntoIterator<Item = Counts>) -> Self {
         all.into_iter().fold(Counts::default(), |sum, more| sum.zip(more, add_counts))
     }
@@ -126,7 +130,7 @@ impl RunResult {
     fn includes(&self, earlier: &RunResult) -> bool {
         let [own, before] = [self, earlier].map(|result| Counts::sum(result.models.iter().map(|it| it.counts)));
         let has_room = own.covers(Counts::sum([before, self.main.unwrap_or_default()]));
-        self.is_later || !own.is_zero() && (own == before || has_room)
+        !own.is_zero() && (self.is_later || own == before || has_room)
     }
 }
 
@@ -176,12 +180,18 @@ impl<'a> Totals<'a> {
         self.finals.iter().flat_map(|result| &result.models)
     }
 
-    pub fn states_main(&self) -> bool {
-        self.results.iter().all(|result| result.main.is_some())
+    fn main(&self) -> Counts {
+        Counts::sum(self.results.iter().filter_map(|result| result.main))
     }
 
-    pub fn states_session(&self) -> bool {
+    /// A process that crashed writes a result with less than it logged, often with zeros.
+    pub fn states_main(&self, main: &AgentDraft) -> bool {
+        self.results.iter().all(|result| result.main.is_some()) && self.main().covers(Counts::logged([main]))
+    }
+
+    pub fn states_session(&self, agents: &[AgentDraft]) -> bool {
         self.finals.iter().all(|result| !result.models.is_empty() || result.usd == Some(0.0))
+            && Counts::sum(self.models().map(|total| total.counts)).covers(Counts::logged(agents))
     }
 
     /// What the results state beyond the requests of `agents`: main's part, and the rest. Main is the first of them.
@@ -196,8 +206,7 @@ impl<'a> Totals<'a> {
         for request in requests() {
             left.claim(request.model, Counts::of(request));
         }
-        let stated = Counts::sum(self.results.iter().filter_map(|result| result.main));
-        let missing = stated.minus(Counts::sum(agents[0].requests.iter().map(Counts::of)));
+        let missing = self.main().minus(Counts::logged(&agents[..1]));
         // A result by itself does not say which model is main's.
         let fits = left.0.iter().filter(|(_, counts)| counts.covers(missing)).min_by_key(|(_, it)| it.minus(missing).0);
         let main_model = fits.filter(|_| main_model.is_empty()).map_or(main_model, |(model, _)| model);

@@ -25,10 +25,10 @@ pub struct Transcripts {
 
 impl Transcripts {
     /// `files` has the session's facts from each of its files.
-    pub fn new(files: &[Vec<Fact>]) -> Self {
+    pub fn new(files: &[&[Fact]]) -> Self {
         let mut transcripts = Transcripts::default();
         let starts = || {
-            files.iter().flatten().filter_map(|fact| match &fact.content {
+            files.iter().copied().flatten().filter_map(|fact| match &fact.content {
                 Content::Started(start) => Some(start),
                 _ => None,
             })
@@ -41,7 +41,7 @@ impl Transcripts {
             let known = sidecars.entry(agent.as_str()).or_insert(meta);
             *known = if known.call == call && known.subagent_type.is_empty() { meta } else { *known };
         }
-        for (at, facts) in files.iter().enumerate() {
+        for (at, facts) in files.iter().copied().enumerate() {
             for fact in facts {
                 if let Content::Record { author: call, .. } = &fact.content
                     && !call.is_empty()
