@@ -3,7 +3,7 @@ import { ensureBrowser } from './scripts/browser.js'
 
 export default defineConfig({
   testDir: 'tests/browser',
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   reporter: 'list',
   // Generous, because no test measures time and a busy machine must not fail one.

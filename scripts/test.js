@@ -1,7 +1,7 @@
 /** `npm test`: every test, or with `npm test -- PART...` only those parts. */
 
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
-import { homedir, tmpdir } from 'node:os'
+import { availableParallelism, homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { ensureBrowser, ensureOtherEngines, hasOtherEngines } from './browser.js'
 import { buildAll } from './build.js'
@@ -34,7 +34,12 @@ function scratchEnv(more = {}) {
 
 function nodeTests(folder) {
   const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
-  const args = ['--test', '--test-reporter=spec', ...files.map((name) => join(folder, name))]
+  const args = [
+    '--test',
+    '--test-reporter=spec',
+    `--test-concurrency=${availableParallelism()}`,
+    ...files.map((name) => join(folder, name)),
+  ]
   run(process.execPath, args, scratchEnv())
 }
 

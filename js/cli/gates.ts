@@ -22,9 +22,11 @@ export interface Gate {
 }
 
 /** Why the logs cannot show that an agent is free of something. */
-type Doubt = (agent: Agent) => string | false
+type Doubt = (agent: Agent, session: Session) => string | false
 
-const noTranscript: Doubt = (agent) => agent.isPartial && 'its transcript is missing, whole or in part'
+const noTranscript = (agent: Agent) => agent.isPartial && 'its transcript is missing, whole or in part'
+/** A run that states its own total, as a headless one does, also states how each of its agents ended. */
+const noEnd: Doubt = (agent, { cost }) => cost.isLowerBound && noTranscript(agent)
 const noWindow: Doubt = ({ context, model }) =>
   context?.windowTokens === null && `the context window of ${model ?? 'its model'} is not known; set it with --window`
 const noPrice: Doubt = ({ cost }) =>
@@ -34,8 +36,8 @@ const noEstimate: Doubt = ({ cost }) =>
 
 /** Each kind of finding, and what it takes to rule it out. Only old reports have `cost-share`. */
 const FINDING_KINDS: Record<Exclude<FindingKind, 'cost-share'>, Doubt[]> = {
-  failed: [noTranscript],
-  interrupted: [noTranscript],
+  failed: [noEnd],
+  interrupted: [noEnd],
   'context-full': [noTranscript, noWindow],
   'tool-loop': [noTranscript],
   'skill-failed': [noTranscript],
@@ -81,8 +83,9 @@ function byAgent(evidence: Evidence, reasonsOf: (agent: Agent, session: Session)
 
 /** Helpers are the program's own side calls, for which it keeps no transcript. */
 function doubtsAbout(evidence: Evidence, doubts: Iterable<Doubt>): string[] {
-  const reasonsOf = (agent: Agent) => (agent.kind === 'helper' ? [] : [...doubts].map((doubt) => doubt(agent)))
-  return byAgent(evidence, reasonsOf).map((reason) => `cannot tell: ${reason}`)
+  const reasonsOf = (agent: Agent, session: Session) =>
+    agent.kind === 'helper' ? [] : [...doubts].map((doubt) => doubt(agent, session))
+  return [...new Set(byAgent(evidence, reasonsOf))].map((reason) => `cannot tell: ${reason}`)
 }
 
 function failOn(lists: string[]): Gate {
@@ -146,7 +149,7 @@ function requireSkill(text: string): Gate {
     if (uses.length > 0) return `tried to load ${skill}, which failed`
     if (!agent.skills || agent.isPartial)
       return `cannot tell whether it loaded ${skill}: ${noTranscript(agent) || 'its log does not show skills'}`
-    return `did not load ${skill}`
+    return `its log shows no load of ${skill}`
   }
 
   function check(evidence: Evidence): string[] {

@@ -46,7 +46,8 @@ export function isAtLeast(cost: Cost): boolean {
 export function costText(cost: Cost): string {
   if (!isAtLeast(cost)) return dollars(cost.usd)
   if (cost.usd === 0) return cost.unpricedModels.length > 0 ? 'unpriced' : UNKNOWN
-  return `≥${dollars(cost.usd)}`
+  // "At least less than" would say nothing.
+  return cost.usd < 0.001 ? `≥$${cost.usd.toFixed(4)}` : `≥${dollars(cost.usd)}`
 }
 
 /** Rounded down, like the findings, so that 79.6% is not shown as the 80% at which a tier begins. */

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { session } from '../../www/demo/transcript.js'
+import { headlessRun } from '../support/headless.js'
 import { cli, projects, scratch, shopSession } from '../support/node.js'
 
 function cleanSession(options) {
@@ -46,6 +47,16 @@ test('a gate that is not met says which, for whom and why, and the other outputs
   assert.doesNotMatch(cli([logs, '--fail-on', 'failed', '--no-text']).stderr, /Internal server error/)
 })
 
+test('a headless run is gated through a pipe', () => {
+  const statusOf = (input, limit) => cli(['-', '--fail-on', 'failed,unfinished', '--max-cost', limit], { input }).status
+  const [clean, failed] = [headlessRun(), headlessRun({ isError: true })]
+  const cutOff = clean.replace(/.*\n$/, '')
+  assert.deepEqual(
+    [statusOf(clean, '1'), statusOf(clean, '0.005'), statusOf(failed, '1'), statusOf(cutOff, '1')],
+    [0, 3, 3, 3],
+  )
+})
+
 test('--fail-on unfinished catches a run that was cut off', (t) => {
   const logs = projects(t, session().prompt('Go').tool('Read'))
   met(logs, '--fail-on failed')
@@ -78,10 +89,10 @@ test('--require-skill asks it of every agent of the type', (t) => {
   main.dispatch('reviewer').skill('shop:style-guide', { error: 'Unknown skill' }).finish()
   const logs = projects(t, main.say('Done.'))
   const both = new RegExp(
-    `met\\n  reviewer \\(${lax.id}\\) .*: did not load style-guide\\n  reviewer .*: tried to load style-guide, which failed\\n$`,
+    `met\\n  reviewer \\(${lax.id}\\) .*: its log shows no load of style-guide\\n  reviewer .*: tried to load style-guide, which failed\\n$`,
   )
   unmet(logs, '--require-skill reviewer=style-guide', both)
-  unmet(logs, '--require-skill main=style-guide', /main in session .*: did not load/)
+  unmet(logs, '--require-skill main=style-guide', /main in session .*: its log shows no load/)
 })
 
 test('no gate passes on what the logs cannot tell', (t) => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { session } from '../../www/demo/transcript.js'
+import { headlessRun } from '../support/headless.js'
 import { cli, opened, projects, shopSession } from '../support/node.js'
 
 function text(...args) {
@@ -58,6 +59,11 @@ test('text is bounded, says what it left out, and --all shows it', (t) => {
   assert.equal(times(text(logs, '--search', 'done.', '--all'), /^5e55/gm), 35)
 })
 
+test('the tree of a headless run names the flags that would have logged more', () => {
+  const result = headlessRun().trim().split('\n').at(-1)
+  assert.match(cli(['-'], { input: result }).stdout, /--output-format stream-json --verbose also logs/)
+})
+
 test("main's time leaves out its wait for the user", (t) => {
   const logs = projects(
     t,
@@ -74,7 +80,7 @@ test("main's time leaves out its wait for the user", (t) => {
 
 test('--profile prints the advice and the top rows in a screenful', async (t) => {
   const reader = () => {
-    const main = session({ billing: {} }).prompt('Go')
+    const main = session({ billing: { startTokens: 10_000 } }).prompt('Go')
     for (let at = 0; at < 3; at++)
       main.tool('Read', { file_path: '/home/dev/shop/docs/notes.txt' }, { result: 'a note '.repeat(12_000) })
     for (let at = 0; at < 20; at++) main.tool('Read', { file_path: `/home/dev/shop/src/${at}.js` })

@@ -82,6 +82,7 @@ test('each mistake gets one plain line and a failing exit code', (t) => {
     [[empty, '--last', '0'], 2, /--last takes a number/],
     [[empty, '--list', '--profile'], 2, /Use --list or --profile, not both/],
     [[empty, '--search', 'a', '--no-text'], 2, /Use --no-text or --search/],
+    [[empty, '--search', '--force'], 2, /--search needs a value.* --search=-value/],
     [[empty, '--errors'], 2, /--errors goes with --transcript/],
     [[empty, '--transcript', 'main', '--rows', '5-2'], 2, /--rows takes rows from 1/],
     [[empty, '--fail-on', 'faild'], 2, /--fail-on takes failed, .*not "faild"/],

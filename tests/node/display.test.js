@@ -40,4 +40,5 @@ test('a cost says how sure it is', () => {
     [cost(1.5, false), cost(1.5, true), cost(1.5, false, 'm'), cost(0, true, 'm'), cost(0, true), cost(0, false)],
     ['$1.50', '≥$1.50', '≥$1.50', 'unpriced', '–', '$0.00'],
   )
+  assert.equal(cost(0.0004, true), '≥$0.0004')
 })

@@ -8,6 +8,7 @@ import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
+import { headlessRun } from '../support/headless.js'
 import { homeEnv } from '../support/home.js'
 import { cli, inRoot, samples, scratch, shopSession, startCli, until } from '../support/node.js'
 
@@ -25,7 +26,7 @@ function project(t) {
   const folder = realpathSync(scratch(t))
   const main = shopSession({ cwd: folder, startedAt: new Date(Date.now() - 3_600_000).toISOString() })
   for (const name of ['logs', 'home/.claude/projects']) writeFolder(join(folder, name), main.files())
-  writeFolder(folder, { 'session.jsonl': main.files()[main.path] })
+  writeFolder(folder, { 'session.jsonl': main.files()[main.path], 'run.jsonl': headlessRun() })
   cpSync(inRoot('tests/fixtures/massgen'), join(folder, 'path/to/project'), { recursive: true })
   mkdirSync(join(folder, 'node_modules'))
   symlinkSync(inRoot(''), join(folder, 'node_modules/sidetrace'))

@@ -16,8 +16,14 @@ export function parseFlags<T extends ParseArgsConfig>(config: T): ReturnType<typ
   try {
     return parseArgs(config)
   } catch (error) {
-    // Node's first sentence names the flag; the rest is about positional arguments.
-    throw new UsageError(`${(error as Error).message.split(/\.\s/)[0]}.`)
+    // Node's first sentence names the flag; the rest is mostly about positional arguments.
+    const { message } = error as Error
+    const flag = /'(--[\w-]+)' argument is ambiguous/.exec(message)?.[1]
+    throw new UsageError(
+      flag
+        ? `${flag} needs a value. Write one that starts with a dash as ${flag}=-value.`
+        : `${message.split(/\.\s/)[0]}.`,
+    )
   }
 }
 

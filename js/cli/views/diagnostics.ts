@@ -22,3 +22,9 @@ export function diagnosticLines(all: readonly Diagnostic[], showsAll: boolean): 
   if (notes.length > lines.length) lines.push(`and ${count(notes.length - lines.length)} more; --all shows them`)
   return lines
 }
+
+/** What a program was not asked to log, and which of its flags would have. */
+export function gapNotes(all: readonly Diagnostic[]): string[] {
+  const gaps = all.filter(({ severity, kind }) => severity === 'info' && /^(missing-|result-only$)/.test(kind))
+  return [...new Map(gaps.map(({ kind, message }) => [kind, message])).values()]
+}

@@ -138,10 +138,12 @@ function partBlocks(part: Part, limit: Limit, rowNumber: number): string[] {
   const note = rest > 0 ? [`*… ${plural(rest, 'more character')}: \`--rows ${rowNumber}\` shows them.*`] : []
   if (text === '') return []
   if (part.type === 'markdown') return [marked('> ', text).join('\n'), ...note]
+  if (part.type === 'plain' && part.label && !/[\n`]/.test(text))
+    return [`${printable(part.label)}: \`${text}\``, ...note]
 
   const longestTicks = (text.match(/`+/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length), 2)
   const fence = '`'.repeat(longestTicks + 1)
-  const label = part.type === 'plain' && part.label ? `*${printable(part.label)}*\n` : ''
+  const label = part.type === 'plain' && part.label ? `${printable(part.label)}:\n` : ''
   return [`${label}${fence}${part.type === 'edit' ? 'diff' : ''}\n${text}\n${fence}`, ...note]
 }
 

@@ -13,6 +13,7 @@ import {
 } from '../../display/index.js'
 import type { Agent, Session } from '../../model.js'
 import { printable, TIER_COLOURS } from '../common/terminal.js'
+import { gapNotes } from './diagnostics.js'
 import { type Cell, columns, hanging, shorten } from './layout.js'
 import { agentLabel, dayAndClock, findingText, shortIds, titleText } from './names.js'
 import { asText, atMost, costWithEstimate, leftOut, type Selection, sessionsOf, totalLines } from './selection.js'
@@ -34,6 +35,7 @@ export function treeText(selection: Selection): string {
     ...sessions.reverse().flatMap((lines) => [...lines, '']),
     ...older.map((line) => line + selection.paint('dim', ', and --list a line for each')),
     ...totalLines(selection, isRough && '~ marks an assumed window or an estimate.'),
+    ...gapNotes(selection.totals().diagnostics).map((note) => selection.paint('dim', printable(note))),
   ])
 }
 
