@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { session } from '../../www/demo/transcript.js'
@@ -124,7 +125,9 @@ test('a full quota gets a message, and loses nothing that was kept', async ({ pa
   await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(site).origin, quotaSize: 200_000 })
   await viewer.open(start('One', 1), start('Two', 2))
   await keep(viewer)
-  await viewer.drop(viewer.write(...Array.from({ length: 450 }, (_, at) => start(`More ${at}`, 3))))
+  const large = start('Large', 3)
+  for (let call = 0; call < 2000; call++) large.tool('Bash', { command: randomBytes(80).toString('hex') }, { grow: 1 })
+  await viewer.open(large)
   await expect(page.getByRole('alert').first()).toContainText('What was kept before is safe')
   await page.reload()
   await expect(viewer.names('Sessions')).toHaveText(['shop', 'Two', 'One'])

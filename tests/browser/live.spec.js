@@ -70,7 +70,7 @@ test('a log that is written without a pause is never called unreadable', async (
   await page.evaluate(() => {
     window.complaints = 0
     const look = () => {
-      if (document.body.textContent.includes('could not be read')) window.complaints++
+      if (document.getElementById('app').textContent.includes('could not be read')) window.complaints++
     }
     new MutationObserver(look).observe(document.body, { childList: true, subtree: true, characterData: true })
   })
