@@ -28,10 +28,10 @@ pub fn expiry(scope: &Scope) -> Option<Advice> {
     let cases = cases(scope, RebuildCause::Expiry);
     let pauses = || rebuilds(scope, RebuildCause::Expiry).filter_map(|(_, rebuild)| rebuild.pause_ms);
     let length = match [pauses().min()?, pauses().max()?].map(pause) {
-        [shortest, longest] if shortest == longest => longest,
-        [shortest, longest] => format!("{shortest} to {longest}"),
+        [shortest, longest] if shortest == longest => format!("a pause of {longest}"),
+        [shortest, longest] => format!("pauses of {shortest} to {longest}"),
     };
-    let message = format!("The prompt cache expired in a pause of {length} and was written again: {}.", cases.extent());
+    let message = format!("The prompt cache expired in {length} and was written again: {}.", cases.extent());
     let of_main: f64 = cases.0.iter().filter(|case| case.by.agent.kind == AgentKind::Main).map(|case| case.usd).sum();
     let fix = match 2.0 * of_main >= cases.usd() {
         true => "Compact before a long break, or start a new session after one, so that less is written again.",

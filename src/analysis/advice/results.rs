@@ -61,7 +61,7 @@ pub fn large_files(scope: &Scope) -> Option<Advice> {
     let (whole, too_large) = (sum(|file| file.whole), sum(|file| file.too_large));
     let reads: Cases = files.into_iter().flat_map(|file| file.reads.0).collect();
     let largest = tokens(reads.0.iter().map(|read| read.tokens).max()?);
-    let outcomes = [(whole, "took a whole file"), (too_large, "failed as too large")];
+    let outcomes = [(whole, "took the whole file"), (too_large, "failed as too large")];
     let outcomes: Vec<_> =
         outcomes.iter().filter(|it| it.0 > 0).map(|(n, what)| format!("{} {what}", count(*n, "read"))).collect();
     let message = if whole == reads.len() {

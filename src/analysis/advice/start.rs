@@ -71,8 +71,8 @@ pub fn large_start(scope: &Scope) -> Option<Advice> {
         if shared.is_some() { "beyond the prompt that sessions share" } else { "of listings, hooks and instructions" };
     let mut message =
         format!("{who} began with about {size} that every request carried, including {} {beyond}.", tokens(own));
-    if !parts.is_empty() {
-        message += &format!(" Of what the logs name, most is {}.", short_list(&parts));
+    if is_mostly_named {
+        message += &format!(" The logs put most of that down to {}.", short_list(&parts));
     }
     let instructions = scope.remedies.instruction_file.unwrap_or("the instruction files");
     let fix = match parts.first().map(|part| fixes[part]) {
