@@ -50,5 +50,7 @@ export function rebuildCause(cause: string): string {
 export function sourceName(row: { category: string; name: string | null; subject: string }): string | null {
   if (row.name === null) return null
   if (row.category === 'rebuild') return rebuildCause(row.name)
-  return row.subject === 'hook' ? `${row.name} hook` : row.name
+  if (row.subject === 'hook') return `${row.name} hook`
+  // What a program itself adds is named after its record, as in `skill_listing`.
+  return row.category === 'start' || row.category === 'instruction' ? row.name.replaceAll('_', ' ') : row.name
 }

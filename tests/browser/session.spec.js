@@ -186,10 +186,13 @@ test('the Tools and Tasks tabs list calls and tasks', async ({ viewer }) => {
   await expect(viewer.transcript.locator('[aria-current] .result')).toHaveText('No rule')
 })
 
-test("cost stands beside Claude Code's own total, and is split by type, agent and model", async ({ viewer }) => {
+test("cost stands beside Claude Code's own total, and is split by category, type and model", async ({ viewer }) => {
   await viewer.open(troubled())
   await expect(viewer.stat('Claude Code’s total')).toHaveText('$1.23')
   const shares = viewer.section('Where the money went').getByRole('listitem')
+  await viewer.button('category').click()
+  await expect(shares.first()).toContainText('Starting prompt')
+  await viewer.button('type').click()
   await expect(shares.first()).toContainText('reviewer')
   await viewer.button('model').click()
   await expect(shares).toHaveText([/sonnet-4-5/, /haiku-4-5/])

@@ -87,7 +87,7 @@ export function ProfileTab({ library, sessions, session, agent }: Props) {
       {root.amount > 0 ? (
         <>
           <Icicle line={line} show={show} projectOf={({ rows }) => projectOf(rows[0])} onZoom={setPath} />
-          <Splits profile={profile} />
+          <Splits profile={profile} isZoomed={zoomed !== root} />
           <SourcesTable
             library={library}
             rows={zoomed.rows}
@@ -110,7 +110,9 @@ export function ProfileTab({ library, sessions, session, agent }: Props) {
   )
 }
 
-function Splits({ profile: { cost, tokenClasses, agentTypes } }: { profile: Profile }) {
+function Splits({ profile, isZoomed }: { profile: Profile; isZoomed: boolean }) {
+  const { cost, tokenClasses, agentTypes } = profile
+  const scope = isZoomed && 'of everything'
   if (cost.usd === 0) return null
   const classes = Object.entries(TOKEN_CLASSES).map(
     ([key, name]): Share => ({ name, amount: tokenClasses[key as keyof typeof TOKEN_CLASSES] }),
@@ -121,10 +123,10 @@ function Splits({ profile: { cost, tokenClasses, agentTypes } }: { profile: Prof
   const rest = types.length > MOST_TYPES ? types.splice(MOST_TYPES - 1) : []
   return (
     <div class="splits">
-      <Section title="By token class">
+      <Section title="By token class" aside={scope}>
         <Split shares={sorted(classes, ({ amount }) => amount, true)} show={dollars} />
       </Section>
-      <Section title="By agent type">
+      <Section title="By agent type" aside={scope}>
         <Split
           shares={[...types, { name: plural(rest.length, 'other'), amount: sum(rest, ({ amount }) => amount) }]}
           show={dollars}

@@ -64,6 +64,8 @@ function restOf({ category }: ProfileRow, depth: number): string {
 
 function labelsOf(row: ProfileRow): string[] {
   const { category, name, server, target } = row
-  const below = server ? [`MCP ${server}`, name?.split('__').at(-1)] : [sourceName(row), target]
+  // The causes of rebuilds all begin alike in words, so a bar has their short names.
+  const own = category === 'rebuild' ? name : sourceName(row)
+  const below = server ? [`MCP ${server}`, name?.split('__').at(-1)] : [own, target]
   return [categoryName(category), ...below.filter((label) => label != null)]
 }

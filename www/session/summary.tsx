@@ -2,7 +2,7 @@
 
 import { type Cost, type Overview, programs, type Session } from 'sidetrace'
 import { FindingLink } from '../agent/finding-link.js'
-import { largest, sorted } from '../lib/collections.js'
+import { groupBy, largest, sorted, sum } from '../lib/collections.js'
 import { addCosts } from '../lib/cost.js'
 import { familyOf } from '../lib/family.js'
 import * as format from '../lib/format.js'
@@ -129,12 +129,29 @@ function Findings({ session }: { session: Session }) {
   )
 }
 
+const SPLITS = ['type', 'agent', 'model', 'category'] as const
+type Split = (typeof SPLITS)[number]
+
+/** A split in which one part is nearly all would say next to nothing. */
+function mostTelling({ agents, cost }: Session, { agentTypes }: Overview): Split {
+  if (agents.some((agent) => agent.profile && agent.cost.usd > cost.usd * 0.9)) return 'category'
+  return agentTypes.filter((type) => type.cost.usd > 0).length > 2 ? 'type' : 'agent'
+}
+
+/** An agent without a profile is unexplained, so that the categories add up to the session. */
+function byCategory({ agents }: Session): { name: string; cost: Cost }[] {
+  const parts = agents.flatMap(({ profile, cost }) => Object.entries(profile?.usd ?? { unexplained: cost.usd }))
+  return [...groupBy(parts, ([category]) => category)].map(([category, group]) => ({
+    name: format.categoryName(category),
+    cost: { ...addCosts([]), usd: sum(group, ([, usd]) => usd) },
+  }))
+}
+
 function Spending({ session, overview }: { session: Session; overview: Overview }) {
-  // With main and one other type, a split by type would say next to nothing.
-  const spendingTypes = overview.agentTypes.filter(({ cost }) => cost.usd > 0).length
-  const [by, setBy] = useViewState<'type' | 'agent' | 'model'>('cost by', spendingTypes > 2 ? 'type' : 'agent')
+  const [by, setBy] = useViewState<Split>('cost by', mostTelling(session, overview))
   const family = familyOf(session)
   const shares = (): { name: string; cost: Cost; note?: string | null; agentId?: string }[] => {
+    if (by === 'category') return byCategory(session)
     if (by === 'model') return session.models.map(({ model, cost }) => ({ name: format.shortModel(model), cost }))
     if (by === 'agent') {
       return session.agents.map(({ id, cost, description }) => ({
@@ -162,7 +179,7 @@ function Spending({ session, overview }: { session: Session; overview: Overview 
   return (
     <Section
       title="Where the money went"
-      aside={<Choice label="Cost by" options={['type', 'agent', 'model']} value={by} onChange={setBy} />}
+      aside={<Choice label="Cost by" options={SPLITS} value={by} onChange={setBy} />}
     >
       {all.length === 0 && <p class="all-clear muted">No spend is logged.</p>}
       <ol class="spending">

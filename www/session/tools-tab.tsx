@@ -48,7 +48,7 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
   ]
   const callColumns: Column<Call>[] = [
     { ...timeColumn<Call>((call) => call.startedAt), from: 760 },
-    agentColumn(session, (call) => call.agentId),
+    ...(session.agents.length > 1 ? [agentColumn<Call>(session, (call) => call.agentId)] : []),
     {
       title: 'Tool',
       width: 96,
