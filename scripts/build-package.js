@@ -81,10 +81,10 @@ async function buildNode() {
   chmodSync(join(root, 'dist/node/cli.cjs'), 0o755)
 }
 
-/** Only the three files that the entry's types refer to are shipped. */
+/** Only the files that the entry's types refer to are shipped. */
 function buildTypes() {
   runPackage('typescript/bin/tsc', ['--project', 'js/tsconfig.json'])
-  for (const name of ['index', 'api', 'model']) {
+  for (const name of ['index', 'api', 'model', 'display/programs']) {
     cpSync(join(root, `build/types/${name}.d.ts`), join(root, `dist/types/${name}.d.ts`))
   }
 }

@@ -79,7 +79,7 @@ function parsesInNode(folder) {
 test('the tarball holds the product and nothing else', () => {
   const paths = packed.files.map(({ path }) => path)
   const allowed =
-    /^(package\.json|README\.md|SKILL\.md|LICENSE|dist\/(index\.html|NOTICES\.txt|(node|browser)\/[\w-]+\.(c?js|wasm)|types\/\w+\.d\.ts))$/
+    /^(package\.json|README\.md|SKILL\.md|LICENSE|dist\/(index\.html|NOTICES\.txt|(node|browser)\/[\w-]+\.(c?js|wasm)|types\/[\w/]+\.d\.ts))$/
   assert.deepEqual(
     paths.filter((path) => !allowed.test(path)),
     [],
@@ -100,13 +100,15 @@ test('Node imports it and npx runs it', (t) => parsesInNode(project(t, {})))
 
 test('a strict TypeScript consumer compiles, and a wrong one does not', (t) => {
   const source = `
-    import { type Agent, open, parse, type Report, SidetraceError } from 'sidetrace'
+    import { type Agent, open, parse, programs, type Report, SidetraceError } from 'sidetrace'
     const report: Report = await parse(['a', new Blob()], { onProgress: ({ bytesRead }) => bytesRead.toFixed() })
     const agent: Agent | undefined = report.sessions[0]?.agents[0]
     export const version: 1 = report.schemaVersion
     export const peak: number | undefined = agent?.context?.peakTokens
     export const code = (error: unknown) => error instanceof SidetraceError && error.code === 'not-found'
     for await (const hit of (await open('a')).search('s', 'text')) hit.rowId.trim()
+    // @ts-expect-error: the variable may be missing.
+    programs[0].home.variable
     // @ts-expect-error: skills may be null.
     agent?.skills.length`
   const folder = project(t, { 'app.ts': source })
@@ -164,7 +166,8 @@ test('it installs from a git URL, building itself', (t) => {
   git('init', '--quiet')
   git('add', '.')
   git('commit', '--quiet', '--message', 'Snapshot')
-  // Its dependencies are the checkout's, and need not be compiled again.
-  process.env.CARGO_TARGET_DIR ??= inRoot('target')
+  // Optimising takes minutes, and the other tests already run the optimised module.
+  for (const [key, value] of Object.entries({ OPT_LEVEL: '0', LTO: 'false', CODEGEN_UNITS: '16' }))
+    process.env[`CARGO_PROFILE_RELEASE_${key}`] = value
   parsesInNode(project(t, {}, `git+${pathToFileURL(repository)}`))
 })

@@ -2,9 +2,11 @@
 
 import { printable } from './terminal.js'
 
+const ignore = () => {}
+
 /** A stream's error would end the process if nothing listened. The one who writes hears of it by callback. */
 function quiet(stream: NodeJS.WriteStream): NodeJS.WriteStream {
-  return stream.listenerCount('error') > 0 ? stream : stream.on('error', () => {})
+  return stream.off('error', ignore).on('error', ignore)
 }
 
 /** Prints what `produce` hands over. Resolves when that has been taken, with false if the reader has left. */
