@@ -36,7 +36,7 @@ enum State<'a> {
     #[default]
     Idle,
     /// A command was typed. Output would make it a built-in, and a body a skill.
-    Typed { skill: SkillUse, is_prompt: bool },
+    Typed { skill: Box<SkillUse>, is_prompt: bool },
     /// A typed skill has loaded. One prompt can name several.
     Loaded,
     /// A `Skill` call has been answered, and its text comes next.
@@ -63,12 +63,12 @@ impl<'a> SkillLoads<'a> {
                 if is_prompt || !folder.is_empty() =>
             {
                 self.text_of = Some(skill.skill.clone());
-                self.uses.push(SkillUse { size_chars: Some(chars), ..skill });
+                self.uses.push(SkillUse { size_chars: Some(chars), ..*skill });
                 State::Loaded
             }
             (State::Typed { skill, is_prompt }, _) => {
                 if is_prompt {
-                    self.uses.push(skill);
+                    self.uses.push(*skill);
                 }
                 return self.add(fact, row, at);
             }
@@ -108,7 +108,7 @@ impl<'a> SkillLoads<'a> {
             }
             (_, &Fact::Command { name, args, is_prompt, call: "" }) => {
                 self.turn_start = self.uses.len();
-                State::Typed { skill: logged(name, SkillSource::Typed, args, 0), is_prompt }
+                State::Typed { skill: Box::new(logged(name, SkillSource::Typed, args, 0)), is_prompt }
             }
             (state, &Fact::Preload { skill, chars }) => {
                 self.text_of = non_empty(skill);
@@ -151,7 +151,7 @@ impl<'a> SkillLoads<'a> {
 
     /// The typed, preloaded and injected uses.
     pub fn without_calls(&self) -> impl Iterator<Item = &SkillUse> {
-        let pending = if let State::Typed { skill, is_prompt: true } = &self.state { Some(skill) } else { None };
+        let pending = if let State::Typed { skill, is_prompt: true } = &self.state { Some(&**skill) } else { None };
         self.injected.iter().chain(&self.uses).chain(pending)
     }
 
