@@ -63,8 +63,9 @@ export function projectNames(projects: Iterable<string>): Map<string, string> {
   }
 }
 
-/** Each start of a title that ends in a colon and has more after it. */
+/** Each start of a title that ends in a colon and has more after it. A short title has room for all of it. */
 function openingsOf(title: string): string[] {
+  if (title.length <= ALIKE_LENGTH) return []
   const openings = [...title.matchAll(/: (?=\S)/g)].map(({ index }) => title.slice(0, index + 2))
   return openings.filter((opening) => opening.trim().split(' ').length >= LEAST_LEAD_WORDS)
 }

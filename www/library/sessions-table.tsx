@@ -185,7 +185,7 @@ function SessionName({ session, hasProject }: { session: SessionSummary; hasProj
       />
       {session.isLive && <Icon name="running" tone="running" label="running" />}
       <Title session={session} />
-      {session.format !== program && <span class="tag">{programName(session.format)}</span>}
+      {session.format !== program && <span class="tag wide">{programName(session.format)}</span>}
       {(session.isKeptOnly || (hasTranscripts && !session.hasTranscripts)) && (
         <span
           class="tag"
@@ -195,7 +195,7 @@ function SessionName({ session, hasProject }: { session: SessionSummary; hasProj
         </span>
       )}
       {hasProject && session.project && (
-        <span class="faint clip wide">{projectsIn(summaries).get(session.project)}</span>
+        <span class="faint clip rest wide">{projectsIn(summaries).get(session.project)}</span>
       )}
     </>
   )
