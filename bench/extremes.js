@@ -125,7 +125,8 @@ function writeCalls(folder, calls) {
 
 function showEnding(name, { status, stderr, time, memory }, check) {
   if (status === 0) check()
-  const isClear = status === 0 || (status === 1 && /too large/i.test(stderr))
+  const isClear =
+    status === 0 || (status === 1 && /more memory than WebAssembly|more text than JavaScript/.test(stderr))
   const result = status === 0 ? 'right totals' : isClear ? '`too-large`' : stderr.trim().split('\n')[0]
   show(name, result, 'totals or `too-large`', isClear, `${seconds(time)}, ${megabytes(memory)}`)
 }

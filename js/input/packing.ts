@@ -63,6 +63,8 @@ async function* gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Ar
     } catch (error) {
       readFailure = error
     }
+    // Closing a stream that is cut short drops the output still in its queue. A write waits until that has been read.
+    await writer.write(new Uint8Array()).catch(() => {})
     await writer.close().catch(() => {})
   }
   void write()

@@ -3,8 +3,6 @@
 mod cursor;
 mod damage;
 mod encoding;
-#[cfg(any(test, feature = "fuzzing"))]
-pub mod equivalence;
 mod json;
 mod lines;
 mod position;
@@ -26,6 +24,8 @@ pub use position::Sample;
 pub use position::{Place, Position};
 pub use reference::Reference;
 pub use repair::Likeness;
+#[cfg(any(test, feature = "fuzzing"))]
+pub use repair::without_needless_escapes;
 pub use simd::equal;
 pub use sink::{Records, Sink};
 pub use text::{Text, Texts, non_empty, preview};
@@ -34,7 +34,7 @@ pub use tree::Node;
 /// A longer line is skipped, which bounds the memory that one file can take.
 pub const MAX_LINE_BYTES: usize = 256 << 20;
 
-const MAX_DEPTH: usize = 1024;
+pub const MAX_DEPTH: usize = 1024;
 
 /// A hash that is the same in every worker and on every platform.
 pub fn hash(bytes: &[u8], seed: u64) -> u64 {

@@ -30,7 +30,11 @@ for (const [suffix, bytes] of Object.entries(PACKED)) {
   })
 
   test(`a dropped .${suffix} that is cut short keeps what was whole`, async ({ viewer }) => {
-    const { usage, diagnostics } = await dropped(viewer, `replies.jsonl.${suffix}`, bytes.subarray(0, bytes.length * 0.8))
+    const { usage, diagnostics } = await dropped(
+      viewer,
+      `replies.jsonl.${suffix}`,
+      bytes.subarray(0, bytes.length * 0.8),
+    )
     expect(usage.requests).toBeGreaterThan(REPLIES / 2)
     expect(diagnostics[0].kind).toBe('unreadable-file')
   })

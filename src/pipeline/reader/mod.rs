@@ -1,6 +1,8 @@
 //! One file in, one digest out. This is the part that runs in parallel.
 
 mod digest;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod equivalence;
 
 pub(crate) use digest::Head;
 pub use digest::{Digest, DigestError};

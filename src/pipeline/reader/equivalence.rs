@@ -1,8 +1,8 @@
 //! What must hold for any bytes: the fast decoder agrees with serde_json, and the line reader ignores where its input
 //! is cut. The tests below and the fuzz target both call [`check`].
 
-use super::{Cursor, Json, MAX_DEPTH, Reference, Shape, hash};
 use crate::formats::claude::Record;
+use crate::scan::{Cursor, Json, MAX_DEPTH, Reference, Shape, hash, without_needless_escapes};
 use crate::{Digest, Library, Reader, select};
 use serde_json::Value;
 use std::cell::RefCell;
@@ -34,7 +34,7 @@ fn check_decoders(line: &str) {
         return;
     };
     assert_eq!(walk(&mut { reference }), expected, "{line}");
-    let respelled = super::repair::without_needless_escapes(line);
+    let respelled = without_needless_escapes(line);
     assert_eq!(serde_json::from_str::<Value>(&respelled).ok().as_ref(), Some(&expected), "{line}");
     let mut cursor = Cursor::new(line.as_bytes());
     let value = walk(&mut cursor);
