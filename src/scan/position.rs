@@ -57,6 +57,7 @@ impl Sample {
         Sample { offset, length: bytes.len() as u32, hash: hash(bytes, 0) as u32 }
     }
 
+    #[cfg(target_arch = "wasm32")]
     pub fn matches(&self, bytes: &[u8]) -> bool {
         self.length == 0 || *self == Self::of(bytes, self.offset)
     }
