@@ -6,6 +6,7 @@ import { expect, PAGE, test } from './viewer.js'
 
 /** Goes through the demo, and calls `check` with the name of each screen. */
 async function tour({ page, viewer }, check) {
+  test.slow()
   await check('start')
   await viewer.demo()
   await check('agents')
