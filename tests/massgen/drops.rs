@@ -3,7 +3,6 @@
 use crate::logs::*;
 use crate::{agent, diagnostic_kinds, report, session, tree};
 use serde_json::json;
-use sidetrace::select;
 
 const WHOLE: [&str; 5] =
     ["main Completed 0", "a Completed 5000", "a/soil Completed 0", "a/soil/inner Completed 700", "b Completed 3000"];

@@ -101,8 +101,10 @@ impl Sink for EventDigester {
         let record = &event.record;
         if event.likeness() == Likeness::No {
             // The messages by which an SDK controls the process belong to no session.
-            let is_control = record.kind.raw().starts_with(b"control_") || record.kind.raw() == b"keep_alive";
-            return if is_control { () } else { tally.note(Damage::UnknownRecord, place.line) };
+            if !record.kind.raw().starts_with(b"control_") && record.kind.raw() != b"keep_alive" {
+                tally.note(Damage::UnknownRecord, place.line);
+            }
+            return;
         }
         let mut write = |content| {
             let (session, event_id) = (record.session_id.decode().into_owned(), event.id());
