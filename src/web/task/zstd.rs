@@ -38,13 +38,12 @@ impl Zstd {
         loop {
             let skipped = self.input.drain(..self.bytes_to_skip.min(self.input.len())).len();
             self.bytes_to_skip -= skipped;
+            let is_done = self.input.is_empty() && self.decoder.is_finished();
             if self.decoder.can_collect() > 0 {
                 return Ok(self.decoder.collect());
             } else if let Some(failure) = &self.failure {
                 return Err(JsError::new(failure));
-            } else if is_last && self.input.is_empty() && self.decoder.is_finished() {
-                return Ok(None);
-            } else if !is_last && self.input.len() < STEP_BYTES {
+            } else if is_done || !is_last && self.input.len() < STEP_BYTES {
                 return Ok(None);
             } else if let Err(error) = self.step() {
                 self.failure = Some(error.to_string());
