@@ -8,7 +8,6 @@ import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
-import { headlessRun } from '../support/headless.js'
 import { homeEnv } from '../support/home.js'
 import { cli, inRoot, samples, scratch, shopSession, startCli, until } from '../support/node.js'
 
@@ -26,7 +25,8 @@ function project(t) {
   const folder = realpathSync(scratch(t))
   const main = shopSession({ cwd: folder, startedAt: new Date(Date.now() - 3_600_000).toISOString() })
   for (const name of ['logs', 'home/.claude/projects']) writeFolder(join(folder, name), main.files())
-  writeFolder(folder, { 'session.jsonl': main.files()[main.path], 'run.jsonl': headlessRun() })
+  const alone = session().prompt('Go').skill('changelog').say('Done.')
+  writeFolder(folder, { 'session.jsonl': alone.files()[alone.path] })
   cpSync(inRoot('tests/fixtures/massgen'), join(folder, 'path/to/project'), { recursive: true })
   mkdirSync(join(folder, 'node_modules'))
   symlinkSync(inRoot(''), join(folder, 'node_modules/sidetrace'))

@@ -15,7 +15,7 @@ export async function failOpen(run: () => Promise<void>): Promise<void> {
   }
 }
 
-/** Standard input, up to its end or a whole JSON value: Claude Code does not always close it. */
+/** Standard input, up to its end or a whole JSON value, since the caller may leave it open. */
 export async function readInput(): Promise<string> {
   if (fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
     throw new Error("This command takes Claude Code's JSON on stdin.")
