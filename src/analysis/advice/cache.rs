@@ -70,7 +70,7 @@ fn lifetime(scope: &Scope, is_main: bool, is_hour: bool) -> Option<Advice> {
     let whose = if is_main { "the main agent" } else { "subagents" };
     let evidence = format!(
         "{} of {}{} lasted from five minutes to an hour",
-        number(long),
+        if long == 0 { "none".to_owned() } else { number(long) },
         count(pauses, "pause"),
         cases.in_sessions()
     );
