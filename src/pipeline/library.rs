@@ -187,7 +187,7 @@ impl Library {
     fn link_session(&self, id: &str) -> Option<Linked> {
         // From the back, so that a session's logs go before a saved report of it.
         let mut draft = self.stores.iter().rev().find_map(|store| store.link(id))?;
-        let files: Vec<_> = draft.paths.iter().filter_map(|path| self.files.get(*path)).map(FileTotals::of).collect();
+        let files: Vec<_> = draft.paths.iter().filter_map(|path| self.file_totals(path)).collect();
         let paths_where = |is_so: fn(&FileTotals) -> bool| -> FxHashSet<_> {
             files.iter().filter(|file| is_so(file)).map(|file| file.path.as_str()).collect()
         };
@@ -209,6 +209,11 @@ impl Library {
         let mut linked = Linked::new(session, outline);
         linked.outline.summary.has_transcripts = self.has_transcripts(&linked);
         Some(linked)
+    }
+
+    pub(super) fn file_totals(&self, path: &str) -> Option<FileTotals> {
+        let head = self.files.get(path)?;
+        Some(FileTotals::of(head, self.stores[head.format].facts(path).unwrap_or_default()))
     }
 
     pub(super) fn is_open(&self, path: &str) -> bool {

@@ -5,6 +5,7 @@ use super::summary::summarise;
 use crate::analysis::{CompactionPoint, WindowClues};
 use crate::format::draft::Source;
 use crate::model::{Diagnostic, LineCounts, Session, SessionSummary, Severity};
+use crate::scan::hash;
 use serde::{Deserialize, Serialize};
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -36,6 +37,8 @@ pub(crate) struct Outline {
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct FileTotals {
     pub path: String,
+    /// A hash of its first line, or of a document's facts, to tell it from another file in its place.
+    pub fingerprint: u32,
     pub lines: LineCounts,
     /// It could not be read, or not to its end.
     pub is_failed: bool,
@@ -89,13 +92,15 @@ impl Linked {
 }
 
 impl FileTotals {
-    pub fn of(head: &Head) -> Self {
+    pub fn of(head: &Head, facts: &[u8]) -> Self {
+        let first_line = head.resume.and_then(|position| postcard::to_allocvec(&position.samples[0]).ok());
         let mut tally = head.settled.clone();
         tally.add(&head.unsettled);
         let failure =
             |(kind, message): &(String, String)| Diagnostic::new(kind, Severity::Error, Some(&head.path), message);
         FileTotals {
             path: head.path.clone(),
+            fingerprint: hash(first_line.as_deref().unwrap_or(facts), 0) as u32,
             lines: tally.lines,
             is_failed: head.failure.is_some(),
             diagnostics: head.failure.iter().map(failure).chain(tally.diagnostics(&head.path)).collect(),

@@ -44,7 +44,7 @@ impl Library {
         // Nothing can be done any more about a file that is gone.
         let is_open = |path: &str| !self.closed.contains(path);
         for head in self.files.values().filter(|head| !owned.contains(head.path.as_str())) {
-            let file = FileTotals::of(head);
+            let file = FileTotals::of(head, &[]);
             if is_open(&head.path) {
                 add_file(report, &file, None);
             } else {

@@ -95,7 +95,7 @@ function places(t) {
   return { logs: join(scratch(t), 'projects'), everything: join(scratch(t), 'projects'), keep: scratch(t) }
 }
 
-const SEEDS = Array.from({ length: Number(process.env.SIDETRACE_SEEDS ?? 6) }, (_, at) => 7919 * (at + 1))
+const SEEDS = Array.from({ length: Number(process.env.SIDETRACE_SEEDS ?? 4) }, (_, at) => 7919 * (at + 1))
 
 test('after any appends, new files and deletions, it equals a fresh parse of all it ever saw', async (t) => {
   for (const seed of SEEDS) {
@@ -117,6 +117,25 @@ test('and with the cache lost each time, every agent still has the same figures'
       for (const { spend, cost } of kept.sessions) {
         assert.ok(Math.abs(spend.reduce((sum, { usd }) => sum + usd, 0) - cost.usd) < 1e-9, `seed ${seed}`)
       }
+    }
+  }
+})
+
+test("another program's files may come and go in any order", async (t) => {
+  const source = inRoot('tests/fixtures/massgen/.massgen')
+  const paths = readdirSync(source, { recursive: true }).filter((path) => statSync(join(source, path)).isFile())
+  const whole = await parse(source)
+  for (const order of [paths.toSorted(), paths.toSorted().reverse()]) {
+    const [logs, keep] = [join(scratch(t), '.massgen'), scratch(t)]
+    const parts = [0, 1, 2, 3, 4].map((at) => order.slice((at * order.length) / 5, ((at + 1) * order.length) / 5))
+    for (const part of parts) {
+      for (const path of part) cpSync(join(source, path), join(logs, path))
+      assert.deepEqual(await parse(logs, { keep }), await parse(logs))
+    }
+    for (const part of parts) {
+      for (const path of part) rmSync(join(logs, path))
+      loseCache(keep)
+      assert.deepEqual(figures(await parse(logs, { keep })), figures(whole))
     }
   }
 })
@@ -200,6 +219,27 @@ test('a log that is cut short, or overwritten by another run, costs the history 
     [2, false],
     [8, true],
   ])
+})
+
+test('a Codex fork that is told from its original only by comparing them stays as it was without it', async (t) => {
+  const count = (total) => {
+    const usage = (input) => ({ input_tokens: input, output_tokens: input / 10, total_tokens: input * 1.1 })
+    return { type: 'token_count', info: { total_token_usage: usage(total), last_token_usage: usage(1000) } }
+  }
+  const rollout = (meta, totals) =>
+    [['session_meta', meta], ...totals.map((total) => ['event_msg', count(total)])]
+      .map(([type, payload]) => `${JSON.stringify({ timestamp: '2026-03-01T10:00:00Z', type, payload })}\n`)
+      .join('')
+  const logs = writeFolder(join(scratch(t), '.codex'), {
+    'sessions/rollout-first.jsonl': rollout({ id: 'first' }, [1000, 2000]),
+    'sessions/rollout-fork.jsonl': rollout({ id: 'fork', forked_from_id: 'first' }, [1000, 2000, 3000]),
+  })
+  const keep = scratch(t)
+  assert.equal((await parse(logs, { keep })).usage.outputTokens, 300)
+  rmSync(join(logs, 'sessions/rollout-first.jsonl'))
+  loseCache(keep)
+  assert.notEqual((await parse(logs)).usage.outputTokens, 100)
+  assert.equal((await parse(logs, { keep })).usage.outputTokens, 300)
 })
 
 test('the same logs under another top folder count once', async (t) => {

@@ -48,6 +48,44 @@ pub fn covers(fresh: &Outline, kept: &Outline) -> bool {
     kept.files.iter().all(|file| files.cover(file))
 }
 
+/// A file's path, fingerprint and number of lines.
+pub type FileVersion = (String, u32, u64);
+
+/// The files that tell whether a session is made of the same logs as another: its transcripts, or else its documents.
+pub fn versions(outline: &Outline) -> impl Iterator<Item = FileVersion> {
+    let has_lines = outline.files.iter().any(|file| file.lines.read > 0);
+    let files = outline.files.iter().filter(move |file| file.lines.read > 0 || !has_lines);
+    files.map(|file| (file.path.clone(), file.fingerprint, file.lines.read))
+}
+
+/// The files that the history accounts for.
+#[derive(Default)]
+pub struct Recorded {
+    versions: FxHashSet<FileVersion>,
+    /// Documents that go with a transcript, whatever they hold by now.
+    sidecars: FxHashSet<String>,
+}
+
+impl Recorded {
+    pub fn add(&mut self, outline: &Outline) {
+        self.versions.extend(versions(outline));
+        let (documents, transcripts): (Vec<_>, Vec<_>) = outline.files.iter().partition(|file| file.lines.read == 0);
+        self.sidecars.extend(documents.iter().filter(|_| !transcripts.is_empty()).map(|file| file.path.clone()));
+    }
+
+    pub fn has_all_of(&self, outline: &Outline) -> bool {
+        let has = |file: FileVersion| self.versions.contains(&file) || file.2 == 0 && self.sidecars.contains(&file.0);
+        !outline.summary.is_saved && !outline.files.is_empty() && versions(outline).all(has)
+    }
+}
+
+/// Whether the same logs now count history that they did not before, because the log that they copied it from is gone.
+pub fn counts_inherited(fresh: &Linked, kept: &Linked) -> bool {
+    fresh.outline.summary.usage != kept.outline.summary.usage
+        && versions(&fresh.outline).eq(versions(&kept.outline))
+        && fresh.session().inherited_usage.output_tokens < kept.session().inherited_usage.output_tokens
+}
+
 pub fn choose(kept: &Linked, fresh: &Linked) -> Choice {
     if !fresh.outline.summary.is_saved && covers(&fresh.outline, &kept.outline) {
         return Choice::Fresh;

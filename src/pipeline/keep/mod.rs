@@ -30,6 +30,10 @@ pub struct Keeper {
     damaged: Vec<String>,
     /// Sessions that lack files which may yet come.
     postponed: FxHashSet<String>,
+    /// The files of the sessions that were restored.
+    recorded: merge::Recorded,
+    /// Sessions that their files no longer make, though all are there. They may have become a part of another.
+    dissolved: Vec<String>,
     /// Files that may be kept ones under a new path.
     arrived: Vec<String>,
     /// An input has been listed, so a file that is not open is gone.
@@ -118,7 +122,7 @@ impl Keeper {
             });
             self.needs_review |= !changed.is_empty();
             changed.into_iter().for_each(|id| self.pending.store_session(id));
-            if !is_linked {
+            if !is_linked || self.remove_absorbed(library, goes_on) {
                 return false;
             }
         }
@@ -133,15 +137,29 @@ impl Keeper {
         let shown = library.sessions.remove(id);
         let was_kept_only = shown.as_ref().is_some_and(|shown| shown.outline.summary.is_kept_only);
         let kept = self.sessions.get_mut(id).and_then(|kept| Some((kept.displaced.take().or(shown)?, kept)));
-        let Some((mut copy, kept)) = kept else { return library.put_session(id, fresh) };
+        let Some((mut copy, kept)) = kept else {
+            // What is left of a partly deleted session can look like another, such as a subagent's run by itself.
+            return library.put_session(id, fresh.filter(|fresh| !self.recorded.has_all_of(&fresh.outline)));
+        };
 
         let is_covered = fresh.as_ref().is_some_and(|fresh| merge::covers(&fresh.outline, &copy.outline));
         if library.is_loading && !is_covered {
             self.postponed.insert(id.to_owned());
             return library.put_session(id, Some(copy));
         }
-        let choice = fresh.as_ref().map_or(Choice::Kept, |fresh| merge::choose(&copy, fresh));
-        if !matches!(choice, Choice::Fresh) {
+        let choice = match &fresh {
+            // A format with claims settles that by itself.
+            Some(fresh) if !kept.claims.is_empty() || !merge::counts_inherited(fresh, &copy) => {
+                merge::choose(&copy, fresh)
+            }
+            _ => Choice::Kept,
+        };
+        let is_there = |(path, fingerprint, lines): merge::FileVersion| {
+            library.file_totals(&path).is_some_and(|now| now.fingerprint == fingerprint && now.lines.read >= lines)
+        };
+        if fresh.is_none() && merge::versions(&copy.outline).all(is_there) {
+            self.dissolved.push(id.to_owned());
+        } else if !matches!(choice, Choice::Fresh) {
             kept.reserve(library, id);
         }
         let sources = fresh.as_ref().map(|fresh| fresh.outline.sources.clone()).unwrap_or_default();
@@ -164,6 +182,29 @@ impl Keeper {
         library.put_session(id, Some(shown));
     }
 
+    /// Drops the sessions whose files another now counts, as when a subagent's log was seen before its parent's.
+    /// True if there may be more to link.
+    fn remove_absorbed(&mut self, library: &mut Library, on_change: &mut dyn FnMut(&str) -> bool) -> bool {
+        if self.dissolved.is_empty() {
+            return false;
+        }
+        let current = library.sessions.values().filter(|linked| !linked.outline.summary.is_saved);
+        let counted: FxHashSet<_> = current.flat_map(Linked::paths).map(str::to_owned).collect();
+        for id in std::mem::take(&mut self.dissolved) {
+            let copy = library.sessions.get(&id).filter(|linked| linked.outline.summary.is_saved);
+            let (Some(copy), Some(kept)) = (copy, self.sessions.get_mut(&id)) else { continue };
+            if copy.paths().next().is_some() && copy.paths().all(|path| counted.contains(path)) {
+                self.pending.remove_records(std::mem::take(&mut kept.record_names));
+                self.sessions.remove(&id);
+                library.sessions.remove(&id);
+                on_change(&id);
+            } else {
+                kept.reserve(library, &id);
+            }
+        }
+        true
+    }
+
     /// Brings the marks on the sessions in line with the files that are open. Gives the sessions that changed.
     fn review(&mut self, library: &mut Library) -> Vec<String> {
         let marks = |linked: &Linked| {
@@ -172,7 +213,8 @@ impl Keeper {
             // A file that is still open may be one that sessions share, or hold another session by now.
             let had_transcripts = sources.values().flatten().next().is_some()
                 || summary.is_saved && files.iter().any(|file| file.lines.read > 0);
-            let is_gone = if had_transcripts { !has_transcripts } else { !linked.paths().any(|it| library.is_open(it)) };
+            let is_gone =
+                if had_transcripts { !has_transcripts } else { !linked.paths().any(|it| library.is_open(it)) };
             let marks = (has_transcripts, if self.has_input { is_gone } else { summary.is_kept_only });
             (marks != (summary.has_transcripts, summary.is_kept_only)).then(|| (summary.id.clone(), marks))
         };

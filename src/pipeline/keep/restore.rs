@@ -138,6 +138,10 @@ impl Keeper {
         let is_current = self.is_current();
         let Some(Restoring { digests: missing, .. }) = self.restoring.take() else { return };
         library.kept_store_notes = None;
+        for (id, kept) in &self.sessions {
+            let copy = kept.displaced.as_ref().or(library.sessions.get(id));
+            copy.into_iter().for_each(|copy| self.recorded.add(&copy.outline));
+        }
         for path in &missing {
             library.remove(path);
             self.stamps.remove(path);

@@ -27,6 +27,7 @@ type Change<'a> = &'a mut dyn FnMut(Area, &str, Option<&[u8]>);
 pub struct Pending {
     sessions: FxHashSet<String>,
     digests: FxHashSet<String>,
+    obsolete_records: Vec<String>,
     obsolete_digests: FxHashSet<String>,
     has_index: bool,
     /// What the latest batch held, in case it fails: sessions with the names of their earlier records, and paths.
@@ -53,6 +54,11 @@ impl Pending {
         self.store_index();
     }
 
+    pub fn remove_records(&mut self, names: Vec<String>) {
+        self.obsolete_records.extend(names);
+        self.store_index();
+    }
+
     pub fn remove_digest(&mut self, name: String) {
         self.obsolete_digests.insert(name);
         self.store_index();
@@ -73,7 +79,8 @@ impl Keeper {
         if !self.pending.sessions.is_empty() {
             for_batch(std::mem::take(&mut self.pending.sessions), |id| self.hand_out_record(library, id, change))
                 .for_each(|id| self.pending.store_session(id));
-        } else if !self.pending.obsolete_digests.is_empty() {
+        } else if !self.pending.obsolete_records.is_empty() || !self.pending.obsolete_digests.is_empty() {
+            self.pending.obsolete_records.drain(..).for_each(|name| change(Area::History, &name, None));
             self.pending.obsolete_digests.drain().for_each(|name| change(Area::Digests, &name, None));
         } else if !self.pending.digests.is_empty() {
             for_batch(std::mem::take(&mut self.pending.digests), |path| self.hand_out_digest(library, path, change))
