@@ -1,5 +1,5 @@
-//! Reads the logs of Claude Code and MassGen, and tells who started whom, which skills each agent used, how full its
-//! context got, what it cost and what went wrong.
+//! Reads the logs of coding agents, and tells who started whom, which skills each agent used, what filled its context,
+//! what it cost and what went wrong.
 //!
 //! The crate does no IO. [`select`] picks the logs out of a list of paths, a [`Reader`] streams each into a
 //! [`Digest`], and a [`Library`] links the digests into a [`model::Report`]. Readers are independent of each other, so
@@ -45,4 +45,4 @@ pub use pipeline::library::{Library, SettingsError};
 pub use pipeline::reader::{Digest, DigestError, Reader, Resume};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
-pub use scan::equivalence;
+pub use pipeline::reader::equivalence;
