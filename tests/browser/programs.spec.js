@@ -1,0 +1,26 @@
+import { session } from '../../www/demo/transcript.js'
+import { codexFiles, geminiFiles } from '../support/programs.js'
+import { expect, test } from './viewer.js'
+
+test('a mixed folder opens, and so does a subagent of Codex CLI and of Gemini CLI', async ({ viewer }) => {
+  const claudeCode = Object.entries(session({ title: 'Wrap the gifts' }).prompt('Wrap them').say('Wrapped.').files())
+  const projects = Object.fromEntries(claudeCode.map(([path, text]) => [`.claude/projects/${path}`, text]))
+  await viewer.drop(viewer.writeFiles({ ...projects, ...codexFiles(), ...geminiFiles() }, 'home'))
+  await viewer.ready()
+  await expect(viewer.rows('Sessions')).toHaveCount(3)
+
+  for (const [title, program, agent, skill, output, reply] of [
+    ['Bake the rye', 'Codex CLI', 'baker', 'kneading', 'Fold it twice.', 'It has risen.'],
+    ['Age the cheese', 'Gemini CLI', 'taster', 'tasting', 'Smell it first.', 'Too sharp.'],
+  ]) {
+    await viewer.rows('Sessions').getByText(title).click()
+    await expect(viewer.title).toHaveText(title)
+    await expect(viewer.page.locator('.heading').first()).toContainText(program)
+    await expect(viewer.agent(agent)).toContainText(skill)
+    await viewer.read(agent)
+    await expect(viewer.transcript).toContainText(reply)
+    await viewer.transcript.locator('.row').filter({ hasText: skill }).getByRole('button').first().click()
+    await expect(viewer.transcript).toContainText(output)
+    await viewer.library()
+  }
+})
