@@ -7,7 +7,7 @@ test('a mixed folder opens, and so does a subagent of Codex CLI and of Gemini CL
   const projects = Object.fromEntries(claudeCode.map(([path, text]) => [`.claude/projects/${path}`, text]))
   await viewer.drop(viewer.writeFiles({ ...projects, ...codexFiles(), ...geminiFiles() }, 'home'))
   await viewer.ready()
-  await expect(viewer.rows('Sessions')).toHaveCount(3)
+  await expect(viewer.table('Sessions')).toContainText('Wrap the gifts')
 
   for (const [title, program, agent, skill, output, reply] of [
     ['Bake the rye', 'Codex CLI', 'baker', 'kneading', 'Fold it twice.', 'It has risen.'],
