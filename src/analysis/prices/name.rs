@@ -77,7 +77,7 @@ fn bedrock_parts(id: &str) -> Option<(&str, &str)> {
 
 /// Puts the family before the version, which Anthropic and gateways write in either order.
 fn claude_name(name: &str) -> Option<String> {
-    let mut words: Vec<_> = name.strip_prefix("claude-")?.split('-').collect();
+    let mut words: Vec<_> = name.strip_prefix("claude-")?.split(['-', ':']).collect();
     let family = words.iter().position(|word| !is_numbers(word))?;
     words[..=family].rotate_right(1);
     if words.last() == Some(&"0") {
