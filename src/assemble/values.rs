@@ -38,6 +38,11 @@ pub fn error_message(error: &str) -> String {
     Some(json.first_text(&["error.message", "message", "detail"])).filter(|it| !it.is_empty()).unwrap_or(error).into()
 }
 
+/// As much of a file's first record as its start holds, past any comment or code fence before it.
+pub fn first_record(start: &str) -> Node {
+    start.find('{').and_then(|at| Node::from_cut_json(&start[at..])).unwrap_or_default()
+}
+
 /// A part for each of a call's arguments.
 pub fn argument_parts(arguments: &Node) -> Vec<Part> {
     let text = |value: &Node| if value.shape() == Shape::String { value.text("") } else { value.source() }.to_owned();

@@ -65,6 +65,15 @@ fn a_damaged_first_line_loses_only_itself() {
 }
 
 #[test]
+fn an_item_of_an_unknown_type_is_named_and_the_spelling_of_a_time_changes_nothing() {
+    let files = files([Rollout::new(0).turn("Bake").line("response_item", json!({"type": "hologram"}))]);
+    let report = support::report(&files);
+    assert_eq!(support::diagnostics(&report), ["unknown-record:6"]);
+    let respelled = String::from_utf8_lossy(&files[0].1).replace(".000Z", "+00:00");
+    assert_eq!(support::report(&[(&files[0].0, respelled)]).sessions, report.sessions);
+}
+
+#[test]
 fn the_earliest_rollouts_have_messages_and_calls_but_no_usage() {
     let lines = [
         json!({"id": id(0), "timestamp": "2025-08-01T10:00:00Z", "instructions": null}),

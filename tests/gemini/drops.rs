@@ -60,6 +60,13 @@ fn a_chat_is_read_from_any_folder_and_under_any_name() {
 }
 
 #[test]
+fn a_pasted_chat_is_read_past_its_fence_and_with_its_numbers_as_text() {
+    let chat = Chat::main(0).message("Gemini", json!({"tokens": {"input": "10", "output": "1"}}));
+    let pasted = [b"```jsonl\n", &chat.file().1[..], b"```\n"].concat();
+    assert_eq!(session([("bake.txt".to_owned(), pasted)]).usage.input_tokens, 10);
+}
+
+#[test]
 fn the_project_and_the_title_come_from_where_they_are_logged() {
     let context = "<session_context>\n- **Workspace Directories:**\n  - /work/guess\n</session_context>";
     let chat = Chat::main(0).prompt(context).prompt("Bake").line(json!({"$set": {"summary": "Rye day"}}));

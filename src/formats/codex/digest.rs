@@ -38,8 +38,8 @@ impl Sink for FactWriter {
     }
 
     fn accept(&mut self, record: &Record, place: Place, tally: &mut Tally) {
-        let (outer, _) = record.kinds();
-        if !record::is_known(outer) && outer != b"index" {
+        let (outer, kind) = record.kinds();
+        if !record::is_known(outer) && outer != b"index" || outer == b"response_item" && !record::is_known_item(kind) {
             tally.note(Damage::UnknownRecord, place.line);
         }
         if record.body.usage.is_some_and(|tokens| tokens.has_bad_number) {

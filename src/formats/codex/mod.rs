@@ -14,10 +14,11 @@ mod threads;
 mod tools;
 
 use crate::assemble::FileStore;
-use crate::assemble::values::is_uuid;
+use crate::assemble::values::{first_record, is_uuid};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, Store, Want, file_name, without_suffix,
+    Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, StartPart, Store, Want, file_name,
+    without_suffix,
 };
 use crate::scan::Node;
 
@@ -54,7 +55,12 @@ impl Format for Codex {
 
     fn remedies(&self) -> Remedies {
         let (instruction_file, command_output_setting) = (Some("AGENTS.md"), Some("tool_output_token_limit"));
-        Remedies { instruction_file, command_output_setting, ..Remedies::default() }
+        let start_parts = &[StartPart {
+            name: "skills_instructions",
+            label: "the list of skills",
+            fix: "Remove or disable the skills that you do not use.",
+        }];
+        Remedies { instruction_file, command_output_setting, start_parts, ..Remedies::default() }
     }
 
     fn is_generated_id(&self, id: &str) -> bool {
@@ -86,7 +92,7 @@ impl Format for Codex {
     fn recognises(&self, path: &str, start: &str) -> Recognition {
         let is_record = |first: Node| record::is_known(first.text("type").as_bytes()) && first.get("payload").is_some();
         let name = file_name(path).to_ascii_lowercase();
-        if start.contains("\"payload\"") && Node::from_cut_json(start).is_some_and(is_record) {
+        if start.contains("\"payload\"") && is_record(first_record(start)) {
             Recognition::ByContent
         } else if name == INDEX || is_rollout(&name) {
             Recognition::ByPath

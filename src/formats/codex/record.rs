@@ -107,6 +107,12 @@ pub fn is_known(outer: &[u8]) -> bool {
     )
 }
 
+pub fn is_known_item(kind: &[u8]) -> bool {
+    let is_read = matches!(kind, b"message" | b"agent_message" | b"reasoning" | b"additional_tools");
+    let is_bookkeeping = matches!(kind, b"configuration_update" | b"ghost_snapshot") || kind.ends_with(b"compaction");
+    is_read || is_bookkeeping || kind.ends_with(b"_call") || kind.ends_with(b"_output")
+}
+
 impl<'a> Record<'a> {
     pub fn decode(json: &mut impl Json<'a>) -> Self {
         let mut record = Record::default();
@@ -158,7 +164,8 @@ impl<'a> Record<'a> {
         let text = body.pieces.get(piece).map_or(body.message, |piece| piece.text).decode_start(64).0;
         let start = &text.as_bytes()[..text.len().min(64)];
         let seed = piece as u64 + if self.time.is_empty() { line << 16 } else { 0 };
-        let parts = [self.time.raw(), self.outer.raw(), body.kind(), body.id.raw(), body.call_id.raw(), start];
+        let time = self.time().unwrap_or_default().millis().to_le_bytes();
+        let parts = [&time, self.outer.raw(), body.kind(), body.id.raw(), body.call_id.raw(), start];
         RowKey(parts.iter().fold(seed, |seed, part| hash(part, seed)))
     }
 }

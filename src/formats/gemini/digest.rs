@@ -73,20 +73,22 @@ pub fn project_root(_path: &str, text: &str) -> Result<Vec<u8>, String> {
 
 pub fn kind_of(message: &Message) -> Kind {
     let text = message.content.first_text();
-    let begins = |start: &str| text.raw().starts_with(start.as_bytes());
+    let head = text.decode_start(PADDING.len()).0;
+    let begins = |start: &str| head.starts_with(start);
     let is_untyped = message.typed.texts.is_empty();
     match message.kind.raw() {
         b"user" if message.content.texts.is_empty() && !message.content.outputs.is_empty() => Kind::Results,
         b"user" if begins("<session_context>") => Kind::SessionContext,
         // The model writes it, and may put its notes or a code fence first.
         b"user" if is_untyped && (begins("<state_snapshot") || begins("<scratchpad>")) => Kind::Snapshot,
-        b"user" if is_untyped && memchr::memmem::find(text.end(64).raw(), b"</state_snapshot>").is_some() => {
+        b"user" if is_untyped && memchr::memmem::find(text.end(64).raw(), b"/state_snapshot").is_some() => {
             Kind::Snapshot
         }
         b"user" if !message.content.outputs.is_empty() => Kind::Results,
         b"user" => Kind::Prompt,
         b"gemini" if begins(PADDING) && message.calls.is_empty() && message.usage().is_none() => Kind::Padding,
         b"gemini" => Kind::Response,
+        _ if message.usage().is_some() => Kind::Response,
         b"error" => Kind::Error,
         _ if begins("Request cancelled") => Kind::Cancelled,
         _ if begins("Context compressed") => Kind::Compressed,

@@ -11,7 +11,7 @@ mod session;
 mod tools;
 
 use crate::assemble::FileStore;
-use crate::assemble::values::is_uuid;
+use crate::assemble::values::{first_record, is_uuid};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
     Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, Store, Want, file_name, without_suffix,
@@ -93,7 +93,7 @@ impl Format for Gemini {
 
     fn recognises(&self, path: &str, start: &str) -> Recognition {
         let is_header = |first: Node| first.get("sessionId").is_some() && first.get("projectHash").is_some();
-        if start.contains("\"projectHash\"") && Node::from_cut_json(start).is_some_and(is_header) {
+        if start.contains("\"projectHash\"") && is_header(first_record(start)) {
             Recognition::ByContent
         } else if file_name(path) == PROJECT_ROOT || is_chat(path) && path.contains("chats/") {
             Recognition::ByPath
@@ -139,7 +139,7 @@ fn is_project(folder: &Folder) -> bool {
 fn is_document(path: &str, start: &str) -> bool {
     let is_indented =
         without_suffix(path, ".json").is_some() && start.lines().next().is_some_and(|it| it.trim() == "{");
-    is_indented || Node::from_cut_json(start).is_some_and(|first| first.get("messages").is_some())
+    is_indented || first_record(start).get("messages").is_some()
 }
 
 fn stem(path: &str) -> Option<&str> {
