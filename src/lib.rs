@@ -42,7 +42,7 @@ pub use export::{ExportFormat, ExportOptions};
 pub use formats::claude::live;
 pub use formats::{LogFile, select};
 pub use pipeline::library::{Library, SettingsError};
-pub use pipeline::reader::{Digest, DigestError, Reader, Resume};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use pipeline::reader::equivalence;
+pub use pipeline::reader::{Digest, DigestError, Reader, Resume};
