@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 pub type Files = Vec<(String, Vec<u8>)>;
 pub type Invent = fn(&mut Rng) -> Files;
 
+/// Declares each property as a test of the drops that a function invents.
 #[macro_export]
 macro_rules! conformance {
     ($invent:path) => {
