@@ -36,7 +36,10 @@ mod typescript;
 mod web;
 
 pub use analysis::overview;
+// What the package's kept library calls, and nothing else does. It is no part of the public API.
 pub use export::{ExportFormat, ExportOptions};
+#[doc(hidden)]
+pub use {analysis::add_up_again, format::Store};
 // What the command's status line and hook are made of. It is no part of the public API.
 #[doc(hidden)]
 pub use formats::claude::live;

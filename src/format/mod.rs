@@ -94,6 +94,7 @@ pub trait LineDigester: Records {
 
 /// Holds the facts of every file of one format. What it gives must not depend on the order in which they came.
 /// `assemble::FileStore` is one that serves most formats.
+#[doc(hidden)]
 pub trait Store {
     /// Adds a file. One that has changed is taken out first.
     fn put(&mut self, path: &str, facts: Vec<u8>);

@@ -9,6 +9,7 @@ const MAX_NAMES: usize = 1024;
 
 static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
 
+/// Its name, as it was saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Unlisted(&'static str);
 

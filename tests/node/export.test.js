@@ -4,8 +4,8 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
-import { CLI, cli, inRoot, opened, projects, scratch, shopSession } from '../support/node.js'
 import { session } from '../../www/demo/transcript.js'
+import { CLI, cli, inRoot, opened, projects, scratch, shopSession } from '../support/node.js'
 
 const FORMATS = ['json', 'html', 'agents-csv', 'skills-csv', 'trace']
 const reopen = (text, name) => parse(new File([text], name))

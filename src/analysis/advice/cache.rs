@@ -5,7 +5,7 @@ use crate::analysis::selection::Chosen;
 use crate::analysis::wording::{count, number, pause};
 use crate::model::{Advice, AgentKind, CacheLifetimes, CacheRebuild, RebuildCause};
 
-fn rebuilds<'s, 'a>(scope: &'s Scope<'a>, cause: RebuildCause) -> impl Iterator<Item = (Chosen<'a>, &'a CacheRebuild)> {
+fn rebuilds<'a>(scope: &Scope<'a>, cause: RebuildCause) -> impl Iterator<Item = (Chosen<'a>, &'a CacheRebuild)> {
     let all = scope.agents.iter().flat_map(|&by| by.agent.cache_rebuilds.iter().map(move |rebuild| (by, rebuild)));
     all.filter(move |(_, rebuild)| rebuild.cause == cause)
 }
