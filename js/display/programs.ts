@@ -5,44 +5,44 @@ import type { Program } from '../model.js'
 /** The programs whose logs can be read. */
 export const programs: readonly Program[] = [
   {
-    id: 'claude-code',
-    name: 'Claude Code',
-    folder: '.claude',
-    logs: 'projects',
-    home: {
-      variable: 'CLAUDE_CONFIG_DIR',
-      isParent: false,
+    "id": "claude-code",
+    "name": "Claude Code",
+    "folder": ".claude",
+    "logs": "projects",
+    "home": {
+      "variable": "CLAUDE_CONFIG_DIR",
+      "isParent": false
     },
-    resumeCommand: 'claude --resume {id}',
+    "resumeCommand": "claude --resume {id}"
   },
   {
-    id: 'codex',
-    name: 'Codex CLI',
-    folder: '.codex',
-    logs: 'sessions',
-    home: {
-      variable: 'CODEX_HOME',
-      isParent: false,
+    "id": "codex",
+    "name": "Codex CLI",
+    "folder": ".codex",
+    "logs": "sessions",
+    "home": {
+      "variable": "CODEX_HOME",
+      "isParent": false
     },
-    resumeCommand: 'codex resume {id}',
+    "resumeCommand": "codex resume {id}"
   },
   {
-    id: 'gemini',
-    name: 'Gemini CLI',
-    folder: '.gemini',
-    logs: 'tmp',
-    home: {
-      variable: 'GEMINI_CLI_HOME',
-      isParent: true,
+    "id": "gemini",
+    "name": "Gemini CLI",
+    "folder": ".gemini",
+    "logs": "tmp",
+    "home": {
+      "variable": "GEMINI_CLI_HOME",
+      "isParent": true
     },
-    resumeCommand: 'gemini --resume {id}',
+    "resumeCommand": "gemini --resume {id}"
   },
   {
-    id: 'massgen',
-    name: 'MassGen',
-    folder: '.massgen',
-    logs: 'massgen_logs',
-    home: null,
-    resumeCommand: null,
-  },
+    "id": "massgen",
+    "name": "MassGen",
+    "folder": ".massgen",
+    "logs": "massgen_logs",
+    "home": null,
+    "resumeCommand": null
+  }
 ]

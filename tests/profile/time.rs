@@ -36,7 +36,7 @@ fn a_compaction_has_the_time_that_it_logged() {
 #[test]
 fn a_teammate_that_waits_for_a_message_is_not_working() {
     let message = |from: &str| format!("<teammate-message teammate_id=\"{from}\">Go.</teammate-message>");
-    let log = Log::agent("a1").prompt(&message("team-lead")).reply("m1", [10, 1, 0, 0]);
+    let log = Log::agent("a1").at(0).prompt(&message("team-lead")).reply("m1", [10, 1, 0, 0]);
     let log = log.at(601).prompt(&message("bob")).reply("m2", [20, 1, 0, 0]);
     let teammate = support::report(&[File::from(log)]).sessions.remove(0).agents.remove(1);
     assert_eq!((teammate.working_ms, teammate.time.unwrap().user_ms), (Some(2000), 600_000));
