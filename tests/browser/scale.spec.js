@@ -39,6 +39,8 @@ test('a library of 10,000 sessions', async ({ page, viewer }) => {
     id: `s${index}`,
     title: `Run ${index}.`,
   }))
+  // A dropped file would be added to the logs that are open.
+  await page.reload()
   await viewer.drop(join(viewer.writeFiles({ 'report.json': JSON.stringify(report) }, 'saved'), 'report.json'))
   await expect(viewer.title).toHaveText('10,000 sessions')
   await viewer.table('Sessions').press('End')

@@ -71,8 +71,8 @@ test('each mistake gets one plain line and a failing exit code', (t) => {
   for (const [args, status, message] of [
     [[], 2, /Name a folder of logs/],
     [['no/such/folder'], 1, /no\/such\/folder: no such file or directory/],
-    [[empty], 1, /No Claude Code or MassGen logs were found/],
-    [[empty, '--json'], 1, /No Claude Code or MassGen logs were found/],
+    [[empty], 1, /No Claude Code, Codex CLI, Gemini CLI or MassGen logs were found/],
+    [[empty, '--json'], 1, /No Claude Code, Codex CLI, Gemini CLI or MassGen logs were found/],
     [[empty, '--jsno'], 2, /Unknown option '--jsno'/],
     [[empty, '--window', 'big'], 2, /--window takes a number of tokens/],
     [[empty, '--settings', 'none.json'], 1, /none.json: no such file/],
