@@ -102,7 +102,7 @@ def names(clause):
 def aliases(model, maker):
     """Without those that the reader finds by its own rules: case, dots, a provider and a date."""
     plain = lambda name: re.sub(r"-\d{4}-?\d\d-?\d\d$", "", name.lower().replace(".", "-"))
-    found = {plain(name) for name in names(model.match) if re.match(MAKERS[maker], name, re.I)}
+    found = {plain(name) for name in names(model.match) if re.match(MAKERS[maker], name, re.IGNORECASE)}
     return [] if maker == "anthropic" else sorted(found - {plain(model.id)})
 
 
