@@ -48,7 +48,7 @@ test('a library of 10,000 sessions', async ({ page, viewer }) => {
   await expectSmallPage(page)
   await viewer.tab('Compare')
   await expectSmallPage(page)
-  await page.getByRole('searchbox').fill('run 7777.')
+  await page.getByLabel('Filter sessions').fill('run 7777.')
   await expect(viewer.title).toHaveText('1 of 10,000 sessions')
 })
 
