@@ -36,16 +36,13 @@ mod typescript;
 mod web;
 
 pub use analysis::overview;
-// What the package's kept library calls, and nothing else does. It is no part of the public API.
 pub use export::{ExportFormat, ExportOptions};
-#[doc(hidden)]
-pub use {analysis::add_up_again, format::Store};
-// What the command's status line and hook are made of. It is no part of the public API.
-#[doc(hidden)]
-pub use formats::claude::live;
+// What the package's status line, hook and kept library are made of. It is no part of the public API.
 pub use formats::{LogFile, select};
 pub use pipeline::library::{Library, SettingsError};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use pipeline::reader::equivalence;
 pub use pipeline::reader::{Digest, DigestError, Reader, Resume};
+#[doc(hidden)]
+pub use {formats::claude::live, pipeline::keep};

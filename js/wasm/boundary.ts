@@ -1,5 +1,7 @@
 // Generated from src/ by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.
 
+import type { Row, Sample, Status, Tier, WindowSource } from '../model.js'
+
 export type AgentCounts = { total: number, running: number, done: number,
   /** Among those that are done. */
   failed: number,
@@ -55,29 +57,6 @@ export type Resume = { position: Position,
   format: number,
 };
 
-/** One entry of a transcript. */
-export type Row = {
-  /** Unique in the transcript. */
-  id: string,
-  /** What it is. */
-  kind: RowKind,
-  /** When. */
-  timestamp: Timestamp | null,
-  /** A tool's name, or a word for an event. */
-  label: string | null,
-  /** The start of its text, or a tool's target. */
-  preview: string,
-  /** For a tool row: the call. */
-  toolUseId: string | null,
-  /** For a tool row: the time until its result. Null if there is none. */
-  durationMs: number | null,
-  /** It is, or it met, an error. */
-  isError: boolean,
-};
-
-/** What a row is. */
-export type RowKind = "prompt" | "text" | "thinking" | "tool" | "skill" | "compaction" | "error" | "answer" | "vote" | "event";
-
 /** Where a [`super::BodyReader`] finds a row again. */
 export type RowPlace = {
   /** Those of its drafts, by which they are known to be the same. */
@@ -86,29 +65,14 @@ export type RowPlace = {
   span: Place | null,
 };
 
-/** A few bytes of a file, remembered by their hash. */
-export type Sample = { offset: number, length: number,
-  /** Half a hash, so that it passes through JavaScript as a number. */
-  hash: number,
-};
-
 /** A line to append, and the file to append it to. */
 export type StateLine = { file: string, line: string,
 };
-
-/** How an agent ended. */
-export type Status = "completed" | "failed" | "interrupted" | "unfinished";
 
 export type StatusLine = { main: Gauge,
   /** The fullest first. */
   agents: Array<AgentLine>, counts: AgentCounts, totals: AgentTotals,
 };
-
-/** How worrying a fill is. */
-export type Tier = "nominal" | "low" | "warning" | "critical" | "emergency";
-
-/** An instant between the years 1970 and 9999. */
-export type Timestamp = string;
 
 /** A file that holds transcripts, and the agents that are wanted from it. */
 export type TranscriptFile = { path: string, format: number, sessionId: string,
@@ -117,6 +81,3 @@ export type TranscriptFile = { path: string, format: number, sessionId: string,
   /** For each selector. */
   agentIds: Array<string>,
 };
-
-/** Where a window size comes from. */
-export type WindowSource = "setting" | "hook" | "log" | "compaction" | "larger-request" | "main-agent" | "model-table" | "shared-compaction";

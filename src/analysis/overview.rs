@@ -1,7 +1,7 @@
 //! Days, skills, agent types and tools across sessions.
 
 use super::agent_type;
-use super::totals::{add_tool, sort_tools};
+use super::totals::{add_tool, median, sort_tools};
 use crate::model::*;
 use rustc_hash::FxHashMap;
 
@@ -121,11 +121,7 @@ fn type_total(agents: &[(&Session, &Agent)]) -> AgentTypeTotal {
         total.max_peak_tokens = total.max_peak_tokens.max(agent.context.as_ref().map(|context| context.peak_tokens));
         note_session(&mut total.session_ids, session);
     }
-    let median = |value: fn(&Agent) -> Option<f64>| {
-        let mut values: Vec<_> = agents.iter().filter_map(|(_, agent)| value(agent)).collect();
-        values.sort_by(f64::total_cmp);
-        Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
-    };
+    let median = |value: fn(&Agent) -> Option<f64>| median(agents.iter().filter_map(|(_, agent)| value(agent)));
     total.failure_rate = total.failed as f64 / total.agents as f64;
     total.median_usd =
         median(|agent| (!agent.models.is_empty() && agent.cost.unpriced_models.is_empty()).then_some(agent.cost.usd));

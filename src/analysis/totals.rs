@@ -128,3 +128,9 @@ pub fn add_tool(tools: &mut Vec<ToolTotal>, name: &str, [calls, errors, duration
 pub fn sort_tools(tools: &mut [ToolTotal]) {
     tools.sort_by_key(|tool| Reverse(tool.calls));
 }
+
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
+}

@@ -12,11 +12,12 @@ pub fn is_uuid(text: &str) -> bool {
     text.len() == 36 && text.split('-').zip([8, 4, 4, 4, 12]).all(|(group, length)| fits(group, length))
 }
 
-pub fn task_status(word: &str) -> TaskStatus {
+pub fn task_status(word: &str) -> Option<TaskStatus> {
     match word {
-        "in_progress" => TaskStatus::InProgress,
-        "completed" => TaskStatus::Completed,
-        _ => TaskStatus::Pending,
+        "pending" => Some(TaskStatus::Pending),
+        "in_progress" => Some(TaskStatus::InProgress),
+        "completed" => Some(TaskStatus::Completed),
+        _ => None,
     }
 }
 

@@ -94,7 +94,6 @@ pub trait LineDigester: Records {
 
 /// Holds the facts of every file of one format. What it gives must not depend on the order in which they came.
 /// `assemble::FileStore` is one that serves most formats.
-#[doc(hidden)]
 pub trait Store {
     /// Adds a file. One that has changed is taken out first.
     fn put(&mut self, path: &str, facts: Vec<u8>);
@@ -102,10 +101,8 @@ pub trait Store {
     /// Removes a file and gives its facts back.
     fn take(&mut self, path: &str) -> Vec<u8>;
 
-    /// A file's facts as they were put.
-    fn facts(&self, _path: &str) -> Option<&[u8]> {
-        None
-    }
+    /// A file's facts as they were put. Without them, a kept library reads the file again each time.
+    fn facts(&self, path: &str) -> Option<&[u8]>;
 
     /// Keys of what a session owns that another's files may repeat. A kept library stores them for good, so how they
     /// are made must never change.

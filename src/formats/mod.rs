@@ -7,7 +7,7 @@ mod headless;
 mod massgen;
 mod saved;
 #[cfg(all(test, not(target_arch = "wasm32")))]
-mod typescript;
+pub mod typescript;
 
 use crate::format::{Entry, Folder, Format, Program, Recognition, Remedies, Want};
 use crate::model::LogFormat;

@@ -2,25 +2,16 @@
 
 use super::programs;
 use crate::format::Program;
-use crate::model::typescript::{check_file, declarations};
+use crate::model::typescript::{check_file, declarations, module};
 use crate::model::*;
+
+/// With what they refer to, these are all of `js/model.ts`.
+pub type PublicTypes =
+    (Report, Overview, Profile, SessionSummary, Settings, Row, RowBody, SearchHit, CurrentContext, Program);
 
 #[test]
 fn typescript_types_are_current() {
-    check_file(
-        "js/model.ts",
-        declarations::<(
-            Report,
-            Overview,
-            Settings,
-            Row,
-            RowBody,
-            SearchHit,
-            CurrentContext,
-            Program,
-            (Profile, SessionSummary),
-        )>(),
-    );
+    check_file("js/model.ts", module("", declarations::<PublicTypes>()));
 }
 
 #[test]

@@ -39,11 +39,15 @@ fn tidy(source: &str) -> String {
     (tidy + rest).replace(", };", ",\n};")
 }
 
-/// The TypeScript for a tuple of types, and for all that they refer to.
-pub fn declarations<T: TS + 'static>() -> String {
+/// The TypeScript for a tuple of types and for all that they refer to, by name.
+pub fn declarations<T: TS + 'static>() -> BTreeMap<String, String> {
     let mut declarations = Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
     declarations.visit::<T>();
-    tidy(&declarations.by_name.into_values().fold(HEADER.to_owned(), |all, one| all + &one))
+    declarations.by_name
+}
+
+pub fn module(imports: &str, declarations: BTreeMap<String, String>) -> String {
+    tidy(&declarations.into_values().fold(format!("{HEADER}{imports}"), |all, one| all + &one))
 }
 
 /// Fails if a generated file is not as expected, or rewrites it when asked to.

@@ -254,18 +254,18 @@ impl Library {
         let sources = self.sessions.get(session_id)?.outline.sources.get(agent_id)?;
         Some(sources.iter().filter_map(|source| Some((self.files.get(&source.path)?.format, source))).collect())
     }
-}
 
-/// What only the page and the package need.
-#[cfg(target_arch = "wasm32")]
-impl Library {
     /// Notes input that could not be opened, or with no message that it now can.
     pub(crate) fn note(&mut self, kind: &str, path: &str, message: Option<String>) {
         self.notes.retain(|note| note.path.as_deref() != Some(path));
         let severity = crate::model::Severity::Error;
         self.notes.extend(message.map(|message| Diagnostic::new(kind, severity, Some(path), message)));
     }
+}
 
+/// What only the page and the package need.
+#[cfg(target_arch = "wasm32")]
+impl Library {
     pub(crate) fn has_session_in(&self, paths: &FxHashSet<&str>) -> bool {
         let mut reports = self.stores.iter().flat_map(|store| store.reports());
         self.sessions.values().flat_map(Linked::paths).any(|path| paths.contains(path))

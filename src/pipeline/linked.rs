@@ -71,10 +71,7 @@ impl Linked {
             Box::new(Session { id: id.clone(), is_kept_only: *is_kept_only, ..session })
         })
     }
-}
 
-#[cfg(target_arch = "wasm32")]
-impl Linked {
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.outline.files.iter().map(|file| file.path.as_str())
     }

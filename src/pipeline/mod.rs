@@ -1,7 +1,6 @@
 //! From files to sessions: a reader makes a digest of each file, and a library links the digests.
 
-#[cfg(target_arch = "wasm32")]
-pub(crate) mod keep;
+pub mod keep;
 pub(crate) mod library;
 pub(crate) mod linked;
 pub(crate) mod reader;

@@ -27,7 +27,7 @@ pub use repair::Likeness;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use repair::without_needless_escapes;
 pub use simd::equal;
-pub use sink::{Records, Sink};
+pub use sink::{Fields, Records, Sink};
 pub use text::{Text, Texts, non_empty, preview};
 pub use tree::Node;
 

@@ -4,21 +4,23 @@ use super::cursor::{Cursor, Stop};
 use super::repair::without_needless_escapes;
 use super::{Json, Likeness, Place, Reference, Tally};
 
-/// Takes the records of one file.
-pub trait Sink {
-    /// The wanted fields, borrowed from the line.
-    type Record<'a>;
-
+/// The wanted fields of a record, borrowed from its line.
+pub trait Fields<'a> {
     /// Has no side effect, because the line may yet turn out to be damaged.
-    fn decode<'a>(json: &mut impl Json<'a>) -> Self::Record<'a>;
+    fn decode(json: &mut impl Json<'a>) -> Self;
 
-    /// Asked only of objects found in a damaged line.
-    fn likeness(record: &Self::Record<'_>) -> Likeness;
+    /// Decides about an object that is found in a damaged line.
+    fn likeness(&self) -> Likeness;
 
     /// Whether an object that looks like a record may rather be a part of the unfinished one `before` it.
-    fn may_be_nested(_record: &Self::Record<'_>, _before: &str) -> bool {
+    fn may_be_nested(&self, _before: &str) -> bool {
         false
     }
+}
+
+/// Takes the records of one file.
+pub trait Sink {
+    type Record<'a>: Fields<'a>;
 
     fn accept(&mut self, record: &Self::Record<'_>, place: Place, tally: &mut Tally);
 }
@@ -41,7 +43,7 @@ impl<S: Sink> Records for S {
         if cursor.shape() != super::Shape::Object {
             return Err(Stop::LooksWrong);
         }
-        let record = S::decode(&mut cursor);
+        let record = S::Record::decode(&mut cursor);
         let length = cursor.finish()?;
         if place.length == 0 {
             place.length = length as u64;
@@ -52,12 +54,12 @@ impl<S: Sink> Records for S {
 
     fn take_checked(&mut self, record: &str, place: Place, tally: &mut Tally) {
         if let Some(mut json) = Reference::new(&without_needless_escapes(record)) {
-            self.accept(&S::decode(&mut json), place, tally);
+            self.accept(&S::Record::decode(&mut json), place, tally);
         }
     }
 
     fn likeness_of(&self, object: &str, before: &str) -> Likeness {
-        let record = Reference::new(object).map(|mut json| S::decode(&mut json));
-        record.filter(|record| !S::may_be_nested(record, before)).map_or(Likeness::No, |record| S::likeness(&record))
+        let record = Reference::new(object).map(|mut json| S::Record::decode(&mut json));
+        record.filter(|record| !record.may_be_nested(before)).map_or(Likeness::No, |record| record.likeness())
     }
 }

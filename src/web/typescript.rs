@@ -2,16 +2,27 @@
 
 use crate::format::Entry;
 use crate::formats::Choice;
+use crate::formats::typescript::PublicTypes;
 use crate::live::state::StateLine;
 use crate::live::statusline::StatusLine;
-use crate::model::typescript::{check_file, declarations};
+use crate::model::typescript::{check_file, declarations, module};
 use crate::pipeline::reader::Resume;
 use crate::transcript::{Listing, TranscriptFile};
 
 #[test]
 fn typescript_boundary_is_current() {
-    check_file(
-        "js/wasm/boundary.ts",
-        declarations::<(Choice, Entry, Listing, Resume, StateLine, StatusLine, TranscriptFile)>(),
+    let public = declarations::<PublicTypes>();
+    let mut own = declarations::<(Choice, Entry, Listing, Resume, StateLine, StatusLine, TranscriptFile)>();
+    own.retain(|name, _| !public.contains_key(name));
+    let is_used = |name: &&str| {
+        own.values().any(|source| source.split(|it: char| !it.is_alphanumeric()).any(|word| word == *name))
+    };
+    let imported: Vec<_> = public.keys().map(String::as_str).filter(is_used).collect();
+    let import = format!(
+        "
+import type {{ {} }} from '../model.js'
+",
+        imported.join(", ")
     );
+    check_file("js/wasm/boundary.ts", module(&import, own));
 }

@@ -3,9 +3,11 @@
 //! A format's tests include this file beside `support`, and name a function that invents a drop:
 //! `conformance!(invented_drop);`
 
+mod kept;
+
 use crate::support::{self, report};
 use fastrand::Rng;
-use sidetrace::model::{Agent, Category, Report, Usage};
+use sidetrace::model::{Agent, Category, Report, Session, Usage};
 use sidetrace::{Library, Reader, select};
 use std::collections::BTreeMap;
 
@@ -24,6 +26,7 @@ macro_rules! conformance {
             following_files_as_they_grow_gives_what_a_fresh_parse_does,
             a_file_cut_at_any_byte_keeps_its_whole_lines,
             a_file_that_is_removed_leaves_nothing_behind,
+            deleting_logs_changes_no_total_of_a_kept_library,
         );
     };
     ($invent:path; $($test:ident,)*) => {
@@ -231,5 +234,24 @@ pub fn a_file_that_is_removed_leaves_nothing_behind(invent: Invent) {
             add(&mut fresh, file, &files.iter().find(|(path, _)| path == file.path()).unwrap().1);
         }
         assert_same(&library.report(), &fresh.report());
+    });
+}
+
+pub fn deleting_logs_changes_no_total_of_a_kept_library(invent: Invent) {
+    let totals = |report: &Report| -> BTreeMap<_, _> {
+        let of_session = |it: &Session| (counts(&it.usage), format!("{:.9}", it.cost.usd), it.agents.len());
+        report.sessions.iter().map(|session| (session.id.clone(), of_session(session))).collect()
+    };
+    for_each_drop(invent, 30, |mut files, expected, random| {
+        let mut storage = kept::Storage::default();
+        assert_same(&storage.update(&files), &expected);
+        random.shuffle(&mut files);
+        while !files.is_empty() {
+            files.truncate(random.usize(files.len() / 2..files.len()));
+            if random.bool() {
+                storage.lose_cache();
+            }
+            assert_same(&totals(&storage.update(&files)), &totals(&expected));
+        }
     });
 }

@@ -113,12 +113,6 @@ impl Cases<'_> {
     }
 }
 
-fn median(values: impl Iterator<Item = u64>) -> Option<u64> {
-    let mut values: Vec<_> = values.collect();
-    values.sort_unstable();
-    values.get(values.len() / 2).copied()
-}
-
 fn costliest(by_name: BTreeMap<&str, f64>) -> Vec<&str> {
     let mut names: Vec<_> = by_name.into_iter().collect();
     names.sort_by(|a, b| b.1.total_cmp(&a.1));

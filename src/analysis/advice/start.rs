@@ -1,7 +1,8 @@
 //! What a session's context holds before any work.
 
-use super::{Cases, Scope, costliest, median};
+use super::{Cases, Scope, costliest};
 use crate::analysis::selection::Chosen;
+use crate::analysis::totals::median;
 use crate::analysis::wording::{dollars, file_name, short_list, tokens};
 use crate::model::{Advice, AgentKind, AgentProfileRow, Category, RowSubject, add_counts};
 use std::collections::BTreeMap;
@@ -38,11 +39,15 @@ impl<'a> Start<'a> {
     }
 }
 
+fn median_tokens(sizes: impl Iterator<Item = u64>) -> Option<u64> {
+    median(sizes.map(|tokens| tokens as f64)).map(|tokens| tokens as u64)
+}
+
 pub fn large_start(scope: &Scope) -> Option<Advice> {
     let starts: Vec<_> = scope.agents.iter().filter_map(|&by| Start::of(by)).collect();
     let shared =
-        median(starts.iter().filter(|it| (1..it.tokens).contains(&it.cached_tokens)).map(|it| it.cached_tokens));
-    let own = median(starts.iter().map(|start| start.own_tokens(shared))).filter(|&own| own >= LARGE_TOKENS)?;
+        median_tokens(starts.iter().filter(|it| (1..it.tokens).contains(&it.cached_tokens)).map(|it| it.cached_tokens));
+    let own = median_tokens(starts.iter().map(|start| start.own_tokens(shared))).filter(|&own| own >= LARGE_TOKENS)?;
     let cases: Cases = (starts.iter().map(|start| (start, start.own_tokens(shared))))
         .filter(|(_, own)| *own > 0)
         .map(|(start, own)| start.by.case(None, own, start.usd * own as f64 / start.tokens as f64))
@@ -65,7 +70,7 @@ pub fn large_start(scope: &Scope) -> Option<Advice> {
     let is_mostly_named = 2.0 * by_part.values().sum::<f64>() >= cases.usd();
     let parts = costliest(by_part);
 
-    let size = tokens(median(starts.iter().map(|start| start.tokens))?);
+    let size = tokens(median_tokens(starts.iter().map(|start| start.tokens))?);
     let who = if starts.len() == 1 { "The session".to_owned() } else { format!("{} sessions", starts.len()) };
     let beyond =
         if shared.is_some() { "beyond the prompt that sessions share" } else { "of listings, hooks and instructions" };

@@ -2,13 +2,14 @@
 
 use super::link::log::{AgentKey, Chains, Location, Section};
 use super::read::lines::retry_reason;
+use super::read::message::Block;
 use super::read::notices::teammate_messages;
-use super::read::record::{Block, Record};
+use super::read::record::Record;
 use super::read::user_text::{UserText, queued_prompt, tag};
 use crate::assemble::rows::{self, call_row, field, plain, result_row, row};
 use crate::format::rows::{Emit, RowDraft};
 use crate::model::{Part, RowKind};
-use crate::scan::{Cursor, Json, Likeness, Place, Shape, Sink, Tally, Text, non_empty};
+use crate::scan::{Cursor, Json, Place, Shape, Sink, Tally, Text, non_empty};
 use rustc_hash::FxHashMap;
 
 /// Says which records of its file a section has.
@@ -56,18 +57,6 @@ impl Rows {
 
 impl Sink for Rows {
     type Record<'a> = Record<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
-        Record::read(json)
-    }
-
-    fn likeness(record: &Record) -> Likeness {
-        record.likeness()
-    }
-
-    fn may_be_nested(record: &Record, before: &str) -> bool {
-        record.may_be_nested(before)
-    }
 
     fn accept(&mut self, outer: &Record, place: Place, _tally: &mut Tally) {
         let nested = outer.progress.as_deref().filter(|_| !outer.progress_agent_id.is_empty());

@@ -10,7 +10,7 @@ use crate::assemble::values::error_message;
 use crate::format::draft::{Action, Outcome, Size};
 use crate::format::{LineDigester, write_fact};
 use crate::model::{Status, Timestamp};
-use crate::scan::{Damage, Json, Likeness, Node, Place, Sink, Tally, Text, Texts, hash, preview};
+use crate::scan::{Damage, Node, Place, Sink, Tally, Text, Texts, hash, preview};
 
 #[derive(Default)]
 pub struct FactWriter {
@@ -28,14 +28,6 @@ struct Line<'w, 'a> {
 
 impl Sink for FactWriter {
     type Record<'a> = Record<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
-        Record::decode(json)
-    }
-
-    fn likeness(record: &Record) -> Likeness {
-        record.likeness()
-    }
 
     fn accept(&mut self, record: &Record, place: Place, tally: &mut Tally) {
         let (outer, kind) = record.kinds();

@@ -2,7 +2,7 @@
 
 use crate::format::draft::{RowKey, Size};
 use crate::model::{Timestamp, Usage};
-use crate::scan::{Json, Likeness, Node, Shape, Text, hash};
+use crate::scan::{Fields, Json, Likeness, Node, Shape, Text, hash};
 use smallvec::SmallVec;
 
 #[derive(Default)]
@@ -113,8 +113,8 @@ pub fn is_known_item(kind: &[u8]) -> bool {
     is_read || is_bookkeeping || kind.ends_with(b"_call") || kind.ends_with(b"_output")
 }
 
-impl<'a> Record<'a> {
-    pub fn decode(json: &mut impl Json<'a>) -> Self {
+impl<'a> Fields<'a> for Record<'a> {
+    fn decode(json: &mut impl Json<'a>) -> Self {
         let mut record = Record::default();
         record.raw = json.object(|json, key| match key {
             b"type" => record.outer = json.text(),
@@ -135,11 +135,13 @@ impl<'a> Record<'a> {
         record
     }
 
-    pub fn likeness(&self) -> Likeness {
+    fn likeness(&self) -> Likeness {
         let is_title = !self.body.id.is_empty() && self.kinds() == (b"index", b"");
         if self.has_payload && is_known(self.outer.raw()) || is_title { Likeness::Certain } else { Likeness::No }
     }
+}
 
+impl<'a> Record<'a> {
     /// The line's type and its payload's, or the names that a bare line would have today.
     pub fn kinds(&self) -> (&'a [u8], &'a [u8]) {
         match self.outer.raw() {

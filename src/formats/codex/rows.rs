@@ -9,7 +9,7 @@ use crate::assemble::rows::{call_row, field, image, markdown, plain, result_row,
 use crate::assemble::values::{argument_parts, error_message};
 use crate::format::rows::{Emit, RowDraft};
 use crate::model::{Part, RowKind};
-use crate::scan::{Json, Likeness, Node, Place, Sink, Tally};
+use crate::scan::{Node, Place, Sink, Tally};
 use rustc_hash::FxHashSet;
 
 pub struct RowWriter {
@@ -90,14 +90,6 @@ impl RowWriter {
 
 impl Sink for RowWriter {
     type Record<'a> = Record<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
-        Record::decode(json)
-    }
-
-    fn likeness(record: &Record) -> Likeness {
-        record.likeness()
-    }
 
     fn accept(&mut self, record: &Record, place: Place, _tally: &mut Tally) {
         if self.selectors.iter().all(|(first_line, _)| place.line < *first_line) {

@@ -72,8 +72,11 @@ impl Invocation {
             }
             "update_plan" => {
                 let steps = call.arguments.items("plan");
-                call.plan =
-                    Some(steps.map(|it| (it.text("step").to_owned(), task_status(it.text("status")))).collect());
+                call.plan = Some(
+                    steps
+                        .map(|it| (it.text("step").to_owned(), task_status(it.text("status")).unwrap_or_default()))
+                        .collect(),
+                );
             }
             _ => {}
         }
@@ -90,7 +93,7 @@ impl Invocation {
             self.patched_files = patched_files(&script.replace("\\n", "\n"));
         }
         if let Some((_, call)) = script.rsplit_once("tools.update_plan") {
-            let statuses = string_properties(call, "status").map(|status| task_status(&status));
+            let statuses = string_properties(call, "status").map(|status| task_status(&status).unwrap_or_default());
             self.plan =
                 Some(string_properties(call, "step").zip(statuses).collect()).filter(|it: &Vec<_>| !it.is_empty());
         }

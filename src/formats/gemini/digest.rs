@@ -9,7 +9,7 @@ use crate::assemble::values::{error_message, task_status};
 use crate::format::draft::{Action, Size};
 use crate::format::{LineDigester, write_fact};
 use crate::model::Timestamp;
-use crate::scan::{Damage, Json, Likeness, Node, Place, Sink, Tally, Text, Texts, hash, preview};
+use crate::scan::{Damage, Fields, Likeness, Node, Place, Sink, Tally, Text, Texts, hash, preview};
 
 /// Enough of a prompt to find a task in it, after the start of the template that wraps it.
 const PROMPT_BYTES: usize = 1024;
@@ -24,14 +24,6 @@ pub struct FactWriter {
 
 impl Sink for FactWriter {
     type Record<'a> = Record<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
-        Record::decode(json)
-    }
-
-    fn likeness(record: &Record) -> Likeness {
-        record.likeness()
-    }
 
     fn accept(&mut self, record: &Record, place: Place, tally: &mut Tally) {
         if record.likeness() == Likeness::No && record.all_messages().next().is_none() {
@@ -190,7 +182,7 @@ impl ReadCall {
         let hashes = members.map(|(key, value)| hash(value.source().as_bytes(), hash(key.as_bytes(), 0)));
         let todos = self.todos.as_ref().map(|todos| {
             let kept = todos.iter().filter(|todo| todo.text("status") != "cancelled");
-            kept.map(|todo| (todo.text("description"), task_status(todo.text("status")))).collect()
+            kept.map(|todo| (todo.text("description"), task_status(todo.text("status")).unwrap_or_default())).collect()
         });
         CallFact {
             id: texts.name(call.id),

@@ -2,7 +2,7 @@
 
 use crate::format::draft::{RowKey, Size};
 use crate::model::{Timestamp, Usage};
-use crate::scan::{Json, Likeness, Node, Reference, Shape, Text, hash};
+use crate::scan::{Fields, Json, Likeness, Node, Reference, Shape, Text, hash};
 
 #[derive(Default)]
 pub struct Record<'a> {
@@ -66,8 +66,8 @@ pub struct ToolCall<'a> {
     pub end_reason: Text<'a>,
 }
 
-impl<'a> Record<'a> {
-    pub fn decode(json: &mut impl Json<'a>) -> Self {
+impl<'a> Fields<'a> for Record<'a> {
+    fn decode(json: &mut impl Json<'a>) -> Self {
         let mut record = Record::default();
         record.message.raw = json.object(|json, key| match key {
             b"$set" => {
@@ -86,6 +86,19 @@ impl<'a> Record<'a> {
         record
     }
 
+    fn likeness(&self) -> Likeness {
+        if self.is_change || self.is_header() {
+            Likeness::Certain
+        } else if self.all_messages().any(|message| !message.time.is_empty()) {
+            // A `$set` holds messages too.
+            Likeness::Possible
+        } else {
+            Likeness::No
+        }
+    }
+}
+
+impl<'a> Record<'a> {
     /// Calls `take` with a whole chat. If that is cut short, it gets what is whole, and `true`.
     pub fn of_document<T>(text: &str, take: impl FnOnce(&Record, bool) -> T) -> Option<T> {
         if let Some(mut json) = Reference::new(text) {
@@ -117,17 +130,6 @@ impl<'a> Record<'a> {
 
     pub fn all_messages(&self) -> impl Iterator<Item = &Message<'a>> {
         self.messages.iter().chain([&self.message]).filter(|it| !it.id.is_empty() && !it.kind.is_empty())
-    }
-
-    pub fn likeness(&self) -> Likeness {
-        if self.is_change || self.is_header() {
-            Likeness::Certain
-        } else if self.all_messages().any(|message| !message.time.is_empty()) {
-            // A `$set` holds messages too.
-            Likeness::Possible
-        } else {
-            Likeness::No
-        }
     }
 }
 

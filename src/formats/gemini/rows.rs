@@ -9,7 +9,7 @@ use crate::assemble::values::argument_parts;
 use crate::format::draft::{Outcome, RowKey};
 use crate::format::rows::{Emit, RowDraft};
 use crate::model::{Part, RowKind, Timestamp};
-use crate::scan::{Json, Likeness, Place, Sink, Tally, Text, hash};
+use crate::scan::{Place, Sink, Tally, Text, hash};
 use rustc_hash::FxHashSet;
 
 pub struct RowWriter {
@@ -34,14 +34,6 @@ impl RowWriter {
 
 impl Sink for RowWriter {
     type Record<'a> = Record<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
-        Record::decode(json)
-    }
-
-    fn likeness(record: &Record) -> Likeness {
-        record.likeness()
-    }
 
     /// A message is written again as it grows. Each piece keeps its key, so only its first draft counts.
     fn accept(&mut self, record: &Record, place: Place, _tally: &mut Tally) {

@@ -8,7 +8,7 @@ use crate::formats::claude::read::facts::end_status;
 use crate::formats::claude::read::lines::FactWriter;
 use crate::formats::claude::read::record::{Record, id_hash};
 use crate::model::{Status, Timestamp};
-use crate::scan::{Cursor, Damage, Json, Likeness, Node, Place, Sink, Tally, preview};
+use crate::scan::{Cursor, Damage, Fields, Json, Likeness, Node, Place, Sink, Tally, preview};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -88,14 +88,6 @@ pub fn array(_path: &str, text: &str) -> Result<Vec<u8>, String> {
 
 impl Sink for EventDigester {
     type Record<'a> = Event<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Event<'a> {
-        Event::decode(json)
-    }
-
-    fn likeness(event: &Event) -> Likeness {
-        event.likeness()
-    }
 
     fn accept(&mut self, event: &Event, place: Place, tally: &mut Tally) {
         let record = &event.record;

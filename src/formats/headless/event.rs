@@ -2,7 +2,7 @@
 
 use crate::formats::claude::read::record::Record;
 use crate::model::Timestamp;
-use crate::scan::{Cursor, Json, Likeness, Text, hash};
+use crate::scan::{Cursor, Fields, Json, Likeness, Text, hash};
 
 pub struct Event<'a> {
     /// Its `agent_id` is the agent's own id or, where the event has none, that of the call that started the agent.
@@ -12,9 +12,9 @@ pub struct Event<'a> {
     tool_use_result: &'a [u8],
 }
 
-impl<'a> Event<'a> {
-    pub fn decode(json: &mut impl Json<'a>) -> Self {
-        let mut event = Event { record: Record::read(json), parent_call: Text::default(), tool_use_result: &[] };
+impl<'a> Fields<'a> for Event<'a> {
+    fn decode(json: &mut impl Json<'a>) -> Self {
+        let mut event = Event { record: Record::decode(json), parent_call: Text::default(), tool_use_result: &[] };
         let Event { record, parent_call, tool_use_result } = &mut event;
         let mut agent_id = Text::default();
         Cursor::new(record.raw).object(|json, key| match key {
@@ -35,10 +35,12 @@ impl<'a> Event<'a> {
         event
     }
 
-    pub fn likeness(&self) -> Likeness {
+    fn likeness(&self) -> Likeness {
         if self.record.kind.is_empty() || self.record.session_id.is_empty() { Likeness::No } else { Likeness::Certain }
     }
+}
 
+impl<'a> Event<'a> {
     /// The same in every copy of the file.
     pub fn id(&self) -> u64 {
         hash(if self.record.uuid.is_empty() { self.record.raw } else { self.record.uuid.raw() }, 0)
@@ -101,7 +103,7 @@ impl<'a> Event<'a> {
             session_id,
             agent_id,
             is_sidechain,
-            ..Record::read(&mut Cursor::new(line.as_bytes()))
+            ..Record::decode(&mut Cursor::new(line.as_bytes()))
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::format::rows::{Emit, RowDraft};
 use crate::formats::claude::read::record::Record;
 use crate::formats::claude::rows::record_rows;
 use crate::model::{RowKind, Status};
-use crate::scan::{Json, Likeness, Place, Sink, Tally};
+use crate::scan::{Place, Sink, Tally};
 use rustc_hash::FxHashMap;
 
 /// A line for the session, and one for each name that the events have for the agent. Main's is empty.
@@ -60,14 +60,6 @@ impl Rows {
 
 impl Sink for Rows {
     type Record<'a> = Event<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Event<'a> {
-        Event::decode(json)
-    }
-
-    fn likeness(event: &Event) -> Likeness {
-        event.likeness()
-    }
 
     fn accept(&mut self, event: &Event, place: Place, _: &mut Tally) {
         event.with_last_response(|record| self.emit_record(event, place, record, true));

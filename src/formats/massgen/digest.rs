@@ -8,7 +8,7 @@ use super::{EXCERPT_BYTES, LINE_BYTES, PATH_BYTES, excerpt};
 use crate::format::draft::{Action, RowKey};
 use crate::format::{LineDigester, write_fact};
 use crate::model::Status;
-use crate::scan::{Damage, Json, Likeness, Place, Sink, Tally, hash, preview};
+use crate::scan::{Damage, Place, Sink, Tally, hash, preview};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -70,14 +70,6 @@ pub struct EventDigester {
 
 impl Sink for EventDigester {
     type Record<'a> = Event<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Event<'a> {
-        Event::decode(json)
-    }
-
-    fn likeness(event: &Event) -> Likeness {
-        event.likeness()
-    }
 
     fn accept(&mut self, event: &Event, place: Place, tally: &mut Tally) {
         if event.event_type.is_empty() {

@@ -2,8 +2,7 @@
 
 use super::local_time::LocalTime;
 use crate::format::draft::RowKey;
-use crate::scan::Node;
-use crate::scan::{Json, Likeness, Text, hash};
+use crate::scan::{Fields, Json, Likeness, Node, Text, hash};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -27,8 +26,8 @@ pub struct Event<'a> {
     pub is_error: bool,
 }
 
-impl<'a> Event<'a> {
-    pub fn decode(json: &mut impl Json<'a>) -> Self {
+impl<'a> Fields<'a> for Event<'a> {
+    fn decode(json: &mut impl Json<'a>) -> Self {
         let mut event = Event::default();
         event.raw = json.object(|json, key| match key {
             b"timestamp" => event.timestamp = json.text(),
@@ -41,6 +40,12 @@ impl<'a> Event<'a> {
         event
     }
 
+    fn likeness(&self) -> Likeness {
+        if self.event_type.is_empty() || self.timestamp.is_empty() { Likeness::No } else { Likeness::Certain }
+    }
+}
+
+impl<'a> Event<'a> {
     fn decode_data(&mut self, json: &mut impl Json<'a>, key: &[u8]) {
         match key {
             b"content" | b"summary" | b"message" | b"reason" | b"restart_reason" | b"timeout_reason" | b"error" => {
@@ -55,10 +60,6 @@ impl<'a> Event<'a> {
             b"status" => self.is_error |= matches!(json.text().raw(), b"error" | b"failed" | b"blocked"),
             _ => json.skip(),
         }
-    }
-
-    pub fn likeness(&self) -> Likeness {
-        if self.event_type.is_empty() || self.timestamp.is_empty() { Likeness::No } else { Likeness::Certain }
     }
 
     /// Events have no id, but their times are in microseconds.

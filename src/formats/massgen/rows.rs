@@ -8,7 +8,7 @@ use super::tools::{self, ToolResult};
 use crate::assemble::rows::{call_row, field, markdown, plain, result_row, row};
 use crate::format::rows::{Emit, Role, RowDraft};
 use crate::model::{Part, RowKind};
-use crate::scan::{Json, Likeness, Node, Place, Sink, Tally};
+use crate::scan::{Node, Place, Sink, Tally};
 use rustc_hash::FxHashMap;
 
 /// Picks an agent's events from a file whose clock is `offset` milliseconds ahead of UTC.
@@ -47,14 +47,6 @@ impl Rows {
 
 impl Sink for Rows {
     type Record<'a> = Event<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Event<'a> {
-        Event::decode(json)
-    }
-
-    fn likeness(event: &Event) -> Likeness {
-        event.likeness()
-    }
 
     fn accept(&mut self, event: &Event, place: Place, _: &mut Tally) {
         let (agent, takes_all) = (event.agent.decode(), self.everyone.is_some());

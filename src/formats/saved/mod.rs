@@ -112,6 +112,11 @@ impl Store for Reports {
         Vec::new()
     }
 
+    /// A report is held only as parsed, and a kept library has its sessions in the history.
+    fn facts(&self, _path: &str) -> Option<&[u8]> {
+        None
+    }
+
     fn take_changed(&mut self) -> Vec<String> {
         std::mem::take(&mut self.changed)
     }

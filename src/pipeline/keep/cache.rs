@@ -11,9 +11,9 @@ use xxhash_rust::xxh64::xxh64;
 /// How a file was when it was read.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
-    size: f64,
-    modified: f64,
-    identity: Option<f64>,
+    pub size: f64,
+    pub modified: f64,
+    pub identity: Option<f64>,
 }
 
 /// The library as it was when everything was last stored, without its facts and its sessions.

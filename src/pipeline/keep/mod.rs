@@ -3,6 +3,7 @@
 //! The history has a `record` for each session, which every later release opens. The `cache` has the digest of every
 //! file ever seen and an index, for this build alone. While the cache is whole, a deleted file simply stays in the
 //! library. Where it is not, `merge` keeps a session from losing anything to a poorer copy of itself.
+#![doc(hidden)]
 
 mod cache;
 mod merge;
@@ -11,6 +12,7 @@ mod restore;
 mod save;
 
 pub use cache::Stamp;
+pub use save::Area;
 
 use super::library::Library;
 use super::linked::{Linked, Outline};

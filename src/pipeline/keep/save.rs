@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 const BATCH_BYTES: usize = 4 << 20;
 
-#[derive(Clone, Copy, serde::Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Area {
     History,

@@ -2,7 +2,7 @@
 //! is cut. The tests below and the fuzz target both call [`check`].
 
 use crate::formats::claude::Record;
-use crate::scan::{Cursor, Json, MAX_DEPTH, Reference, Shape, hash, without_needless_escapes};
+use crate::scan::{Cursor, Fields, Json, MAX_DEPTH, Reference, Shape, hash, without_needless_escapes};
 use crate::{Digest, Library, Reader, select};
 use serde_json::Value;
 use std::cell::RefCell;
@@ -20,12 +20,12 @@ thread_local! {
 
 fn check_decoders(line: &str) {
     let mut cursor = Cursor::new(line.as_bytes());
-    let record = Record::read(&mut cursor);
+    let record = Record::decode(&mut cursor);
     let Some(reference) = Reference::new(line) else { return };
     // The two reasons for which the fast decoder may leave a valid line to the other: an escaped key, and depth.
     let may_give_up = line.contains('\\') || line.matches(['{', '[']).count() > MAX_DEPTH;
     match cursor.finish() {
-        Ok(length) => assert_eq!((length, record), (line.len(), Record::read(&mut { reference })), "{line}"),
+        Ok(length) => assert_eq!((length, record), (line.len(), Record::decode(&mut { reference })), "{line}"),
         Err(stop) => assert!(may_give_up, "{stop:?} on {line}"),
     }
 
@@ -203,7 +203,7 @@ mod tests {
                     let text = format!("\\t{}{escapes}{}", "a".repeat(before), "b".repeat(after));
                     let line = format!(r#"{{"unread":["{text}"],"cwd":"{text}","type":"user","pad":"{:20}"}}"#, "");
                     let mut cursor = Cursor::new(line.as_bytes());
-                    assert_eq!(Record::read(&mut cursor).kind(), b"user", "{line}");
+                    assert_eq!(Record::decode(&mut cursor).kind(), b"user", "{line}");
                     check_decoders(&line);
                 }
             }
@@ -216,7 +216,7 @@ mod tests {
             let finish = |padding: usize| {
                 let line = [br#"{"cwd":"a\"#.as_slice(), &[byte], b"\"}\n", &vec![b' '; padding]].concat();
                 let mut cursor = Cursor::new(&line);
-                Record::read(&mut cursor);
+                Record::decode(&mut cursor);
                 cursor.finish()
             };
             assert_eq!(finish(0), finish(200), "{byte}");

@@ -9,7 +9,7 @@ use super::skills::SkillLoads;
 use crate::assemble::{self, AgentBuilder, EXCERPT_BYTES};
 use crate::format::draft::{Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
 use crate::formats::claude::read::facts::{CallResult, Copied, Detail, Fact, Input, InputKind, Prompt, StatusNotice};
-use crate::formats::claude::read::record::Tokens;
+use crate::formats::claude::read::usage::Tokens;
 use crate::formats::claude::rows;
 use crate::model::{Compaction, MarkKind, Timestamp, Usage, WindowSource, earliest};
 use crate::scan::preview;

@@ -4,7 +4,7 @@ use super::log::{Entry, Location, Log};
 use crate::assemble::AgentBuilder;
 use crate::format::draft::{Request, RowKey};
 use crate::formats::claude::read::facts::{Fact, Response, Stop};
-use crate::formats::claude::read::record::Tokens;
+use crate::formats::claude::read::usage::Tokens;
 use crate::model::{Timestamp, Usage};
 use rustc_hash::FxHashMap;
 

@@ -1,13 +1,14 @@
 //! The facts in tool calls and their results.
 
 use super::facts::{CallEnd, CallResult, Detail, Dispatch, Fact, StatusNotice, TARGET_BYTES, end_status};
-use super::record::{Block, Record, ToolUseResult};
+use super::message::Block;
+use super::record::{Record, ToolUseResult};
 use super::user_text::{excerpt, excerpt_of, prompt_hash};
 use super::{failures, windows};
 use crate::assemble::skill_reads::skills_of_command;
+use crate::assemble::values::task_status;
 use crate::assemble::{EXCERPT_BYTES, program_of};
 use crate::format::draft::{Action, Outcome};
-use crate::model::TaskStatus;
 use crate::scan::{Cursor, Json, Text, Texts, hash, preview};
 use std::borrow::Cow;
 
@@ -102,7 +103,7 @@ fn details<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Detail)
             input.member(b"todos", |todos| {
                 todos.array(|todo| {
                     let [content, status] = todo.words(["content", "status"]);
-                    let status = task_status(status).unwrap_or_default();
+                    let status = task_status(&status.decode()).unwrap_or_default();
                     emit(Detail::Todo { subject: excerpt_of(texts, content), status });
                 });
             });
@@ -112,7 +113,7 @@ fn details<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Detail)
             let [id, subject, owner, status] = input.words(["taskId", "subject", "owner", "status"]);
             let (id, subject, owner) = (texts.name(id), excerpt_of(texts, subject), texts.name(owner));
             let is_deleted = status.raw() == b"deleted";
-            emit(Detail::UpdatesTask { id, subject, owner, status: task_status(status), is_deleted });
+            emit(Detail::UpdatesTask { id, subject, owner, status: task_status(&status.decode()), is_deleted });
         }
         _ => {}
     }
@@ -142,15 +143,6 @@ fn dispatch<'a>(mut input: Cursor<'a>, texts: &'a Texts) -> Dispatch<'a> {
         team,
         model,
         resume,
-    }
-}
-
-fn task_status(status: Text) -> Option<TaskStatus> {
-    match status.raw() {
-        b"pending" => Some(TaskStatus::Pending),
-        b"in_progress" => Some(TaskStatus::InProgress),
-        b"completed" => Some(TaskStatus::Completed),
-        _ => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a digest holds: keyed facts in file order. An empty string stands for an absent field.
 
-use super::record::Tokens;
+use super::usage::Tokens;
 use crate::format::draft::{Action, Outcome, RowKey, Size};
 use crate::model::{MAX_COUNT, Status, TaskStatus, Timestamp};
 use serde::{Deserialize, Serialize};

@@ -1,14 +1,15 @@
 //! Turns records into facts, one line at a time and with no memory that a later read would miss.
 
 use super::facts::{Copied, Fact, Header, Origin, Response, StatusNotice, Stop, end_status, window_in_name};
-use super::record::{LoggedUsage, Record, id_hash};
+use super::record::{Record, id_hash};
+use super::usage::LoggedUsage;
 use super::user_text::{self, UserText, excerpt_of};
 use super::{calls, failures, hooks, inputs, notices};
 use crate::format::LineDigester;
 use crate::format::draft::Size;
 use crate::format::write_fact;
 use crate::model::Status;
-use crate::scan::{Cursor, Damage, Json, Likeness, Place, Sink, Tally, Text, Texts, equal};
+use crate::scan::{Cursor, Damage, Json, Place, Sink, Tally, Text, Texts, equal};
 
 /// From this version on, a whole response always has a stop reason.
 const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
@@ -43,18 +44,6 @@ struct Out {
 
 impl Sink for FactWriter {
     type Record<'a> = Record<'a>;
-
-    fn decode<'a>(json: &mut impl Json<'a>) -> Record<'a> {
-        Record::read(json)
-    }
-
-    fn likeness(record: &Record) -> Likeness {
-        record.likeness()
-    }
-
-    fn may_be_nested(record: &Record, before: &str) -> bool {
-        record.may_be_nested(before)
-    }
 
     fn accept(&mut self, record: &Record, place: Place, tally: &mut Tally) {
         if !self.out.record(record, place.line, &self.texts) {
