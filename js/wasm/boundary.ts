@@ -1,6 +1,6 @@
 // Generated from src/ by `UPDATE_SNAPSHOTS=1 cargo test typescript`. Do not edit.
 
-import type { Row, Sample, Status, Tier, WindowSource } from '../model.js'
+import type { Row, Status, Tier, WindowSource } from '../model.js'
 
 export type AgentCounts = { total: number, running: number, done: number,
   /** Among those that are done. */
@@ -29,6 +29,12 @@ export type Entry = { name: string, isFolder: boolean,
 export type Gauge = { contextTokens: number | null, windowTokens: number | null, windowSource: WindowSource | null, isWindowAssumed: boolean, percent: number | null, tier: Tier | null,
 };
 
+/** A few bytes of a file, remembered by their hash. */
+export type LineSample = { offset: number, length: number,
+  /** Half a hash, so that it passes through JavaScript as a number. */
+  hash: number,
+};
+
 /** The rows in one file. */
 export type Listing = {
   /** In order. Two files of one agent may overlap, and then give rows with equal ids. */
@@ -48,7 +54,7 @@ export type Position = { offset: number,
   /** How many lines lie before it. */
   lines: number,
   /** From the first line and from the latest one. If either has changed, the file was rewritten. */
-  samples: [Sample, Sample],
+  samples: [LineSample, LineSample],
 };
 
 /** Where to go on reading a file that has grown. */

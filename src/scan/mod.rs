@@ -20,7 +20,7 @@ pub use encoding::{Decoder, document_text};
 pub use json::{Json, Shape};
 pub use lines::Lines;
 #[cfg(target_arch = "wasm32")]
-pub use position::Sample;
+pub use position::LineSample;
 pub use position::{Place, Position};
 pub use reference::Reference;
 pub use repair::Likeness;

@@ -23,7 +23,7 @@ pub struct Position {
     /// How many lines lie before it.
     pub lines: u64,
     /// From the first line and from the latest one. If either has changed, the file was rewritten.
-    pub samples: [Sample; 2],
+    pub samples: [LineSample; 2],
 }
 
 impl Position {
@@ -35,7 +35,7 @@ impl Position {
     /// Remembers the line that was just passed.
     pub(super) fn sample(&mut self, line: &[u8]) {
         let end = &line[line.len().saturating_sub(SAMPLE_BYTES)..];
-        self.samples[1] = Sample::of(end, self.offset - end.len() as u64);
+        self.samples[1] = LineSample::of(end, self.offset - end.len() as u64);
         if self.samples[0].length == 0 {
             self.samples[0] = self.samples[1];
         }
@@ -45,16 +45,16 @@ impl Position {
 /// A few bytes of a file, remembered by their hash.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Sample {
+pub struct LineSample {
     pub offset: u64,
     pub length: u32,
     /// Half a hash, so that it passes through JavaScript as a number.
     hash: u32,
 }
 
-impl Sample {
+impl LineSample {
     fn of(bytes: &[u8], offset: u64) -> Self {
-        Sample { offset, length: bytes.len() as u32, hash: hash(bytes, 0) as u32 }
+        LineSample { offset, length: bytes.len() as u32, hash: hash(bytes, 0) as u32 }
     }
 
     #[cfg(target_arch = "wasm32")]

@@ -13,7 +13,9 @@ use crate::transcript::{Listing, TranscriptFile};
 fn typescript_boundary_is_current() {
     let public = declarations::<PublicTypes>();
     let mut own = declarations::<(Choice, Entry, Listing, Resume, StateLine, StatusLine, TranscriptFile)>();
-    own.retain(|name, _| !public.contains_key(name));
+    for (name, source) in &public {
+        assert!(own.remove(name).is_none_or(|same| same == *source), "two types are called {name}");
+    }
     let is_used = |name: &&str| {
         own.values().any(|source| source.split(|it: char| !it.is_alphanumeric()).any(|word| word == *name))
     };

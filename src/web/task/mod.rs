@@ -7,7 +7,7 @@ use super::memory::make_room;
 use super::{blob, from_js, to_js};
 use crate::formats::LogFile;
 use crate::pipeline::reader::{Reader, Resume};
-use crate::scan::{Damage, Sample};
+use crate::scan::{Damage, LineSample};
 use crate::transcript::{BodyReader, RowReader, Search};
 use js_sys::{Function, Uint8Array};
 use std::cell::RefCell;
@@ -149,10 +149,10 @@ impl Task {
 /// Whether the bytes now at a sample's place are the ones that were read there.
 #[wasm_bindgen(js_name = isUnchanged)]
 pub fn is_unchanged(
-    #[wasm_bindgen(unchecked_param_type = "Boundary.Sample")] sample: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Boundary.LineSample")] sample: JsValue,
     bytes: &[u8],
 ) -> Result<bool, JsValue> {
-    Ok(from_js::<Sample>(sample)?.matches(bytes))
+    Ok(from_js::<LineSample>(sample)?.matches(bytes))
 }
 
 #[wasm_bindgen]
