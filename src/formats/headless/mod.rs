@@ -34,7 +34,8 @@ impl Format for Headless {
 
     fn recognises(&self, _path: &str, start: &str) -> Recognition {
         // The first event may be indented over many lines, or follow what the program wrote to stderr.
-        let values = [start].into_iter().chain(start.lines()).filter_map(Node::from_cut_json);
+        let may_be_event = |text: &&str| text.contains("\"session_id\"") || text.contains("\"duration_api_ms\"");
+        let values = [start].into_iter().chain(start.lines()).filter(may_be_event).filter_map(Node::from_cut_json);
         let mut events =
             values.map(|value| if value.shape() == Shape::Array { value.items("").next() } else { Some(value) });
         if events.any(|event| event.as_ref().is_some_and(is_event)) { Recognition::ByContent } else { Recognition::No }
