@@ -2,10 +2,9 @@
 
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { gzipSync } from 'node:zlib'
 import { build } from 'esbuild'
 import { buildNotices } from './build-notices.js'
-import { CRATE_NOTICES, WASM_FILE } from './build-wasm.js'
+import { CRATE_NOTICES, WASM_FILE, WASM_GZIP_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
 
 /**
@@ -48,7 +47,7 @@ async function buildBrowser() {
     format: 'esm',
     minify: true,
     define: {
-      WASM_GZIP_BASE64: JSON.stringify(gzipSync(readFileSync(WASM_FILE), { level: 9 }).toString('base64')),
+      WASM_GZIP_BASE64: JSON.stringify(readFileSync(WASM_GZIP_FILE, 'base64')),
       WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
       // The zip library asks for it in order to find its own workers, which are not used.
       'import.meta.url': '""',

@@ -5,11 +5,12 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { crateNotices } from './build-notices.js'
-import { output, root, run, say } from './run.js'
+import { output, root, run, runPackage, say } from './run.js'
 import { ensureRust, WASM_TARGET } from './tools.js'
 
 const OUT = join(root, 'build/wasm')
 export const WASM_FILE = join(OUT, 'sidetrace_bg.wasm')
+export const WASM_GZIP_FILE = `${WASM_FILE}.gz`
 export const CRATE_NOTICES = join(OUT, 'notices.txt')
 
 function sourceHash() {
@@ -21,13 +22,14 @@ function sourceHash() {
   return hash.digest('hex').slice(0, 16)
 }
 
-export function buildWasm() {
+export async function buildWasm() {
   const [stamp, hash] = [join(OUT, 'stamp'), sourceHash()]
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
   ensureRust()
   say('building the wasm')
   rmSync(OUT, { recursive: true, force: true })
   buildModule(hash)
+  await shrink()
   writeBindings()
   writeFileSync(CRATE_NOTICES, crateNotices())
   writeFileSync(stamp, hash)
@@ -47,8 +49,17 @@ function buildModule(build) {
   const built = join(target, WASM_TARGET, 'release/sidetrace.wasm')
 
   mkdirSync(OUT, { recursive: true })
-  const names = process.env.SIDETRACE_PROFILE ? [] : ['--remove-name-section', '--remove-producers-section']
-  run('wasm-bindgen', [built, '--target', 'web', '--omit-default-module-path', ...names, '--out-dir', OUT])
+  run('wasm-bindgen', [built, '--target', 'web', '--omit-default-module-path', '--out-dir', OUT])
+}
+
+/** The wasm is most of the page. In the order of their names, the copies of a generic function pack as one. */
+async function shrink() {
+  const names = process.env.SIDETRACE_PROFILE ? ['--debuginfo'] : []
+  // Its own inlining would make the large functions that .cargo/config.toml avoids.
+  const passes = ['-Oz', '--one-caller-inline-max-function-size=20', '--reorder-functions-by-name', '--strip-producers']
+  runPackage('binaryen/bin/wasm-opt', [WASM_FILE, ...passes, ...names, '--output', WASM_FILE])
+  const { gzipAsync } = await import('@gfx/zopfli')
+  writeFileSync(WASM_GZIP_FILE, await gzipAsync(readFileSync(WASM_FILE), { numiterations: 5 }))
 }
 
 /** The generated module keeps its instance in a variable, so it is wrapped in a function to allow several. */

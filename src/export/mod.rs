@@ -13,7 +13,7 @@ pub use {names::name as name_without_text, redact::session_with_ids as session_w
 use crate::model::{Report, Session};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 /// A kind of file that sessions can be saved as.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -83,9 +83,17 @@ fn report<'a>(summary: &Report, sessions: impl Sessions<'a>, out: &mut impl Writ
     out.write_all(&head)?;
     for (at, session) in sessions.enumerate() {
         out.write_all(if at > 0 { b"," } else { b"" })?;
-        serde_json::to_writer(&mut *out, &session)?;
+        write_session(&session, out)?;
     }
     out.write_all(&tail)
+}
+
+/// The one writer of a session's JSON, since serde compiles the whole model again for each type of output.
+pub fn write_session(session: &Session, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::new(out);
+    serde_json::to_writer(&mut out, session)?;
+    out.into_inner()?;
+    Ok(())
 }
 
 /// The JSON name of a variant, such as `claude-code`.

@@ -47,7 +47,10 @@ impl Engine {
         #[wasm_bindgen(unchecked_param_type = "Write")] write: &Function,
     ) -> Result<(), JsValue> {
         let session = self.library.session(id).map(|session| shown(session, has_text));
-        in_pieces(write, |out| Ok(serde_json::to_writer(out, &session)?))
+        in_pieces(write, |out| match session {
+            Some(session) => export::write_session(&session, out),
+            None => out.write_all(b"null"),
+        })
     }
 
     #[wasm_bindgen(js_name = writeExport)]

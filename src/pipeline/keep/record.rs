@@ -45,7 +45,7 @@ impl Record {
         // Writing to memory cannot fail.
         let mut bytes = serde_json::to_vec(&header).unwrap_or_default();
         bytes.push(b'\n');
-        let _ = serde_json::to_writer(&mut bytes, &session);
+        let _ = crate::export::write_session(&session, &mut bytes);
         bytes.push(b'\n');
         bytes
     }
@@ -57,12 +57,12 @@ impl Record {
             version: u32,
         }
         let end = memchr::memchr(b'\n', &bytes).ok_or(RecordError::Damaged)?;
-        let first_line = crate::scan::document_text(&bytes[..end]).to_string();
-        match serde_json::from_str(&first_line) {
+        let first_line = crate::scan::document_text(&bytes[..end]).into_bytes();
+        match serde_json::from_slice(&first_line) {
             Ok(Versioned { version }) if version > VERSION => return Err(RecordError::Newer(version)),
             _ => bytes.drain(..end),
         };
-        Ok(Record { header: serde_json::from_str(&first_line).or(Err(RecordError::Damaged))?, session_json: bytes })
+        Ok(Record { header: serde_json::from_slice(&first_line).or(Err(RecordError::Damaged))?, session_json: bytes })
     }
 
     /// The session and its claims. With the outline that the index has for it, the session need not be read yet.
