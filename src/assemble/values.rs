@@ -39,6 +39,11 @@ pub fn error_message(error: &str) -> String {
     Some(json.first_text(&["error.message", "message", "detail"])).filter(|it| !it.is_empty()).unwrap_or(error).into()
 }
 
+/// Whether some JSON may have this key. Inside a string, its closing quote would have a backslash before it.
+pub fn has_key(json: &str, key: &str) -> bool {
+    memchr::memmem::find(json.as_bytes(), format!("\"{key}\"").as_bytes()).is_some()
+}
+
 /// As much of a file's first record as its start holds, past any comment or code fence before it.
 pub fn first_record(start: &str) -> Node {
     start.find('{').and_then(|at| Node::from_cut_json(&start[at..])).unwrap_or_default()

@@ -148,7 +148,7 @@ fn close_brackets(text: &str) -> String {
             _ => {}
         }
     }
-    text[..end].chars().chain(closers[..open_at_end].iter().rev().copied()).collect()
+    text[..end].to_owned() + &closers[..open_at_end].iter().rev().collect::<String>()
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Which files are logs, and what their paths say.
 
 use super::read::lines::is_record_type;
-use crate::assemble::values::is_uuid;
+use crate::assemble::values::{has_key, is_uuid};
 use crate::format::{Entry, Folder, Recognition, START_BYTES, Want, file_name, without_suffix};
 
 /// Files in Claude Code's home that hold secrets or typed history.
@@ -67,9 +67,7 @@ pub fn wants(folder: &Folder) -> Vec<Want> {
 
 /// A transcript is known by its content under any name, and by its name however it begins.
 pub fn recognise(path: &str, start: &str) -> Recognition {
-    // Inside a string these would have a backslash before the closing quote.
-    let has_key = |keys: &[&str]| keys.iter().any(|key| start.contains(&format!("\"{key}\"")));
-    if has_key(&["parentUuid", "isSidechain", "leafUuid"]) {
+    if ["parentUuid", "isSidechain", "leafUuid"].iter().any(|key| has_key(start, key)) {
         return Recognition::ByContent;
     }
     let is_named = FileKind::of(path) != FileKind::Lines
@@ -78,7 +76,7 @@ pub fn recognise(path: &str, start: &str) -> Recognition {
         || is_in_subagents(path)
         || workflow_run(path).is_some();
     let types = start.split("\"type\"").skip(1).filter_map(|rest| rest.split('"').nth(1));
-    let has_record = has_key(&["hook_event_name"]) || types.into_iter().any(|kind| is_record_type(kind.as_bytes()));
+    let has_record = has_key(start, "hook_event_name") || types.into_iter().any(|kind| is_record_type(kind.as_bytes()));
     let content = start.trim_matches(|c: char| c == '\0' || c.is_whitespace());
     let is_undecided = content.is_empty() || start.len() >= START_BYTES / 2 && !content.contains('\n');
     if is_named || has_record || is_undecided { Recognition::ByPath } else { Recognition::No }

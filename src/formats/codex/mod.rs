@@ -14,7 +14,7 @@ mod threads;
 mod tools;
 
 use crate::assemble::FileStore;
-use crate::assemble::values::{first_record, is_uuid};
+use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
     Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, StartPart, Store, Want, file_name,
@@ -92,7 +92,7 @@ impl Format for Codex {
     fn recognises(&self, path: &str, start: &str) -> Recognition {
         let is_record = |first: Node| record::is_known(first.text("type").as_bytes()) && first.get("payload").is_some();
         let name = file_name(path).to_ascii_lowercase();
-        if start.contains("\"payload\"") && is_record(first_record(start)) {
+        if has_key(start, "payload") && is_record(first_record(start)) {
             Recognition::ByContent
         } else if name == INDEX || is_rollout(&name) {
             Recognition::ByPath

@@ -11,7 +11,7 @@ mod session;
 mod tools;
 
 use crate::assemble::FileStore;
-use crate::assemble::values::{first_record, is_uuid};
+use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
     Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, Store, Want, file_name, without_suffix,
@@ -93,7 +93,7 @@ impl Format for Gemini {
 
     fn recognises(&self, path: &str, start: &str) -> Recognition {
         let is_header = |first: Node| first.get("sessionId").is_some() && first.get("projectHash").is_some();
-        if start.contains("\"projectHash\"") && is_header(first_record(start)) {
+        if has_key(start, "projectHash") && is_header(first_record(start)) {
             Recognition::ByContent
         } else if file_name(path) == PROJECT_ROOT || is_chat(path) && path.contains("chats/") {
             Recognition::ByPath

@@ -11,6 +11,7 @@ mod totals;
 mod transcripts;
 
 use crate::assemble::FileStore;
+use crate::assemble::values::has_key;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{Digester, Entry, Folder, Format, Recognition, Store, Want};
 use crate::scan::{Node, Place, Records, Shape, Tally};
@@ -34,7 +35,7 @@ impl Format for Headless {
 
     fn recognises(&self, _path: &str, start: &str) -> Recognition {
         // The first event may be indented over many lines, or follow what the program wrote to stderr.
-        let may_be_event = |text: &&str| text.contains("\"session_id\"") || text.contains("\"duration_api_ms\"");
+        let may_be_event = |text: &&str| has_key(text, "session_id") || has_key(text, "duration_api_ms");
         let values = [start].into_iter().chain(start.lines()).filter(may_be_event).filter_map(Node::from_cut_json);
         let mut events =
             values.map(|value| if value.shape() == Shape::Array { value.items("").next() } else { Some(value) });

@@ -1,5 +1,6 @@
 //! sidetrace's own output as an input: a report saved as JSON, or inside a shared page.
 
+use crate::assemble::values::has_key;
 use crate::format::draft::SessionDraft;
 use crate::format::{Digester, Folder, Format, Recognition, Store, Want, without_suffix};
 use crate::model::{Diagnostic, Report, SCHEMA_VERSION};
@@ -48,7 +49,7 @@ fn is_page(name: &str) -> bool {
 
 /// A tool may have put the keys in any order, or one of its own first.
 fn is_start_of_report(start: &str) -> bool {
-    let has = |key: &str| start.contains(&format!("\"{key}\""));
+    let has = |key| has_key(start, key);
     match start.split('"').nth(1) {
         Some("schemaVersion" | "cost" | "sessions" | "diagnostics" | "isIncomplete" | "pricesDate") => true,
         // A log's record can start with these too.
