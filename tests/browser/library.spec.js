@@ -27,6 +27,7 @@ test('sessions are grouped by project, marked for findings, and sort', async ({ 
   await page.goBack()
   await viewer.switch('Group by project').click()
   await expect(names).toHaveText(['Before', 'After', 'Count stock'])
+  await expect(viewer.rows('Sessions').getByTitle('/home/dev/')).toHaveText(['shop', 'shop', 'depot'])
 })
 
 test('the way back from a session keeps the scroll position', async ({ page, viewer }) => {

@@ -68,6 +68,23 @@ test('a compaction row gives its sizes', async ({ viewer }) => {
   await expect(viewer.transcript).toContainText('Automatic, from 167k to 9k tokens')
 })
 
+test('where only one size of a compaction is logged, its row gives that of the next request', async ({ viewer }) => {
+  const main = session().prompt('Go').say('Full.', { grow: 167_000 }).compact().say('On.', { grow: 22_000 })
+  const text = main.files()[main.path].replace(/"postTokens":\d+,/, '')
+  await viewer.drop(viewer.writeFiles({ [main.path]: text }))
+  await viewer.read('main')
+  await expect(viewer.transcript).toContainText('Automatic, from 167k tokens; the next request had 31k')
+})
+
+test('a long error leaves room for what the call worked on', async ({ page, viewer }) => {
+  await page.setViewportSize({ width: 1280, height: 900 })
+  const error = 'String to replace not found in file. '.repeat(9)
+  await viewer.open(session().prompt('Go').tool('Edit', { file_path: '/home/dev/shop/src/cart.ts' }, { error }))
+  await viewer.tab('Tools')
+  await expect(viewer.rows('Tool calls')).toContainText('src/cart.ts→ String to replace')
+  expect(await cutAmong(viewer.rows('Tool calls').locator('.target .clip'))).toEqual([])
+})
+
 test("a long path is shown from the project, and keeps its file's name", async ({ page, viewer }) => {
   await page.setViewportSize({ width: 700, height: 900 })
   const inside = `${'packages/checkout/'.repeat(9)}gift-note.ts`
@@ -114,4 +131,5 @@ test('a vote has its turn, and a star only if it was for the winner of that turn
   await viewer.tab('Agents')
   await viewer.read('main')
   await expect(viewer.transcript).toContainText('agent_b won.')
+  await expect(viewer.transcript).toContainText('agent_c votes for agent_a', { useInnerText: true })
 })

@@ -41,6 +41,10 @@ fn the_dispatch_tells_how_a_subagent_ended_though_it_says_success() {
         );
         assert_eq!(baker.runs[0].tool_use_id.as_deref(), Some("c100"));
         assert_eq!(main.tool_calls[0].is_error, matches!(status, Status::Failed | Status::Interrupted));
+        // Its own chat shows nothing amiss, so the finding leads to the call that does.
+        let places: Vec<_> =
+            session.findings.iter().map(|it| (it.row_agent_id.as_deref(), it.row_id.as_deref())).collect();
+        assert_eq!(places, [(Some("main"), Some("c100"))][..usize::from(main.tool_calls[0].is_error)]);
     }
 }
 

@@ -27,8 +27,8 @@ export function FindingLink({ session, finding }: { session: Session; finding: F
 /** An agent that never started has no rows, so what went wrong is in the call that tried to start it. */
 function placeOf(session: Session, { agentId, rowId, rowAgentId }: Finding): Route {
   if (whyNoTranscripts(session) !== null) return toRow(agentId, null)
-  if (rowAgentId) return toRow(rowAgentId, rowId)
   const family = familyOf(session)
+  if (rowAgentId) return family.get(rowAgentId)?.files.length ? toRow(rowAgentId, rowId) : toRow(agentId, null)
   const agent = family.get(agentId)
   const hasNoRows = agent?.files.length === 0
   return (hasNoRows && toDispatch(family, agent, agent.runs.length)) || toRow(agentId, rowId)

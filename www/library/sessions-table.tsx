@@ -26,6 +26,18 @@ interface Line extends Branch {
   cost: Cost
 }
 
+const PROJECT: Column<Line> = {
+  title: 'Project',
+  width: 150,
+  from: 1000,
+  cell: ({ session }) =>
+    session?.project && (
+      <span class="muted clip" title={session.project}>
+        {projectsIn(logs.get().summaries).get(session.project)}
+      </span>
+    ),
+}
+
 const FIGURES: Column<Line>[] = [
   {
     title: 'Findings',
@@ -47,7 +59,7 @@ const FIGURES: Column<Line>[] = [
   {
     title: 'Skills',
     width: 130,
-    grow: 1.2,
+    grow: 0.8,
     from: 900,
     cell: ({ session }, width) => session && <SkillBadges uses={session.skills} width={width - 16} />,
   },
@@ -91,16 +103,17 @@ export function SessionsTable({ sessions }: { sessions: Sessions }) {
   const [closed, setClosed] = useViewState<ReadonlySet<string>>('Sessions closed', new Set())
   useStore(route)
   const toggle = ({ key }: Line) => setClosed((now) => toggled(now, key))
+  const hasProjectColumn = !isGrouped && sessions.some(({ project }) => project !== sessions[0]?.project)
   const columns = useMemo((): Column<Line>[] => {
     const rank = ({ session }: Line) => session && listedTitle(session).text
     const cell = (line: Line, width: number) =>
       line.session ? (
-        <SessionName session={line.session} hasProject={line.depth === 0} />
+        <SessionName session={line.session} />
       ) : (
         <ProjectName line={line} width={width} onToggle={() => toggle(line)} />
       )
-    return [{ title: 'Session', width: 190, grow: 3, rank, cell }, ...FIGURES]
-  }, [])
+    return [{ title: 'Session', width: 190, grow: 3, rank, cell }, ...(hasProjectColumn ? [PROJECT] : []), ...FIGURES]
+  }, [hasProjectColumn])
 
   const lines = useMemo(() => {
     const isFlat = !isGrouped || sessions.every(({ project }) => project === null)
@@ -167,7 +180,7 @@ export function Title({ session }: { session: SessionSummary }) {
   )
 }
 
-function SessionName({ session, hasProject }: { session: SessionSummary; hasProject: boolean }) {
+function SessionName({ session }: { session: SessionSummary }) {
   const { a, b } = route.get()
   const { summaries, source } = logs.get()
   const { program, hasTranscripts } = usualIn(source?.summaries ?? summaries)
@@ -193,9 +206,6 @@ function SessionName({ session, hasProject }: { session: SessionSummary; hasProj
         >
           no transcript
         </span>
-      )}
-      {hasProject && session.project && (
-        <span class="faint clip rest wide">{projectsIn(summaries).get(session.project)}</span>
       )}
     </>
   )

@@ -32,7 +32,7 @@ export function LibrarySkills({
       <SkillsMatrix skills={overview.skills} scope={scope} leadsToSessions />
       <UnusedSkills skills={unused.get(false) ?? []} hasOffers={offering > 0} scope={offered + recorded} />
       {unused.has(true) && (
-        <Section title="On offer, used only in other sessions" aside={`not used ${scope}`}>
+        <Section title="On offer, used only in other sessions" aside={`offered ${scope}, and not used there`}>
           <Offers skills={unused.get(true) ?? []} />
         </Section>
       )}

@@ -1,6 +1,6 @@
 /** The top of a session: its totals, what went wrong and where the money went. */
 
-import { type Cost, type Overview, programs, type Session } from 'sidetrace'
+import { type Agent, type Cost, type Overview, programs, type Session } from 'sidetrace'
 import { FindingLink } from '../agent/finding-link.js'
 import { groupBy, largest, sorted, sum } from '../lib/collections.js'
 import { addCosts } from '../lib/cost.js'
@@ -134,7 +134,8 @@ type Split = (typeof SPLITS)[number]
 
 /** A split in which one part is nearly all would say next to nothing. */
 function mostTelling({ agents, cost }: Session, { agentTypes }: Overview): Split {
-  if (agents.some((agent) => agent.profile && agent.cost.usd > cost.usd * 0.9)) return 'category'
+  const explainedUsd = ({ profile, cost }: Agent) => (profile ? cost.usd - (profile.usd.unexplained ?? 0) : 0)
+  if (agents.some((agent) => agent.cost.usd > cost.usd * 0.9 && explainedUsd(agent) > cost.usd / 2)) return 'category'
   return agentTypes.filter((type) => type.cost.usd > 0).length > 2 ? 'type' : 'agent'
 }
 

@@ -71,7 +71,7 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
         <span class="line rest muted">
           {target && <Target text={target} project={session.project} />}
           {error && (
-            <span class="clip" title={error}>
+            <span class="clip rest" title={error}>
               → {error}
             </span>
           )}

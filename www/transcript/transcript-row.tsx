@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { Agent, Compaction, Row, RowKind, Session, Transcript } from 'sidetrace'
+import type { Agent, Compaction, Row, RowKind, Sample, Session, Transcript } from 'sidetrace'
 import { callsOf } from '../lib/calls.js'
 import { cached } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
@@ -34,6 +34,8 @@ const MOST_HEAD_CHARS = 32
 const LARGE_TOKENS = 5000
 
 const compactionsOf = cached(({ context }: Agent) => new Map(context?.compactions.map((one) => [one.rowId, one])))
+
+const namesIn = cached(({ agents }: Session) => new Set(agents.map(({ name }) => name)))
 
 interface Props {
   session: Session
@@ -72,7 +74,9 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
             {row.timestamp && exactClock(row.timestamp)}
           </time>
           <Icon name="chevron" tone="faint" />
-          <span class="row-label">{row.label ?? TITLES[row.kind]}</span>
+          <span class={classes('row-label', !startsWithName(row, session) && 'capital')}>
+            {row.label ?? TITLES[row.kind]}
+          </span>
           {row.isError && <Icon name="error" tone="error" label="failed" />}
           {isCall ? (
             <span class="line rest muted mono">
@@ -80,7 +84,7 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
             </span>
           ) : (
             <span class="clip rest muted">
-              {compaction ? sizesOf(compaction) : !isOpen && withoutMarkdown(row.preview)}
+              {compaction ? sizesOf(compaction, agent) : !isOpen && withoutMarkdown(row.preview)}
             </span>
           )}
         </button>
@@ -135,13 +139,22 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
   )
 }
 
-function sizesOf({ isAutomatic, tokensBefore, tokensAfter }: Compaction): string {
+/** The name of a tool or an agent is shown as it is spelled. */
+function startsWithName({ kind, label }: Row, session: Session): boolean {
+  return kind === 'tool' || namesIn(session).has(label?.split(/,? /)[0] ?? '')
+}
+
+/** Where the size after it is not logged, that of the next request is the nearest fact. */
+function sizesOf({ isAutomatic, tokensBefore, tokensAfter, timestamp }: Compaction, { context }: Agent): string {
+  const isLater = (sample: Sample) => timestamp !== null && sample.timestamp !== null && sample.timestamp > timestamp
+  const next = tokensAfter === null && context?.series.find(isLater)
   const sizes = [
     tokensBefore !== null && `from ${tokens(tokensBefore)}`,
     tokensAfter !== null && `to ${tokens(tokensAfter)}`,
   ]
   const change = sizes.filter(Boolean).join(' ')
-  return `${isAutomatic ? 'Automatic' : 'On request'}, ${change ? `${change} tokens` : 'with no size logged'}`
+  const logged = `${isAutomatic ? 'Automatic' : 'On request'}, ${change ? `${change} tokens` : 'with no size logged'}`
+  return next ? `${logged}; the next request had ${tokens(next.tokens)}` : logged
 }
 
 function isInHead(text: string, row: Row): boolean {

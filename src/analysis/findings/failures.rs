@@ -32,10 +32,11 @@ pub fn ending(found: &mut Found, agent: &Agent) {
         _ => (FindingKind::Interrupted, "was interrupted"),
     };
     let row = mark.and_then(|mark| mark.row_id.clone()).or(last_call.map(|call| call.id.clone()));
+    let has_row = row.is_some() && !agent.files.is_empty();
     let finding = found.add(agent, kind, agent.subtree_cost.usd, message.to_owned()).at(row, agent.ended_at);
     finding.detail.clone_from(&agent.error);
-    // With no transcript of its own, the call that started it is all there is to show.
-    if let Some(call) = agent.runs.last().and_then(|run| run.tool_use_id.clone()).filter(|_| agent.files.is_empty()) {
+    // With no row of its own, the call that started it is all there is to show.
+    if let Some(call) = agent.runs.last().and_then(|run| run.tool_use_id.clone()).filter(|_| !has_row) {
         (finding.row_id, finding.row_agent_id) = (Some(call), agent.parent_id.clone());
     }
 }
