@@ -1,12 +1,14 @@
 /** `npm test`: every test, or with `npm test -- PART...` only those parts. */
 
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { availableParallelism, homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { ensureBrowser, ensureOtherEngines, hasOtherEngines } from './browser.js'
 import { buildAll } from './build.js'
-import { fail, output, root, run, runPackage, say } from './run.js'
+import { attempt, fail, output, root, run, runPackage, say } from './run.js'
 import { cache, ensureRust, WASM_TARGET } from './tools.js'
+
+const CRASHES = ['SIGSEGV', 'SIGBUS', 'SIGILL', 'SIGTRAP']
 
 const home = mkdtempSync(join(tmpdir(), 'sidetrace-home-'))
 process.on('exit', () => rmSync(home, { recursive: true, force: true }))
@@ -32,15 +34,30 @@ function scratchEnv(more = {}) {
   return { env, stdio: ['ignore', 'inherit', 'inherit'] }
 }
 
-function nodeTests(folder) {
-  const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
-  const args = [
-    '--test',
-    '--test-reporter=spec',
-    `--test-concurrency=${availableParallelism()}`,
-    ...files.map((name) => join(folder, name)),
+/** The failures among these test files. */
+function runNodeTests(files) {
+  const list = join(home, 'failures.json')
+  const reporters = [
+    ['--test-reporter=spec', '--test-reporter-destination=stdout'],
+    ['--test-reporter=./scripts/failure-reporter.js', `--test-reporter-destination=${list}`],
   ]
-  run(process.execPath, args, scratchEnv())
+  const args = ['--test', ...reporters.flat(), `--test-concurrency=${availableParallelism()}`, ...files]
+  if (attempt(process.execPath, args, scratchEnv())) return []
+  const failures = JSON.parse(readFileSync(list, 'utf8') || '[]')
+  if (failures.length === 0) fail("Node's test runner failed")
+  for (const { file, signal } of failures) if (signal) say(`Node was ended by ${signal} in ${file}`)
+  return failures
+}
+
+/** Neither JavaScript nor wasm can crash Node but through a fault in Node. So a crash, and only that, gets a second run. */
+function nodeTests(folder) {
+  const names = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
+  let failures = runNodeTests(names.map((name) => join(folder, name)))
+  if (failures.length > 0 && failures.every(({ signal }) => CRASHES.includes(signal))) {
+    say('running those files once more')
+    failures = runNodeTests(failures.map(({ file }) => file))
+  }
+  if (failures.length > 0) fail(`tests in ${folder} failed`)
 }
 
 function wasmTests() {
