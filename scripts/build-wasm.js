@@ -57,7 +57,9 @@ async function shrink() {
   const names = process.env.SIDETRACE_PROFILE ? ['--debuginfo'] : []
   // Its own inlining would make the large functions that .cargo/config.toml avoids.
   const passes = ['-Oz', '--one-caller-inline-max-function-size=20', '--reorder-functions-by-name', '--strip-producers']
-  runPackage('binaryen/bin/wasm-opt', [WASM_FILE, ...passes, ...names, '--output', WASM_FILE])
+  // The first kilobyte is the far end of Rust's stack, so an address never wraps around to it.
+  const facts = ['--low-memory-unused']
+  runPackage('binaryen/bin/wasm-opt', [WASM_FILE, ...passes, ...facts, ...names, '--output', WASM_FILE])
   const { gzipAsync } = await import('@gfx/zopfli')
   writeFileSync(WASM_GZIP_FILE, await gzipAsync(readFileSync(WASM_FILE), { numiterations: 5 }))
 }
