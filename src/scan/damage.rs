@@ -27,6 +27,11 @@ pub enum Damage {
 }
 
 impl Damage {
+    pub fn diagnostic(self, path: &str) -> Diagnostic {
+        let (kind, severity, message) = self.describe();
+        Diagnostic::new(kind, severity, Some(path), message)
+    }
+
     fn describe(self) -> (&'static str, Severity, &'static str) {
         use Severity::{Error, Info, Warning};
         match self {
@@ -101,9 +106,8 @@ impl Tally {
 
     pub fn diagnostics(&self, path: &str) -> impl Iterator<Item = Diagnostic> {
         self.seen.iter().map(move |seen| {
-            let (kind, severity, message) = seen.damage.describe();
             let (line, lines, count) = (seen.lines.first().copied(), seen.lines.clone(), seen.count);
-            Diagnostic { line, lines, count, ..Diagnostic::new(kind, severity, Some(path), message) }
+            Diagnostic { line, lines, count, ..seen.damage.diagnostic(path) }
         })
     }
 }

@@ -82,3 +82,12 @@ fn a_document_that_is_cut_short_keeps_its_whole_messages_and_says_so() {
     assert_eq!((report.usage.input_tokens, report.is_incomplete), (10, true));
     assert_eq!(support::diagnostics(&report), ["cut-record"]);
 }
+
+#[test]
+fn a_count_in_a_document_that_is_no_number_is_left_out_and_named() {
+    let (path, bytes) = Chat::main(0).prompt("Bake").reply("Baked.", [4321, 0, 7, 0]).document();
+    let text = String::from_utf8(bytes).unwrap().replace("4321", r#""n/a""#);
+    let report = support::report(&[(path, text.as_bytes())]);
+    assert_eq!((report.usage.input_tokens, report.usage.output_tokens), (0, 7));
+    assert_eq!(support::diagnostics(&report), ["bad-number"]);
+}

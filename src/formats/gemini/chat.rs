@@ -22,6 +22,7 @@ pub struct Chat<'a> {
     /// A selector lists the messages that the file's rows leave out.
     pub sources: Vec<Source>,
     pub cut_files: Vec<&'a str>,
+    pub miscounted_files: Vec<&'a str>,
 }
 
 impl<'a> Chat<'a> {
@@ -37,6 +38,7 @@ impl<'a> Chat<'a> {
                     Fact::Summary(summary) => chat.summary = summary,
                     Fact::Rewritten => snapshot_at = None,
                     Fact::Cut => chat.cut_files.push(&file.path),
+                    Fact::BadNumber => chat.miscounted_files.push(&file.path),
                     Fact::Message(message) => {
                         let key = message.key;
                         let (place, first_file) = match places.get(&key) {

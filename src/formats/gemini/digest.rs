@@ -49,6 +49,9 @@ pub fn document(_path: &str, text: &str) -> Result<Vec<u8>, String> {
     let facts = Record::of_document(text, |record, is_cut| {
         let mut writer = FactWriter::default();
         writer.write(record);
+        if record.all_messages().any(Message::has_bad_number) {
+            write_fact(&mut writer.facts, &Fact::BadNumber);
+        }
         if is_cut {
             write_fact(&mut writer.facts, &Fact::Cut);
         }

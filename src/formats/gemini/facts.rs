@@ -21,6 +21,8 @@ pub enum Fact<'a> {
     Rewritten,
     /// The document is damaged from here on.
     Cut,
+    /// One of a document's token counts is not a number.
+    BadNumber,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use super::files::Layout;
 use crate::assemble::{AgentBuilder, excerpt};
 use crate::format::draft::{Action, AgentDraft, Outcome, SessionDraft};
 use crate::model::{Agent, AgentKind, Diagnostic, Link, LogFormat, MAIN, Session, Severity, Status, Timestamp};
-use crate::scan::{non_empty, preview};
+use crate::scan::{Damage, non_empty, preview};
 use rustc_hash::FxHashMap;
 
 const DESCRIPTION_BYTES: usize = 80;
@@ -70,9 +70,11 @@ pub fn link<'a>(id: &str, layout: &'a Layout) -> SessionDraft<'a> {
             .diagnostics
             .push(Diagnostic { count, ..Diagnostic::new("missing-transcript", Severity::Warning, None, message) });
     }
-    for path in subagents.iter().map(|(_, chat)| chat).chain([&main]).flat_map(|chat| &chat.cut_files) {
+    for chat in subagents.iter().map(|(_, chat)| chat).chain([&main]) {
         let message = "The file is cut short or damaged; the messages before that place were read.";
-        draft.diagnostics.push(Diagnostic::new("cut-record", Severity::Error, Some(path), message));
+        let cut = |path: &&str| Diagnostic::new("cut-record", Severity::Error, Some(path), message);
+        draft.diagnostics.extend(chat.cut_files.iter().map(cut));
+        draft.diagnostics.extend(chat.miscounted_files.iter().map(|path| Damage::BadNumber.diagnostic(path)));
     }
     draft
 }
