@@ -135,8 +135,12 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
       ready.then(resumeWatching, () => {})
       return () => {
         unsubscribe()
-        if (isOn && --watchers === 0) void held?.watcher.stop()
+        const isLast = isOn && --watchers === 0
         isOn = false
+        if (!isLast || !held) return
+        void held.watcher.stop()
+        // No agent is live any more, and whoever stopped following expects the sessions to stand still from here.
+        if (!held.linker.isLoading) held.linker.settleNow()
       }
     },
 

@@ -40,7 +40,7 @@ test('a growing agent is live, a copied one is not, and new agents and sessions 
   writeFolder(folder, main.files())
   await until(() => agent('builder').isLive && agent('tester')?.status === 'completed')
   stop()
-  await until(() => !agent('builder').isLive)
+  assert.equal(agent('builder').isLive, false)
 })
 
 test('after any appends, cut anywhere, the report equals a fresh parse', async (t) => {

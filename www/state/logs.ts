@@ -112,6 +112,7 @@ export function setFollowing(isFollowing: boolean): void {
 export function holdStill(): () => void {
   stopFollowing?.()
   stopFollowing = undefined
+  refresh()
   return () => setFollowing(logs.get().isFollowing)
 }
 
