@@ -24,6 +24,7 @@ mod tools;
 mod usage;
 mod walk;
 
+use crate::assemble::values::has_key;
 use crate::assemble::{FileStore, Linker, Plan};
 use crate::format::draft::SessionDraft;
 use crate::format::rows::{Emit, RowMaker};
@@ -83,7 +84,7 @@ impl Format for Massgen {
         let is_event = |first: Node| first.get("timestamp").and(first.get("event_type")).is_some();
         let has_event = || [start].into_iter().chain(start.lines()).filter_map(Node::from_cut_json).any(is_event);
         match FileKind::of(path) {
-            Some(FileKind::Events) if has_event() => Recognition::ByContent,
+            Some(FileKind::Events) if has_key(start, "event_type") && has_event() => Recognition::ByContent,
             // Other programs write an `events.jsonl` too.
             Some(FileKind::Events) if file_name(path) != "events.jsonl" || !paths::is_in_log(path) => Recognition::No,
             Some(_) => Recognition::ByPath,
