@@ -147,7 +147,13 @@ export function Compare({ library, sessions, candidates, place }: Props) {
           </Sideways>
         </Section>
         {hasProfile(a) && hasProfile(b) ? (
-          <Breakdown title="By category" measures={BY_CATEGORY} a={sharesOf(a, b)} b={sharesOf(b, a)} />
+          <Breakdown
+            title="By category"
+            aside="The split is partly estimated"
+            measures={BY_CATEGORY}
+            a={sharesOf(a, b)}
+            b={sharesOf(b, a)}
+          />
         ) : (
           <Section title="By category">
             <p class="muted">
@@ -198,6 +204,7 @@ function sharesOf(side: Side, other: Side): Map<string, Share> {
 
 function Breakdown<T>(props: {
   title: string
+  aside?: string
   measures: Measure<T>[]
   a: Map<string, T>
   b: Map<string, T>
@@ -207,7 +214,7 @@ function Breakdown<T>(props: {
   const names = [...new Set([...a.keys(), ...b.keys()])]
   if (names.length === 0) return null
   return (
-    <Section title={title}>
+    <Section title={title} aside={props.aside}>
       <Sideways label={`${title}, table`}>
         <table class="plain compare">
           <thead>
