@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// Sorting takes time for every file. While loading it waits until one in this many is new, which keeps the sum linear.
-const BATCH_DIVISOR: usize = 4;
+const BATCH_DIVISOR: usize = 2;
 
 /// The part of a store that is a format's own.
 pub trait Linker: Sized {

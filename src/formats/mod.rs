@@ -40,9 +40,14 @@ pub fn is_generated_id(id: &str) -> bool {
 }
 
 /// The format that reads a file: the surest, and of several the one that wanted it. `None` if it is no log.
-pub fn recognise(path: &str, start: &str, wanted_by: usize) -> Option<usize> {
+pub fn recognise(path: &str, start: &str, wanted_by: usize) -> Option<(usize, Recognition)> {
+    // The usual case, in which no other could win. Asking them all takes as long as reading a small file.
+    if FORMATS[wanted_by].recognises(path, start) == Recognition::ByContent {
+        return Some((wanted_by, Recognition::ByContent));
+    }
     let answers = FORMATS.iter().enumerate().map(|(at, format)| (format.recognises(path, start), at == wanted_by, at));
-    answers.max().filter(|(recognition, ..)| *recognition != Recognition::No).map(|(.., at)| at)
+    let (recognition, _, at) = answers.max()?;
+    (recognition != Recognition::No).then_some((at, recognition))
 }
 
 /// Folders that are large and never hold logs.

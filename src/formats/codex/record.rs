@@ -4,11 +4,14 @@ use crate::format::draft::{RowKey, Size};
 use crate::model::{Timestamp, Usage};
 use crate::scan::{Fields, Json, Likeness, Node, Shape, Text, hash};
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 
 #[derive(Default)]
 pub struct Record<'a> {
     pub raw: &'a [u8],
     time: Text<'a>,
+    /// Many lines give no fact, and others several.
+    parsed_time: OnceCell<Option<Timestamp>>,
     pub ordinal: Option<u64>,
     /// The line's own `type`.
     pub outer: Text<'a>,
@@ -157,7 +160,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn time(&self) -> Option<Timestamp> {
-        Timestamp::parse(self.time.raw())
+        *self.parsed_time.get_or_init(|| Timestamp::parse(self.time.raw()))
     }
 
     /// Names the row of one piece of the record.

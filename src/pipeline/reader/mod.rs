@@ -91,10 +91,9 @@ impl Reader {
         let start = std::mem::take(start);
         let (path, text) = (&self.head.path, document_text(&start));
         match recognise(path, &text, self.head.format) {
-            Some(index) => {
-                let format = FORMATS[index];
-                let is_certain = start.len() == START_BYTES || format.recognises(path, &text) == Recognition::ByContent;
-                self.state = State::new(format.digester_of(path, &text), Position::default(), is_certain);
+            Some((index, recognition)) => {
+                let is_certain = start.len() == START_BYTES || recognition == Recognition::ByContent;
+                self.state = State::new(FORMATS[index].digester_of(path, &text), Position::default(), is_certain);
                 self.head.format = index;
                 self.feed(&start);
             }
