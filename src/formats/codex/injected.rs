@@ -46,7 +46,7 @@ pub fn between<'t>(text: &'t str, before: &str, after: &str) -> &'t str {
 
 /// From lines such as `- name: description (file: path)`.
 pub fn skills_offered(listing: &str) -> Vec<&str> {
-    let entries = listing.lines().filter(|line| line.contains("(file: ")).filter_map(|line| line.strip_prefix("- "));
+    let entries = listing.lines().filter_map(|line| line.strip_prefix("- ")).filter(|line| line.contains("(file: "));
     entries.filter_map(|entry| Some(entry.split_once(": ")?.0)).collect()
 }
 

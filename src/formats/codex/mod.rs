@@ -91,8 +91,10 @@ impl Format for Codex {
 
     fn recognises(&self, path: &str, start: &str) -> Recognition {
         let is_record = |first: Node| record::is_known(first.text("type").as_bytes()) && first.get("payload").is_some();
+        // As Codex itself writes a file, which saves taking apart the instructions that follow.
+        let is_as_written = start.split('{').nth(1).is_some_and(|top| top.ends_with(r#""session_meta","payload":"#));
         let name = file_name(path).to_ascii_lowercase();
-        if has_key(start, "payload") && is_record(first_record(start)) {
+        if is_as_written || has_key(start, "payload") && is_record(first_record(start)) {
             Recognition::ByContent
         } else if name == INDEX || is_rollout(&name) {
             Recognition::ByPath

@@ -167,7 +167,7 @@ impl Store for Files {
     }
 
     fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {
-        session::session(self, session_id)
+        self.by_session.contains_key(session_id).then(|| session::session(self, session_id))?
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
