@@ -47,7 +47,8 @@ pub(crate) struct FileTotals {
 
 impl Linked {
     /// Fills in the outline's summary and clues.
-    pub fn new(session: Session, outline: Outline) -> Self {
+    pub fn new(mut session: Session, outline: Outline) -> Self {
+        give_back_spare_room(&mut session);
         let outline =
             Outline { summary: summarise(&session, &outline.summary), clues: WindowClues::of(&session), ..outline };
         Linked { outline, session: Box::new(session).into(), json: RefCell::default() }
@@ -85,6 +86,19 @@ impl Linked {
         if let Some(session) = self.session.get_mut() {
             session.is_kept_only = is_kept_only;
         }
+    }
+}
+
+/// A list grows by doubling, from room for four, and a library holds several for each of its agents.
+fn give_back_spare_room(session: &mut Session) {
+    session.agents.shrink_to_fit();
+    for agent in &mut session.agents {
+        agent.runs.shrink_to_fit();
+        agent.models.shrink_to_fit();
+        agent.tools.shrink_to_fit();
+        agent.tool_calls.shrink_to_fit();
+        agent.profile.iter_mut().for_each(|profile| profile.rows.shrink_to_fit());
+        agent.context.iter_mut().for_each(|context| context.series.shrink_to_fit());
     }
 }
 
