@@ -7,25 +7,7 @@ import { buildNotices } from './build-notices.js'
 import { CRATE_NOTICES, WASM_FILE, WASM_GZIP_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
 
-/**
- * Leaves out what the zip library brings along and is never used: its writer, its workers and its ciphers, which are
- * 18 KB of the page, and its import of codecs by URL, which makes webpack warn.
- */
-const trimZip = {
-  name: 'trim-zip',
-  setup(bundler) {
-    bundler.onLoad({ filter: /(zip-core-writer|codec-worker-web)\.js$/ }, () => ({ contents: 'export {}' }))
-    bundler.onLoad({ filter: /aes-crypto-stream\.js$/ }, () => ({
-      contents: 'export let AESDecryptionStream, AESEncryptionStream',
-    }))
-    bundler.onLoad({ filter: /codec-registry\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replaceAll('import(', 'Promise.reject('),
-    }))
-  },
-}
-
 const common = {
-  plugins: [trimZip],
   absWorkingDir: root,
   bundle: true,
   target: 'es2022',

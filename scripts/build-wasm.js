@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { crateNotices } from './build-notices.js'
 import { output, root, run, runPackage, say } from './run.js'
 import { ensureRust, WASM_TARGET } from './tools.js'
@@ -13,23 +14,28 @@ export const WASM_FILE = join(OUT, 'sidetrace_bg.wasm')
 export const WASM_GZIP_FILE = `${WASM_FILE}.gz`
 export const CRATE_NOTICES = join(OUT, 'notices.txt')
 
+/** A quick build is incremental and unoptimised: it is for trying a change, not for shipping or measuring. */
+const isQuick = Boolean(process.env.SIDETRACE_QUICK)
+const PROFILE = isQuick ? 'quick' : 'release'
+
 function sourceHash() {
   const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name))
-  const hash = createHash('sha256').update(process.env.SIDETRACE_PROFILE ?? '')
+  const hash = createHash('sha256').update(`${PROFILE} ${process.env.SIDETRACE_PROFILE}`)
   for (const name of ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'scripts/build-wasm.js', ...sources.sort()]) {
     if (statSync(join(root, name)).isFile()) hash.update(name).update(readFileSync(join(root, name)))
   }
   return hash.digest('hex').slice(0, 16)
 }
 
-export async function buildWasm() {
+export function buildWasm() {
   const [stamp, hash] = [join(OUT, 'stamp'), sourceHash()]
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
   ensureRust()
   say('building the wasm')
   rmSync(OUT, { recursive: true, force: true })
   buildModule(hash)
-  await shrink()
+  if (!isQuick) shrink()
+  writeFileSync(WASM_GZIP_FILE, gzipSync(readFileSync(WASM_FILE), { level: isQuick ? 1 : 9 }))
   writeBindings()
   writeFileSync(CRATE_NOTICES, crateNotices())
   writeFileSync(stamp, hash)
@@ -39,29 +45,27 @@ export async function buildWasm() {
 function buildModule(build) {
   // A panic's message holds a source path, and a shared page must not give away the builder's home folder.
   const remap = JSON.stringify([`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), '.cargo')}=cargo`])
-  const release = ['--release', '--target', WASM_TARGET, '--config', `target.${WASM_TARGET}.rustflags=${remap}`]
+  const flags = ['--profile', PROFILE, '--target', WASM_TARGET, '--config', `target.${WASM_TARGET}.rustflags=${remap}`]
   // Named here and not in Cargo.toml: Cargo silently skips link-time optimisation for a crate that is an rlib too.
   const library = ['--lib', '--crate-type', 'cdylib']
-  run('cargo', ['rustc', '--quiet', '--locked', ...library, ...release], {
+  run('cargo', ['rustc', '--quiet', '--locked', ...library, ...flags], {
     env: { ...process.env, SIDETRACE_BUILD: build },
   })
   const target = JSON.parse(output('cargo', ['metadata', '--format-version=1', '--no-deps'])).target_directory
-  const built = join(target, WASM_TARGET, 'release/sidetrace.wasm')
+  const built = join(target, WASM_TARGET, PROFILE, 'sidetrace.wasm')
 
   mkdirSync(OUT, { recursive: true })
   run('wasm-bindgen', [built, '--target', 'web', '--omit-default-module-path', '--out-dir', OUT])
 }
 
 /** The wasm is most of the page. In the order of their names, the copies of a generic function pack as one. */
-async function shrink() {
+function shrink() {
   const names = process.env.SIDETRACE_PROFILE ? ['--debuginfo'] : []
   // Its own inlining would make the large functions that .cargo/config.toml avoids.
   const passes = ['-Oz', '--one-caller-inline-max-function-size=20', '--reorder-functions-by-name', '--strip-producers']
   // The first kilobyte is the far end of Rust's stack, so an address never wraps around to it.
   const facts = ['--low-memory-unused']
   runPackage('binaryen/bin/wasm-opt', [WASM_FILE, ...passes, ...facts, ...names, '--output', WASM_FILE])
-  const { gzipAsync } = await import('@gfx/zopfli')
-  writeFileSync(WASM_GZIP_FILE, await gzipAsync(readFileSync(WASM_FILE), { numiterations: 5 }))
 }
 
 /** The generated module keeps its instance in a variable, so it is wrapped in a function to allow several. */

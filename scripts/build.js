@@ -6,7 +6,7 @@ import { ensurePackages } from './tools.js'
 
 export async function buildAll() {
   ensurePackages()
-  await buildWasm()
+  buildWasm()
   // These import packages, so they can be loaded only now.
   await (await import('./build-package.js')).buildPackage()
   await (await import('./build-page.js')).buildPage()

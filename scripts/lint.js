@@ -7,7 +7,7 @@ import { ensurePackages, ensureRust, WASM_TARGET } from './tools.js'
 ensurePackages()
 ensureRust()
 // The TypeScript imports the generated bindings.
-await buildWasm()
+buildWasm()
 
 const denyWarnings = ['--', '-D', 'warnings']
 run('cargo', ['fmt', '--check'])

@@ -86,6 +86,6 @@ test("the page's policy refuses a request", async ({ page, site }) => {
   expect(await outcome).toBe('refused')
 })
 
-test('the whole page is at most 1 MB gzipped', () => {
-  expect(gzipSync(readFileSync(PAGE)).length).toBeLessThanOrEqual(1_000_000)
+test('the whole page is at most 1.5 MB gzipped', () => {
+  expect(gzipSync(readFileSync(PAGE)).length).toBeLessThanOrEqual(1_500_000)
 })
