@@ -2,40 +2,41 @@
 
 import { resolve } from 'node:path'
 import type { LibraryView } from '../api.js'
-import { count, relativePath } from '../display/index.js'
+import { agentLabel, type Choice, chooseSessions, count, readSpan, relativePath, type Span } from '../display/index.js'
 import type { Agent, Session, SessionSummary } from '../model.js'
 import { UsageError } from './common/options.js'
 import { expandHome } from './common/paths.js'
 import type { Flags } from './flags.js'
-import { agentLabel, shortIds } from './views/names.js'
+import { shortIds } from './views/names.js'
 
-const UNIT_MS: Record<string, number> = { h: 3_600_000, d: 86_400_000, w: 604_800_000 }
 const CANDIDATES_SHOWN = 12
 
-/** Gives the chosen sessions, newest first. */
-export type Chooser = (all: readonly SessionSummary[]) => readonly SessionSummary[]
+/** What the flags ask for. Ids are only starts until the sessions are known. */
+export interface Wanted extends Choice {
+  idStarts?: string[]
+}
 
 /** Checks the flags at once. Undefined if they choose everything. */
-export function readChooser(flags: Flags): Chooser | undefined {
-  const { since, until, project, session, last } = flags
-  if ([since, until, project, session, last].every((value) => value === undefined)) return undefined
-  const from = since === undefined ? undefined : spanOf('since', since).start
-  const to = until === undefined ? undefined : spanOf('until', until).end
-  if (from !== undefined && to !== undefined && from > to) throw new UsageError('--since is later than --until.')
+export function readWanted(flags: Flags): Wanted | undefined {
+  const { project, last } = flags
+  const wanted: Wanted = {
+    since: spanOf('since', flags.since)?.start,
+    until: spanOf('until', flags.until)?.end,
+    isInProject: project === undefined ? undefined : projectTest(project),
+    idStarts: flags.session,
+    last: last === undefined ? undefined : Number(last),
+  }
+  if (wanted.since !== undefined && wanted.until !== undefined && wanted.since > wanted.until)
+    throw new UsageError('--since is later than --until.')
   if (last !== undefined && !/^0*[1-9]\d*$/.test(last))
     throw new UsageError(`--last takes a number of sessions, not "${last}".`)
-  const isInProject = project === undefined ? () => true : projectTest(project)
-  // A session without times is in no range.
-  const isInRange = ({ startedAt, endedAt }: SessionSummary) =>
-    (from === undefined || Date.parse(endedAt ?? startedAt ?? '') >= from) &&
-    (to === undefined || Date.parse(startedAt ?? endedAt ?? '') <= to)
+  return Object.values(wanted).some((value) => value !== undefined) ? wanted : undefined
+}
 
-  return (all) => {
-    const ids = session && new Set(session.flatMap((start) => idsStarting(start, all, flags.watch ?? false)))
-    return all
-      .filter((summary) => (ids?.has(summary.id) ?? true) && isInRange(summary) && isInProject(summary.project))
-      .slice(0, last === undefined ? undefined : Number(last))
-  }
+/** Newest first. While following, a session that is named may still come. */
+export function choose(all: readonly SessionSummary[], wanted: Wanted, isFollowing: boolean): SessionSummary[] {
+  const ids = wanted.idStarts?.flatMap((start) => idsStarting(start, all, isFollowing))
+  return chooseSessions(all, { ...wanted, ids: ids && new Set(ids) })
 }
 
 function idsStarting(start: string, all: readonly SessionSummary[], mayComeLater: boolean): string[] {
@@ -46,40 +47,21 @@ function idsStarting(start: string, all: readonly SessionSummary[], mayComeLater
   return ids
 }
 
-/** The first and last millisecond that a date stands for. Without a zone, it is in this machine's. */
-function spanOf(flag: string, given: string): { start: number; end: number } {
-  const text = given.trim().toLowerCase()
-  const moment = (time: number) => ({ start: time, end: time })
-  const dayAt = (year: number, month: number, day: number) => ({
-    start: new Date(year, month, day).getTime(),
-    end: new Date(year, month, day + 1).getTime() - 1,
-  })
-
-  const [, amount, unit = ''] = /^(\d+) ?([hdw])$/.exec(text) ?? []
-  if (amount) return moment(Date.now() - Number(amount) * (UNIT_MS[unit] ?? 0))
-  const [now, daysAgo] = [new Date(), ['today', 'yesterday'].indexOf(text)]
-  if (daysAgo >= 0) return dayAt(now.getFullYear(), now.getMonth(), now.getDate() - daysAgo)
-
-  const date = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[t ](.+))?$/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text) ?? []
-  const [year, month, day, time] = [Number(date[1]), Number(date[2]) - 1, Number(date[3]), date[4]]
-  const utc = new Date(Date.UTC(year, month, day))
-  // A date rolls 30 February over into March.
-  if (utc.getUTCMonth() === month) {
-    if (time === undefined) return dayAt(year, month, day)
-    const exact = Date.parse(`${utc.toISOString().slice(0, 11)}${time.toUpperCase()}`)
-    if (!Number.isNaN(exact)) return moment(exact)
-  }
-  throw new UsageError(`--${flag} takes a date such as 2026-03-01, 2026-03-01T14:30, today or 7d, not "${given}".`)
+function spanOf(flag: string, typed: string | undefined): Span | undefined {
+  if (typed === undefined) return undefined
+  const span = readSpan(typed)
+  if (span) return span
+  throw new UsageError(`--${flag} takes a date such as 2026-03-01, "2026-03-01 14:30", today or 7d, not "${typed}".`)
 }
 
-function projectTest(text: string): (project: string | null) => boolean {
+function projectTest(text: string): (project: string) => boolean {
   if (/^\.\.?([\\/]|$)/.test(text)) {
     const folder = resolve(text)
-    return (project) => project !== null && relativePath(project, folder) !== project
+    return (project) => relativePath(project, folder) !== project
   }
   const comparable = (path: string) => path.normalize().replaceAll('\\', '/').toLowerCase()
   const wanted = comparable(expandHome(text))
-  return (project) => project !== null && comparable(`${project}/`).includes(wanted)
+  return (project) => comparable(`${project}/`).includes(wanted)
 }
 
 export interface ChosenAgent {
@@ -87,27 +69,31 @@ export interface ChosenAgent {
   agent: Agent
 }
 
-/** The one agent of these sessions with that id, name or type, else with an id that starts so. */
+/** The one agent of these sessions with that id, name, type or label, else with an id that starts so. */
 export function chooseAgent(library: LibraryView, chosen: readonly SessionSummary[], text: string): ChosenAgent {
   const all = chosen
     .flatMap(({ id }) => library.session(id) ?? [])
     .flatMap((session) => session.agents.map((agent) => ({ session, agent })))
   const idsOf = (agent: Agent) => [agent.id, ...agent.agentIds]
   const isText = (name: string | null) => name?.toLowerCase() === text.toLowerCase()
-  const tests: ((agent: Agent) => boolean)[] = [
+  const tests: ((agent: Agent, session: Session) => boolean)[] = [
     (agent) => idsOf(agent).some((id) => id === text || `agent-${id}` === text),
     (agent) => isText(agent.name),
     (agent) => isText(agent.subagentType),
+    (agent, session) => isText(agentLabel(session, agent.id)),
     (agent) => idsOf(agent).some((id) => id.startsWith(text)),
   ]
-  const found = tests.map((test) => all.filter(({ agent }) => test(agent))).find((matches) => matches.length > 0) ?? []
+  const found =
+    tests
+      .map((test) => all.filter(({ agent, session }) => test(agent, session)))
+      .find((matches) => matches.length > 0) ?? []
   if (found.length === 1 && found[0]) return found[0]
 
   const shortId = shortIds(library.summaries.map(({ id }) => id))
   const candidates = found.length > 0 ? found : all
   const lines = candidates.slice(0, CANDIDATES_SHOWN).map(({ session, agent }) => {
     const about = (agent.kind === 'main' ? session.title : agent.description) ?? ''
-    return `  ${agent.id}  --session ${shortId(session.id)}  ${agentLabel(agent)}  ${about}`.trimEnd()
+    return `  ${agent.id}  --session ${shortId(session.id)}  ${agentLabel(session, agent.id)}  ${about}`.trimEnd()
   })
   if (candidates.length > lines.length) lines.push(`  and ${count(candidates.length - lines.length)} more`)
   const message =

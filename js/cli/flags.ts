@@ -44,6 +44,7 @@ const FLAGS = {
   'no-text': on,
 } as const
 
+export type View = (typeof VIEWS)[number]
 type Name = keyof typeof FLAGS
 
 /** Each flag on the left makes no sense with those on its right. */

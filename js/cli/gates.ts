@@ -1,10 +1,14 @@
 /** `--fail-on`, `--max-cost` and `--require-skill`. A gate never passes on what the logs cannot tell. */
 
-import { dollars, plural } from '../display/index.js'
+import { agentLabel, agentType, count, dollars, plural } from '../display/index.js'
 import type { Agent, Finding, FindingKind, Report, Session } from '../model.js'
 import { UsageError } from './common/options.js'
+import { warn } from './common/output.js'
 import type { Flags } from './flags.js'
-import { agentLabel, findingText } from './views/names.js'
+import { findingText } from './views/names.js'
+import { type Selection, sessionsOf } from './views/selection.js'
+
+const REASONS_SHOWN = 20
 
 /** The chosen sessions. */
 export interface Evidence {
@@ -138,10 +142,9 @@ function requireSkill(text: string): Gate {
   const [, type, skill] = /^\s*([^=]*[^=\s])\s*=\s*\/?(.*\S)\s*$/.exec(text) ?? []
   if (!type || !skill)
     throw new UsageError(`--require-skill takes TYPE=SKILL, such as reviewer=style-guide, not "${text}".`)
-  const typeOf = (agent: Agent) => agent.subagentType ?? agent.kind
   /** A plugin's agents and skills may be named without the plugin. */
   const isNamed = (name: string, wanted: string) => name === wanted || name.endsWith(`:${wanted}`)
-  const isOfType = (agent: Agent) => isNamed(typeOf(agent), type)
+  const isOfType = (agent: Agent) => isNamed(agentType(agent), type)
 
   function lack(agent: Agent): string | false {
     const uses = agent.skills?.filter((use) => use.skill === skill || isNamed(use.canonicalName, skill ?? '')) ?? []
@@ -155,7 +158,7 @@ function requireSkill(text: string): Gate {
   function check(evidence: Evidence): string[] {
     const agents = evidence.sessions.flatMap((session) => session.agents)
     if (!agents.some(isOfType))
-      return [`no agent of type ${type} ran; there were ${[...new Set(agents.map(typeOf))].sort().join(', ')}`]
+      return [`no agent of type ${type} ran; there were ${[...new Set(agents.map(agentType))].sort().join(', ')}`]
     return byAgent(evidence, (agent) => [
       isOfType(agent) && lack(agent),
       agent.kind === 'subagent' &&
@@ -168,9 +171,26 @@ function requireSkill(text: string): Gate {
 }
 
 /** How a gate's message names an agent. */
-export function describer(shortSessionId: (id: string) => string): Evidence['describe'] {
+function describer(shortSessionId: (id: string) => string): Evidence['describe'] {
   return (session, agent) => {
-    const label = agentLabel(agent)
+    const label = agentLabel(session, agent.id)
     return `${label}${label === agent.id ? '' : ` (${agent.id})`} in session ${shortSessionId(session.id)}`
   }
+}
+
+/** Says on stderr which are not met, for whom and why. */
+export function meetsGates(selection: Selection, gates: Gate[]): boolean {
+  if (gates.length === 0) return true
+  const sessions = sessionsOf(selection, selection.summaries)
+  const evidence = { sessions, totals: selection.totals(), describe: describer(selection.shortId) }
+  const unmet = gates
+    .map(({ name, check }) => ({ name, reasons: check(evidence) }))
+    .filter(({ reasons }) => reasons.length > 0)
+  for (const { name, reasons } of unmet) {
+    const shown = selection.showsAll ? reasons : reasons.slice(0, REASONS_SHOWN)
+    warn(`sidetrace: ${name} is not met`)
+    for (const reason of shown) warn(`  ${reason}`)
+    if (shown.length < reasons.length) warn(`  and ${count(reasons.length - shown.length)} more; --all shows them`)
+  }
+  return unmet.length === 0
 }

@@ -1,6 +1,6 @@
 /** Numbers as text, the same on the page and in a terminal. */
 
-import type { Cost, Usage } from '../model.js'
+import type { Usage } from '../model.js'
 
 /** Stands for a value that the logs do not give. */
 export const UNKNOWN = '–'
@@ -35,19 +35,6 @@ export function dollars(usd: number | null | undefined): string {
   if (usd == null) return UNKNOWN
   if (usd > 0 && usd < 0.01) return usd < 0.001 ? '<$0.001' : `$${usd.toFixed(3)}`
   return `$${usd >= 1000 ? count(usd) : cents(usd)}`
-}
-
-/** Whether more was spent than `usd` says. */
-export function isAtLeast(cost: Cost): boolean {
-  return cost.isLowerBound || cost.unpricedModels.length > 0
-}
-
-/** A cost with its doubt. Nothing known is never shown as $0. */
-export function costText(cost: Cost): string {
-  if (!isAtLeast(cost)) return dollars(cost.usd)
-  if (cost.usd === 0) return cost.unpricedModels.length > 0 ? 'unpriced' : UNKNOWN
-  // "At least less than" would say nothing.
-  return cost.usd < 0.001 ? `≥$${cost.usd.toFixed(4)}` : `≥${dollars(cost.usd)}`
 }
 
 /** Rounded down, like the findings, so that 79.6% is not shown as the 80% at which a tier begins. */

@@ -37,6 +37,10 @@ test('--since and --until take days, times and ages, in the local time zone', (t
   assert.deepEqual(chosen('--until 2020-03-02', 'Asia/Tokyo'), ['first'])
   assert.deepEqual(chosen('--since 2020-03-01T11:30+02:00 --until 2020-03-02T22:59'), ['first'])
   assert.deepEqual(chosen('--since yesterday'), [])
+
+  const until = (time) => titles([logs, '--until', time], { env: { TZ: 'UTC' } })
+  assert.deepEqual(until('2020-03-01 9:30'), [])
+  assert.deepEqual(until('2020-03-01 10:30'), ['first'])
 })
 
 test('--project and --last choose sessions for every output', (t) => {

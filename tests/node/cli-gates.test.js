@@ -89,7 +89,7 @@ test('--require-skill asks it of every agent of the type', (t) => {
   main.dispatch('reviewer').skill('shop:style-guide', { error: 'Unknown skill' }).finish()
   const logs = projects(t, main.say('Done.'))
   const both = new RegExp(
-    `met\\n  reviewer \\(${lax.id}\\) .*: its log shows no load of style-guide\\n  reviewer .*: tried to load style-guide, which failed\\n$`,
+    `met\\n  reviewer #2 \\(${lax.id}\\) .*: its log shows no load of style-guide\\n  reviewer .*: tried to load style-guide, which failed\\n$`,
   )
   unmet(logs, '--require-skill reviewer=style-guide', both)
   unmet(logs, '--require-skill main=style-guide', /main in session .*: its log shows no load/)

@@ -9,7 +9,7 @@ const { outputFiles } = await build({
   format: 'esm',
   write: false,
 })
-const { costText, cutMiddle, relativePath } = await import(
+const { costText, cutMiddle, readSpan, readWindow, relativePath } = await import(
   `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
 )
 
@@ -41,4 +41,25 @@ test('a cost says how sure it is', () => {
     ['$1.50', '≥$1.50', '≥$1.50', 'unpriced', '–', '$0.00'],
   )
   assert.equal(cost(0.0004, true), '≥$0.0004')
+})
+
+test('a window is read however its digits are grouped, and a slip for thousands is refused', () => {
+  for (const typed of ['200k', '200K', '200000', '200,000', '200.000', '200 000', '200_000', '0.2m', '200k tokens'])
+    assert.equal(readWindow(typed), 200_000, typed)
+  for (const typed of ['200', '1', '0', '-200k', '200g', '']) assert.throws(() => readWindow(typed), Error, typed)
+})
+
+test('a time is read as people and other programs write it', () => {
+  for (const [typed, meant] of [
+    ['2026-03-01 9:30', '2026-03-01T09:30'],
+    ['2026-3-1T9:30:05', '2026-03-01T09:30:05'],
+    [' 2026/03/01,  9:30\u202fPM ', '2026-03-01T21:30'],
+    ['2026-03-01 12am', '2026-03-01T00:00'],
+    ['2026-03-01 09:30:00 +0200', '2026-03-01T07:30Z'],
+    ['2026-03-01 9:30 UTC', '2026-03-01T09:30Z'],
+    ['2026-03-01T09:30:00.250Z', '2026-03-01T09:30:00.250Z'],
+  ])
+    assert.deepEqual(readSpan(typed), { start: Date.parse(meant), end: Date.parse(meant) }, typed)
+  for (const typed of ['2026-02-30', '2026-03-01 25:00', '2026-03-01 13pm', '2026-03-01 9', '03/01/2026', '7', '3m'])
+    assert.equal(readSpan(typed), null, typed)
 })

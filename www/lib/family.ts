@@ -1,8 +1,8 @@
 /** Look-ups over a session's agents, and the labels that tell them apart. */
 
 import type { Agent, Run, Session } from 'sidetrace'
-import { cached, groupBy, sorted } from './collections.js'
-import { typeOf } from './labels.js'
+import { cached, groupBy } from './collections.js'
+import { agentLabel, agentName, agentNumber } from './format.js'
 
 export const familyOf = cached((session: Session) => new Family(session))
 
@@ -11,7 +11,6 @@ export class Family {
   readonly #byId: Map<string, Agent>
   readonly #byParent: Map<string | null, Agent[]>
   readonly #byCall = new Map<string, Agent[]>()
-  readonly #numbers = new Map<Agent, number>()
   readonly #winnerId: string | null
   #callers: Map<string, Agent[]> | undefined
 
@@ -24,11 +23,6 @@ export class Family {
       for (const { toolUseId } of agent.runs) {
         if (toolUseId && !this.#byCall.get(toolUseId)?.push(agent)) this.#byCall.set(toolUseId, [agent])
       }
-    }
-    // Namesakes are numbered as they started, so that a number lasts while the session grows.
-    for (const namesakes of groupBy(agents, (agent) => `${this.nameOf(agent)} ${hostOf(agent)}`).values()) {
-      const inOrder = namesakes.length > 1 ? sorted(namesakes, startOf) : []
-      for (const [index, agent] of inOrder.entries()) this.#numbers.set(agent, index + 1)
     }
   }
 
@@ -70,12 +64,11 @@ export class Family {
   }
 
   nameOf(agent: Agent): string {
-    return agent.kind === 'main' ? 'main' : (agent.name ?? typeOf(agent))
+    return agentName(agent)
   }
 
-  /** `#2`, for an agent that shares its name. */
   numberOf(agent: Agent): string | null {
-    return this.#numbers.has(agent) ? `#${this.#numbers.get(agent)}` : null
+    return agentNumber({ agents: this.#agents }, agent.id)
   }
 
   /** Its type, unless its name says that already. */
@@ -83,13 +76,8 @@ export class Family {
     return agent.subagentType === this.nameOf(agent) ? null : agent.subagentType
   }
 
-  /** Short, and like no other in the session: `alice`, `builder #2`, `agent_a in flour`. */
   labelOf(id: string): string {
-    const agent = this.get(id)
-    if (!agent) return id
-    const host = this.get(hostOf(agent))
-    const words = (one: Agent) => [this.nameOf(one), this.numberOf(one)].filter(Boolean).join(' ')
-    return host ? `${words(agent)} in ${words(host)}` : words(agent)
+    return agentLabel({ agents: this.#agents }, id)
   }
 
   /** What a label leaves unsaid: the type behind a name, or the job behind a number. */
@@ -107,13 +95,4 @@ export class Family {
     }
     return callers
   }
-}
-
-/** The peers inside a subagent reuse the names of those above it, so they are known by that subagent. */
-function hostOf({ kind, parentId }: Agent): string | null {
-  return kind === 'peer' && parentId !== 'main' ? parentId : null
-}
-
-function startOf({ startedAt }: Agent): number | null {
-  return startedAt ? Date.parse(startedAt) : null
 }

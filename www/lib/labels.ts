@@ -1,6 +1,6 @@
 /** The page's words for the model's values. */
 
-import { type Agent, type Link, type MarkKind, programs, type Session, type SkillSource } from 'sidetrace'
+import { type Link, type MarkKind, programs, type Session, type SkillSource } from 'sidetrace'
 import { dateAndClock, withoutMarkdown } from './format.js'
 
 export const SKILL_SOURCES: Record<SkillSource, string> = {
@@ -32,11 +32,6 @@ export const MARKS: Record<MarkKind, string> = {
   restart: 'Restart',
   winner: 'Winner',
   stop: 'Stopped',
-}
-
-/** The key by which an overview groups agents. */
-export function typeOf(agent: Agent): string {
-  return agent.subagentType ?? agent.kind
 }
 
 export function titleOf({ title, startedAt }: Pick<Session, 'title' | 'startedAt'>): string {

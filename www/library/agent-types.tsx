@@ -1,7 +1,6 @@
 import type { AgentTypeTotal } from 'sidetrace'
 import { largest } from '../lib/collections.js'
-import { knownUsd } from '../lib/cost.js'
-import { count, dollars, duration, percent, tokens } from '../lib/format.js'
+import { count, dollars, duration, knownUsd, percent, tokens } from '../lib/format.js'
 import { here, navigate } from '../state/route.js'
 import { Bar, Failures, Money } from '../ui/figures.js'
 import { type Column, numberColumn, SortedTable } from '../ui/table.js'

@@ -1,8 +1,7 @@
 /** What can truly be said about the change from one figure to another, when either may be a lower bound. */
 
 import type { Cost } from 'sidetrace'
-import { knownUsd } from '../lib/cost.js'
-import { isAtLeast } from '../lib/format.js'
+import { estimatedUsd, isAtLeast, knownUsd } from '../lib/format.js'
 
 export interface Figure {
   value: number
@@ -21,12 +20,10 @@ export function exactly(value: number | null): Figure | null {
   return value === null ? null : { value, isAtLeast: false, estimate: value }
 }
 
-/** An unpriced model could have cost anything. */
 export function costFigure(cost: Cost): Figure | null {
   const value = knownUsd(cost)
   if (value === null || !isAtLeast(cost)) return exactly(value)
-  const isEstimated = cost.missingUsd != null && cost.unpricedModels.length === 0
-  return { value, isAtLeast: true, estimate: isEstimated ? value + (cost.missingUsd ?? 0) : null }
+  return { value, isAtLeast: true, estimate: estimatedUsd(cost) }
 }
 
 /** Null if nothing can be said. */

@@ -5,7 +5,7 @@
 
 import type { SessionSummary } from 'sidetrace'
 import { cached } from '../lib/collections.js'
-import { dayOf, projectNames } from '../lib/format.js'
+import { type Choice, chooseSessions, projectNames, readSpan } from '../lib/format.js'
 import { logs } from '../state/logs.js'
 import { projectWithoutText } from '../state/privacy.js'
 import type { Route } from '../state/route.js'
@@ -16,7 +16,7 @@ export type Listed = keyof ReturnType<typeof choicesIn>
 
 /** Those of the drawn `sessions` that pass. The list itself if all do, which finds what was worked out for it before. */
 export function selection(sessions: Sessions, filter: Route): Sessions {
-  const ids = new Set(matching(realSessions(), filter).map(({ id }) => id))
+  const ids = new Set(chooseSessions(realSessions(), choiceOf(filter)).map(({ id }) => id))
   const kept = sessions.filter(({ id }) => ids.has(id))
   return kept.length === sessions.length ? sessions : kept
 }
@@ -46,38 +46,19 @@ function realSessions(): Sessions {
   return logs.get().source?.summaries ?? []
 }
 
-function matching(sessions: Sessions, filter: Route): Sessions {
-  const { program, project, from, to, model, type, skill, source } = filter
-  const words = filter.text?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
-  // Type and skill must meet in one agent, as they do in a cell of the skills table.
-  const hasSkill = ({ skills }: SessionSummary) =>
-    skills.some(
-      (use) =>
-        use.skill === skill && (!type || use.agentType === type) && (!source || (use.ok && use.source === source)),
-    )
-  const isInRange = (days: ReturnType<typeof daysOf>) =>
-    days !== null && days.last >= (from ?? days.last) && days.first <= (to ?? days.first)
-  return sessions.filter(
-    (session) =>
-      (!program || session.format === program) &&
-      (!project || session.project === project) &&
-      (!(from || to) || isInRange(daysOf(session))) &&
-      (!model || session.models.includes(model)) &&
-      (!type || session.agentTypes.includes(type)) &&
-      (!skill || hasSkill(session)) &&
-      words.every((word) => wordsOf(session).includes(word)),
-  )
+export function choiceOf({ text, program, project, from, to, model, type, skill, source }: Route): Choice {
+  return {
+    text,
+    program,
+    model,
+    type,
+    skill,
+    source,
+    since: from ? readSpan(from)?.start : undefined,
+    until: to ? readSpan(to)?.end : undefined,
+    isInProject: project ? (path) => path === project : undefined,
+  }
 }
-
-const wordsOf = cached(({ id, title, result, project, branch, agentTypes, agentLabels, skills }: SessionSummary) =>
-  [id, title, result, project, branch, ...agentTypes, ...agentLabels, ...skills.map(({ skill }) => skill)]
-    .join('\n')
-    .toLowerCase(),
-)
-
-const daysOf = cached(({ startedAt, endedAt }: SessionSummary) =>
-  startedAt ? { first: dayOf(startedAt), last: dayOf(endedAt ?? startedAt) } : null,
-)
 
 const choicesIn = cached((sessions: Sessions) => {
   const distinct = (valuesOf: (session: SessionSummary) => string[]) => [...new Set(sessions.flatMap(valuesOf))].sort()

@@ -1,8 +1,18 @@
 import { useMemo } from 'preact/hooks'
 import type { Cost, SessionSummary } from 'sidetrace'
 import { cached, groupBy, type Sort, sorted, sum, toggled } from '../lib/collections.js'
-import { addCosts, knownUsd } from '../lib/cost.js'
-import { count, dateAndClock, duration, elapsedMs, plural, shortModel, tokens, totalTokens } from '../lib/format.js'
+import {
+  addCosts,
+  count,
+  dateAndClock,
+  duration,
+  elapsedMs,
+  knownUsd,
+  plural,
+  shortModel,
+  tokens,
+  totalTokens,
+} from '../lib/format.js'
 import { programName, titleOf } from '../lib/labels.js'
 import { logs } from '../state/logs.js'
 import { here, navigate, route, toSession } from '../state/route.js'

@@ -3,7 +3,6 @@
 import { type Agent, type Cost, type Overview, programs, type Session } from 'sidetrace'
 import { FindingLink } from '../agent/finding-link.js'
 import { groupBy, largest, sorted, sum } from '../lib/collections.js'
-import { addCosts } from '../lib/cost.js'
 import { familyOf } from '../lib/family.js'
 import * as format from '../lib/format.js'
 import { titleOf } from '../lib/labels.js'
@@ -144,7 +143,7 @@ function byCategory({ agents }: Session): { name: string; cost: Cost }[] {
   const parts = agents.flatMap(({ profile, cost }) => Object.entries(profile?.usd ?? { unexplained: cost.usd }))
   return [...groupBy(parts, ([category]) => category)].map(([category, group]) => ({
     name: format.categoryName(category),
-    cost: { ...addCosts([]), usd: sum(group, ([, usd]) => usd) },
+    cost: { ...format.addCosts([]), usd: sum(group, ([, usd]) => usd) },
   }))
 }
 
@@ -175,7 +174,7 @@ function Spending({ session, overview }: { session: Session; overview: Overview 
   )
   const rest = all.length > LINES ? all.splice(LINES - 1) : []
   if (rest.length > 0)
-    all.push({ name: format.plural(rest.length, 'other'), cost: addCosts(rest.map(({ cost }) => cost)) })
+    all.push({ name: format.plural(rest.length, 'other'), cost: format.addCosts(rest.map(({ cost }) => cost)) })
   const most = largest(all, ({ cost }) => cost.usd)
   return (
     <Section

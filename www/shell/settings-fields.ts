@@ -1,8 +1,7 @@
 /** Settings as the text of a form's fields, and back. */
 
 import type { Price, Settings } from 'sidetrace'
-import { count, messageOf } from '../lib/format.js'
-import { readDollars, readPercent, readWindow } from '../lib/typed-numbers.js'
+import { count, messageOf, readDollars, readPercent, readWindow } from '../lib/format.js'
 
 export const TIERS = { Low: 55, Warning: 70, Critical: 80, Emergency: 88 }
 export const RATES: Record<keyof Price, string> = {

@@ -2,6 +2,7 @@
 
 import { readFileSync } from 'node:fs'
 import { type ParseArgsConfig, parseArgs } from 'node:util'
+import { readWindow } from '../../display/typed-numbers.js'
 import type { Settings } from '../../model.js'
 import { plainError } from '../../node/files.js'
 import { expandHome } from './paths.js'
@@ -36,9 +37,14 @@ export function readSettings(flags: { window?: string; settings?: string }): Set
     throw new Error(`${flags.settings}: ${plainError(error).message}`)
   }
   if (flags.window === undefined) return settings
-  const [, digits, unit = ''] = /^(\d+(?:\.\d+)?)([km])?$/.exec(flags.window.toLowerCase().replaceAll('_', '')) ?? []
-  const windowTokens = Math.round(Number(digits) * ({ k: 1e3, m: 1e6 }[unit] ?? 1))
-  if (!(windowTokens > 0))
-    throw new UsageError(`--window takes a number of tokens such as 200k, not "${flags.window}".`)
-  return { ...settings, windowTokens }
+  return { ...settings, windowTokens: readFlag('window', flags.window, readWindow) }
+}
+
+/** Reads a flag's value with one of the readers that the page's fields use too. */
+export function readFlag<T>(name: string, typed: string, read: (typed: string) => T): T {
+  try {
+    return read(typed)
+  } catch (error) {
+    throw new UsageError(`--${name} "${typed}" ${(error as Error).message}.`)
+  }
 }

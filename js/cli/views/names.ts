@@ -1,13 +1,9 @@
-/** How the command names agents, sessions and findings. */
+/** How the command names sessions and findings. */
 
 import { clock, dayOf, UNKNOWN, withoutMarkdown } from '../../display/index.js'
-import type { Agent, Finding } from '../../model.js'
+import type { Finding } from '../../model.js'
 
 const LEAST_ID_LENGTH = 8
-
-export function agentLabel(agent: Agent): string {
-  return agent.kind === 'main' ? 'main' : (agent.name ?? agent.subagentType ?? agent.id)
-}
 
 export const titleText = (title: string | null) => (title === null ? 'Untitled session' : withoutMarkdown(title))
 

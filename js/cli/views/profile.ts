@@ -1,6 +1,7 @@
 /** `--profile`: what to change, and what the money went on, in a screenful. */
 
 import {
+  agentLabel,
   count,
   cutMiddle,
   dollars,
@@ -15,7 +16,6 @@ import {
 import type { Agent, Profile, Session } from '../../model.js'
 import { printable } from '../common/terminal.js'
 import { type Cell, columns, hanging } from './layout.js'
-import { agentLabel } from './names.js'
 import { asText, atMost, costNote, costWithEstimate, leftOut, type Selection } from './selection.js'
 
 const HEADINGS = ['>COST', '>SHARE', '>LOADS', '>TOKENS', 'CATEGORY', 'NAME', 'TARGET']
@@ -28,7 +28,7 @@ export function profileText(profile: Profile, selection: Selection, of?: { sessi
   const { paint } = selection
   const { cost, unprofiledSessions } = profile
   const subject = of
-    ? `${agentLabel(of.agent)} in session ${selection.shortId(of.session.id)}`
+    ? `${agentLabel(of.session, of.agent.id)} in session ${selection.shortId(of.session.id)}`
     : plural(selection.summaries.length, 'session')
   return asText([
     paint('bold', printable(`${subject}, ${costWithEstimate(cost)}`)),

@@ -1,13 +1,13 @@
 /** `--search`: prints each session's hits as soon as they are found. */
 
 import type { Library } from '../../api.js'
-import { plural, projectName } from '../../display/index.js'
+import { agentLabel, plural, projectName } from '../../display/index.js'
 import type { SearchHit } from '../../model.js'
 import { messageOf } from '../../wasm/bindings.js'
 import { print, warn } from '../common/output.js'
 import { printable } from '../common/terminal.js'
 import { shorten } from './layout.js'
-import { agentLabel, dayAndClock, titleText } from './names.js'
+import { dayAndClock, titleText } from './names.js'
 import { asText, atMost, leftOut, type Selection } from './selection.js'
 
 const SHOWN = { sessions: 15, hitsEach: 3, hitsOfOne: 40 }
@@ -73,13 +73,12 @@ async function* bySession(hits: AsyncIterable<SearchHit>): AsyncIterable<SearchH
 function sessionLines(hits: readonly SearchHit[], total: number, { library, paint, shortId }: Selection): string[] {
   const session = library.session(hits[0]?.sessionId ?? '')
   if (!session) return []
-  const labels = new Map(session.agents.map((agent) => [agent.id, agentLabel(agent)]))
   const title = shorten(titleText(session.title), TITLE_LENGTH)
   const facts = [projectName(session.project), plural(total, 'hit')].join('  ')
   const lines = hits.flatMap((hit) => {
     const about = [
       dayAndClock(hit.timestamp),
-      labels.get(hit.agentId),
+      agentLabel(session, hit.agentId),
       hit.tool ?? hit.kind,
       `[${hit.agentId} ${hit.rowId}]`,
     ]

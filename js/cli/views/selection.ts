@@ -1,7 +1,7 @@
 /** What every view is given. */
 
 import type { LibraryView } from '../../api.js'
-import { costText, count, dollars, plural, tokens, totalTokens } from '../../display/index.js'
+import { costText, count, dollars, estimatedUsd, plural, tokens, totalTokens } from '../../display/index.js'
 import type { Cost, Report, Session, SessionSummary } from '../../model.js'
 import { type Paint, printable } from '../common/terminal.js'
 
@@ -39,7 +39,7 @@ export function leftOut(number: number, noun: string, { paint }: Selection, noun
 
 /** A cost, and beside a lower bound the estimate of the whole. */
 export function costWithEstimate(cost: Cost): string {
-  const estimate = dollars(cost.usd + (cost.missingUsd ?? 0))
+  const estimate = dollars(estimatedUsd(cost) ?? cost.usd)
   return estimate === dollars(cost.usd) ? costText(cost) : `${costText(cost)} (estimated ${estimate})`
 }
 

@@ -1,11 +1,20 @@
 /** `--transcript`: one agent's rows as Markdown. Log text is quoted or fenced, so that it cannot pass for a row. */
 
 import type { Transcript } from '../../api.js'
-import { count, duration, exactClock, plural, shortModel, shortTarget, tokens } from '../../display/index.js'
+import {
+  agentLabel,
+  count,
+  duration,
+  exactClock,
+  plural,
+  shortModel,
+  shortTarget,
+  tokens,
+} from '../../display/index.js'
 import type { Agent, Part, Row, Session, ToolCall } from '../../model.js'
 import { UsageError } from '../common/options.js'
 import { printable, printableLines } from '../common/terminal.js'
-import { agentLabel, dayAndClock } from './names.js'
+import { dayAndClock } from './names.js'
 import { costWithEstimate, type Selection } from './selection.js'
 
 /** The task is at the start, and how it ended at the end. */
@@ -69,7 +78,7 @@ export async function transcriptText(
   const { session, agent, range, isErrorsOnly } = wanted
   if (transcript.rows.length === 0) {
     const cause = agent.files.length === 0 ? 'no log of its own was found' : 'only its figures are there, not its logs'
-    throw new Error(`${agentLabel(agent)} has no transcript: ${cause}.`)
+    throw new Error(`${agentLabel(session, agent.id)} has no transcript: ${cause}.`)
   }
   const indexes = wantedIndexes(transcript, wanted)
   const [first, last] = isErrorsOnly ? [0, SHOWN.errors] : [SHOWN.first, SHOWN.last]
@@ -109,7 +118,7 @@ function headBlocks({ session, agent }: WantedRows, rows: readonly Row[]): strin
     costWithEstimate(agent.cost),
     `${plural(rows.length, 'row')}, ${count(rows.filter(({ isError }) => isError).length)} with an error`,
   ]
-  const title = `# ${agentLabel(agent)}${agent.description ? `: ${agent.description}` : ''}`
+  const title = `# ${agentLabel(session, agent.id)}${agent.description ? `: ${agent.description}` : ''}`
   return [title, facts.join(' · '), agent.error && `Error: ${agent.error}`].flatMap((text) =>
     text ? printable(text) : [],
   )

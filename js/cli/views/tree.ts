@@ -1,6 +1,7 @@
 /** The default view: each session's findings and its tree of agents. */
 
 import {
+  agentLabel,
   costText,
   dollars,
   duration,
@@ -15,7 +16,7 @@ import type { Agent, Session } from '../../model.js'
 import { printable, TIER_COLOURS } from '../common/terminal.js'
 import { gapNotes } from './diagnostics.js'
 import { type Cell, columns, hanging, shorten } from './layout.js'
-import { agentLabel, dayAndClock, findingText, shortIds, titleText } from './names.js'
+import { dayAndClock, findingText, shortIds, titleText } from './names.js'
 import { asText, atMost, costWithEstimate, leftOut, type Selection, sessionsOf, totalLines } from './selection.js'
 
 const HEADINGS = ['AGENT', 'STATUS', 'MODEL', '>CONTEXT', '>TOKENS', '>COST', '>TIME', 'ID', 'SKILLS']
@@ -56,7 +57,7 @@ function sessionLines(session: Session, selection: Selection): string[] {
   const shortId = shortIds(agents.flatMap(({ id, agentIds }) => [...new Set([id, ...agentIds])]))
   const shown = selection.showsAll ? agents : mainAgents(session)
   const rows = shown.map((agent): Cell[] => [
-    nameCell(agent, depths.get(agent.id) ?? 0, agent.id === session.winnerId),
+    nameCell(session, agent, depths.get(agent.id) ?? 0),
     ...figureCells(agent),
     [shortId(agent.id), 'dim'],
     [skillsText(agent, selection), 'amber'],
@@ -88,12 +89,12 @@ function mainAgents({ agents, findings }: Session): Agent[] {
   return agents.filter((agent) => kept.has(agent))
 }
 
-function findingLines({ agents, findings }: Session, selection: Selection): string[] {
+function findingLines(session: Session, selection: Selection): string[] {
+  const { findings } = session
   const shown = atMost(findings, SHOWN.findings, selection)
-  const labels = new Map(agents.map((agent) => [agent.id, agentLabel(agent)]))
   const lines = shown.flatMap((finding) => {
     const { agentId, severity } = finding
-    const text = `${labels.get(agentId) ?? agentId} ${findingText(finding)}`
+    const text = `${agentLabel(session, agentId)} ${findingText(finding)}`
     const colour = severity === 'error' ? 'red' : severity === 'info' ? 'dim' : undefined
     return hanging(severity === 'info' ? '- ' : '! ', text, selection.width).map((line) =>
       selection.paint(colour, line),
@@ -102,13 +103,13 @@ function findingLines({ agents, findings }: Session, selection: Selection): stri
   return [...lines, ...leftOut(findings.length - shown.length, 'finding', selection)]
 }
 
-function nameCell(agent: Agent, depth: number, isWinner: boolean): Cell {
+function nameCell(session: Session, agent: Agent, depth: number): Cell {
   const indent = '  '.repeat(Math.min(depth, MAX_INDENT)) + (depth > MAX_INDENT ? `(${depth}) ` : '')
   const isUnlinked = agent.parentId !== null && agent.linkedBy === null && agent.kind === 'subagent'
   const parts = [
-    agentLabel(agent),
+    agentLabel(session, agent.id),
     agent.runs.length > 1 && ` x${agent.runs.length}`,
-    isWinner && ' (winner)',
+    agent.id === session.winnerId && ' (winner)',
     isUnlinked && ' (unlinked)',
     agent.description && `  ${agent.description}`,
   ]

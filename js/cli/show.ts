@@ -1,0 +1,67 @@
+/** What goes to standard output. A new view is a name in `flags.ts` and an entry here. */
+
+import type { ExportOptions, Library } from '../api.js'
+import { chooseAgent } from './choose.js'
+import { print, printPieces } from './common/output.js'
+import { type View, viewOf } from './flags.js'
+import type { Request } from './request.js'
+import { listJson, listText } from './views/list.js'
+import { profileText } from './views/profile.js'
+import { printHits } from './views/search.js'
+import type { Selection } from './views/selection.js'
+import { transcriptJson, transcriptText } from './views/transcript.js'
+import { treeText } from './views/tree.js'
+
+const CLEAR_SCREEN = '\x1b[H\x1b[2J'
+
+export interface Question extends Request {
+  library: Library
+  selection: Selection
+  exportOptions: ExportOptions
+}
+
+/** Prints its answer. False if the reader of standard output has left. */
+type Show = (question: Question) => Promise<boolean>
+
+const VIEWS: Record<View, Show> = {
+  list: ({ flags, selection }) => (flags.json ? printJson(listJson(selection)) : printText(flags, listText(selection))),
+
+  search: ({ flags, library, selection }) => printHits(library, selection, flags.search ?? '', flags.json ?? false),
+
+  profile({ flags, selection }) {
+    const { library, summaries, sessionIds } = selection
+    const of = flags.agent === undefined ? undefined : chooseAgent(library, summaries, flags.agent)
+    const profile = library.profile(of ? { sessionIds: [of.session.id], agentId: of.agent.id } : { sessionIds })
+    return flags.json ? printJson(profile) : printText(flags, profileText(profile, selection, of))
+  },
+
+  async transcript({ flags, library, selection, rows }) {
+    const { session, agent } = chooseAgent(selection.library, selection.summaries, flags.transcript ?? '')
+    const wanted = { session, agent, range: rows, isErrorsOnly: flags.errors ?? false }
+    const transcript = await library.transcript(session.id, agent.id)
+    if (flags.json) return printJson(await transcriptJson(transcript, wanted))
+    return printText(flags, await transcriptText(transcript, wanted, selection))
+  },
+}
+
+export async function show(question: Question): Promise<boolean> {
+  const { flags, library, selection, targets, exportOptions } = question
+  const view = viewOf(flags)
+  if (view) return VIEWS[view](question)
+  if (flags.json) {
+    return printPieces((write) => {
+      library.exportTo(write, 'json', exportOptions)
+      write('\n')
+    })
+  }
+  // Whoever asked only for files gets no tree.
+  return targets.length > 0 || printText(flags, treeText(selection))
+}
+
+function printJson(value: unknown): Promise<boolean> {
+  return print(`${JSON.stringify(value)}\n`)
+}
+
+function printText({ watch }: Request['flags'], text: string): Promise<boolean> {
+  return print(watch && process.stdout.isTTY ? CLEAR_SCREEN + text : text)
+}
