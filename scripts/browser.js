@@ -76,7 +76,7 @@ export function ensureBrowser() {
 const OTHER_ENGINE_PACKAGES = ['firefox-esr', 'webkit2gtk-driver', 'xvfb', 'xauth']
 
 /** Whether Firefox and WebKit are there for their smoke tests. */
-export function hasOtherEngines() {
+function hasOtherEngines() {
   const commands = {
     SIDETRACE_FIREFOX: ['firefox-esr', 'firefox'],
     SIDETRACE_WEBKIT_DRIVER: ['WebKitWebDriver'],

@@ -1,14 +1,15 @@
-/** `npm test`: every test, or with `npm test -- PART...` only those parts. */
+/** `npm test`: the tests that a contributor needs, or with `npm test -- PART...` those parts. */
 
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { availableParallelism, homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { ensureBrowser, ensureOtherEngines, hasOtherEngines } from './browser.js'
+import { ensureBrowser, ensureOtherEngines } from './browser.js'
 import { buildAll } from './build.js'
-import { attempt, fail, output, root, run, runPackage, say } from './run.js'
+import { fail, output, root, run, runPackage, say } from './run.js'
 import { cache, ensureRust, WASM_TARGET } from './tools.js'
 
-const CRASHES = ['SIGSEGV', 'SIGBUS', 'SIGILL', 'SIGTRAP']
+/** The others are slow or need large installs, and `.ci/run` runs them. */
+const USUAL_PARTS = ['rust', 'node', 'browser']
 
 const home = mkdtempSync(join(tmpdir(), 'sidetrace-home-'))
 process.on('exit', () => rmSync(home, { recursive: true, force: true }))
@@ -34,30 +35,10 @@ function scratchEnv(more = {}) {
   return { env, stdio: ['ignore', 'inherit', 'inherit'] }
 }
 
-/** The failures among these test files. */
-function runNodeTests(files) {
-  const list = join(home, 'failures.json')
-  const reporters = [
-    ['--test-reporter=spec', '--test-reporter-destination=stdout'],
-    ['--test-reporter=./scripts/failure-reporter.js', `--test-reporter-destination=${list}`],
-  ]
-  const args = ['--test', ...reporters.flat(), `--test-concurrency=${availableParallelism()}`, ...files]
-  if (attempt(process.execPath, args, scratchEnv())) return []
-  const failures = JSON.parse(readFileSync(list, 'utf8') || '[]')
-  if (failures.length === 0) fail("Node's test runner failed")
-  for (const { file, signal } of failures) if (signal) say(`Node was ended by ${signal} in ${file}`)
-  return failures
-}
-
-/** Neither JavaScript nor wasm can crash Node but through a fault in Node. So a crash, and only that, gets a second run. */
 function nodeTests(folder) {
   const names = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
-  let failures = runNodeTests(names.map((name) => join(folder, name)))
-  if (failures.length > 0 && failures.every(({ signal }) => CRASHES.includes(signal))) {
-    say('running those files once more')
-    failures = runNodeTests(failures.map(({ file }) => file))
-  }
-  if (failures.length > 0) fail(`tests in ${folder} failed`)
+  const flags = ['--test', '--test-reporter=spec', `--test-concurrency=${availableParallelism()}`]
+  run(process.execPath, [...flags, ...names.map((name) => join(folder, name))], scratchEnv())
 }
 
 function wasmTests() {
@@ -77,14 +58,7 @@ const PARTS = {
   package: () => nodeTests('tests/package'),
 }
 
-/** Firefox and WebKit are large, so they are installed only if their part is asked for by name. */
-function usualParts() {
-  if (hasOtherEngines()) return Object.keys(PARTS)
-  say('leaving out the Firefox and WebKit smoke tests; `npm test -- engines` installs those and runs them')
-  return Object.keys(PARTS).filter((part) => part !== 'engines')
-}
-
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : usualParts()
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : USUAL_PARTS
 if (chosen.some((part) => !(part in PARTS))) fail(`the parts are: ${Object.keys(PARTS).join(' ')}`)
 // Before the build, so that nobody waits for minutes to hear that a browser is missing.
 const { browser = '', driver = '' } = chosen.some((part) => part !== 'rust' && part !== 'node') ? ensureBrowser() : {}
