@@ -168,11 +168,32 @@ class Agent {
     return this.prompt(summary, { isCompactSummary: true })
   }
 
-  apiError(text = 'API Error: 500 Internal server error') {
+  apiError(text = 'API Error: 500 Internal server error', fields = {}) {
     const usage = { input_tokens: 0, output_tokens: 0 }
     const content = [{ type: 'text', text }]
     const message = { id: this.#newId('local'), role: 'assistant', model: '<synthetic>', content, usage }
-    return this.wait(2).record({ message, type: 'assistant', isApiErrorMessage: true })
+    return this.wait(2).record({ message, type: 'assistant', isApiErrorMessage: true, ...fields })
+  }
+
+  /** A request is refused until `resetsAt`, by a limit such as `five_hour` or `seven_day_opus`. */
+  refused(resetsAt, rateLimitType = 'five_hour') {
+    const quotaLimits = { status: 'rejected', resetsAt: Date.parse(resetsAt) / 1000, rateLimitType }
+    return this.apiError("You've hit your limit", { error: 'rate_limit', quotaLimits })
+  }
+
+  /** The session's later records are on this branch. */
+  checkout(branch) {
+    this.#shared.branch = branch
+    return this
+  }
+
+  /** Opens a pull request from the current branch. Without `isCreated`, only the link to it is logged. */
+  pullRequest(prNumber, { prRepository = 'acme/shop', isCreated = true } = {}) {
+    const prUrl = `https://git.example/${prRepository}/pull/${prNumber}`
+    const toolUseResult = isCreated ? { gitOperation: { pr: { number: prNumber, url: prUrl, action: 'created' } } } : {}
+    this.tool('Bash', { command: 'gh pr create --fill' }, { result: prUrl, toolUseResult })
+    const timestamp = new Date(this.now).toISOString()
+    return this.line({ type: 'pr-link', sessionId: this.sessionId, prNumber, prUrl, prRepository, timestamp })
   }
 
   /** The program's own total, as it writes it on a clean exit. */
