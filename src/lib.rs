@@ -22,16 +22,16 @@
 
 mod analysis;
 mod assemble;
+pub mod engine;
 mod export;
 mod format;
 mod formats;
 pub mod model;
 mod pipeline;
+mod recording;
 mod scan;
 pub mod transcript;
-#[cfg(all(test, not(target_arch = "wasm32")))]
-#[path = "web/typescript.rs"]
-mod typescript;
+mod upgrade;
 #[cfg(target_arch = "wasm32")]
 mod web;
 

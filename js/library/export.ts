@@ -2,9 +2,8 @@
 
 import { type ExportFormat, type ExportOptions, SidetraceError } from '../api.js'
 import { badInput } from '../input/capture.js'
+import { askInPieces, type Write } from './ask.js'
 import type { Context } from './loader.js'
-
-type Write = (piece: Uint8Array<ArrayBuffer>) => void
 
 const FORMATS: readonly ExportFormat[] = ['json', 'html', 'agents-csv', 'skills-csv', 'trace', 'otlp']
 /** These are made to be handed to others. */
@@ -20,7 +19,7 @@ export function exportTo(
   if (!FORMATS.includes(format)) throw badInput(format, `one of ${FORMATS.join(', ')}`)
   const { includeText = !WITHOUT_TEXT.includes(format) } = options
   const ids = options.sessionIds && [...options.sessionIds]
-  if (format !== 'html') return engine.writeExport(format, ids, includeText, write)
+  if (format !== 'html') return askInPieces(engine, { export: { ids, format } }, { hasText: includeText }, write)
 
   const page = options.page ?? platform.page?.() ?? ''
   const slot = SLOT.exec(page)
@@ -30,7 +29,7 @@ export function exportTo(
   const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })]
   write(encoder.encode(page.slice(0, slot.index)))
   // In JSON a `<` can only be inside a string, and without one no text can end the element or open a comment.
-  engine.writeExport('json', ids, includeText, (piece) =>
+  askInPieces(engine, { export: { ids, format: 'json' } }, { hasText: includeText }, (piece) =>
     write(encoder.encode(decoder.decode(piece, { stream: true }).replaceAll('<', '\\u003c'))),
   )
   write(encoder.encode(page.slice(slot.index + slot[0].length)))

@@ -45,7 +45,7 @@ export class Keeper {
     await this.#reading(async () => {
       for await (const items of this.#storage.read('index')) for (const { bytes } of items) engine.restoreIndex(bytes)
       if (this.#use === 'list') engine.listHistory(await this.#storage.names('history'))
-      const willDo = this.#use ? engine.isCurrent : engine.sessionIds().length > 0
+      const willDo = this.#use ? engine.isCurrent : this.#linker.withText.summaries.length > 0
       if (!willDo) await this.#restoreHistory()
       if (!this.#use) this.#update({ stored: await this.#storage.describe() })
     })

@@ -4,7 +4,8 @@ import type { LibraryView, OverviewOptions, ProfileOptions } from '../api.js'
 import { badInput } from '../input/capture.js'
 import type { Overview, Profile, Report, Session, SessionSummary } from '../model.js'
 import type { Engine } from '../wasm/bindings.js'
-import { textOf } from '../wasm/limits.js'
+import type { Question } from '../wasm/boundary.js'
+import { type Asking, ask } from './ask.js'
 
 export class View implements LibraryView {
   readonly #engine: Engine
@@ -19,6 +20,10 @@ export class View implements LibraryView {
     this.#hasText = hasText
   }
 
+  #ask<Answer>(question: Question, more: Omit<Asking, 'hasText'> = {}): Answer {
+    return ask(this.#engine, question, { hasText: this.#hasText, ...more })
+  }
+
   /** The session has changed, come or gone. */
   invalidate(id: string): void {
     this.#summaries.delete(id)
@@ -28,16 +33,16 @@ export class View implements LibraryView {
 
   get summaries(): readonly SessionSummary[] {
     if (this.#summaryList) return this.#summaryList
-    const ids = this.#engine.sessionIds()
+    const ids = this.#ask<string[]>({ sessionIds: {} })
     const missing = ids.filter((id) => !this.#summaries.has(id))
-    const json = textOf((write) => this.#engine.writeSummaries(missing, this.#hasText, write), 'Open fewer sessions.')
-    for (const summary of JSON.parse(json) as SessionSummary[]) this.#summaries.set(summary.id, summary)
+    const made = this.#ask<SessionSummary[]>({ summaries: { ids: missing } }, { advice: 'Open fewer sessions.' })
+    for (const summary of made) this.#summaries.set(summary.id, summary)
     this.#summaryList = ids.flatMap((id) => this.#summaries.get(id) ?? [])
     return this.#summaryList
   }
 
   get sessions(): readonly Session[] {
-    this.#sessionList ??= this.#engine.sessionIds().flatMap((id) => this.session(id) ?? [])
+    this.#sessionList ??= this.#ask<string[]>({ sessionIds: {} }).flatMap((id) => this.session(id) ?? [])
     return this.#sessionList
   }
 
@@ -45,27 +50,26 @@ export class View implements LibraryView {
     const known = this.#sessions.get(id)
     if (known) return known
     const advice = `The session ${id} can still be listed, profiled and exported to a file.`
-    const json = textOf((write) => this.#engine.writeSession(id, this.#hasText, write), advice)
-    const session: Session | null = JSON.parse(json)
+    const session = this.#ask<Session | null>({ session: { id } }, { advice })
     if (session) this.#sessions.set(id, session)
     return session ?? undefined
   }
 
   totals({ sessionIds }: { sessionIds?: readonly string[] } = {}): Omit<Report, 'sessions'> {
-    const { sessions: _, ...totals } = this.#engine.totals(sessionIds && [...sessionIds], this.#hasText)
+    const { sessions: _, ...totals } = this.#ask<Report>({ totals: { ids: sessionIds && [...sessionIds] } })
     return totals
   }
 
   report(): Report {
-    return { ...this.#engine.totals(undefined, this.#hasText), sessions: [...this.sessions] }
+    return { ...this.#ask<Report>({ totals: {} }), sessions: [...this.sessions] }
   }
 
   overview({ sessionIds, timeZone }: OverviewOptions = {}): Overview {
-    return this.#engine.overview(sessionIds && [...sessionIds], this.#hasText, dayNamer(timeZone))
+    return this.#ask({ overview: { ids: sessionIds && [...sessionIds] } }, { dayOf: dayNamer(timeZone) })
   }
 
   profile({ sessionIds, agentId }: ProfileOptions = {}): Profile {
-    return this.#engine.profile(sessionIds && [...sessionIds], this.#hasText, agentId)
+    return this.#ask({ profile: { ids: sessionIds && [...sessionIds], agentId } })
   }
 }
 

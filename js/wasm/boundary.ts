@@ -57,6 +57,9 @@ export type Position = { offset: number,
   samples: [LineSample, LineSample],
 };
 
+/** Where `ids` are left out, all sessions are meant. */
+export type Question = { "sessionIds": Record<symbol, never> } | { "summaries": { ids: Array<string>, } } | { "session": { id: string, } } | { "totals": { ids?: Array<string>, } } | { "overview": { ids?: Array<string>, } } | { "profile": { ids?: Array<string>, agentId?: string, } } | { "export": { ids?: Array<string>, format: string, } };
+
 /** Where to go on reading a file that has grown. */
 export type Resume = { position: Position,
   /** The one that recognised the file, which need not be the one that wanted it. */

@@ -1,8 +1,9 @@
 //! How full each agent's context got, and against which window.
 
 use super::prices::{Prices, model_name, shown_name};
-use crate::format::draft::{AgentDraft, Request, WindowEvidence};
+use crate::analysis::AgentDraft;
 use crate::model::{Compaction, Context, Fill, ModelWindow, Sample, Settings, Tier, WindowSource};
+use crate::recording::{Request, WindowEvidence};
 use rustc_hash::FxHashMap;
 
 /// The size that triggers a compaction is an estimate that takes in the turn not yet sent, so it can pass the window.
@@ -37,7 +38,7 @@ pub fn window_of(
     if let Some(tokens) = by_model.or(settings.window_tokens) {
         return Some((tokens, WindowSource::Setting));
     }
-    let stated = evidence.iter().rev().filter(|it| it.tokens >= peak && (it.model.is_empty() || is_same(it.model)));
+    let stated = evidence.iter().rev().filter(|it| it.tokens >= peak && (it.model.is_empty() || is_same(&it.model)));
     if let Some(it) = stated.min_by_key(|it| it.source) {
         return Some((it.tokens, it.source));
     }
@@ -50,7 +51,8 @@ pub fn window_of(
 fn own_windows(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Vec<ModelWindow> {
     let mut by_model = FxHashMap::<&str, (usize, ModelWindow)>::default();
     let mut compactions = draft.compactions.iter().peekable();
-    let sized = draft.requests.iter().enumerate().filter_map(|(at, it)| Some((at, it.model, it.context_tokens?)));
+    let sized =
+        draft.requests.iter().enumerate().filter_map(|(at, it)| Some((at, it.model.as_str(), it.context_tokens?)));
     let mut sized = sized.peekable();
     while let Some((at, model, tokens)) = sized.next() {
         let (last, window) = by_model.entry(model).or_default();

@@ -1,7 +1,8 @@
 //! What an agent's time went on.
 
-use crate::format::draft::{Action, AgentDraft, Origin, WaitingFor};
+use crate::analysis::AgentDraft;
 use crate::model::{AgentKind, TimeSplit, Timestamp, add_counts};
+use crate::recording::{Action, Origin, WaitingFor};
 
 /// With nothing logged to set a request off, a longer gap before it is not taken for the model's.
 const MAX_UNPROMPTED_MS: u64 = 10 * 60 * 1000;
@@ -23,9 +24,10 @@ struct Span {
 pub fn add_time(draft: &mut AgentDraft) -> Vec<Option<Timestamp>> {
     let (mut spans, sent_at) = spans_of_requests(draft);
     let is_dated = !spans.is_empty();
+    let recorded = draft.recorded();
     let agent = &mut draft.agent;
-    for (call, about) in agent.tool_calls.iter().zip(&draft.calls) {
-        let waiting_for = match about.action {
+    for call in &recorded.calls {
+        let waiting_for = match call.action {
             Action::Agent => WaitingFor::Agents,
             Action::AskUser => WaitingFor::User,
             _ => WaitingFor::Tools,
@@ -34,7 +36,7 @@ pub fn add_time(draft: &mut AgentDraft) -> Vec<Option<Timestamp>> {
             spans.push(Span { waiting_for, is_idle: false, from, to: from + length as i64 });
         }
     }
-    spans.extend(draft.waits.iter().map(|&(waiting_for, from, to)| span(waiting_for, false, from, to)));
+    spans.extend(recorded.waits.iter().map(|&(waiting_for, from, to)| span(waiting_for, false, from, to)));
 
     let lengths = agent.runs.iter().filter_map(|run| Some(run.ended_at.or(agent.ended_at)?.since(run.started_at?)));
     agent.duration_ms = lengths.reduce(add_counts);

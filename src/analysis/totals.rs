@@ -2,7 +2,7 @@
 
 use super::is_troubled;
 use super::prices::{Prices, shown_name};
-use crate::format::draft::AgentDraft;
+use crate::analysis::AgentDraft;
 use crate::model::{
     AgentKind, Category, Cost, ModelUsage, RequestEntry, Session, Spend, Timestamp, ToolTotal, add_counts, earliest,
 };
@@ -12,12 +12,13 @@ const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
 
 /// `sent_at` has an entry for each request.
 pub fn add_own_totals(draft: &mut AgentDraft, sent_at: &[Option<Timestamp>], prices: &Prices, spend: &mut Vec<Spend>) {
+    let recorded = draft.recorded();
     let agent = &mut draft.agent;
-    let costs: Vec<_> = draft.requests.iter().map(|request| prices.cost(request)).collect();
-    for (request, cost) in draft.requests.iter().zip(&costs) {
+    let costs: Vec<_> = recorded.requests.iter().map(|request| prices.cost(request)).collect();
+    for (request, cost) in recorded.requests.iter().zip(&costs) {
         agent.usage.add(&request.usage);
         agent.cost.add(cost);
-        ModelUsage::add_to(&mut agent.models, shown_name(request.model), &request.usage, cost);
+        ModelUsage::add_to(&mut agent.models, shown_name(&request.model), &request.usage, cost);
         let time = request.timestamp.or(agent.started_at).filter(|_| cost.usd > 0.0);
         let quarter = time.and_then(|time| Timestamp::from_millis(time.millis() / QUARTER_HOUR_MS * QUARTER_HOUR_MS));
         match (spend.last_mut(), quarter) {
@@ -25,9 +26,9 @@ pub fn add_own_totals(draft: &mut AgentDraft, sent_at: &[Option<Timestamp>], pri
             _ => spend.extend(quarter.map(|started_at| Spend { started_at, usd: cost.usd })),
         }
     }
-    for ((request, cost), sent_at) in draft.requests.iter().zip(&costs).zip(sent_at) {
+    for ((request, cost), sent_at) in recorded.requests.iter().zip(&costs).zip(sent_at) {
         agent.requests.push(RequestEntry {
-            model: agent.models.partition_point(|it| it.model.as_str() < shown_name(request.model)),
+            model: agent.models.partition_point(|it| it.model.as_str() < shown_name(&request.model)),
             started_at_ms: sent_at.map(Timestamp::millis),
             duration_ms: request.ended_at.max(request.timestamp).zip(*sent_at).map_or(0, |(end, at)| end.since(at)),
             usage: request.usage,
@@ -40,7 +41,7 @@ pub fn add_own_totals(draft: &mut AgentDraft, sent_at: &[Option<Timestamp>], pri
         add_tool(&mut agent.tools, &call.name, [1, call.is_error.into(), call.duration_ms.unwrap_or(0)]);
     }
     sort_tools(&mut agent.tools);
-    agent.files = draft.sources.iter().map(|source| source.path.clone()).collect();
+    agent.files = recorded.sources.iter().map(|source| source.path.clone()).collect();
     agent.files.dedup();
 }
 
@@ -57,7 +58,7 @@ pub fn add_unlogged_compactions(drafts: &mut [AgentDraft], prices: &Prices) {
         let rows = draft.agent.profile.iter().flat_map(|profile| &profile.rows);
         let summary =
             rows.filter(|row| row.category == Category::Summary).map(|row| row.tokens / row.loads.max(1)).max();
-        for (after, compaction) in draft.compactions.iter().take(unlogged) {
+        for (after, compaction) in draft.recorded().compactions.iter().take(unlogged) {
             let last = draft.requests[..*after].iter().rfind(|request| request.context_tokens.is_some());
             let estimate = last.and_then(|last| {
                 let (rates, tokens) = (prices.rates(last)?, compaction.tokens_before.or(last.context_tokens)?);
@@ -69,10 +70,12 @@ pub fn add_unlogged_compactions(drafts: &mut [AgentDraft], prices: &Prices) {
 }
 
 pub fn add_session_totals(session: &mut Session, drafts: &mut [AgentDraft], parents: &[usize], is_total_exact: bool) {
-    for AgentDraft { agent, is_total_exact: is_own_total_exact, .. } in drafts.iter_mut() {
+    for draft in drafts.iter_mut() {
+        let is_own_total_exact = draft.is_total_exact;
+        let agent = &mut draft.agent;
         // What an agent lacks is then counted elsewhere in the session.
         agent.cost.missing_usd = agent.cost.missing_usd.filter(|_| !is_total_exact);
-        if *is_own_total_exact {
+        if is_own_total_exact {
             make_exact(&mut agent.cost);
             agent.models.iter_mut().for_each(|part| make_exact(&mut part.cost));
         }

@@ -2,23 +2,23 @@
 
 use super::EXCERPT_BYTES;
 use super::skill_reads::skill_of_path;
-use crate::format::draft::{Action, AgentDraft, CallDraft, Input, Origin, Outcome, Request, RowKey, Size, WaitingFor};
-use crate::model::{
-    Agent, Compaction, Excerpt, Mark, MarkKind, Run, SkillSource, SkillUse, Status, Timestamp, ToolCall, earliest,
+use crate::model::{Compaction, Excerpt, Mark, MarkKind, Run, SkillSource, Status, Timestamp, earliest};
+use crate::recording::{
+    Action, Input, Origin, Outcome, RecordedAgent, RecordedCall, RecordedSkill, Request, RowKey, Size, WaitingFor,
 };
 use crate::scan::{hash, non_empty, preview};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// `draft` is open for what only the format knows: identity, status, sources and windows.
 #[derive(Default)]
-pub struct AgentBuilder<'a> {
-    pub draft: AgentDraft<'a>,
+pub struct AgentBuilder {
+    pub draft: RecordedAgent,
     /// By the hash of their ids.
     call_indexes: FxHashMap<u64, usize>,
     /// Results that were logged before their calls, each with its index among the inputs.
     early_results: FxHashMap<u64, (EarlyResult, usize)>,
     /// Each with the index of the call that loaded it, if one did.
-    skills: Vec<(SkillUse, Option<usize>)>,
+    skills: Vec<(RecordedSkill, Option<usize>)>,
     /// Where each preloaded or injected skill is in `skills`.
     preloads: FxHashMap<(String, SkillSource), usize>,
     edited_skills: FxHashSet<String>,
@@ -38,6 +38,8 @@ pub struct Call<'e> {
     pub server: &'e str,
     /// Of the whole input, without what only describes the call. It tells one call from another.
     pub input_hash: u64,
+    /// The length of the whole input. 0 if unknown.
+    pub input_chars: u64,
     pub timestamp: Option<Timestamp>,
 }
 
@@ -65,22 +67,22 @@ pub fn excerpt(text: &str, row: Option<RowKey>) -> Excerpt {
     Excerpt { text: preview(text, EXCERPT_BYTES), row_id: row.map(RowKey::id) }
 }
 
-pub fn skill_use(skill: &str, source: SkillSource, args: &str, timestamp: Option<Timestamp>) -> SkillUse {
+pub fn skill_use(skill: &str, source: SkillSource, args: &str, timestamp: Option<Timestamp>) -> RecordedSkill {
     let (skill, args) = (skill.to_owned(), non_empty(args));
-    SkillUse { skill, source, loads: 1, ok: true, args, timestamp, ..SkillUse::default() }
+    RecordedSkill { skill, source, loads: 1, ok: true, args, timestamp, ..RecordedSkill::default() }
 }
 
 fn key(call_id: &str) -> u64 {
     hash(call_id.as_bytes(), 0)
 }
 
-impl<'a> AgentBuilder<'a> {
-    pub fn new(agent: Agent) -> Self {
-        AgentBuilder { draft: AgentDraft { agent, ..AgentDraft::default() }, ..AgentBuilder::default() }
+impl AgentBuilder {
+    pub fn new(agent: RecordedAgent) -> Self {
+        AgentBuilder { draft: agent, ..AgentBuilder::default() }
     }
 
     /// Report it before the calls that it made. Gives its index in `draft.requests`, where later lines may add to it.
-    pub fn request(&mut self, request: Request<'a>) -> usize {
+    pub fn request(&mut self, request: Request) -> usize {
         self.draft.requests.push(request);
         self.draft.requests.len() - 1
     }
@@ -92,19 +94,18 @@ impl<'a> AgentBuilder<'a> {
             return None;
         }
         let named_server = || call.name.strip_prefix("mcp__")?.split_once("__").map(|(server, _)| server);
-        self.draft.calls.push(CallDraft {
-            action: call.action,
-            subject: call.subject.to_owned(),
-            server: named_server().filter(|_| call.server.is_empty()).unwrap_or(call.server).to_owned(),
-            input_hash: call.input_hash,
-            ..CallDraft::default()
-        });
-        self.draft.agent.tool_calls.push(ToolCall {
+        self.draft.calls.push(RecordedCall {
             id: call.id.to_owned(),
             name: call.name.to_owned(),
             target: non_empty(call.target),
             started_at: call.timestamp,
-            ..ToolCall::default()
+            action: call.action,
+            subject: call.subject.to_owned(),
+            server: named_server().filter(|_| call.server.is_empty()).unwrap_or(call.server).to_owned(),
+            input_hash: call.input_hash,
+            input_chars: call.input_chars,
+            request: self.draft.requests.len().checked_sub(1),
+            ..RecordedCall::default()
         });
         match (call.action, skill_of_path(call.target)) {
             (Action::Read | Action::ReadPart, Some(skill)) => self.reads_skill(index, skill),
@@ -144,11 +145,11 @@ impl<'a> AgentBuilder<'a> {
     }
 
     fn answer(&mut self, index: usize, outcome: Outcome, error: &str, size: Size, timestamp: Option<Timestamp>) {
-        let call = &mut self.draft.agent.tool_calls[index];
+        let call = &mut self.draft.calls[index];
         call.duration_ms = Some(timestamp.zip(call.started_at).map_or(0, |(end, start)| end.since(start)));
-        (call.is_error, call.error) = (outcome != Outcome::Done, non_empty(error));
-        self.draft.calls[index].outcome = Some(outcome);
-        self.draft.calls[index].result_chars = size.chars;
+        call.outcome = Some(outcome);
+        call.error = non_empty(error);
+        call.result_chars = size.chars;
     }
 
     /// Text that entered the context and is no call's result.
@@ -158,20 +159,20 @@ impl<'a> AgentBuilder<'a> {
 
     /// A message from the user or the parent. The first is the agent's prompt.
     pub fn prompt(&mut self, text: &str, size: Size, timestamp: Option<Timestamp>, row: Option<RowKey>) {
-        if self.draft.agent.prompt.is_none() && !text.is_empty() {
-            self.draft.agent.prompt = Some(excerpt(text, row));
+        if self.draft.prompt.is_none() && !text.is_empty() {
+            self.draft.prompt = Some(excerpt(text, row));
         }
         self.input(Origin::Prompt, size, timestamp, row);
     }
 
     /// Something that the agent said. The last is its result.
     pub fn reply(&mut self, text: &str, row: Option<RowKey>) {
-        self.draft.agent.result = Some(excerpt(text, row));
+        self.draft.result = Some(excerpt(text, row));
     }
 
     /// A use of a skill. Report its text too, as an [`Origin::Skill`]. With a `tool_use_id` of this agent's, it
     /// fails if that call does. A preload or an injection that comes again stays one use.
-    pub fn skill(&mut self, skill: SkillUse) {
+    pub fn skill(&mut self, skill: RecordedSkill) {
         if matches!(skill.source, SkillSource::Preloaded | SkillSource::Injected) {
             let first = *self.preloads.entry((skill.skill.clone(), skill.source)).or_insert(self.skills.len());
             if let Some((first, _)) = self.skills.get_mut(first) {
@@ -186,11 +187,11 @@ impl<'a> AgentBuilder<'a> {
     /// For a command that prints a skill, or a call that reads several files. A call whose target is a `SKILL.md`
     /// needs no word.
     pub fn reads_skill(&mut self, call: usize, skill: &str) {
-        let ToolCall { id, started_at, .. } = &self.draft.agent.tool_calls[call];
+        let RecordedCall { id, started_at, .. } = &self.draft.calls[call];
         let mut of_call = self.skills.iter().rev().take_while(|(_, other)| *other == Some(call));
         if !of_call.any(|(read, _)| read.skill == skill) {
             let read = skill_use(skill, SkillSource::Read, "", *started_at);
-            self.skills.push((SkillUse { tool_use_id: non_empty(id), ..read }, Some(call)));
+            self.skills.push((RecordedSkill { tool_use_id: non_empty(id), ..read }, Some(call)));
         }
     }
 
@@ -201,7 +202,7 @@ impl<'a> AgentBuilder<'a> {
 
     pub fn mark(&mut self, kind: MarkKind, text: &str, timestamp: Option<Timestamp>, row: Option<RowKey>) {
         let text = non_empty(&preview(text, EXCERPT_BYTES));
-        self.draft.agent.marks.push(Mark { kind, timestamp, text, row_id: row.map(RowKey::id) });
+        self.draft.marks.push(Mark { kind, timestamp, text, row_id: row.map(RowKey::id) });
     }
 
     /// Report its summary after it, and the request that wrote the summary, if that is logged, as `is_compaction`.
@@ -222,7 +223,7 @@ impl<'a> AgentBuilder<'a> {
 
     /// A dispatch or a resume. The agent is unfinished until `end_run`.
     pub fn begin_run(&mut self, call_id: &str, timestamp: Option<Timestamp>) {
-        let agent = &mut self.draft.agent;
+        let agent = &mut self.draft;
         agent.runs.push(Run { tool_use_id: non_empty(call_id), started_at: timestamp, ended_at: None });
         (agent.status, agent.error) = (Status::Unfinished, None);
         self.was_active(timestamp);
@@ -230,7 +231,7 @@ impl<'a> AgentBuilder<'a> {
 
     pub fn end_run(&mut self, status: Status, error: &str, timestamp: Option<Timestamp>) {
         self.was_active(timestamp);
-        let agent = &mut self.draft.agent;
+        let agent = &mut self.draft;
         (agent.status, agent.error) = (status, non_empty(&preview(error, EXCERPT_BYTES)));
         if let Some(run) = agent.runs.last_mut() {
             run.ended_at = timestamp.or(agent.ended_at);
@@ -239,13 +240,13 @@ impl<'a> AgentBuilder<'a> {
 
     /// Widens the agent's `started_at` and `ended_at` to this moment.
     pub fn was_active(&mut self, timestamp: Option<Timestamp>) {
-        let agent = &mut self.draft.agent;
+        let agent = &mut self.draft;
         (agent.started_at, agent.ended_at) = (earliest(agent.started_at, timestamp), agent.ended_at.max(timestamp));
     }
 
     /// `agent.skills` stays `None` only if it used none and the format has not set it to an empty list, which says
     /// that there was a transcript to tell from.
-    pub fn finish(mut self) -> AgentDraft<'a> {
+    pub fn finish(mut self) -> RecordedAgent {
         self.add_lost_calls();
         self.add_skills();
         self.draft
@@ -265,7 +266,7 @@ impl<'a> AgentBuilder<'a> {
     }
 
     fn add_skills(&mut self) {
-        let is_read = |skill: &SkillUse| skill.source == SkillSource::Read;
+        let is_read = |skill: &RecordedSkill| skill.source == SkillSource::Read;
         self.skills.retain(|(skill, _)| !is_read(skill) || !self.edited_skills.contains(&skill.skill));
         for of_call in self.skills.chunk_by_mut(|(_, a), (_, b)| a == b) {
             let Some(call) = of_call[0].1.map(|index| &mut self.draft.calls[index]) else { continue };
@@ -282,7 +283,7 @@ impl<'a> AgentBuilder<'a> {
         }
         if !self.skills.is_empty() {
             self.skills.sort_by_key(|(skill, _)| skill.timestamp);
-            self.draft.agent.skills.get_or_insert_default().extend(self.skills.drain(..).map(|(skill, _)| skill));
+            self.draft.skills.get_or_insert_default().extend(self.skills.drain(..).map(|(skill, _)| skill));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! A store for a format that can sort its files into sessions by looking at all of them.
 
 use crate::format::Store;
-use crate::format::draft::SessionDraft;
 use crate::model::Diagnostic;
+use crate::recording::Recording;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -21,7 +21,7 @@ pub trait Linker: Sized {
     /// Sorts all files, which come in the order of their paths, into sessions. Also gives notes on those left over.
     fn plan(files: &[&Rc<StoredFile<Self::Header>>]) -> (Vec<Plan<Self>>, Vec<Diagnostic>);
 
-    fn link(plan: &Plan<Self>) -> SessionDraft<'_>;
+    fn link(plan: &Plan<Self>) -> Recording;
 }
 
 pub struct StoredFile<Header> {
@@ -86,7 +86,7 @@ impl<L: Linker> Store for FileStore<L> {
         self.changes < self.files.len() / BATCH_DIVISOR
     }
 
-    fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {
+    fn link(&self, session_id: &str) -> Option<Recording> {
         self.plans.get(session_id).map(L::link)
     }
 

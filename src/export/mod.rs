@@ -6,9 +6,10 @@ mod otlp;
 mod redact;
 mod trace;
 
-pub use redact::{session as session_without_text, summary as summary_without_text};
 #[cfg(target_arch = "wasm32")]
-pub use {names::name as name_without_text, redact::session_with_ids as session_without_text_with_ids};
+pub use names::name as name_without_text;
+pub use redact::session_with_ids as session_without_text_with_ids;
+pub use redact::{session as session_without_text, summary as summary_without_text};
 
 use crate::model::{Report, Session};
 use serde::{Deserialize, Serialize};

@@ -32,7 +32,6 @@ pub fn session(session: &Session) -> Session {
 }
 
 /// For a page that hides its text: it finds its way by the ids, and never shows them.
-#[cfg(target_arch = "wasm32")]
 pub fn session_with_ids(session: &Session) -> Session {
     let mut hidden = Redaction::new(session, str::to_owned).session(session);
     hidden.is_kept_only = session.is_kept_only;

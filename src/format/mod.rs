@@ -1,9 +1,8 @@
 //! What a log format implements. Nothing outside a format's own folder knows its files or its fields.
 //!
 //! A format says which entries of a folder are worth opening, recognises its own files, turns each into facts, links
-//! facts into drafts of sessions, and turns a file into transcript rows on demand.
+//! facts into recordings, and turns a file into transcript rows on demand.
 
-pub mod draft;
 mod facts;
 mod folder;
 mod program;
@@ -14,8 +13,8 @@ pub use folder::{Entry, Folder, Want, file_name, without_suffix};
 pub use program::{Home, Program, Remedies, StartPart};
 
 use crate::model::{Diagnostic, Report};
+use crate::recording::Recording;
 use crate::scan::Records;
-use draft::SessionDraft;
 use rows::RowMaker;
 
 /// How much of a file [`Format::recognises`] is shown.
@@ -63,7 +62,7 @@ pub trait Format: Sync {
 
     fn store(&self) -> Box<dyn Store>;
 
-    /// Makes the rows of a file for some of its [`draft::Source`]s in one pass, and hands each to `emit`.
+    /// Makes the rows of a file for some of its [`crate::recording::Source`]s in one pass, and hands each to `emit`.
     /// With no selectors it makes the rows of every record, whoever's they are.
     fn row_maker(&self, _path: &str, _start: &str, _selectors: &[String], _emit: rows::Emit) -> RowMaker {
         RowMaker::None
@@ -123,7 +122,7 @@ pub trait Store {
     }
 
     /// `None` if there is no such session any more.
-    fn link(&self, session_id: &str) -> Option<SessionDraft<'_>>;
+    fn link(&self, session_id: &str) -> Option<Recording>;
 
     /// Notes about files that belong to no session.
     fn diagnostics(&self) -> Vec<Diagnostic>;

@@ -1,7 +1,7 @@
 //! What a format makes of a file for a transcript.
 
-use super::draft::RowKey;
 use crate::model::{Part, RowKind, Timestamp};
+use crate::recording::RowKey;
 use crate::scan::{Place, Records};
 
 pub type Emit = Box<dyn FnMut(RowDraft<'_>)>;

@@ -3,7 +3,6 @@
 pub mod claude;
 mod codex;
 mod gemini;
-mod headless;
 mod massgen;
 mod saved;
 #[cfg(all(test, not(target_arch = "wasm32")))]
@@ -16,7 +15,7 @@ use std::collections::BTreeMap;
 
 /// An entry is opened for the first one that wants it. Of two that have a session, the later one's is shown.
 pub static FORMATS: &[&dyn Format] =
-    &[&saved::Saved, &massgen::Massgen, &gemini::Gemini, &codex::Codex, &headless::Headless, &claude::Claude];
+    &[&saved::Saved, &massgen::Massgen, &gemini::Gemini, &codex::Codex, &claude::headless::Headless, &claude::Claude];
 
 /// The programs whose logs can be read, the most used first.
 pub fn programs() -> impl Iterator<Item = &'static Program> {

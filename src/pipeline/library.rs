@@ -1,14 +1,15 @@
 //! Digests in, sessions out. A change to one file links again only the sessions that it touches.
 
-use super::linked::{FileTotals, Linked, Outline};
+use super::linked::{Linked, Outline};
 use super::reader::{Digest, Head, Resume};
 use super::windows::WindowsDue;
 use crate::analysis::{self, Prices};
 use crate::export::{ExportFormat, ExportOptions, export};
 use crate::format::Store;
-use crate::format::draft::Source;
 use crate::formats::{self, FORMATS, LogFile};
 use crate::model::{Diagnostic, Profile, Report, Session, SessionSummary, Settings, Status};
+use crate::recording::RecordedFile;
+use crate::recording::Source;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{fmt, io};
 
@@ -186,34 +187,35 @@ impl Library {
 
     fn link_session(&self, id: &str) -> Option<Linked> {
         // From the back, so that a session's logs go before a saved report of it.
-        let mut draft = self.stores.iter().rev().find_map(|store| store.link(id))?;
-        let files: Vec<_> = draft.paths.iter().filter_map(|path| self.file_totals(path)).collect();
-        let paths_where = |is_so: fn(&FileTotals) -> bool| -> FxHashSet<_> {
-            files.iter().filter(|file| is_so(file)).map(|file| file.path.as_str()).collect()
+        let mut recording = self.stores.iter().rev().find_map(|store| store.link(id))?;
+        recording.files = recording.files.iter().filter_map(|file| self.file_totals(&file.path)).collect();
+        let paths_where = |is_so: fn(&RecordedFile) -> bool| -> FxHashSet<_> {
+            recording.files.iter().filter(|file| is_so(file)).map(|file| file.path.as_str()).collect()
         };
-        let (damaged, failed) = (paths_where(FileTotals::has_lost_records), paths_where(|file| file.is_failed));
-        for draft in &mut draft.agents {
-            let mut paths = draft.sources.iter().map(|source| source.path.as_str());
-            draft.agent.cost.is_lower_bound |= paths.clone().any(|path| damaged.contains(path));
-            draft.agent.is_live =
-                draft.agent.status == Status::Unfinished && paths.any(|path| self.live.contains(path));
+        let (damaged, failed) = (paths_where(RecordedFile::has_lost_records), paths_where(|file| file.is_failed));
+        for agent in &mut recording.agents {
+            agent.has_unlogged_spend |= agent.sources.iter().any(|source| damaged.contains(source.path.as_str()));
         }
-        let mut diagnostics = std::mem::take(&mut draft.diagnostics);
         // That a file could not be read explains whatever else a format misses in it.
-        diagnostics.retain(|note| note.path.as_deref().is_none_or(|path| !failed.contains(path)));
+        recording.diagnostics.retain(|note| note.path.as_deref().is_none_or(|path| !failed.contains(path)));
+        recording.arrange();
 
-        let summary = SessionSummary { is_saved: draft.is_final, ..SessionSummary::default() };
-        let (session, sources) = analysis::analyse(draft, &self.settings, &self.prices);
-        let sources = session.agents.iter().map(|agent| agent.id.clone()).zip(sources);
-        let outline = Outline { summary, files, sources: sources.collect(), diagnostics, ..Outline::default() };
-        let mut linked = Linked::new(session, outline);
+        let summary = SessionSummary { is_saved: recording.saved.is_some(), ..SessionSummary::default() };
+        let mut session = analysis::analyse(&recording, &self.settings, &self.prices);
+        for agent in &mut session.agents {
+            agent.is_live = agent.status == Status::Unfinished && agent.files.iter().any(|it| self.live.contains(it));
+        }
+        let sources = recording.agents.iter().map(|agent| (agent.id.clone(), agent.sources.clone())).collect();
+        let (files, diagnostics) = (recording.files.clone(), recording.diagnostics.clone());
+        let mut linked = Linked::new(session, Outline { summary, files, sources, diagnostics, ..Outline::default() });
+        linked.recording = Some(recording);
         linked.outline.summary.has_transcripts = self.has_transcripts(&linked);
         Some(linked)
     }
 
-    pub(super) fn file_totals(&self, path: &str) -> Option<FileTotals> {
+    pub(super) fn file_totals(&self, path: &str) -> Option<RecordedFile> {
         let head = self.files.get(path)?;
-        Some(FileTotals::of(head, self.stores[head.format].facts(path).unwrap_or_default()))
+        Some(RecordedFile::of(head, self.stores[head.format].facts(path).unwrap_or_default()))
     }
 
     pub(super) fn is_open(&self, path: &str) -> bool {

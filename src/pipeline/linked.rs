@@ -3,8 +3,8 @@
 use super::reader::Head;
 use super::summary::summarise;
 use crate::analysis::{CompactionPoint, WindowClues};
-use crate::format::draft::Source;
-use crate::model::{Diagnostic, LineCounts, Session, SessionSummary, Severity};
+use crate::model::{Diagnostic, Session, SessionSummary, Severity};
+use crate::recording::{RecordedFile, Recording, Source};
 use crate::scan::hash;
 use serde::{Deserialize, Serialize};
 use std::cell::{OnceCell, RefCell};
@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 
 pub(crate) struct Linked {
     pub outline: Outline,
+    pub recording: Option<Recording>,
     session: OnceCell<Box<Session>>,
     /// A kept session waits as its JSON until someone needs more than its outline.
     json: RefCell<Vec<u8>>,
@@ -22,7 +23,7 @@ pub(crate) struct Linked {
 pub(crate) struct Outline {
     pub summary: SessionSummary,
     /// Those that it was made from.
-    pub files: Vec<FileTotals>,
+    pub files: Vec<RecordedFile>,
     /// Where the transcripts are, by the agent's id.
     pub sources: BTreeMap<String, Vec<Source>>,
     /// What its format missed. Damage is in `files`.
@@ -32,26 +33,13 @@ pub(crate) struct Outline {
     pub points: Vec<CompactionPoint>,
 }
 
-/// What became of one file. A kept library's history holds these, so a field is never renamed.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub(crate) struct FileTotals {
-    pub path: String,
-    /// A hash of its first line, or of a document's facts, to tell it from another file in its place.
-    pub fingerprint: u32,
-    pub lines: LineCounts,
-    /// It could not be read, or not to its end.
-    pub is_failed: bool,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
 impl Linked {
     /// Fills in the outline's summary and clues.
     pub fn new(mut session: Session, outline: Outline) -> Self {
         give_back_spare_room(&mut session);
         let outline =
             Outline { summary: summarise(&session, &outline.summary), clues: WindowClues::of(&session), ..outline };
-        Linked { outline, session: Box::new(session).into(), json: RefCell::default() }
+        Linked { outline, recording: None, session: Box::new(session).into(), json: RefCell::default() }
     }
 
     pub fn into_parts(self) -> (Session, Outline) {
@@ -78,7 +66,7 @@ impl Linked {
     }
 
     pub fn from_json(outline: Outline, json: Vec<u8>) -> Self {
-        Linked { outline, session: OnceCell::new(), json: json.into() }
+        Linked { outline, recording: None, session: OnceCell::new(), json: json.into() }
     }
 
     pub fn set_kept_only(&mut self, is_kept_only: bool) {
@@ -102,23 +90,19 @@ fn give_back_spare_room(session: &mut Session) {
     }
 }
 
-impl FileTotals {
+impl RecordedFile {
     pub fn of(head: &Head, facts: &[u8]) -> Self {
         let first_line = head.resume.and_then(|position| postcard::to_allocvec(&position.samples[0]).ok());
         let mut tally = head.settled.clone();
         tally.add(&head.unsettled);
         let failure =
             |(kind, message): &(String, String)| Diagnostic::new(kind, Severity::Error, Some(&head.path), message);
-        FileTotals {
+        RecordedFile {
             path: head.path.clone(),
             fingerprint: hash(first_line.as_deref().unwrap_or(facts), 0) as u32,
             lines: tally.lines,
             is_failed: head.failure.is_some(),
             diagnostics: head.failure.iter().map(failure).chain(tally.diagnostics(&head.path)).collect(),
         }
-    }
-
-    pub fn has_lost_records(&self) -> bool {
-        self.is_failed || self.lines.reported > 0
     }
 }

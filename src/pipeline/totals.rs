@@ -1,10 +1,11 @@
 //! What a report says besides its sessions: the sums, and what became of the files.
 
 use super::library::Library;
-use super::linked::{FileTotals, Linked};
+use super::linked::Linked;
 use crate::format::Program;
 use crate::formats;
 use crate::model::{Diagnostic, LineCounts, Report, SCHEMA_VERSION, Severity};
+use crate::recording::RecordedFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
@@ -44,7 +45,7 @@ impl Library {
         // Nothing can be done any more about a file that is gone.
         let is_open = |path: &str| !self.closed.contains(path);
         for head in self.files.values().filter(|head| !owned.contains(head.path.as_str())) {
-            let file = FileTotals::of(head, &[]);
+            let file = RecordedFile::of(head, &[]);
             if is_open(&head.path) {
                 add_file(report, &file, None);
             } else {
@@ -93,7 +94,7 @@ fn in_session<'a>(notes: &'a [Diagnostic], id: Option<&'a String>) -> impl Itera
     notes.iter().map(move |note| Diagnostic { session_id: id.cloned(), ..note.clone() })
 }
 
-fn add_file(report: &mut Report, file: &FileTotals, session_id: Option<&String>) {
+fn add_file(report: &mut Report, file: &RecordedFile, session_id: Option<&String>) {
     report.lines.add(&file.lines);
     report.cost.is_lower_bound |= file.has_lost_records();
     report.diagnostics.extend(in_session(&file.diagnostics, session_id));

@@ -42,10 +42,14 @@ impl Library {
             }
         }
         let apply = |(id, points): (String, Vec<_>)| {
-            let (mut session, mut outline) = self.sessions.remove(&id)?.into_parts();
+            let mut linked = self.sessions.remove(&id)?;
+            let recording = linked.recording.take();
+            let (mut session, mut outline) = linked.into_parts();
             apply_compaction_points(&mut session, &points, &self.settings, &self.prices);
             outline.points = points;
-            self.sessions.insert(id.clone(), Linked::new(session, outline));
+            let mut linked = Linked::new(session, outline);
+            linked.recording = recording;
+            self.sessions.insert(id.clone(), linked);
             Some(id)
         };
         changes.into_iter().filter_map(apply).collect()

@@ -2,9 +2,9 @@
 
 use super::TranscriptFile;
 use super::drafts::{Collector, Drafts};
-use crate::format::draft::RowKey;
 use crate::format::rows::{Role, RowDraft};
 use crate::model::{Part, Row};
+use crate::recording::RowKey;
 use crate::scan::{Place, preview};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};

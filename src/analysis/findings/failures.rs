@@ -1,10 +1,11 @@
 //! Agents, calls and skills that failed.
 
 use super::Found;
+use crate::analysis::AgentDraft;
 use crate::analysis::is_troubled;
 use crate::analysis::wording::times;
-use crate::format::draft::{Action, AgentDraft, Outcome};
 use crate::model::{Agent, AgentKind, FindingKind, MarkKind, Status};
+use crate::recording::{Action, Outcome};
 use crate::scan::non_empty;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -4,7 +4,7 @@ mod context;
 mod failures;
 mod waste;
 
-use crate::format::draft::AgentDraft;
+use crate::analysis::AgentDraft;
 use crate::model::{Agent, AgentKind, Finding, FindingKind, Session, Severity, Timestamp};
 
 /// Each with a weight that ranks it among those of its kind.

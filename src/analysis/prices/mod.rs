@@ -6,8 +6,8 @@ mod table;
 pub use name::model_name;
 pub use table::Rates;
 
-use crate::format::draft::Request;
 use crate::model::{Cost, Price, Settings};
+use crate::recording::Request;
 use name::{dated_name, is_from_cloud, is_regional, without_mode};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -114,21 +114,21 @@ impl Prices {
     }
 
     pub fn rates(&self, request: &Request) -> Option<Rates> {
-        let Found { model, from_user, is_regional } = self.find(request.model);
+        let Found { model, from_user, is_regional } = self.find(&request.model);
         let fast_factor = model.and_then(|model| model.fast_factor).filter(|_| request.is_fast).unwrap_or(1.0);
         let rates = from_user.or_else(|| model?.rates(request))?.times(fast_factor);
         Some(if is_regional || request.is_regional { rates.times(REGIONAL_FACTOR) } else { rates })
     }
 
     pub fn cost(&self, request: &Request) -> Cost {
-        let (usage, Found { model, from_user, .. }) = (&request.usage, self.find(request.model));
+        let (usage, Found { model, from_user, .. }) = (&request.usage, self.find(&request.model));
         let priced = |usd, is_short| Cost { usd, is_lower_bound: request.is_unfinished || is_short, ..Cost::default() };
         if let Some(usd) = request.logged_usd.filter(|_| from_user.is_none()) {
             return priced(usd, false);
         }
         let Some(rates) = self.rates(request) else {
             let is_spend = usage.prompt_tokens() + usage.output_tokens > 0;
-            let unpriced_models = is_spend.then(|| shown_name(request.model).to_owned()).into_iter().collect();
+            let unpriced_models = is_spend.then(|| shown_name(&request.model).to_owned()).into_iter().collect();
             return Cost { unpriced_models, ..priced(0.0, is_spend) };
         };
         let millionths = usage.input_tokens as f64 * rates.input

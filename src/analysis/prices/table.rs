@@ -4,8 +4,8 @@
 //! unknown key or a missing rate is an error, which every test that prices a request meets.
 
 use super::name::{dated_name, model_name};
-use crate::format::draft::Request;
 use crate::model::Timestamp;
+use crate::recording::Request;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use std::collections::BTreeMap;

@@ -1,8 +1,8 @@
 //! One request's cost, split by the kind of token and by what its prompt held.
 
 use crate::analysis::Prices;
-use crate::format::draft::Request;
 use crate::model::TokenClasses;
+use crate::recording::Request;
 
 pub struct Bill {
     pub classes: TokenClasses,

@@ -1,9 +1,10 @@
 //! Requests that wrote the prompt cache again, and what the other lifetime would have cost.
 
 use super::steps::Step;
+use crate::analysis::AgentDraft;
 use crate::analysis::Prices;
-use crate::format::draft::{Action, AgentDraft, Origin, RowKey};
 use crate::model::{CacheLifetimes, CacheRebuild, RebuildCause};
+use crate::recording::{Action, Origin, RowKey};
 
 const FIVE_MINUTES_MS: u64 = 5 * 60 * 1000;
 const HOUR_MS: u64 = 60 * 60 * 1000;

@@ -2,7 +2,8 @@
 
 use super::sizes::{Sizes, is_output_short, most_tokens};
 use super::steps::Step;
-use crate::format::draft::{Action, AgentDraft, Input, Origin, Request};
+use crate::analysis::AgentDraft;
+use crate::recording::{Action, Input, Origin, Request};
 
 /// An input that is this much of its step is as good as measured.
 const MEASURED_SHARE: f64 = 0.92;
@@ -57,7 +58,7 @@ impl<'d> Share<'d> {
 fn estimates<'d>(step: &Step<'d>, sizes: &Sizes) -> Vec<Share<'d>> {
     step.inputs
         .iter()
-        .map(|input| Share::estimate(Part::Input(input), sizes.tokens(step.request.model, input)))
+        .map(|input| Share::estimate(Part::Input(input), sizes.tokens(&step.request.model, input)))
         .collect()
 }
 
@@ -73,7 +74,7 @@ fn scale_to(shares: &mut [Share], tokens: f64) {
 /// For a first request, or the first after a compaction. `bare_start` remembers the size of the first one's system part.
 pub fn of_start<'d>(step: &Step<'d>, sizes: &Sizes, inherits: bool, bare_start: &mut Option<f64>) -> Vec<Share<'d>> {
     let (tokens, is_first) = (step.tokens as f64, step.previous.is_none());
-    let system = sizes.prose_tokens(step.request.model, step.system_chars);
+    let system = sizes.prose_tokens(&step.request.model, step.system_chars);
     let mut shares = vec![Share::estimate(Part::System, system)];
     shares.extend(estimates(step, sizes));
     let inherits = inherits && is_first;
@@ -105,7 +106,7 @@ pub fn of_step<'d>(
     let mut shares = estimates(step, sizes);
     let added_chars = step.system_chars.saturating_sub(step.earlier_system_chars);
     if added_chars > 0 && step.earlier_system_chars > 0 {
-        shares.push(Share::estimate(Part::System, sizes.prose_tokens(step.request.model, added_chars)));
+        shares.push(Share::estimate(Part::System, sizes.prose_tokens(&step.request.model, added_chars)));
     }
     let (expected, logged_output) = (total(&shares), previous.usage.output_tokens as f64);
     let is_short = is_output_short(previous);
@@ -144,7 +145,7 @@ fn share_out<'d>(step: &Step<'d>, draft: &AgentDraft, sizes: &Sizes, shares: &mu
         _ => false,
     };
     let text_tokens = |share: &Share| match share.part {
-        Part::Input(input) => sizes.text_tokens(step.request.model, input),
+        Part::Input(input) => sizes.text_tokens(&step.request.model, input),
         _ => share.tokens,
     };
     let (text, opaque) =

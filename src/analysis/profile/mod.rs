@@ -14,7 +14,7 @@ mod sources;
 mod steps;
 
 use super::Prices;
-use crate::format::draft::AgentDraft;
+use crate::analysis::AgentDraft;
 use crate::model::{AgentProfile, CacheRebuild, Category, Timestamp, TokenClasses};
 use bill::Bill;
 use growth::{Part, Share};
@@ -30,7 +30,7 @@ pub fn add_profiles(drafts: &mut [AgentDraft], prices: &Prices) {
         let (steps, unsent) = steps::steps(draft);
         let mut walk = Walk::new(draft, &steps);
         steps.iter().for_each(|step| walk.step(step, &sizes, prices));
-        let last_model = steps.last().map_or("", |step| step.request.model);
+        let last_model = steps.last().map_or("", |step| &step.request.model);
         for input in unsent.into_iter().filter(|_| !walk.is_estimate) {
             walk.rows.add_unsent(input, sizes.tokens(last_model, input));
         }
@@ -41,6 +41,7 @@ pub fn add_profiles(drafts: &mut [AgentDraft], prices: &Prices) {
             walk;
         ledger.clear();
         let totals = rows.add_up(&ledger.loads);
+        let is_unfinished = draft.requests.iter().any(|request| request.is_unfinished);
         let agent = &mut draft.agent;
         let mut profile = AgentProfile {
             token_classes,
@@ -55,7 +56,7 @@ pub fn add_profiles(drafts: &mut [AgentDraft], prices: &Prices) {
             profile.stack.insert(category, tokens);
         }
         totals.write(agent, &mut profile);
-        agent.cost.missing_usd = draft.requests.iter().any(|request| request.is_unfinished).then_some(missing_usd);
+        agent.cost.missing_usd = is_unfinished.then_some(missing_usd);
         (agent.profile, agent.cache_rebuilds) = (Some(profile), rebuilds);
     }
 }
@@ -140,7 +141,7 @@ impl<'d> Walk<'d> {
             return vec![Share::estimate(Part::Unexplained, step.tokens as f64)];
         }
         for input in &step.compacted {
-            self.rows.add_unsent(input, sizes.tokens(step.request.model, input));
+            self.rows.add_unsent(input, sizes.tokens(&step.request.model, input));
         }
         let Some((_, previous)) = step.previous.filter(|_| !step.is_start) else {
             if let Some((_, previous)) = step.previous {
@@ -169,7 +170,7 @@ impl<'d> Walk<'d> {
         Some(sent_at(after)?.since(sent_at(before)?))
     }
 
-    fn add_missing_output(&mut self, request: &crate::format::draft::Request, tokens: f64, prices: &Prices) {
+    fn add_missing_output(&mut self, request: &crate::recording::Request, tokens: f64, prices: &Prices) {
         if sizes::is_output_short(request) {
             let missing = (tokens - request.usage.output_tokens as f64).max(0.0);
             self.missing_usd += missing * prices.rates(request).map_or(0.0, |rates| rates.output) / 1e6;

@@ -5,8 +5,9 @@ use super::growth::{Part, Share};
 use super::ledger::Load;
 use super::sources::{Source, Sources};
 use super::steps::Step;
-use crate::format::draft::{Action, AgentDraft, Input, Origin, Outcome, Request, RowKey};
+use crate::analysis::AgentDraft;
 use crate::model::{Agent, AgentProfile, AgentProfileRow, CacheRebuild, Category, RebuildCause, add_counts};
+use crate::recording::{Action, Input, Origin, Outcome, Request, RowKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Rows<'d> {

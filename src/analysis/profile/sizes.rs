@@ -1,7 +1,8 @@
 //! How many tokens a length of text is, learned from the steps of a session that measure one kind of text.
 
 use super::steps::{Step, steps};
-use crate::format::draft::{AgentDraft, Input, Origin, Request};
+use crate::analysis::AgentDraft;
+use crate::recording::{Input, Origin, Request};
 use rustc_hash::FxHashMap;
 
 /// The markup around a message or a result, as a length of text.
@@ -134,7 +135,7 @@ impl Sizes {
     pub fn output_tokens(&self, request: &Request) -> f64 {
         let logged = request.usage.output_tokens as f64;
         let from_text =
-            (request.output_chars + FRAMING_CHARS) as f64 / self.chars_per_token(request.model, Kind::Output);
+            (request.output_chars + FRAMING_CHARS) as f64 / self.chars_per_token(&request.model, Kind::Output);
         if is_output_short(request) { logged.max(from_text) } else { logged }
     }
 }

@@ -1,8 +1,9 @@
 //! Which row of the profile something that entered the context belongs to.
 
 use super::growth::Part;
-use crate::format::draft::{Action, AgentDraft, Input, Origin};
+use crate::analysis::AgentDraft;
 use crate::model::{AgentProfileRow, Category, RowSubject, SkillUse};
+use crate::recording::{Action, Input, Origin};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -1,14 +1,15 @@
 //! An agent's requests, each with what entered the context since the one before.
 
-use crate::format::draft::{AgentDraft, Input, Origin, Request};
+use crate::analysis::AgentDraft;
+use crate::recording::{Input, Origin, Request};
 
 pub struct Step<'d> {
     /// Among all of the agent's requests.
     pub index: usize,
-    pub request: &'d Request<'d>,
+    pub request: &'d Request,
     /// The size of its prompt.
     pub tokens: u64,
-    pub previous: Option<(usize, &'d Request<'d>)>,
+    pub previous: Option<(usize, &'d Request)>,
     pub inputs: Vec<&'d Input>,
     /// Inputs that a compaction took away before any request held them.
     pub compacted: Vec<&'d Input>,

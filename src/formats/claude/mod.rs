@@ -1,8 +1,9 @@
 //! Claude Code, from 1.0 on.
 //!
 //! `read` turns one file into facts, `link` makes sessions of the facts of many files, `rows` makes a transcript, and
-//! `live` serves the status line and the hook.
+//! `live` serves the status line and the hook. `headless` is the output of `claude -p`.
 
+pub mod headless;
 pub mod link;
 pub mod live;
 mod paths;

@@ -6,8 +6,8 @@ use super::requests::Ledger;
 use super::session::{AgentTypes, Mentions, Rollout, Thread};
 use crate::assemble::values::{Steps, tasks};
 use crate::assemble::{AgentBuilder, excerpt, skill_use};
-use crate::format::draft::{AgentDraft, Origin, RowKey, Size, Source, WaitingFor};
-use crate::model::{Agent, AgentKind, Compaction, MarkKind, Session, SkillSource, SkillUse, Status, Timestamp};
+use crate::model::{AgentKind, Compaction, MarkKind, SkillSource, Status, Timestamp};
+use crate::recording::{Origin, RecordedAgent, RecordedSkill, Recording, RowKey, Size, Source, WaitingFor};
 use crate::scan::non_empty;
 
 /// The first minor version that is known to log why a turn failed.
@@ -19,7 +19,7 @@ const UNANSWERED: &str = "The turn ended without an answer. This version of Code
 const UNKNOWN_TEXT: &str = "context";
 
 struct Reporter<'t, 'a> {
-    builder: AgentBuilder<'a>,
+    builder: AgentBuilder,
     thread: &'t Thread<'a>,
     mentions: &'t Mentions<'t, 'a>,
     types: &'t AgentTypes<'a>,
@@ -47,15 +47,15 @@ struct Turn<'a> {
 }
 
 pub fn build<'t, 'a>(
-    agent: Agent,
+    agent: RecordedAgent,
     thread: &'t Thread<'a>,
     mentions: &'t Mentions<'t, 'a>,
     types: &'t AgentTypes<'a>,
-    session: &mut Session,
-) -> AgentDraft<'a> {
+    session: &mut Recording,
+) -> RecordedAgent {
     let is_turn_event = |fact: &Fact| matches!(fact.event, Event::TurnStart { .. });
     let mut reporter = Reporter {
-        builder: AgentBuilder::new(Agent { skills: Some(Vec::new()), ..agent }),
+        builder: AgentBuilder::new(RecordedAgent { skills: Some(Vec::new()), ..agent }),
         thread,
         mentions,
         types,
@@ -75,14 +75,13 @@ pub fn build<'t, 'a>(
 
     let Reporter { mut builder, calls, plan, .. } = reporter;
     calls.finish(&mut builder);
-    builder.was_active(thread.meta.created_at.filter(|_| builder.draft.agent.started_at.is_none()));
-    let mut draft = builder.finish();
-    let agent = &mut draft.agent;
-    agent.model = non_empty(draft.requests.last().map_or(ledger.model(), |request| request.model));
-    agent.cost.is_lower_bound |= ledger.is_short;
-    let failed_calls = agent.tool_calls.iter().filter(|call| call.is_error);
+    builder.was_active(thread.meta.created_at.filter(|_| builder.draft.started_at.is_none()));
+    let mut agent = builder.finish();
+    agent.model = non_empty(agent.requests.last().map_or(ledger.model(), |request| &request.model));
+    agent.has_unlogged_spend |= ledger.is_short;
+    let failed_calls = agent.calls.iter().filter(|call| call.is_error());
     let failed_calls: String = failed_calls.map(|call| format!(" {}", call.id)).collect();
-    draft.sources.iter_mut().for_each(|source| source.selector += &failed_calls);
+    agent.sources.iter_mut().for_each(|source| source.selector += &failed_calls);
     if agent.kind == AgentKind::Main {
         session.inherited_usage = ledger.inherited;
         // As in every format, the root has one run, however many turns it took.
@@ -92,9 +91,9 @@ pub fn build<'t, 'a>(
         });
     }
     session.tasks.extend(plan.into_iter().flat_map(|(steps, time)| tasks(&agent.id, steps, time)));
-    draft.windows = ledger.windows;
-    draft.inherits_history = thread.rollouts.first().is_some_and(|first| first.own_start > 0 || first.has_base);
-    draft
+    agent.windows = ledger.windows;
+    agent.inherits_history = thread.rollouts.first().is_some_and(|first| first.own_start > 0 || first.has_base);
+    agent
 }
 
 impl<'t, 'a> Reporter<'t, 'a> {
@@ -165,7 +164,7 @@ impl<'t, 'a> Reporter<'t, 'a> {
 
     fn begin_turn(&mut self, time: Option<Timestamp>) {
         self.abandon_turn();
-        let Agent { runs, ended_at, .. } = &mut self.builder.draft.agent;
+        let RecordedAgent { runs, ended_at, .. } = &mut self.builder.draft;
         runs.last_mut().into_iter().for_each(|run| run.ended_at = run.ended_at.or(*ended_at));
         let due = self.mentions.calls[self.calls_served..].iter().take_while(|(at, _)| time.is_none() || *at <= time);
         let (count, call) = due.fold((0, ""), |(count, _), (_, call)| (count + 1, *call));
@@ -199,7 +198,7 @@ impl<'t, 'a> Reporter<'t, 'a> {
             Status::Interrupted => {
                 self.builder.mark(MarkKind::Interrupt, "", time, Some(row));
                 // The request that was under way logs no usage.
-                self.builder.draft.agent.cost.is_lower_bound = true;
+                self.builder.draft.has_unlogged_spend = true;
             }
             _ => {}
         }
@@ -238,7 +237,7 @@ impl<'t, 'a> Reporter<'t, 'a> {
             (input.origin, input.row) = (Origin::Prompt, Some(row));
         }
         if !text.is_empty() {
-            draft.agent.prompt.get_or_insert_with(|| excerpt(text, Some(row)));
+            draft.prompt.get_or_insert_with(|| excerpt(text, Some(row)));
         }
     }
 
@@ -256,10 +255,10 @@ impl<'t, 'a> Reporter<'t, 'a> {
             Injected::Hook => Origin::Hook(String::new()),
             Injected::Skill { name, chars } => {
                 // An agent gets one because its task names it, as if its definition did.
-                let is_main = self.builder.draft.agent.kind == AgentKind::Main;
+                let is_main = self.builder.draft.kind == AgentKind::Main;
                 let skill =
                     skill_use(name, if is_main { SkillSource::Typed } else { SkillSource::Preloaded }, "", time);
-                self.builder.skill(SkillUse { row_id: Some(row.id()), size_chars: Some(chars), ..skill });
+                self.builder.skill(RecordedSkill { row_id: Some(row.id()), size_chars: Some(chars), ..skill });
                 Origin::Skill(name.to_owned())
             }
         };

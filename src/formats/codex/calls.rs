@@ -2,8 +2,8 @@
 
 use super::facts::{CallFact, Command, Event};
 use crate::assemble::{AgentBuilder, Call, CallResult, skill_use};
-use crate::format::draft::{Action, Outcome};
-use crate::model::{SkillSource, SkillUse, Timestamp};
+use crate::model::{SkillSource, Timestamp};
+use crate::recording::{Action, Outcome, RecordedSkill};
 
 /// A result follows its call closely. Calls that never get one must not make each later result slower.
 const MAX_OPEN: usize = 256;
@@ -28,7 +28,7 @@ impl<'t, 'a> OpenCalls<'t, 'a> {
         fact.edited_skills.iter().for_each(|skill| builder.edits_skill(skill));
         if action == Action::Skill {
             let skill = skill_use(subject, SkillSource::Invoked, "", time);
-            builder.skill(SkillUse { tool_use_id: Some(id.to_owned()), ..skill });
+            builder.skill(RecordedSkill { tool_use_id: Some(id.to_owned()), ..skill });
         }
         if fact.is_hosted {
             builder.result(CallResult { call_id: id, timestamp: time, ..CallResult::default() });
@@ -81,7 +81,7 @@ impl OpenCall<'_, '_> {
                 if has_succeeded && outcome != Outcome::Done {
                     // Tied to the call, it would fail with it.
                     let read = skill_use(skill, SkillSource::Read, "", self.time);
-                    builder.skill(SkillUse { row_id: Some(self.fact.id.to_owned()), ..read });
+                    builder.skill(RecordedSkill { row_id: Some(self.fact.id.to_owned()), ..read });
                 } else {
                     builder.reads_skill(self.index, skill);
                 }

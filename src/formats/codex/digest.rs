@@ -7,9 +7,9 @@ use super::tools::{self, Invocation, Verdict};
 use crate::assemble::EXCERPT_BYTES;
 use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
 use crate::assemble::values::error_message;
-use crate::format::draft::{Action, Outcome, Size};
 use crate::format::{LineDigester, write_fact};
 use crate::model::{Status, Timestamp};
+use crate::recording::{Action, Outcome, Size};
 use crate::scan::{Damage, Node, Place, Sink, Tally, Text, Texts, hash, preview};
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The wanted fields of a line. Keys come in any order, so one shape serves every type of record.
 
-use crate::format::draft::{RowKey, Size};
 use crate::model::{Timestamp, Usage};
+use crate::recording::{RowKey, Size};
 use crate::scan::{Fields, Json, Likeness, Node, Shape, Text, hash};
 use smallvec::SmallVec;
 use std::cell::OnceCell;

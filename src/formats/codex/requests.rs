@@ -1,14 +1,14 @@
 //! Finds each response's usage, once. It is logged after the response, in two forms, and often repeated.
 
 use super::facts::{Event, Fact};
-use crate::format::draft::{Request, WindowEvidence};
 use crate::model::{Usage, WindowSource};
+use crate::recording::{Request, WindowEvidence};
 use rustc_hash::FxHashSet;
 
 /// Reads a thread's files in order.
 #[derive(Default)]
 pub struct Ledger<'a> {
-    pub windows: Vec<WindowEvidence<'a>>,
+    pub windows: Vec<WindowEvidence>,
     /// Of copied history.
     pub inherited: Usage,
     /// A response or a compaction has no usage.
@@ -21,11 +21,11 @@ pub struct Ledger<'a> {
 }
 
 /// A response, with the index of its first fact.
-pub type Response<'a> = (usize, Request<'a>);
+pub type Response = (usize, Request);
 
 impl<'a> Ledger<'a> {
     /// The responses from `own_start` on. `has_base` says that the running total goes on from another file's.
-    pub fn read(&mut self, thread: &str, facts: &[Fact<'a>], own_start: usize, has_base: bool) -> Vec<Response<'a>> {
+    pub fn read(&mut self, thread: &str, facts: &[Fact<'a>], own_start: usize, has_base: bool) -> Vec<Response> {
         let mut responses: Vec<Response> = Vec::new();
         let (mut has_records, mut is_in_review, mut has_new_input, mut last_record) = (false, false, true, None);
         for (at, Fact { time, event, .. }) in facts.iter().enumerate() {
@@ -89,14 +89,15 @@ impl<'a> Ledger<'a> {
         responses
     }
 
-    fn pay(&mut self, request: &mut Request<'a>, usage: Usage, model: &'a str) {
+    fn pay(&mut self, request: &mut Request, usage: Usage, model: &'a str) {
         let model = if model.is_empty() { self.model } else { model };
-        (request.model, request.usage, request.is_fast) = (model, usage, self.is_fast);
+        (request.model, request.usage, request.is_fast) = (model.to_owned(), usage, self.is_fast);
         request.context_tokens = Some(usage.prompt_tokens());
-        let is_new =
-            |tokens: &u64| self.windows.last().is_none_or(|last| (last.model, last.tokens) != (model, *tokens));
+        let is_new = |tokens: &u64| {
+            self.windows.last().is_none_or(|last| (last.model.as_str(), last.tokens) != (model, *tokens))
+        };
         if let Some(tokens) = self.window.filter(|tokens| *tokens > 0 && is_new(tokens)) {
-            self.windows.push(WindowEvidence { model, tokens, source: WindowSource::Log });
+            self.windows.push(WindowEvidence::new(model, tokens, WindowSource::Log));
         }
     }
 

@@ -5,9 +5,9 @@ use super::facts::{CallFact, Event, Fact, Meta};
 use super::history::own_start;
 use super::threads::{Layout, ThreadFiles};
 use crate::assemble::{AgentBuilder, excerpt};
-use crate::format::draft::{AgentDraft, SessionDraft};
 use crate::format::read_facts;
-use crate::model::{Agent, AgentKind, Diagnostic, Link, LogFormat, MAIN, Session, Severity, Status, Timestamp};
+use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity, Status, Timestamp};
+use crate::recording::{RecordedAgent, RecordedFile, Recording};
 use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -41,7 +41,7 @@ pub struct Mentions<'t, 'a> {
 /// The type of each agent, by its id and by its path.
 pub type AgentTypes<'a> = FxHashMap<&'a str, &'a str>;
 
-pub fn link<'a>(root: &'a str, layout: &'a Layout) -> SessionDraft<'a> {
+pub fn link<'a>(root: &'a str, layout: &'a Layout) -> Recording {
     let threads: Vec<_> = layout.threads.iter().map(Thread::read).collect();
     let names = threads.iter().flat_map(|thread| [thread.id, thread.meta.agent_path].map(|name| (name, thread)));
     let by_name: FxHashMap<_, _> = names.filter(|(name, _)| !name.is_empty()).collect();
@@ -49,22 +49,21 @@ pub fn link<'a>(root: &'a str, layout: &'a Layout) -> SessionDraft<'a> {
     let mut mentions = mentions(&threads, &by_name);
     let agent_id = |thread: &str| if thread == root { MAIN } else { thread }.to_owned();
 
-    let mut draft = SessionDraft::default();
     let first = by_name.get(root).copied().or(threads.first()).map(|thread| &thread.meta);
     let [project, branch, version] = first.map_or([""; 3], |it| [it.project, it.branch, it.version]).map(non_empty);
     let (id, format, title) = (root.to_owned(), LogFormat::Codex, layout.title.clone());
-    draft.session = Session { id, format, title, project, branch, version, ..Session::default() };
+    let mut draft = Recording { id, format, title, project, branch, version, ..Recording::default() };
     for thread in &threads {
         let mentions = mentions.remove(thread.id).unwrap_or_default();
-        let mut agent = Agent { id: agent_id(thread.id), kind: AgentKind::Main, ..Agent::default() };
+        let mut agent = RecordedAgent { id: agent_id(thread.id), kind: AgentKind::Main, ..RecordedAgent::default() };
         if thread.id != root {
-            agent = Agent { parent_id: Some(agent_id(thread.parent)), ..thread.subagent(&mentions) };
+            agent = RecordedAgent { parent_id: Some(agent_id(thread.parent)), ..thread.subagent(&mentions) };
         }
-        let mut built = agent::build(agent, thread, &mentions, &types, &mut draft.session);
-        let prompt = built.agent.prompt.as_ref().map(|prompt| preview(&prompt.text, DESCRIPTION_BYTES));
-        match built.agent.kind {
-            AgentKind::Main => draft.session.title = draft.session.title.take().or(prompt),
-            AgentKind::Subagent => built.agent.description = built.agent.description.take().or(prompt),
+        let mut built = agent::build(agent, thread, &mentions, &types, &mut draft);
+        let prompt = built.prompt.as_ref().map(|prompt| preview(&prompt.text, DESCRIPTION_BYTES));
+        match built.kind {
+            AgentKind::Main => draft.title = draft.title.take().or(prompt),
+            AgentKind::Subagent => built.description = built.description.take().or(prompt),
             _ => {}
         }
         draft.agents.push(built);
@@ -74,10 +73,11 @@ pub fn link<'a>(root: &'a str, layout: &'a Layout) -> SessionDraft<'a> {
     missing.sort_by_key(|(id, ..)| *id);
     draft.agents.extend(missing.iter().map(|(id, it, (parent, call))| missing_agent(id, agent_id(parent), call, it)));
     if !by_name.contains_key(root) {
-        let main = Agent { id: MAIN.to_owned(), kind: AgentKind::Main, is_partial: true, ..Agent::default() };
+        let main =
+            RecordedAgent { id: MAIN.to_owned(), kind: AgentKind::Main, is_partial: true, ..RecordedAgent::default() };
         draft.agents.push(AgentBuilder::new(main).finish());
     }
-    let count = draft.agents.iter().filter(|it| it.agent.is_partial).count() as u64;
+    let count = draft.agents.iter().filter(|it| it.is_partial).count() as u64;
     if count > 0 {
         let message = "A thread's rollout is missing. It may be under another day, or in archived_sessions.";
         draft
@@ -88,10 +88,9 @@ pub fn link<'a>(root: &'a str, layout: &'a Layout) -> SessionDraft<'a> {
     let facts = threads.iter().flat_map(|thread| &thread.rollouts).flat_map(|rollout| &rollout.facts);
     let offered =
         facts.filter_map(|fact| if let Event::SkillsOffered(names) = &fact.event { Some(names) } else { None });
-    draft.session.skills_offered =
-        BTreeSet::from_iter(offered.flatten()).into_iter().map(|&it| it.to_owned()).collect();
+    draft.skills_offered = BTreeSet::from_iter(offered.flatten()).into_iter().map(|&it| it.to_owned()).collect();
     let files = layout.threads.iter().flat_map(|thread| thread.files.iter().chain(&thread.spare_files));
-    draft.paths = files.map(|file| file.path.as_str()).collect();
+    draft.files = files.map(|file| RecordedFile::at(&file.path)).collect();
     draft
 }
 
@@ -118,10 +117,10 @@ impl<'a> Thread<'a> {
         self.rollouts.iter().flat_map(|rollout| &rollout.facts[rollout.own_start..])
     }
 
-    fn subagent(&self, mentions: &Mentions) -> Agent {
+    fn subagent(&self, mentions: &Mentions) -> RecordedAgent {
         let Meta { is_spawned, helper, nickname, role, agent_path, .. } = self.meta;
         let asked_for = mentions.spawn.map_or("", |(_, call)| call.subject);
-        Agent {
+        RecordedAgent {
             id: self.id.to_owned(),
             linked_by: Some(if mentions.spawn.is_some() { Link::Result } else { Link::Sidecar }),
             kind: if is_spawned || helper.is_empty() { AgentKind::Subagent } else { AgentKind::Helper },
@@ -129,7 +128,7 @@ impl<'a> Thread<'a> {
             name: non_empty(nickname),
             subagent_type: [helper, role, asked_for].into_iter().find_map(non_empty),
             description: agent_path.rsplit('/').next().and_then(non_empty),
-            ..Agent::default()
+            ..RecordedAgent::default()
         }
     }
 }
@@ -174,8 +173,8 @@ fn mentions<'t, 'a>(
     mentions
 }
 
-fn missing_agent<'a>(id: &str, parent: String, spawn: &CallFact, mentions: &Mentions) -> AgentDraft<'a> {
-    let mut builder = AgentBuilder::new(Agent {
+fn missing_agent(id: &str, parent: String, spawn: &CallFact, mentions: &Mentions) -> RecordedAgent {
+    let mut builder = AgentBuilder::new(RecordedAgent {
         id: id.to_owned(),
         parent_id: Some(parent),
         linked_by: Some(Link::Dispatch),
@@ -183,7 +182,7 @@ fn missing_agent<'a>(id: &str, parent: String, spawn: &CallFact, mentions: &Ment
         subagent_type: non_empty(spawn.subject),
         description: non_empty(&preview(spawn.target, DESCRIPTION_BYTES)),
         is_partial: true,
-        ..Agent::default()
+        ..RecordedAgent::default()
     });
     let mut ends = mentions.ends.iter().peekable();
     for &(started_at, call) in &mentions.calls {
@@ -191,7 +190,7 @@ fn missing_agent<'a>(id: &str, parent: String, spawn: &CallFact, mentions: &Ment
         while ends.next_if(|(time, ..)| *time < started_at).is_some() {}
         if let Some(&&(time, status, text)) = ends.peek() {
             builder.end_run(status, if status == Status::Failed { text } else { "" }, time);
-            builder.draft.agent.result = (status == Status::Completed).then(|| excerpt(text, None));
+            builder.draft.result = (status == Status::Completed).then(|| excerpt(text, None));
         }
     }
     builder.finish()

@@ -3,9 +3,9 @@
 use super::facts::{Event, Fact, Meta};
 use super::{INDEX, history, session, thread_of_path};
 use crate::assemble::{Linker, Plan, StoredFile};
-use crate::format::draft::SessionDraft;
 use crate::format::{file_name, read_facts};
 use crate::model::{Diagnostic, Severity, Timestamp};
+use crate::recording::Recording;
 use crate::scan::hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
@@ -116,7 +116,7 @@ impl Linker for Threads {
         (plans.into_values().collect(), imported.into_iter().map(note).collect())
     }
 
-    fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
+    fn link(plan: &Plan<Self>) -> Recording {
         session::link(&plan.session_id, &plan.layout)
     }
 }

@@ -4,8 +4,8 @@ use super::injected::between;
 use super::record::{Body, Record};
 use crate::assemble::program_of;
 use crate::assemble::values::task_status;
-use crate::format::draft::{Action, Outcome};
 use crate::model::TaskStatus;
+use crate::recording::{Action, Outcome};
 use crate::scan::{Node, Text};
 
 /// How a result begins when the tool itself failed. Nothing else marks it.

@@ -3,10 +3,8 @@
 use super::chat::Chat;
 use super::facts::{CallFact, Kind, MessageFact};
 use crate::assemble::{AgentBuilder, Call, CallResult, EXCERPT_BYTES, excerpt, skill_use, values};
-use crate::format::draft::{Action, Origin, Outcome, Request, WindowEvidence};
-use crate::model::{
-    Agent, AgentKind, Compaction, Excerpt, MarkKind, SkillSource, SkillUse, Status, Task, WindowSource,
-};
+use crate::model::{AgentKind, Compaction, Excerpt, MarkKind, SkillSource, Status, Task, WindowSource};
+use crate::recording::{Action, Origin, Outcome, RecordedAgent, RecordedSkill, Request, WindowEvidence};
 use crate::scan::{non_empty, preview};
 
 /// The window is not logged. These are what the program itself assumes.
@@ -14,9 +12,9 @@ const WINDOW: u64 = 1_048_576;
 const GEMMA_4_WINDOW: u64 = 256_000;
 
 /// Gives the builder unfinished, since a subagent's dispatch has more to say.
-pub fn report<'a>(agent: Agent, chat: &Chat<'a>, tasks: &mut Vec<Task>) -> AgentBuilder<'a> {
+pub fn report<'a>(agent: RecordedAgent, chat: &Chat<'a>, tasks: &mut Vec<Task>) -> AgentBuilder {
     let is_main = agent.kind == AgentKind::Main;
-    let mut builder = AgentBuilder::new(Agent { skills: (!chat.sources.is_empty()).then(Vec::new), ..agent });
+    let mut builder = AgentBuilder::new(RecordedAgent { skills: (!chat.sources.is_empty()).then(Vec::new), ..agent });
     (builder.draft.sources, builder.draft.inherits_history) = (chat.sources.clone(), chat.is_imported);
     if !chat.sources.is_empty() {
         builder.begin_run("", chat.started_at.or(chat.messages.first().and_then(|first| first.time)));
@@ -28,7 +26,7 @@ pub fn report<'a>(agent: Agent, chat: &Chat<'a>, tasks: &mut Vec<Task>) -> Agent
         match message.kind {
             Kind::SessionContext => builder.input(Origin::Reminder("session_context".to_owned()), size, time, row),
             // A subagent cannot be resumed, so this is the program telling it to finish.
-            Kind::Prompt if !is_main && builder.draft.agent.prompt.is_some() => {
+            Kind::Prompt if !is_main && builder.draft.prompt.is_some() => {
                 builder.input(Origin::Reminder("final_warning".to_owned()), size, time, row);
             }
             Kind::Prompt => {
@@ -73,9 +71,9 @@ pub fn report<'a>(agent: Agent, chat: &Chat<'a>, tasks: &mut Vec<Task>) -> Agent
     if let Some((status, error)) = ending {
         builder.end_run(status, error, None);
     }
-    let agent = &mut builder.draft.agent;
-    agent.model = builder.draft.requests.last().and_then(|request| non_empty(request.model));
-    agent.cost.is_lower_bound |= !chat.cut_files.is_empty();
+    let agent = &mut builder.draft;
+    agent.model = agent.requests.last().and_then(|request| non_empty(&request.model));
+    agent.has_unlogged_spend |= !chat.cut_files.is_empty();
     tasks.extend(todos.into_iter().flat_map(|(steps, time)| values::tasks(&agent.id, steps, time)));
     builder
 }
@@ -84,24 +82,33 @@ fn has_succeeded(call: &CallFact) -> bool {
     call.end.is_some_and(|end| end.outcome == Outcome::Done)
 }
 
-fn response<'a>(builder: &mut AgentBuilder<'a>, message: &MessageFact<'a>, calls: &[&CallFact]) {
+fn response<'a>(builder: &mut AgentBuilder, message: &MessageFact<'a>, calls: &[&CallFact]) {
     let MessageFact { time: timestamp, model, text, .. } = *message;
     if let Some((usage, context_tokens)) = message.usage {
         let output_chars = message.size.chars + calls.iter().map(|call| call.input_chars).sum::<u64>();
         let (context_tokens, row) =
             (Some(context_tokens).filter(|&it| it > 0), (!text.is_empty()).then_some(message.key));
-        builder.request(Request { model, timestamp, usage, context_tokens, output_chars, row, ..Request::default() });
+        builder.request(Request {
+            model: model.to_owned(),
+            timestamp,
+            usage,
+            context_tokens,
+            output_chars,
+            row,
+            ..Request::default()
+        });
         if builder.draft.windows.last().is_none_or(|last| last.model != model) {
             let tokens = if model.starts_with("gemma-4") { GEMMA_4_WINDOW } else { WINDOW };
-            builder.draft.windows.push(WindowEvidence { model, tokens, source: WindowSource::ModelTable });
+            builder.draft.windows.push(WindowEvidence::new(model, tokens, WindowSource::ModelTable));
         }
     }
     if !text.is_empty() {
         builder.reply(text, Some(message.key));
     }
     for &fact in calls {
-        let CallFact { id, name, server, target, action, subject, input_hash, .. } = *fact;
-        let Some(index) = builder.call(Call { id, name, target, action, subject, server, input_hash, timestamp })
+        let CallFact { id, name, server, target, action, subject, input_hash, input_chars, .. } = *fact;
+        let Some(index) =
+            builder.call(Call { id, name, target, action, subject, server, input_hash, input_chars, timestamp })
         else {
             continue;
         };
@@ -109,9 +116,9 @@ fn response<'a>(builder: &mut AgentBuilder<'a>, message: &MessageFact<'a>, calls
         if action == Action::Skill {
             let size_chars = fact.end.filter(|_| has_succeeded(fact)).map(|end| end.size.chars);
             let skill = skill_use(subject, SkillSource::Invoked, "", timestamp);
-            builder.skill(SkillUse { tool_use_id: non_empty(id), size_chars, ..skill });
+            builder.skill(RecordedSkill { tool_use_id: non_empty(id), size_chars, ..skill });
         } else if name == "complete_task" && has_succeeded(fact) && !fact.task.0.is_empty() {
-            builder.draft.agent.result = Some(Excerpt { row_id: non_empty(id), ..excerpt(fact.task.0, None) });
+            builder.draft.result = Some(Excerpt { row_id: non_empty(id), ..excerpt(fact.task.0, None) });
         }
     }
     for (call, end) in calls.iter().filter_map(|call| Some((call, call.end?))) {
@@ -147,7 +154,7 @@ fn typed_skill(builder: &mut AgentBuilder, prompt: &MessageFact, before: &[Messa
     let repeated_result = between.iter().rfind(|message| message.kind == Kind::Results).map(|message| message.size);
     let size = call.and_then(|call| Some(call.end?.size)).or(repeated_result).unwrap_or_default();
     let args = prompt.text.split_once(char::is_whitespace).map_or("", |(_, args)| args.trim());
-    builder.skill(SkillUse {
+    builder.skill(RecordedSkill {
         ok: call.is_none_or(has_succeeded),
         row_id: Some(prompt.key.id()),
         size_chars: Some(size.chars).filter(|&chars| chars > 0),

@@ -2,9 +2,9 @@
 
 use super::facts::{Fact, Kind, MessageFact};
 use super::files::File;
-use crate::format::draft::{RowKey, Source};
 use crate::format::read_facts;
 use crate::model::{Timestamp, Usage};
+use crate::recording::{RowKey, Source};
 use rustc_hash::FxHashMap;
 
 /// The turns that a compression keeps are written again at once.

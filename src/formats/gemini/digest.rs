@@ -6,9 +6,9 @@ use super::tools::{self, Verdict};
 use crate::assemble::EXCERPT_BYTES;
 use crate::assemble::skill_reads::skills_of_command;
 use crate::assemble::values::{error_message, task_status};
-use crate::format::draft::{Action, Size};
 use crate::format::{LineDigester, write_fact};
 use crate::model::Timestamp;
+use crate::recording::{Action, Size};
 use crate::scan::{Damage, Fields, Likeness, Node, Place, Sink, Tally, Text, Texts, hash, preview};
 
 /// Enough of a prompt to find a task in it, after the start of the template that wraps it.

@@ -1,8 +1,8 @@
 //! What is kept of a chat. An empty string stands for what is absent.
 
 use crate::assemble::values::Steps;
-use crate::format::draft::{Action, Outcome, RowKey, Size};
 use crate::model::{Status, Timestamp, Usage};
+use crate::recording::{Action, Outcome, RowKey, Size};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]

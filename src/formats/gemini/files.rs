@@ -4,9 +4,9 @@ use super::facts::Fact;
 use super::{PROJECT_ROOT, session, stem};
 use crate::assemble::values::is_uuid;
 use crate::assemble::{Linker, Plan, StoredFile};
-use crate::format::draft::SessionDraft;
 use crate::format::{file_name, read_facts, without_suffix};
 use crate::model::{Diagnostic, Timestamp};
+use crate::recording::Recording;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -102,7 +102,7 @@ impl Linker for Chats {
         (layouts.into_iter().map(plan).collect(), Vec::new())
     }
 
-    fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
+    fn link(plan: &Plan<Self>) -> Recording {
         session::link(&plan.session_id, &plan.layout)
     }
 }

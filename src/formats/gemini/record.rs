@@ -1,7 +1,7 @@
 //! The wanted fields of a line, or of a whole older chat, which is a header with its messages inside.
 
-use crate::format::draft::{RowKey, Size};
 use crate::model::{Timestamp, Usage};
+use crate::recording::{RowKey, Size};
 use crate::scan::{Fields, Json, Likeness, Node, Reference, Shape, Text, hash};
 
 #[derive(Default)]

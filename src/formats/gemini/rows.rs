@@ -6,9 +6,9 @@ use super::record::{Content, Message, Record, ToolCall};
 use super::tools;
 use crate::assemble::rows::{call_row, image, markdown, plain, result_row, row};
 use crate::assemble::values::argument_parts;
-use crate::format::draft::{Outcome, RowKey};
 use crate::format::rows::{Emit, RowDraft};
 use crate::model::{Part, RowKind, Timestamp};
+use crate::recording::{Outcome, RowKey};
 use crate::scan::{Place, Sink, Tally, Text, hash};
 use rustc_hash::FxHashSet;
 

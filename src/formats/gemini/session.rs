@@ -5,8 +5,8 @@ use super::chat::Chat;
 use super::facts::{CallFact, Kind};
 use super::files::Layout;
 use crate::assemble::{AgentBuilder, excerpt};
-use crate::format::draft::{Action, AgentDraft, Outcome, SessionDraft};
-use crate::model::{Agent, AgentKind, Diagnostic, Link, LogFormat, MAIN, Session, Severity, Status, Timestamp};
+use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity, Status, Timestamp};
+use crate::recording::{Action, Outcome, RecordedAgent, RecordedFile, Recording};
 use crate::scan::{Damage, non_empty, preview};
 use rustc_hash::FxHashMap;
 
@@ -19,20 +19,19 @@ struct Dispatch<'c, 'a> {
     time: Option<Timestamp>,
 }
 
-pub fn link<'a>(id: &str, layout: &'a Layout) -> SessionDraft<'a> {
+pub fn link<'a>(id: &str, layout: &'a Layout) -> Recording {
     let main = Chat::read(&layout.mains);
     let mut subagents: Vec<_> = layout.subagents.iter().map(|(id, files)| (id.as_str(), Chat::read(files))).collect();
     subagents.sort_by_key(|(_, chat)| chat.started_at);
     let mut projects = layout.project_root.iter().chain(layout.chats()).map(|file| &file.header.project);
     let project = projects.find_map(|project| non_empty(project));
-    let mut draft =
-        SessionDraft { paths: layout.chats().map(|file| file.path.as_str()).collect(), ..Default::default() };
-    draft.session = Session {
+    let mut draft = Recording {
+        files: layout.chats().map(|file| RecordedFile::at(&file.path)).collect(),
         id: id.to_owned(),
         format: LogFormat::Gemini,
         project,
         inherited_usage: main.inherited,
-        ..Session::default()
+        ..Recording::default()
     };
 
     let calls = main.messages.iter().flat_map(|it| it.calls.iter().map(|call| Dispatch { call, time: it.time }));
@@ -43,7 +42,7 @@ pub fn link<'a>(id: &str, layout: &'a Layout) -> SessionDraft<'a> {
     for (id, chat) in &subagents {
         let found = by_agent.remove(id).map(|it| (it, Link::Result)).or_else(|| take_likeliest(&mut unnamed, chat));
         let linked_by = found.map(|(_, link)| link).or((!layout.mains.is_empty()).then_some(Link::Folder));
-        let mut builder = agent::report(Agent { linked_by, ..subagent(id) }, chat, &mut draft.session.tasks);
+        let mut builder = agent::report(RecordedAgent { linked_by, ..subagent(id) }, chat, &mut draft.tasks);
         end(&mut builder, found.map(|(dispatch, _)| dispatch), chat.summary);
         draft.agents.push(builder.finish());
     }
@@ -54,16 +53,15 @@ pub fn link<'a>(id: &str, layout: &'a Layout) -> SessionDraft<'a> {
     draft.agents.extend(unmatched.filter(has_run).map(|&dispatch| missing_agent(dispatch)));
 
     let is_partial = layout.mains.is_empty();
-    let root = Agent { id: MAIN.to_owned(), kind: AgentKind::Main, is_partial, ..Agent::default() };
-    let mut root = agent::report(root, &main, &mut draft.session.tasks).finish();
+    let root = RecordedAgent { id: MAIN.to_owned(), kind: AgentKind::Main, is_partial, ..RecordedAgent::default() };
+    let mut root = agent::report(root, &main, &mut draft.tasks).finish();
     // Compression, model routing and session summaries are never logged.
-    root.agent.cost.is_lower_bound = true;
-    let prompt = root.agent.prompt.as_ref().map_or("", |prompt| &prompt.text);
-    draft.session.title =
-        [main.summary, prompt].into_iter().find_map(|text| non_empty(&preview(text, DESCRIPTION_BYTES)));
+    root.has_unlogged_spend = true;
+    let prompt = root.prompt.as_ref().map_or("", |prompt| &prompt.text);
+    draft.title = [main.summary, prompt].into_iter().find_map(|text| non_empty(&preview(text, DESCRIPTION_BYTES)));
     draft.agents.push(root);
 
-    let count = draft.agents.iter().filter(|it| it.agent.is_partial).count() as u64;
+    let count = draft.agents.iter().filter(|it| it.is_partial).count() as u64;
     if count > 0 {
         let message = "An agent's chat file is missing. Gemini CLI deletes chats after 30 days by default.";
         draft
@@ -85,8 +83,13 @@ impl<'a> Dispatch<'_, 'a> {
     }
 }
 
-fn subagent(id: &str) -> Agent {
-    Agent { id: id.to_owned(), parent_id: Some(MAIN.to_owned()), agent_ids: vec![id.to_owned()], ..Agent::default() }
+fn subagent(id: &str) -> RecordedAgent {
+    RecordedAgent {
+        id: id.to_owned(),
+        parent_id: Some(MAIN.to_owned()),
+        agent_ids: vec![id.to_owned()],
+        ..RecordedAgent::default()
+    }
 }
 
 /// For a dispatch that names no agent: by its task, which a template may wrap, then by its report and its time.
@@ -110,7 +113,7 @@ fn take_likeliest<'c, 'a>(dispatches: &mut Vec<Dispatch<'c, 'a>>, chat: &Chat) -
 
 /// A subagent's own file holds no error, so its dispatch says how it ended.
 fn end(builder: &mut AgentBuilder, dispatch: Option<Dispatch>, summary: &str) {
-    let agent = &mut builder.draft.agent;
+    let agent = &mut builder.draft;
     let task = dispatch.map(|it| it.call.task.0).or(agent.prompt.as_ref().map(|prompt| prompt.text.as_str()));
     agent.description = task.and_then(|task| non_empty(&preview(task, DESCRIPTION_BYTES)));
     if agent.result.is_none() && !summary.is_empty() {
@@ -129,10 +132,11 @@ fn end(builder: &mut AgentBuilder, dispatch: Option<Dispatch>, summary: &str) {
     }
 }
 
-fn missing_agent<'a>(dispatch: Dispatch) -> AgentDraft<'a> {
+fn missing_agent(dispatch: Dispatch) -> RecordedAgent {
     let CallFact { id, agent_id, end: call_end, .. } = *dispatch.call;
-    let known = if agent_id.is_empty() { Agent { agent_ids: Vec::new(), ..subagent(id) } } else { subagent(agent_id) };
-    let mut builder = AgentBuilder::new(Agent { linked_by: Some(Link::Dispatch), is_partial: true, ..known });
+    let known =
+        if agent_id.is_empty() { RecordedAgent { agent_ids: Vec::new(), ..subagent(id) } } else { subagent(agent_id) };
+    let mut builder = AgentBuilder::new(RecordedAgent { linked_by: Some(Link::Dispatch), is_partial: true, ..known });
     builder.begin_run(id, dispatch.time);
     builder.was_active(call_end.and_then(|end| end.time));
     end(&mut builder, Some(dispatch), call_end.filter(|end| end.outcome == Outcome::Done).map_or("", |end| end.text));

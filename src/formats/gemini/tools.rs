@@ -2,8 +2,8 @@
 
 use super::record::ToolCall;
 use crate::assemble::program_of;
-use crate::format::draft::{Action, Outcome};
 use crate::model::Status;
+use crate::recording::{Action, Outcome};
 use crate::scan::Node;
 
 /// Arguments that say what a call is about, best first.

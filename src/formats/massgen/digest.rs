@@ -5,9 +5,9 @@ use super::local_time::LocalTime;
 use super::subagent_info::SubagentInfo;
 use super::tools::{self, SubagentTool, ToolResult};
 use super::{EXCERPT_BYTES, LINE_BYTES, PATH_BYTES, excerpt};
-use crate::format::draft::{Action, RowKey};
 use crate::format::{LineDigester, write_fact};
 use crate::model::Status;
+use crate::recording::{Action, RowKey};
 use crate::scan::{Damage, Place, Sink, Tally, hash, preview};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! One line of `events.jsonl`.
 
 use super::local_time::LocalTime;
-use crate::format::draft::RowKey;
+use crate::recording::RowKey;
 use crate::scan::{Fields, Json, Likeness, Node, Text, hash};
 use rustc_hash::FxHashMap;
 

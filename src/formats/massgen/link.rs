@@ -10,21 +10,20 @@ use super::orchestration::{Orchestration, agent_id, excerpt_of};
 use super::paths::{base, names};
 use super::subagents::{self, Subagent};
 use super::usage::request;
-use crate::format::draft::SessionDraft;
 use crate::format::file_name;
-use crate::model::{AgentKind, Diagnostic, LogFormat, MAIN, Run, Session, Severity, Status, earliest};
+use crate::model::{AgentKind, Diagnostic, LogFormat, MAIN, Run, Severity, Status, earliest};
+use crate::recording::{RecordedFile, Recording};
 use crate::scan::{non_empty, preview};
 
 const TITLE_BYTES: usize = 120;
 
-pub fn link(plan: &SessionFiles) -> SessionDraft<'_> {
+pub fn link(plan: &SessionFiles) -> Recording {
     let logs = || plan.layout.runs.iter().chain(&plan.layout.children);
     let offset = logs().find_map(Log::offset);
-    let mut draft = SessionDraft {
-        session: describe(plan),
-        paths: plan.files.iter().map(|file| file.path.as_str()).collect(),
+    let mut draft = Recording {
+        files: plan.files.iter().map(|file| RecordedFile::at(&file.path)).collect(),
         diagnostics: diagnostics(plan, offset.is_some()),
-        ..SessionDraft::default()
+        ..describe(plan)
     };
     let offset = offset.unwrap_or_default();
     let mut main = Orchestration::read(MAIN, &plan.layout.runs.iter().collect::<Vec<_>>(), offset);
@@ -48,17 +47,17 @@ pub fn link(plan: &SessionFiles) -> SessionDraft<'_> {
     }
 
     main.root().kind = AgentKind::Main;
-    draft.session.winner_id = main.winner_id();
-    draft.session.title = main.root().prompt.as_ref().map(|prompt| preview(&prompt.text, TITLE_BYTES));
+    draft.winner_id = main.winner_id();
+    draft.title = main.root().prompt.as_ref().map(|prompt| preview(&prompt.text, TITLE_BYTES));
     for orchestration in [main].into_iter().chain(orchestrations) {
-        draft.session.votes.extend(orchestration.votes());
+        draft.votes.extend(orchestration.votes());
         draft.agents.extend(orchestration.finish());
     }
-    draft.session.votes.sort_by_key(|vote| vote.timestamp);
+    draft.votes.sort_by_key(|vote| vote.timestamp);
     draft
 }
 
-fn describe(plan: &SessionFiles) -> Session {
+fn describe(plan: &SessionFiles) -> Recording {
     let own = if plan.layout.runs.is_empty() { &plan.layout.children } else { &plan.layout.runs };
     let all = || own.iter().flat_map(Log::documents).map(|document| &document.metadata);
     let directory = all().find_map(|metadata| non_empty(&metadata.working_directory));
@@ -68,7 +67,7 @@ fn describe(plan: &SessionFiles) -> Session {
             skills_offered.insert(at, skill.clone());
         }
     }
-    Session {
+    Recording {
         id: plan.session_id.clone(),
         format: LogFormat::Massgen,
         // A subagent works inside its project's `.massgen`, on a branch that MassGen made for it.
@@ -76,7 +75,7 @@ fn describe(plan: &SessionFiles) -> Session {
         branch: all().find_map(|metadata| non_empty(&metadata.branch)).filter(|_| !plan.layout.runs.is_empty()),
         version: all().find_map(|metadata| non_empty(&metadata.version)),
         skills_offered,
-        ..Session::default()
+        ..Recording::default()
     }
 }
 

@@ -26,10 +26,10 @@ mod walk;
 
 use crate::assemble::values::has_key;
 use crate::assemble::{FileStore, Linker, Plan};
-use crate::format::draft::SessionDraft;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{Digester, Folder, Format, Program, Recognition, Store, Want, file_name};
 use crate::model::Diagnostic;
+use crate::recording::Recording;
 use crate::scan::Node;
 use paths::FileKind;
 use std::rc::Rc;
@@ -125,7 +125,7 @@ impl Linker for Massgen {
         (sessions, strays.iter().filter_map(|file| link::damage(file)).collect())
     }
 
-    fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
+    fn link(plan: &Plan<Self>) -> Recording {
         link::link(plan)
     }
 }

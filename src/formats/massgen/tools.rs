@@ -3,7 +3,7 @@
 use super::event::{Event, tree};
 use super::python::text_of_blocks;
 use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
-use crate::format::draft::Action;
+use crate::recording::Action;
 use crate::scan::{Node, Shape};
 
 /// How a tool's own error message begins.

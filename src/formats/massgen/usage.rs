@@ -4,8 +4,8 @@
 //! only spread the total over time.
 
 use super::status::{AgentStatus, Round, StatusFile, Tokens};
-use crate::format::draft::{AgentDraft, Request, WindowEvidence};
 use crate::model::{Timestamp, Usage, WindowSource, add_counts};
+use crate::recording::{RecordedAgent, Request, WindowEvidence};
 
 /// What an agent had spent when one attempt's status was last written.
 pub struct Total<'a> {
@@ -30,7 +30,7 @@ impl Total<'_> {
     }
 }
 
-pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, total: &Total<'a>) {
+pub fn add_requests(draft: &mut RecordedAgent, total: &Total) {
     let logged = total.agent.tokens;
     let backend = total.backend.to_ascii_lowercase();
     // Anthropic's API counts cached input apart. The others count it in.
@@ -42,7 +42,7 @@ pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, total: &Total<'a>) {
         Tokens { input: fresh, output: add_counts(tokens.output, thinking), reasoning: 0, ..tokens }
     };
     let (mut left, first) = (split(logged), draft.requests.len());
-    let mut call_times: Vec<_> = draft.agent.tool_calls.iter().map(|call| call.started_at).collect();
+    let mut call_times: Vec<_> = draft.calls.iter().map(|call| call.started_at).collect();
     call_times.sort();
     let mut push = |tokens: Tokens, timestamp: Option<Timestamp>, context_tokens| {
         // MassGen logs a cost of 0 for a model that it has no price for.
@@ -69,14 +69,20 @@ pub fn add_requests<'a>(draft: &mut AgentDraft<'a>, total: &Total<'a>) {
         *usd += left.usd;
     }
     let window = total.agent.rounds.iter().map(|round| round.window).rfind(|window| *window > 0);
-    draft.windows.extend(window.map(|tokens| WindowEvidence { model: total.model, tokens, source: WindowSource::Log }));
+    draft.windows.extend(window.map(|tokens| WindowEvidence::new(total.model, tokens, WindowSource::Log)));
 }
 
 /// `tokens.input` is without the cached ones.
-pub fn request(model: &str, tokens: Tokens) -> Request<'_> {
+pub fn request(model: &str, tokens: Tokens) -> Request {
     let Tokens { input: input_tokens, cached: cache_read_input_tokens, output: output_tokens, usd, .. } = tokens;
     let usage = Usage { input_tokens, cache_read_input_tokens, output_tokens, ..Usage::default() };
-    Request { model, usage, logged_usd: (usd > 0.0).then_some(usd), is_total: true, ..Request::default() }
+    Request {
+        model: model.to_owned(),
+        usage,
+        logged_usd: (usd > 0.0).then_some(usd),
+        is_total: true,
+        ..Request::default()
+    }
 }
 
 fn take(left: &mut u64, wanted: u64) -> u64 {

@@ -1,10 +1,11 @@
 //! sidetrace's own output as an input: a report saved as JSON, or inside a shared page.
 
 use crate::assemble::values::has_key;
-use crate::format::draft::SessionDraft;
 use crate::format::{Digester, Folder, Format, Recognition, Store, Want, without_suffix};
 use crate::model::{Diagnostic, Report, SCHEMA_VERSION};
+use crate::recording::{RecordedFile, Recording};
 use crate::scan::{Json, Reference};
+use crate::upgrade;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -123,19 +124,17 @@ impl Store for Reports {
     }
 
     /// Of a session that was saved twice, the later state.
-    fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {
+    fn link(&self, session_id: &str) -> Option<Recording> {
         let copies = self.by_path.iter().filter_map(|(path, saved)| {
             let sessions = &saved.report.sessions;
             let at = sessions.binary_search_by(|session| session.id.as_str().cmp(session_id)).ok()?;
             Some((&sessions[at], path, saved))
         });
         let (session, path, saved) = copies.max_by_key(|(session, ..)| (session.ended_at, session.title.is_some()))?;
-        Some(SessionDraft {
-            session: session.clone(),
-            paths: vec![path],
+        Some(Recording {
+            files: vec![RecordedFile::at(path)],
             diagnostics: saved.notes_by_session.get(session_id).cloned().unwrap_or_default(),
-            is_final: true,
-            ..SessionDraft::default()
+            ..upgrade::recording_of(session.clone())
         })
     }
 

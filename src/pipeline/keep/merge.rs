@@ -6,7 +6,8 @@
 
 use crate::analysis;
 use crate::model::{Agent, Session, Spend};
-use crate::pipeline::linked::{FileTotals, Linked, Outline};
+use crate::pipeline::linked::{Linked, Outline};
+use crate::recording::RecordedFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub enum Choice {
@@ -23,7 +24,7 @@ pub fn is_same_place(a: &str, b: &str) -> bool {
 }
 
 /// The files of one copy, to look up those of another.
-struct Files<'a>(FxHashMap<&'a str, Vec<&'a FileTotals>>);
+struct Files<'a>(FxHashMap<&'a str, Vec<&'a RecordedFile>>);
 
 impl<'a> Files<'a> {
     fn of(outline: &'a Outline) -> Self {
@@ -35,8 +36,8 @@ impl<'a> Files<'a> {
     }
 
     /// Whether it has that file, with at least as much in it.
-    fn cover(&self, file: &FileTotals) -> bool {
-        let extent = |file: &FileTotals| (file.lines.read + file.lines.recovered, !file.is_failed);
+    fn cover(&self, file: &RecordedFile) -> bool {
+        let extent = |file: &RecordedFile| (file.lines.read + file.lines.recovered, !file.is_failed);
         let mut namesakes = self.0.get(crate::format::file_name(&file.path)).into_iter().flatten();
         namesakes.any(|own| is_same_place(&own.path, &file.path) && extent(own) >= extent(file))
     }

@@ -3,7 +3,8 @@
 //! A record is two lines of JSON: a [`Header`], then the session as a saved report has it.
 
 use crate::model::{Diagnostic, Session};
-use crate::pipeline::linked::{FileTotals, Linked, Outline};
+use crate::pipeline::linked::{Linked, Outline};
+use crate::recording::RecordedFile;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use xxhash_rust::xxh64::xxh64;
@@ -14,7 +15,7 @@ const VERSION: u32 = 1;
 #[serde(rename_all = "camelCase")]
 struct Header<'a> {
     version: u32,
-    files: Cow<'a, [FileTotals]>,
+    files: Cow<'a, [RecordedFile]>,
     diagnostics: Cow<'a, [Diagnostic]>,
     /// The keys of what it owns that other logs may repeat, in hexadecimal with spaces between them.
     claims: Cow<'a, str>,
@@ -75,7 +76,7 @@ impl Record {
                 let mut outline =
                     Outline { files: files.into(), diagnostics: diagnostics.into(), ..Outline::default() };
                 outline.summary.is_saved = true;
-                Linked::new(crate::analysis::reopen(session), outline)
+                Linked::new(crate::upgrade::reopen(session), outline)
             }
         };
         Ok((linked, claims.into()))

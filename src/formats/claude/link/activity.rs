@@ -7,11 +7,11 @@ use super::responses::{Responses, usage};
 use super::runs::LastStep;
 use super::skills::SkillLoads;
 use crate::assemble::{self, AgentBuilder, EXCERPT_BYTES};
-use crate::format::draft::{Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
-use crate::formats::claude::read::facts::{CallResult, Copied, Detail, Fact, Input, InputKind, Prompt, StatusNotice};
+use crate::formats::claude::read::facts::{CallResult, Detail, Fact, Input, InputKind, Prompt, StatusNotice};
 use crate::formats::claude::read::usage::Tokens;
 use crate::formats::claude::rows;
 use crate::model::{Compaction, MarkKind, Timestamp, Usage, WindowSource, earliest};
+use crate::recording::{Copied, Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
 use crate::scan::preview;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,11 +21,11 @@ const LEAD: &str = "team-lead";
 /// The builder, and what linking needs to know besides.
 #[derive(Default)]
 pub struct Activity<'a> {
-    pub builder: AgentBuilder<'a>,
+    pub builder: AgentBuilder,
     pub responses: Responses<'a>,
     pub calls: Vec<DetailedCall<'a>>,
     pub loads: SkillLoads<'a>,
-    pub windows: Vec<WindowEvidence<'a>>,
+    pub windows: Vec<WindowEvidence>,
     pub notices: Vec<(StatusNotice<'a>, Option<Timestamp>)>,
     pub prompts: Vec<(Prompt<'a>, RowKey, Option<Timestamp>)>,
     /// For each of the builder's inputs that may be an agent's report: its index, and the sender's id or name.
@@ -130,8 +130,16 @@ impl<'a> Activity<'a> {
             match *fact {
                 Fact::ReplyText(text) => self.last_reply = Some((text, row)),
                 Fact::Call { id, name, target, action, subject, input_hash } => {
-                    let logged =
-                        assemble::Call { id, name, target, action, subject, input_hash, timestamp: at, server: "" };
+                    let logged = assemble::Call {
+                        id,
+                        name,
+                        target,
+                        action,
+                        subject,
+                        input_hash,
+                        timestamp: at,
+                        ..Default::default()
+                    };
                     call = self.builder.call(logged).map(|index| (index, id));
                     if call.is_none() {
                         continue;
@@ -194,11 +202,11 @@ impl<'a> Activity<'a> {
             }
             Fact::StatusNotice(notice) => self.notices.push((notice, at)),
             Fact::Window { model, tokens }
-                if self.windows.last().is_none_or(|last| (last.model, last.tokens) != (model, tokens)) =>
+                if self.windows.last().is_none_or(|last| (last.model.as_str(), last.tokens) != (model, tokens)) =>
             {
-                self.windows.push(WindowEvidence { model, tokens, source: WindowSource::Log });
+                self.windows.push(WindowEvidence::new(model, tokens, WindowSource::Log));
             }
-            Fact::UsualWindow { model } => self.windows.retain(|it| ![model, ""].contains(&it.model)),
+            Fact::UsualWindow { model } => self.windows.retain(|it| ![model, ""].contains(&it.model.as_str())),
             Fact::InjectedSkill { skill, chars } => self.loads.add_injected(skill, chars, at),
             Fact::TurnEnd | Fact::TurnLimit => self.last_step = self.last_step.after(fact),
             _ => {}

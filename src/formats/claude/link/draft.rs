@@ -6,10 +6,10 @@ use super::dispatches::{Start, StartKind};
 use super::runs::runs;
 pub use super::runs::status_with_hooks;
 use crate::assemble::{EXCERPT_BYTES, excerpt, skill_use};
-use crate::format::draft::{Action, AgentDraft, Origin, Request, RowKey, WindowEvidence};
 use crate::formats::claude::paths;
 use crate::formats::claude::read::facts::{CallEnd, Detail, Dispatch, Hook, StatusNotice, window_in_name};
-use crate::model::{Agent, AgentKind, Excerpt, SkillSource, SkillUse, Timestamp, WindowSource, earliest};
+use crate::model::{AgentKind, Excerpt, SkillSource, Timestamp, WindowSource, earliest};
+use crate::recording::{Action, Origin, RecordedAgent, RecordedSkill, Request, RowKey, WindowEvidence};
 use crate::scan::{non_empty, preview};
 use rustc_hash::FxHashMap;
 
@@ -65,7 +65,7 @@ pub fn draft<'a>(
     mentions: &Mentions<'a>,
     is_main: bool,
     relatives: &Relatives,
-) -> AgentDraft<'a> {
+) -> RecordedAgent {
     let helper = helper(&agent, mentions).filter(|_| !is_main);
     let kind = match () {
         _ if is_main => AgentKind::Main,
@@ -87,19 +87,20 @@ pub fn draft<'a>(
     let outcome = mentions.first().map(Start::outcome).unwrap_or_default();
     let last_request = draft.requests.iter().rfind(|request| request.context_tokens.is_some());
     let given_models = [outcome.model, meta.model, mentions.in_hooks(|hook| hook.model), asked.model];
-    let models = last_request.map(|request| request.model).into_iter().chain(given_models.map(without_window));
+    let models = last_request.map(|request| request.model.as_str()).into_iter().chain(given_models.map(without_window));
+    let model = non_empty(first_of(models.filter(|model| *model != "inherit")));
     let (runs, status, error) = runs(&agent, mentions, kind);
     let run_times = runs.iter().flat_map(|run| [run.started_at, run.ended_at]);
     let has_transcript = !activity.sources.is_empty();
     let never_ran = matches!(outcome.ending, CallEnd::Failed | CallEnd::Stopped) && agent.ids.is_empty();
-    let skills: Vec<_> = forked_skill.into_iter().chain(draft.agent.skills.take().into_iter().flatten()).collect();
-    draft.agent = Agent {
+    let skills: Vec<_> = forked_skill.into_iter().chain(draft.skills.take().into_iter().flatten()).collect();
+    draft = RecordedAgent {
         kind,
         agent_ids: agent.ids.iter().map(|id| (*id).to_owned()).collect(),
         name: non_empty(name(&agent, mentions)),
         subagent_type: non_empty(helper.unwrap_or(subagent_type(&agent, mentions))),
         description: non_empty(first_of([asked.description, meta.description])),
-        model: non_empty(first_of(models.filter(|model| *model != "inherit"))),
+        model,
         status,
         error: non_empty(&preview(error, EXCERPT_BYTES)),
         started_at: earliest(activity.started_at(), runs.first().and_then(|run| run.started_at)),
@@ -109,17 +110,17 @@ pub fn draft<'a>(
         result: activity.last_reply.map(|(text, row)| excerpt(text, Some(row))),
         skills: Some(skills).filter(|skills| !skills.is_empty() || has_transcript && !agent.is_partial),
         is_partial: agent.is_partial || !has_transcript && !never_ran && kind != AgentKind::Helper,
-        ..draft.agent
+        ..draft
     };
 
     let named = given_models.into_iter().filter_map(window_in_name);
-    draft.windows.extend(named.map(|(model, tokens)| WindowEvidence { model, tokens, source: WindowSource::Log }));
+    draft.windows.extend(named.map(|(model, tokens)| WindowEvidence::new(model, tokens, WindowSource::Log)));
     draft.windows.extend(agent.activity.windows);
     draft.windows.extend(mentions.hooks.iter().filter_map(|hook| {
         let (model, tokens) = (without_window(hook.model), hook.window_tokens?);
-        Some(WindowEvidence { model, tokens, source: WindowSource::Hook })
+        Some(WindowEvidence::new(model, tokens, WindowSource::Hook))
     }));
-    AgentDraft { sources: agent.activity.sources, ..draft }
+    RecordedAgent { sources: agent.activity.sources, ..draft }
 }
 
 /// Tells the builder what only the whole session shows: which calls and messages concern an agent, and of what type.
@@ -173,16 +174,16 @@ fn prompt(agent: &LoggedAgent, asked: &Dispatch) -> Option<Excerpt> {
     Some(excerpt(text, own.map(|(_, row, _)| *row)))
 }
 
-fn forked_skill(agent: &LoggedAgent, mentions: &Mentions) -> Option<SkillUse> {
+fn forked_skill(agent: &LoggedAgent, mentions: &Mentions) -> Option<RecordedSkill> {
     let skill = match mentions.first().map(|start| (start, start.kind)) {
         Some((start, StartKind::Skill { name, args })) => {
-            SkillUse { tool_use_id: non_empty(start.call), ..skill_use(name, SkillSource::Forked, args, start.at) }
+            RecordedSkill { tool_use_id: non_empty(start.call), ..skill_use(name, SkillSource::Forked, args, start.at) }
         }
         Some((start, _)) if !start.is_resume() => return None,
         _ => skill_use(agent.forked_skill()?, SkillSource::Forked, "", agent.activity.started_at()),
     };
     let opening = agent.activity.loads.opening;
-    Some(SkillUse {
+    Some(RecordedSkill {
         size_chars: opening.map(|(_, chars, _)| chars),
         row_id: opening.map(|(.., row)| RowKey::id(row)),
         ..skill

@@ -3,7 +3,8 @@
 use crate::assemble::values::is_uuid;
 use crate::format::{file_name, read_facts};
 use crate::formats::claude::paths::{self, FileKind};
-use crate::formats::claude::read::facts::{Copied, Fact, Header, Origin, Response, Stop};
+use crate::formats::claude::read::facts::{Fact, Header, Origin, Response, Stop};
+use crate::recording::Copied;
 use crate::scan::{equal, hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;

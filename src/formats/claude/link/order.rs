@@ -1,8 +1,8 @@
 //! Puts one agent's records into the order in which they happened. Within a file that is nearly always the file's.
 
 use super::log::{Entry, SectionOf};
-use crate::format::draft::RowKey;
 use crate::formats::claude::read::facts::Fact;
+use crate::recording::RowKey;
 use rustc_hash::FxHashSet;
 
 /// How far before its call a result is looked for.

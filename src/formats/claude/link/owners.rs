@@ -2,8 +2,9 @@
 
 use super::agents;
 use super::log::{AgentKey, Entry, Location, Log, Section, SectionOf};
-use crate::formats::claude::read::facts::{Copied, Detail, Fact};
+use crate::formats::claude::read::facts::{Detail, Fact};
 use crate::model::Timestamp;
+use crate::recording::Copied;
 use crate::scan::hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;

@@ -2,10 +2,10 @@
 
 use super::log::{Entry, Location, Log};
 use crate::assemble::AgentBuilder;
-use crate::format::draft::{Request, RowKey};
 use crate::formats::claude::read::facts::{Fact, Response, Stop};
 use crate::formats::claude::read::usage::Tokens;
 use crate::model::{Timestamp, Usage};
+use crate::recording::{Request, RowKey};
 use rustc_hash::FxHashMap;
 
 /// Output longer than this with under one token per 20 bytes cannot have its final count.
@@ -60,7 +60,7 @@ impl<'a> Responses<'a> {
     /// `output_anywhere` is the highest output count that any file has for it.
     pub fn add_line(
         &mut self,
-        builder: &mut AgentBuilder<'a>,
+        builder: &mut AgentBuilder,
         (log, entry): (&Log<'a>, &Entry),
         location: Location,
         output_anywhere: u64,
@@ -79,8 +79,8 @@ impl<'a> Responses<'a> {
         let Some(tokens) = response.tokens else { return };
 
         let is_side = location == Location::SideFile;
-        let paid = |model, tokens: &Tokens, requests| Request {
-            model,
+        let paid = |model: &str, tokens: &Tokens, requests| Request {
+            model: model.to_owned(),
             timestamp: *at,
             usage: usage(tokens, requests),
             hour_cache_tokens: tokens.hour_cache_write,

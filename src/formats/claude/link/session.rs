@@ -7,19 +7,17 @@ use super::log::{AgentKey, Location, Log};
 use super::store::Files;
 use super::tasks;
 use crate::assemble::EXCERPT_BYTES;
-use crate::format::draft::{AgentDraft, SessionDraft};
 use crate::format::file_name;
 use crate::formats::claude::paths;
 use crate::formats::claude::read::facts::{CallEnd, Detail, Fact, StatusNotice};
-use crate::model::{
-    Agent, AgentKind, Diagnostic, Link, LogFormat, MAIN, Session, Severity, SkillSource, Status, Timestamp, Workflow,
-};
+use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity, SkillSource, Status, Timestamp, Workflow};
+use crate::recording::{RecordedAgent, RecordedFile, Recording};
 use crate::scan::{non_empty, preview};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const TITLE_BYTES: usize = 100;
 
-pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
+pub fn session<'a>(files: &'a Files, id: &str) -> Option<Recording> {
     let held = files.logs(id);
     let logs: Vec<&Log> = held.iter().map(|log| &**log).collect();
     let mut agents = group_agents(&files.owners, &logs);
@@ -58,8 +56,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
     let (mut drafts, mut own_paths) = (Vec::new(), Vec::new());
     for (at, ((agent, mentions), place)) in agents.into_iter().zip(&mentions).zip(places).enumerate() {
         let LoggedAgent { path, is_launched, .. } = agent;
-        let mut draft = draft::draft(agent, mentions, at == 0, &relatives);
-        let agent = &mut draft.agent;
+        let mut agent = draft::draft(agent, mentions, at == 0, &relatives);
         agent.id = ids[at].clone();
         agent.parent_id = (at > 0).then(|| ids[place.parent].clone());
         agent.linked_by = place.link;
@@ -67,29 +64,28 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<SessionDraft<'a>> {
         if let Some(first) = agent.runs.first_mut().filter(|run| run.tool_use_id.is_none()) {
             first.tool_use_id = non_empty(place.call);
         }
-        link_typed_fork(agent, &typed);
+        link_typed_fork(&mut agent, &typed);
         agent.linked_by = agent.linked_by.or(is_launched.then_some(Link::Result));
-        let teammate = mentions.first().and_then(Start::teammate).filter(|_| draft.sources.is_empty());
+        let teammate = mentions.first().and_then(Start::teammate).filter(|_| agent.sources.is_empty());
         agent.own_session_id =
             teammate.and_then(|(team, name)| files.owners.teammate_session(team, name)).map(str::to_owned);
         agent.is_partial &= agent.own_session_id.is_none() && (at > 0 || path.is_none());
         if is_shown[at] {
-            drafts.push(draft);
+            drafts.push(agent);
             own_paths.push(path);
         }
     }
     // Claude Code 2.0 warms up its agents at the start, and leaves main empty if the user then quits.
-    if drafts[1..].iter().all(|draft| draft.agent.kind == AgentKind::Helper) {
-        drafts[0].agent.is_partial &= logs.iter().all(|log| file_name(paths::stem(log.path)) != id);
+    if drafts[1..].iter().all(|draft| draft.kind == AgentKind::Helper) {
+        drafts[0].is_partial &= logs.iter().all(|log| file_name(paths::stem(log.path)) != id);
     }
     diagnostics
         .extend(drafts.iter().zip(own_paths).filter_map(|(draft, path)| missing_transcript(draft, path, id, &logs)));
-    Some(SessionDraft {
-        session,
+    Some(Recording {
         agents: drafts,
-        paths: logs.iter().map(|log| log.path).collect(),
+        files: logs.iter().map(|log| RecordedFile::at(log.path)).collect(),
         diagnostics,
-        ..SessionDraft::default()
+        ..session
     })
 }
 
@@ -225,7 +221,7 @@ fn typed_commands<'a>(main: &LoggedAgent<'a>) -> Vec<(&'a str, &'a str, Option<T
     commands.map(|(text, at)| text.split_once(' ').map_or((text, "", at), |(name, args)| (name, args, at))).collect()
 }
 
-fn link_typed_fork(agent: &mut Agent, typed: &[(&str, &str, Option<Timestamp>)]) {
+fn link_typed_fork(agent: &mut RecordedAgent, typed: &[(&str, &str, Option<Timestamp>)]) {
     let skill = agent.skills.iter_mut().flatten().find(|skill| skill.source == SkillSource::Forked);
     let Some(skill) = skill.filter(|_| agent.linked_by.is_none()) else { return };
     // The command is logged with the time it was typed or with that of its output, so take the nearest.
@@ -238,7 +234,7 @@ fn link_typed_fork(agent: &mut Agent, typed: &[(&str, &str, Option<Timestamp>)])
     }
 }
 
-fn describe(id: &str, logs: &[&Log], main: &LoggedAgent) -> Session {
+fn describe(id: &str, logs: &[&Log], main: &LoggedAgent) -> Recording {
     let is_main = |log: &&Log| {
         log.sections
             .iter()
@@ -249,13 +245,13 @@ fn describe(id: &str, logs: &[&Log], main: &LoggedAgent) -> Session {
     let has_origin = |log: &&Log| !log.origin.cwd.is_empty();
     let first_log = || logs.iter().copied().filter(has_origin).min_by_key(|log| (began(log), log.path));
     let origin = main_log.filter(has_origin).or_else(first_log).or(main_log).map(|log| log.origin).unwrap_or_default();
-    let mut session = Session {
+    let mut session = Recording {
         id: id.to_owned(),
         format: LogFormat::ClaudeCode,
         project: non_empty(origin.cwd),
         branch: non_empty(origin.branch),
         version: non_empty(origin.version),
-        ..Session::default()
+        ..Recording::default()
     };
 
     let mut title = (0, "");
@@ -303,8 +299,8 @@ fn opening(main: &LoggedAgent) -> Option<String> {
     command.into_iter().chain(prompt).min_by_key(|(at, _)| *at).map(|(_, text)| text)
 }
 
-fn missing_transcript(draft: &AgentDraft, path: Option<&str>, session: &str, logs: &[&Log]) -> Option<Diagnostic> {
-    let agent = Some(&draft.agent).filter(|agent| agent.is_partial)?;
+fn missing_transcript(draft: &RecordedAgent, path: Option<&str>, session: &str, logs: &[&Log]) -> Option<Diagnostic> {
+    let agent = Some(draft).filter(|agent| agent.is_partial)?;
     let (kind, message) = match (agent.kind, path) {
         (AgentKind::Main, _)
             if logs

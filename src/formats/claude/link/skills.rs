@@ -2,9 +2,9 @@
 
 use super::activity::DetailedCall;
 use crate::assemble::skill_use;
-use crate::format::draft::RowKey;
 use crate::formats::claude::read::facts::{CallEnd, Detail, Fact};
-use crate::model::{SkillSource, SkillUse, Timestamp};
+use crate::model::{SkillSource, Timestamp};
+use crate::recording::{RecordedSkill, RowKey};
 use crate::scan::non_empty;
 use rustc_hash::FxHashMap;
 
@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 #[derive(Default)]
 pub struct SkillLoads<'a> {
     /// Typed and preloaded.
-    uses: Vec<SkillUse>,
-    injected: Vec<SkillUse>,
+    uses: Vec<RecordedSkill>,
+    injected: Vec<RecordedSkill>,
     state: State<'a>,
     last_call: &'a str,
     /// The size of the text that each `Skill` call loaded.
@@ -36,7 +36,7 @@ enum State<'a> {
     #[default]
     Idle,
     /// A command was typed. Output would make it a built-in, and a body a skill.
-    Typed { skill: Box<SkillUse>, is_prompt: bool },
+    Typed { skill: Box<RecordedSkill>, is_prompt: bool },
     /// A typed skill has loaded. One prompt can name several.
     Loaded,
     /// A `Skill` call has been answered, and its text comes next.
@@ -51,7 +51,7 @@ fn is_same_skill(a: &str, b: &str) -> bool {
 
 impl<'a> SkillLoads<'a> {
     pub fn add(&mut self, fact: &Fact<'a>, row: RowKey, at: Option<Timestamp>) {
-        let logged = |skill, source, args, chars: u64| SkillUse {
+        let logged = |skill, source, args, chars: u64| RecordedSkill {
             row_id: Some(row.id()),
             size_chars: Some(chars).filter(|&chars| chars > 0),
             ..skill_use(skill, source, args, at)
@@ -63,7 +63,7 @@ impl<'a> SkillLoads<'a> {
                 if is_prompt || !folder.is_empty() =>
             {
                 self.text_of = Some(skill.skill.clone());
-                self.uses.push(SkillUse { size_chars: Some(chars), ..*skill });
+                self.uses.push(RecordedSkill { size_chars: Some(chars), ..*skill });
                 State::Loaded
             }
             (State::Typed { skill, is_prompt }, _) => {
@@ -121,7 +121,7 @@ impl<'a> SkillLoads<'a> {
             }
             (_, &Fact::Detail(Detail::Skill { name, .. })) => {
                 self.skill_calls.insert(self.last_call, name);
-                let is_same = |it: &SkillUse| it.source == SkillSource::Typed && is_same_skill(&it.skill, name);
+                let is_same = |it: &RecordedSkill| it.source == SkillSource::Typed && is_same_skill(&it.skill, name);
                 let typed = self.uses[self.turn_start..].iter().position(is_same);
                 self.echoes.extend(typed.map(|at| (self.last_call, self.turn_start + at)));
                 State::Idle
@@ -141,7 +141,8 @@ impl<'a> SkillLoads<'a> {
     }
 
     pub fn add_injected(&mut self, skill: &str, chars: u64, at: Option<Timestamp>) {
-        self.injected.push(SkillUse { size_chars: Some(chars), ..skill_use(skill, SkillSource::Injected, "", at) });
+        self.injected
+            .push(RecordedSkill { size_chars: Some(chars), ..skill_use(skill, SkillSource::Injected, "", at) });
     }
 
     /// They turned out to be a part of a copied history.
@@ -150,16 +151,16 @@ impl<'a> SkillLoads<'a> {
     }
 
     /// The typed, preloaded and injected uses.
-    pub fn without_calls(&self) -> impl Iterator<Item = &SkillUse> {
+    pub fn without_calls(&self) -> impl Iterator<Item = &RecordedSkill> {
         let pending = if let State::Typed { skill, is_prompt: true } = &self.state { Some(&**skill) } else { None };
         self.injected.iter().chain(&self.uses).chain(pending)
     }
 
     /// The use that a call is, unless it only carries out a typed command.
-    pub fn of_call(&self, call: &DetailedCall) -> Option<SkillUse> {
+    pub fn of_call(&self, call: &DetailedCall) -> Option<RecordedSkill> {
         let &Detail::Skill { name, args } = call.details.first()? else { return None };
         let (tool_use_id, size_chars) = (non_empty(call.id), self.sizes.get(call.id).copied());
-        let skill = SkillUse { tool_use_id, size_chars, ..skill_use(name, SkillSource::Invoked, args, call.at) };
+        let skill = RecordedSkill { tool_use_id, size_chars, ..skill_use(name, SkillSource::Invoked, args, call.at) };
         let has_failed = call.result.is_some_and(|(result, _)| result.ending != CallEnd::Done);
         (has_failed || !self.echoes.contains_key(call.id)).then_some(skill)
     }

@@ -4,10 +4,10 @@ use super::log::{AgentKey, Log};
 use super::owners::Owners;
 use super::session;
 use crate::format::Store;
-use crate::format::draft::SessionDraft;
 use crate::formats::claude::paths::{self, FileKind};
 use crate::formats::claude::read::facts::Fact;
 use crate::model::{Diagnostic, Severity};
+use crate::recording::Recording;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -166,7 +166,7 @@ impl Store for Files {
         self.changed.drain().chain(self.owners.changed.drain()).collect()
     }
 
-    fn link(&self, session_id: &str) -> Option<SessionDraft<'_>> {
+    fn link(&self, session_id: &str) -> Option<Recording> {
         self.by_session.contains_key(session_id).then(|| session::session(self, session_id))?
     }
 

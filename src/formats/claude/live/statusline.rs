@@ -4,7 +4,6 @@
 
 use super::{state, tail};
 use crate::analysis::{Prices, fill, model_name, window_of};
-use crate::format::draft::WindowEvidence;
 use crate::format::read_facts;
 use crate::format::{Entry, without_suffix};
 use crate::formats::claude::link::activity::Activity;
@@ -14,6 +13,7 @@ use crate::formats::claude::paths;
 use crate::formats::claude::read::facts::{Fact, Hook, window_in_name};
 use crate::formats::claude::read::sidecars;
 use crate::model::{CurrentContext, Fill, Settings, Status, Tier, Timestamp, WindowSource, add_counts};
+use crate::recording::WindowEvidence;
 use crate::scan::{Json, Reference, Texts, document_text, non_empty};
 use bumpalo::Bump;
 use serde::Serialize;
@@ -272,7 +272,7 @@ fn agent_line(
         .unwrap_or_default();
 
     let mut evidence = activity.windows.clone();
-    let stated = |(model, tokens), source| WindowEvidence { model, tokens, source };
+    let stated = |(model, tokens), source| WindowEvidence::new(model, tokens, source);
     evidence.extend(window_in_name(meta.model).map(|window| stated(window, WindowSource::Log)));
     evidence.extend(hooks.iter().filter_map(|hook| Some(stated(("", hook.window_tokens?), WindowSource::Hook))));
     let (model, tokens) = (current.model.as_deref().unwrap_or(meta.model), current.tokens.unwrap_or(0));
@@ -308,7 +308,7 @@ pub fn gate(input: &str, environment: &Environment) -> Option<String> {
     let tokens = payload.tokens.or(current.tokens);
 
     let mut evidence = activity.windows.clone();
-    evidence.extend(payload.window.map(|tokens| WindowEvidence { model: "", tokens, source: WindowSource::Hook }));
+    evidence.extend(payload.window.map(|tokens| WindowEvidence::new("", tokens, WindowSource::Hook)));
     let model = current.model.as_deref().unwrap_or(payload.model);
     let window = window_of(model, 0, &evidence, environment.settings, &Prices::default());
     // A request that the assumed window cannot hold disproves it.

@@ -2,12 +2,12 @@
 
 use crate::analysis::last_context;
 use crate::format::LineDigester;
-use crate::format::draft::AgentDraft;
 use crate::formats::claude::link::activity::Activity;
 use crate::formats::claude::link::log::{AgentKey, Location, Log};
 use crate::formats::claude::link::owners::Owners;
 use crate::formats::claude::read::lines::FactWriter;
 use crate::model::CurrentContext;
+use crate::recording::RecordedAgent;
 use crate::scan::{Lines, MAX_LINE_BYTES, Position, non_empty};
 
 /// The sizes of the ends to try in turn. A closing report or a tool's result is often longer than the first.
@@ -39,12 +39,12 @@ pub fn activity(facts: &[u8]) -> Activity<'_> {
 
 /// `None` if these records hold neither a request nor a compaction.
 pub fn current(activity: &Activity) -> Option<CurrentContext> {
-    let AgentDraft { requests, compactions, .. } = &activity.builder.draft;
+    let RecordedAgent { requests, compactions, .. } = &activity.builder.draft;
     let last = requests.iter().rfind(|request| request.context_tokens.is_some());
     let tokens = last_context(requests, compactions)?;
     Some(CurrentContext {
         tokens,
-        model: last.and_then(|request| non_empty(request.model)),
+        model: last.and_then(|request| non_empty(&request.model)),
         timestamp: activity.ended_at(),
     })
 }

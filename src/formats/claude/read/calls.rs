@@ -8,7 +8,7 @@ use super::{failures, windows};
 use crate::assemble::skill_reads::skills_of_command;
 use crate::assemble::values::task_status;
 use crate::assemble::{EXCERPT_BYTES, program_of};
-use crate::format::draft::{Action, Outcome};
+use crate::recording::{Action, Outcome};
 use crate::scan::{Cursor, Json, Text, Texts, hash, preview};
 use std::borrow::Cow;
 

@@ -1,8 +1,8 @@
 //! What a digest holds: keyed facts in file order. An empty string stands for an absent field.
 
 use super::usage::Tokens;
-use crate::format::draft::{Action, Outcome, RowKey, Size};
 use crate::model::{MAX_COUNT, Status, TaskStatus, Timestamp};
+use crate::recording::{Action, Copied, Outcome, RowKey, Size};
 use serde::{Deserialize, Serialize};
 
 /// How much is kept of a command or a query. A path is kept whole.
@@ -136,19 +136,6 @@ pub struct Header<'a> {
     /// For a record nested in a progress record: the agent, and the call that started it.
     #[serde(borrow)]
     pub via: Option<(&'a str, &'a str)>,
-}
-
-/// How strongly a record says that it is a copy.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Copied {
-    #[default]
-    No,
-    /// In a session that was moved to the background, which begins with a copy.
-    Perhaps,
-    /// It bears another session's id.
-    FromSession,
-    /// It is marked `forkedFrom`.
-    Forked,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

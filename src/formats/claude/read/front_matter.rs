@@ -1,7 +1,7 @@
 //! Skills that a hook put into the context, known by the front matter of their `SKILL.md`.
 
 use super::facts::{Fact, Input, InputKind};
-use crate::format::draft::Size;
+use crate::recording::Size;
 
 /// Agent definitions and memory files have a name and a description too, but also one of these.
 const OF_OTHER_FILES: [&str; 3] = ["tools", "type", "subagent_type"];

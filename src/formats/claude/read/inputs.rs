@@ -4,7 +4,7 @@ use super::facts::{Fact, Input, InputKind};
 use super::front_matter;
 use super::record::Record;
 use super::user_text::{self, UserText};
-use crate::format::draft::Size;
+use crate::recording::Size;
 use crate::scan::{Cursor, Json, Shape, Texts, hash};
 
 /// From this version on, an attachment was sent to the model exactly if its record has `rendered`.

@@ -1,14 +1,14 @@
 //! Turns records into facts, one line at a time and with no memory that a later read would miss.
 
-use super::facts::{Copied, Fact, Header, Origin, Response, StatusNotice, Stop, end_status, window_in_name};
+use super::facts::{Fact, Header, Origin, Response, StatusNotice, Stop, end_status, window_in_name};
 use super::record::{Record, id_hash};
 use super::usage::LoggedUsage;
 use super::user_text::{self, UserText, excerpt_of};
 use super::{calls, failures, hooks, inputs, notices};
 use crate::format::LineDigester;
-use crate::format::draft::Size;
 use crate::format::write_fact;
 use crate::model::Status;
+use crate::recording::{Copied, Size};
 use crate::scan::{Cursor, Damage, Json, Place, Sink, Tally, Text, Texts, equal};
 
 /// From this version on, a whole response always has a stop reason.

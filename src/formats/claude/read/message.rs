@@ -1,7 +1,7 @@
 //! The message inside a record, and the blocks of its content.
 
 use super::usage::LoggedUsage;
-use crate::format::draft::Size;
+use crate::recording::Size;
 use crate::scan::{Json, Shape, Text};
 
 #[derive(Debug, Default, PartialEq)]

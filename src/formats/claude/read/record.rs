@@ -4,8 +4,8 @@
 //! have are kept as source and read later.
 
 use super::message::Message;
-use crate::format::draft::RowKey;
 use crate::model::Timestamp;
+use crate::recording::RowKey;
 use crate::scan::{Fields, Json, Likeness, Shape, Text, hash};
 
 #[derive(Debug, Default, PartialEq)]

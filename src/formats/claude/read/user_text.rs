@@ -7,7 +7,7 @@ use super::notices::{notifications, teammate_messages, teammate_notices};
 use super::record::Record;
 use super::{front_matter, windows};
 use crate::assemble::EXCERPT_BYTES;
-use crate::format::draft::Size;
+use crate::recording::Size;
 use crate::scan::{Cursor, Json, Shape, Text, Texts, hash};
 
 const BASE_DIRECTORY: &str = "Base directory for this skill: ";

@@ -2,7 +2,6 @@
 
 use super::{Member, Orchestration, SubagentEvent, excerpt_of};
 use crate::assemble::{Call, CallResult, program_of};
-use crate::format::draft::{Action, Outcome, Size, Source};
 use crate::format::read_facts;
 use crate::formats::massgen::LINE_BYTES;
 use crate::formats::massgen::digest::{EventKind, Fact};
@@ -11,6 +10,7 @@ use crate::formats::massgen::file::File;
 use crate::formats::massgen::rows::selector;
 use crate::formats::massgen::tools::SubagentTool;
 use crate::model::{MarkKind, Status, Timestamp};
+use crate::recording::{Action, Outcome, Size, Source};
 use crate::scan::preview;
 use rustc_hash::FxHashSet;
 
@@ -39,10 +39,10 @@ impl Orchestration<'_> {
             }
         }
         for (member, _) in self.members.iter_mut().zip(is_present).filter(|(_, is_present)| *is_present) {
-            let name = member.builder.draft.agent.name.as_deref().unwrap_or_default();
+            let name = member.builder.draft.name.as_deref().unwrap_or_default();
             let selector = selector(offset, member.call_ids.suffix(), name);
             member.builder.draft.sources.push(Source { path: path.to_owned(), selector });
-            member.builder.draft.agent.skills.get_or_insert_default();
+            member.builder.draft.skills.get_or_insert_default();
         }
     }
 
@@ -115,7 +115,8 @@ impl Orchestration<'_> {
         let Fact { action, input_hash, .. } = fact;
         let (id, name, target) = (&call_ids.start(&fact.id), &fact.tool_name, &fact.text);
         let subject = if action == Action::Command { program_of(target) } else { "" };
-        if let Some(call) = builder.call(Call { id, name, target, action, subject, server: "", input_hash, timestamp })
+        if let Some(call) =
+            builder.call(Call { id, name, target, action, subject, input_hash, timestamp, ..Call::default() })
         {
             fact.skills.iter().for_each(|skill| builder.reads_skill(call, skill));
         }

@@ -10,8 +10,8 @@ use super::subagent_info::SubagentInfo;
 use super::tools::SubagentTool;
 use super::usage::{Total, add_requests};
 use crate::assemble::AgentBuilder;
-use crate::format::draft::{AgentDraft, Request, RowKey};
-use crate::model::{Agent, AgentKind, Excerpt, Link, MarkKind, Run, Status, Timestamp, Vote, earliest};
+use crate::model::{AgentKind, Excerpt, Link, MarkKind, Run, Status, Timestamp, Vote, earliest};
+use crate::recording::{RecordedAgent, Request, RowKey};
 use crate::scan::{hash, non_empty};
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ const ROOT: usize = 0;
 
 #[derive(Default)]
 struct Member<'a> {
-    builder: AgentBuilder<'a>,
+    builder: AgentBuilder,
     /// The number of the root's run that its own last run belongs to.
     run: usize,
     /// In that run it has voted, or has declared its part done.
@@ -73,7 +73,7 @@ impl<'a> Orchestration<'a> {
     /// `offset` is the time zone to assume for a log that does not show its own.
     pub fn read(id: &str, logs: &[&'a Log], offset: i64) -> Self {
         let mut root = Member::default();
-        root.builder.draft.agent.id = id.to_owned();
+        root.builder.draft.id = id.to_owned();
         let mut orchestration = Orchestration {
             members: vec![root],
             positions: FxHashMap::default(),
@@ -90,16 +90,16 @@ impl<'a> Orchestration<'a> {
         orchestration
     }
 
-    pub fn root(&mut self) -> &mut Agent {
+    pub fn root(&mut self) -> &mut RecordedAgent {
         self.agent(ROOT)
     }
 
-    fn agent(&mut self, at: usize) -> &mut Agent {
-        &mut self.members[at].builder.draft.agent
+    fn agent(&mut self, at: usize) -> &mut RecordedAgent {
+        &mut self.members[at].builder.draft
     }
 
     pub fn peer_id(&self, name: &str) -> Option<&str> {
-        self.positions.get(name).map(|&at| self.members[at].builder.draft.agent.id.as_str())
+        self.positions.get(name).map(|&at| self.members[at].builder.draft.id.as_str())
     }
 
     pub fn winner_id(&self) -> Option<String> {
@@ -108,7 +108,7 @@ impl<'a> Orchestration<'a> {
 
     fn winner_of(&self, turn: u64) -> Option<&String> {
         let winner = (*self.winners.get((turn as usize).checked_sub(1)?)?)?;
-        Some(&self.members[winner].builder.draft.agent.id)
+        Some(&self.members[winner].builder.draft.id)
     }
 
     pub fn votes(&self) -> impl Iterator<Item = Vote> {
@@ -128,14 +128,14 @@ impl<'a> Orchestration<'a> {
     }
 
     /// The root and then its peers, whose status follows from the root's.
-    pub fn finish(mut self) -> Vec<AgentDraft<'a>> {
+    pub fn finish(mut self) -> Vec<RecordedAgent> {
         let root = self.root();
         let (status, last_run, prompt) = (root.status, root.runs.len(), root.prompt.clone());
         for member in &mut self.members[1..] {
             for total in &member.totals {
                 add_requests(&mut member.builder.draft, total);
             }
-            let agent = &mut member.builder.draft.agent;
+            let agent = &mut member.builder.draft;
             (agent.model, agent.subagent_type) = (non_empty(member.model), non_empty(member.backend));
             agent.prompt.clone_from(&prompt);
             agent.status = match status {
@@ -154,7 +154,7 @@ impl<'a> Orchestration<'a> {
         }
         let close = |member: Member<'a>| {
             let mut draft = member.builder.finish();
-            if let (Status::Unfinished, Some(run)) = (draft.agent.status, draft.agent.runs.last_mut()) {
+            if let (Status::Unfinished, Some(run)) = (draft.status, draft.runs.last_mut()) {
                 run.ended_at = None;
             }
             draft
@@ -163,7 +163,7 @@ impl<'a> Orchestration<'a> {
     }
 
     /// Pays for work that no peer's status accounts for.
-    pub fn charge_root(&mut self, request: Request<'a>) {
+    pub fn charge_root(&mut self, request: Request) {
         self.members[ROOT].builder.request(request);
     }
 
@@ -176,14 +176,14 @@ impl<'a> Orchestration<'a> {
         }
         let parent_id = self.root().id.clone();
         let mut member = Member::default();
-        member.builder.draft.agent = Agent {
+        member.builder.draft = RecordedAgent {
             id: agent_id(&parent_id, name),
             parent_id: Some(parent_id),
             linked_by: Some(Link::Folder),
             kind: AgentKind::Peer,
             agent_ids: vec![name.to_owned()],
             name: Some(name.to_owned()),
-            ..Agent::default()
+            ..RecordedAgent::default()
         };
         self.positions.insert(name.to_owned(), self.members.len());
         self.members.push(member);
@@ -225,7 +225,7 @@ impl<'a> Orchestration<'a> {
             self.root().started_at = log.started_at().and_then(|time| time.to_utc(offset));
         }
         if log.lacks_tokens() {
-            self.members.iter_mut().for_each(|member| member.builder.draft.agent.is_partial = true);
+            self.members.iter_mut().for_each(|member| member.builder.draft.is_partial = true);
         }
     }
 
@@ -249,9 +249,9 @@ impl<'a> Orchestration<'a> {
         let run = self.root().runs.len();
         let member = &mut self.members[at];
         if at != ROOT && member.run != run {
-            (member.run, member.is_done, member.builder.draft.agent.error) = (run, false, None);
+            (member.run, member.is_done, member.builder.draft.error) = (run, false, None);
             member.blocked_by = None;
-            member.builder.draft.agent.runs.push(Run::default());
+            member.builder.draft.runs.push(Run::default());
         }
         self.is_under_way |= at != ROOT;
         for at in [at, ROOT] {

@@ -1,8 +1,8 @@
 //! What a result states, and the part of it that no response in the stream accounts for.
 
 use crate::assemble::EXCERPT_BYTES;
-use crate::format::draft::{AgentDraft, Request};
 use crate::model::{Status, Timestamp, Usage, add_counts};
+use crate::recording::{RecordedAgent, Request};
 use crate::scan::{Node, preview};
 use serde::{Deserialize, Serialize};
 
@@ -65,7 +65,7 @@ impl Counts {
         Counts([input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens, hour, searches])
     }
 
-    fn logged<'d, 'a: 'd>(agents: impl IntoIterator<Item = &'d AgentDraft<'a>>) -> Self {
+    fn logged<'d>(agents: impl IntoIterator<Item = &'d RecordedAgent>) -> Self {
         Counts::sum(agents.into_iter().flat_map(|agent| &agent.requests).map(Counts::of))
     }
 
@@ -185,26 +185,21 @@ impl<'a> Totals<'a> {
     }
 
     /// A process that crashed writes a result with less than it logged, often with zeros.
-    pub fn states_main(&self, main: &AgentDraft) -> bool {
+    pub fn states_main(&self, main: &RecordedAgent) -> bool {
         self.results.iter().all(|result| result.main.is_some()) && self.main().covers(Counts::logged([main]))
     }
 
-    pub fn states_session(&self, agents: &[AgentDraft]) -> bool {
+    pub fn states_session(&self, agents: &[RecordedAgent]) -> bool {
         self.finals.iter().all(|result| !result.models.is_empty() || result.usd == Some(0.0))
             && Counts::sum(self.models().map(|total| total.counts)).covers(Counts::logged(agents))
     }
 
     /// What the results state beyond the requests of `agents`: main's part, and the rest. Main is the first of them.
-    pub fn remainders(
-        &self,
-        agents: &[AgentDraft<'a>],
-        main_model: &'a str,
-        end: Option<Timestamp>,
-    ) -> [Vec<Request<'a>>; 2] {
+    pub fn remainders(&self, agents: &[RecordedAgent], main_model: &str, end: Option<Timestamp>) -> [Vec<Request>; 2] {
         let mut left = Unclaimed(self.models().map(|total| (total.model.as_str(), total.counts)).collect());
         let requests = || agents.iter().flat_map(|agent| &agent.requests);
         for request in requests() {
-            left.claim(request.model, Counts::of(request));
+            left.claim(&request.model, Counts::of(request));
         }
         let missing = self.main().minus(Counts::logged(&agents[..1]));
         // A result by itself does not say which model is main's.
@@ -212,13 +207,13 @@ impl<'a> Totals<'a> {
         let main_model = fits.filter(|_| main_model.is_empty()).map_or(main_model, |(model, _)| model);
         let of_main = left.claim(main_model, missing);
 
-        let to_request = |(model, Counts(counts)): (&'a str, Counts)| {
+        let to_request = |(model, Counts(counts)): (&str, Counts)| {
             let [input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens, hour, searches] =
                 counts;
-            let like = requests().rfind(|request| is_same_model(model, request.model));
+            let like = requests().rfind(|request| is_same_model(model, &request.model));
             let last = self.results.last().filter(|_| is_same_model(model, main_model));
             Request {
-                model: like.map_or(model, |request| request.model),
+                model: like.map_or(model, |request| &request.model).to_owned(),
                 timestamp: end,
                 usage: Usage {
                     requests: 0,

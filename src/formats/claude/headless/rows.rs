@@ -4,11 +4,11 @@ use super::digest::tree;
 use super::event::Event;
 use super::totals::RunResult;
 use crate::assemble::rows::{markdown, plain, row};
-use crate::format::draft::RowKey;
 use crate::format::rows::{Emit, RowDraft};
 use crate::formats::claude::read::record::Record;
 use crate::formats::claude::rows::record_rows;
 use crate::model::{RowKind, Status};
+use crate::recording::RowKey;
 use crate::scan::{Place, Sink, Tally};
 use rustc_hash::FxHashMap;
 

@@ -1,11 +1,11 @@
 //! Puts a session's events into a store of Claude Code's format, as the transcripts and sidecars of the same run.
 
 use super::digest::{Content, Fact, Role, Started};
-use crate::format::draft::{RowKey, SessionDraft};
 use crate::format::{Store, read_facts, write_fact};
 use crate::formats::claude::link::store::Files;
 use crate::formats::claude::read::facts::{Fact as RecordFact, Header, Meta, Response, StatusNotice, Stop};
 use crate::model::MAIN;
+use crate::recording::{Recording, RowKey};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -61,7 +61,7 @@ impl Transcripts {
         transcripts
     }
 
-    pub fn link(&self) -> Option<SessionDraft<'_>> {
+    pub fn link(&self) -> Option<Recording> {
         self.store.link(SESSION)
     }
 

@@ -6,9 +6,9 @@ use super::rows::selector;
 use super::totals::{RunResult, Totals, is_same_model};
 use super::transcripts::Transcripts;
 use crate::assemble::{Linker, Plan, StoredFile, excerpt};
-use crate::format::draft::{AgentDraft, Request, SessionDraft, Source, WindowEvidence};
 use crate::format::read_facts;
-use crate::model::{Agent, AgentKind, Diagnostic, Link, MAIN, Severity, Status, WindowSource, earliest};
+use crate::model::{AgentKind, Diagnostic, Link, MAIN, Severity, Status, WindowSource, earliest};
+use crate::recording::{RecordedAgent, RecordedFile, Recording, Request, Source, WindowEvidence};
 use crate::scan::non_empty;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
@@ -52,12 +52,12 @@ impl Linker for Headless {
         (sessions.into_iter().map(plan).collect(), strays.filter_map(|file| cut_array(file)).collect())
     }
 
-    fn link(plan: &Plan<Self>) -> SessionDraft<'_> {
+    fn link(plan: &Plan<Self>) -> Recording {
         let files: Vec<_> = plan.files.iter().map(|file| file.header.by_session[&plan.session_id].as_slice()).collect();
         let transcripts = plan.layout.get_or_init(|| Transcripts::new(&files));
         let mut draft = from_transcripts(plan, transcripts, &files);
         let (totals, has_ended) = (Totals::new(results(&files)), has_ended(&files));
-        end_main(&mut draft.agents[0].agent, totals.finals.last().copied().filter(|_| has_ended));
+        end_main(&mut draft.agents[0], totals.finals.last().copied().filter(|_| has_ended));
         let is_result_alone = transcripts.speakers.is_empty() && has_ended;
         if is_result_alone {
             add_counted_subagents(&mut draft, &totals);
@@ -77,45 +77,45 @@ fn is_result(fact: &Fact) -> bool {
 }
 
 /// The session as Claude Code's format makes it, with the true id and paths, and with what its start states.
-fn from_transcripts<'a>(plan: &'a Plan<Headless>, transcripts: &'a Transcripts, files: &Files) -> SessionDraft<'a> {
+fn from_transcripts<'a>(plan: &'a Plan<Headless>, transcripts: &'a Transcripts, files: &Files) -> Recording {
     let Transcripts { authors, speakers, .. } = transcripts;
     let mut draft = transcripts.link().unwrap_or_default();
     if draft.agents.is_empty() {
-        let main = Agent { id: MAIN.to_owned(), kind: AgentKind::Main, ..Agent::default() };
-        draft.agents.push(AgentDraft { agent: main, ..AgentDraft::default() });
+        let main = RecordedAgent { id: MAIN.to_owned(), kind: AgentKind::Main, ..RecordedAgent::default() };
+        draft.agents.push(main);
     }
-    draft.session.id.clone_from(&plan.session_id);
-    draft.paths = plan.files.iter().map(|file| file.path.as_str()).collect();
-    for AgentDraft { agent, sources, inherits_history, .. } in &mut draft.agents {
+    draft.id.clone_from(&plan.session_id);
+    draft.files = plan.files.iter().map(|file| RecordedFile::at(&file.path)).collect();
+    for agent in &mut draft.agents {
         let selector = selector(&plan.session_id, authors.get(&agent.id).into_iter().flatten());
         let true_source = |source: &Source| {
             let path = plan.files.get(Transcripts::file_index(&source.path)?)?.path.clone();
             Some(Source { path, selector: selector.clone() })
         };
-        *sources = sources.iter().filter_map(true_source).collect();
+        agent.sources = agent.sources.iter().filter_map(true_source).collect();
         // An agent that no event names was given the id of its call.
         agent.agent_ids.retain(|id| agent.runs.iter().all(|run| run.tool_use_id.as_ref() != Some(id)));
         agent.linked_by = agent.linked_by.map(|link| if link == Link::Sidecar { Link::Progress } else { link });
         if !speakers.contains(&agent.id) {
             agent.skills = agent.skills.take().filter(|skills| !skills.is_empty());
             // Its last response is all there is, and nothing tells what that held.
-            *inherits_history = agent.id != MAIN && !sources.is_empty();
-            agent.is_partial |= *inherits_history;
+            agent.inherits_history = agent.id != MAIN && !agent.sources.is_empty();
+            agent.is_partial |= agent.inherits_history;
         }
     }
     for fact in files.iter().copied().flatten() {
         if let Content::Init(init) = &fact.content {
-            let (session, main) = (&mut draft.session, &mut draft.agents[0].agent);
-            session.project = session.project.take().or(non_empty(&init.directory));
-            session.version = session.version.take().or(non_empty(&init.version));
-            session.skills_offered.extend(init.skills.iter().filter_map(|skill| non_empty(skill)));
+            draft.project = draft.project.take().or(non_empty(&init.directory));
+            draft.version = draft.version.take().or(non_empty(&init.version));
+            draft.skills_offered.extend(init.skills.iter().filter_map(|skill| non_empty(skill)));
+            let main = &mut draft.agents[0];
             main.started_at = earliest(main.started_at, fact.timestamp);
             main.runs.iter_mut().take(1).for_each(|run| run.started_at = main.started_at);
             main.model = main.model.take().or(init.model.split('[').next().and_then(non_empty));
         }
     }
-    draft.session.skills_offered.sort();
-    draft.session.skills_offered.dedup();
+    draft.skills_offered.sort();
+    draft.skills_offered.dedup();
     draft
 }
 
@@ -147,7 +147,7 @@ fn has_ended(files: &Files) -> bool {
     !settled.is_empty() && open.iter().all(|fact| settled.contains(&fact.event_id))
 }
 
-fn end_main(main: &mut Agent, result: Option<&RunResult>) {
+fn end_main(main: &mut RecordedAgent, result: Option<&RunResult>) {
     match result {
         Some(RunResult { status: Status::Completed, text, .. }) => {
             (main.status, main.error) = (Status::Completed, None);
@@ -163,37 +163,37 @@ fn end_main(main: &mut Agent, result: Option<&RunResult>) {
 }
 
 /// A result by itself counts its subagents, so at least a failure among them shows.
-fn add_counted_subagents(draft: &mut SessionDraft, totals: &Totals) {
+fn add_counted_subagents(draft: &mut Recording, totals: &Totals) {
     for ((subagent_type, status), number) in totals.finals.iter().flat_map(|result| &result.subagents).zip(1..) {
-        let agent = Agent {
+        let agent = RecordedAgent {
             id: number.to_string(),
             parent_id: Some(MAIN.to_owned()),
             linked_by: Some(Link::Result),
             subagent_type: non_empty(subagent_type),
             status: *status,
             is_partial: true,
-            ..Agent::default()
+            ..RecordedAgent::default()
         };
-        draft.agents.push(AgentDraft { agent, ..AgentDraft::default() });
+        draft.agents.push(agent);
     }
 }
 
-fn add_totals<'a>(draft: &mut SessionDraft<'a>, totals: &Totals<'a>, has_ended: bool) {
-    let end = draft.agents.iter().filter_map(|draft| draft.agent.ended_at).max();
-    let main_model = draft.agents[0].requests.last().map_or("", |request| request.model);
+fn add_totals(draft: &mut Recording, totals: &Totals, has_ended: bool) {
+    let end = draft.agents.iter().filter_map(|draft| draft.ended_at).max();
+    let main_model = draft.agents[0].requests.last().map_or("", |request| &request.model);
     let [of_main, rest] = totals.remainders(&draft.agents, main_model, end);
     draft.is_total_exact = has_ended && totals.states_session(&draft.agents);
     let main = &mut draft.agents[0];
     main.is_total_exact = has_ended && totals.states_main(main);
-    main.agent.model = main.agent.model.take().or(of_main.first().and_then(|request| non_empty(request.model)));
+    main.model = main.model.take().or(of_main.first().and_then(|request| non_empty(&request.model)));
     main.requests.extend(of_main);
-    main.agent.cost.is_lower_bound |= !has_ended;
-    draft.session.logged_cost_usd = totals.usd();
+    main.has_unlogged_spend |= !has_ended;
+    draft.logged_cost_usd = totals.usd();
     for agent in &mut draft.agents {
         for total in totals.models().filter(|total| total.window_tokens > 0) {
-            let used = agent.requests.iter().find(|request| is_same_model(&total.model, request.model));
+            let used = agent.requests.iter().find(|request| is_same_model(&total.model, &request.model));
             let (tokens, source) = (total.window_tokens, WindowSource::Log);
-            agent.windows.extend(used.map(|request| WindowEvidence { model: request.model, tokens, source }));
+            agent.windows.extend(used.map(|request| WindowEvidence::new(&request.model, tokens, source)));
         }
     }
     if !rest.is_empty() {
@@ -201,17 +201,17 @@ fn add_totals<'a>(draft: &mut SessionDraft<'a>, totals: &Totals<'a>, has_ended: 
     }
 }
 
-fn unattributed(requests: Vec<Request>) -> AgentDraft {
-    let agent = Agent {
+fn unattributed(requests: Vec<Request>) -> RecordedAgent {
+    RecordedAgent {
         id: UNATTRIBUTED.to_owned(),
         parent_id: Some(MAIN.to_owned()),
         kind: AgentKind::Helper,
         subagent_type: Some(UNATTRIBUTED.to_owned()),
         description: Some("Spend that the result ties to no agent".to_owned()),
         status: Status::Completed,
-        ..Agent::default()
-    };
-    AgentDraft { agent, requests, ..AgentDraft::default() }
+        requests,
+        ..RecordedAgent::default()
+    }
 }
 
 fn cut_array(file: &StoredFile<Header>) -> Option<Diagnostic> {
@@ -222,13 +222,13 @@ fn cut_array(file: &StoredFile<Header>) -> Option<Diagnostic> {
 fn diagnostics(
     plan: &Plan<Headless>,
     transcripts: &Transcripts,
-    draft: &SessionDraft,
+    draft: &Recording,
     has_ended: bool,
     is_result_alone: bool,
 ) -> Vec<Diagnostic> {
     let (main, subagents) = (&draft.agents[0], &draft.agents[1..]);
-    let is_unfinished = |agent: &AgentDraft| agent.requests.iter().any(|request| request.is_unfinished);
-    let lacks_messages = transcripts.lacks_last_response || subagents.iter().any(|it| it.agent.is_partial);
+    let is_unfinished = |agent: &RecordedAgent| agent.requests.iter().any(|request| request.is_unfinished);
+    let lacks_messages = transcripts.lacks_last_response || subagents.iter().any(|it| it.is_partial);
     let notes = [
         (
             !has_ended,

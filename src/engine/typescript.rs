@@ -1,5 +1,6 @@
 //! Generates `js/wasm/boundary.ts`: the types that cross the boundary but are no part of the public model.
 
+use super::Question;
 use crate::format::Entry;
 use crate::formats::Choice;
 use crate::formats::typescript::PublicTypes;
@@ -12,7 +13,7 @@ use crate::transcript::{Listing, TranscriptFile};
 #[test]
 fn typescript_boundary_is_current() {
     let public = declarations::<PublicTypes>();
-    let mut own = declarations::<(Choice, Entry, Listing, Resume, StateLine, StatusLine, TranscriptFile)>();
+    let mut own = declarations::<(Choice, Entry, Listing, Question, Resume, StateLine, StatusLine, TranscriptFile)>();
     for (name, source) in &public {
         assert!(own.remove(name).is_none_or(|same| same == *source), "two types are called {name}");
     }

@@ -1,0 +1,25 @@
+/** Puts a question to the engine. */
+
+import type { Engine } from '../wasm/bindings.js'
+import type { Question } from '../wasm/boundary.js'
+import { textOf } from '../wasm/limits.js'
+
+export type Write = (piece: Uint8Array<ArrayBuffer>) => void
+
+export interface Asking {
+  hasText: boolean
+  /** Names the day that a moment falls on, for a question about days. */
+  dayOf?: (time: number) => string
+  /** What to do if the answer is too large for one string. */
+  advice?: string
+}
+
+/** Hands over the answer in pieces, so that it is never held whole. */
+export function askInPieces(engine: Engine, question: Question, { hasText, dayOf }: Asking, write: Write): void {
+  engine.ask(JSON.stringify(question), hasText, dayOf ?? (() => ''), write)
+}
+
+export function ask<Answer>(engine: Engine, question: Question, asking: Asking): Answer {
+  const { advice = 'Choose fewer sessions.' } = asking
+  return JSON.parse(textOf((write) => askInPieces(engine, question, asking, write), advice))
+}

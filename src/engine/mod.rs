@@ -1,0 +1,8 @@
+//! The library as a host program drives it. It knows nothing of its host: the bindings only pass JSON and bytes.
+#![doc(hidden)]
+
+mod questions;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod typescript;
+
+pub use questions::{DayOf, Question, answer};

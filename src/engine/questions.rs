@@ -1,0 +1,92 @@
+//! What a host can ask of a library. Every answer is written out as it is made, as JSON unless it is an export.
+
+use crate::export::{self, ExportFormat, ExportOptions};
+use crate::model::Timestamp;
+use crate::pipeline::summary::summarise;
+use crate::{Library, analysis, formats};
+use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
+
+/// The day that a moment falls on in the user's time zone, such as `2026-03-01`. Only the host knows time zones.
+pub type DayOf<'a> = &'a mut dyn FnMut(Timestamp) -> String;
+
+/// Where `ids` are left out, all sessions are meant.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Question {
+    /// Newest first.
+    SessionIds {},
+    Summaries {
+        ids: Vec<String>,
+    },
+    /// `null` if there is no such session.
+    Session {
+        id: String,
+    },
+    /// A report without its sessions.
+    Totals {
+        ids: Option<Vec<String>>,
+    },
+    Overview {
+        ids: Option<Vec<String>>,
+    },
+    Profile {
+        ids: Option<Vec<String>>,
+        agent_id: Option<String>,
+    },
+    Export {
+        ids: Option<Vec<String>>,
+        #[cfg_attr(test, ts(type = "string"))]
+        format: ExportFormat,
+    },
+}
+
+pub fn answer(
+    library: &Library,
+    question: Question,
+    has_text: bool,
+    day_of: DayOf,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    match question {
+        Question::SessionIds {} => {
+            let ids: Vec<_> = library.chosen(None).into_iter().map(|linked| &linked.outline.summary.id).collect();
+            write_json(&ids, out)
+        }
+        Question::Summaries { ids } => {
+            let chosen = library.chosen(Some(&ids)).into_iter().filter(|linked| has_text || linked.is_whole());
+            let summary = |linked: &crate::pipeline::linked::Linked| match has_text {
+                true => linked.outline.summary.clone(),
+                false => summarise(&export::session_without_text_with_ids(linked.session()), &linked.outline.summary),
+            };
+            write_json(&chosen.map(summary).collect::<Vec<_>>(), out)
+        }
+        Question::Session { id } => match library.each(Some(&[id]), has_text).next() {
+            Some(derived) => export::write_session(&derived.session, out),
+            None => out.write_all(b"null"),
+        },
+        Question::Totals { ids } => {
+            let totals = library.totals(ids.as_deref());
+            write_json(&if has_text { totals } else { export::summary_without_text(&totals) }, out)
+        }
+        Question::Overview { ids } => {
+            let all: Vec<_> = library.each(ids.as_deref(), has_text).collect();
+            let sessions: Vec<_> = all.iter().map(|derived| &derived.session).collect();
+            write_json(&analysis::overview(&sessions, day_of), out)
+        }
+        Question::Profile { ids, agent_id } => {
+            let all: Vec<_> = library.each(ids.as_deref(), has_text).collect();
+            let sessions: Vec<_> = all.iter().map(|derived| &derived.session).collect();
+            write_json(&analysis::profile(&sessions, agent_id.as_deref(), formats::remedies), out)
+        }
+        Question::Export { ids, format } => {
+            let (totals, sessions) = (library.totals(ids.as_deref()), library.sessions(ids.as_deref()));
+            export::export(format, &totals, &sessions, ExportOptions::with_text(has_text), out)
+        }
+    }
+}
+
+fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    Ok(serde_json::to_writer(out, value)?)
+}

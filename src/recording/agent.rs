@@ -1,0 +1,118 @@
+//! One agent of a recording.
+
+use super::{Input, RecordedCall, Request, RowKey};
+use crate::model::{
+    AgentKind, Compaction, Excerpt, Link, Mark, Run, SkillSource, Status, Timestamp, WindowSource, Workflow,
+};
+use serde::{Deserialize, Serialize};
+
+recorded! {
+    /// Made by `assemble::AgentBuilder`. A field that [`crate::model::Agent`] has too means the same there.
+    pub struct RecordedAgent {
+        pub id: String,
+        pub parent_id: Option<String>,
+        pub linked_by: Option<Link>,
+        pub kind: AgentKind,
+        pub agent_ids: Vec<String>,
+        pub name: Option<String>,
+        pub subagent_type: Option<String>,
+        pub description: Option<String>,
+        pub model: Option<String>,
+        pub workflow: Option<Workflow>,
+        pub own_session_id: Option<String>,
+        pub status: Status,
+        pub error: Option<String>,
+        pub runs: Vec<Run>,
+        pub started_at: Option<Timestamp>,
+        pub ended_at: Option<Timestamp>,
+        pub prompt: Option<Excerpt>,
+        pub result: Option<Excerpt>,
+        pub skills: Option<Vec<RecordedSkill>>,
+        pub marks: Vec<Mark>,
+        pub is_partial: bool,
+        /// It is known to have spent more than its requests show.
+        pub has_unlogged_spend: bool,
+        /// Its first request holds a history that its own records do not, as a fork's does.
+        pub inherits_history: bool,
+        /// The log states the agent's total, so it is exact even where a request's is not.
+        pub is_total_exact: bool,
+        /// In the order they were made.
+        pub requests: Vec<Request>,
+        /// In the order they were made.
+        pub calls: Vec<RecordedCall>,
+        /// What entered its context besides its own output, each with the number of requests before it.
+        pub inputs: Vec<(usize, Input)>,
+        /// Each with the number of requests before it.
+        pub compactions: Vec<(usize, Compaction)>,
+        /// For each change to the tools on offer, the number of requests before it.
+        pub tool_changes: Vec<usize>,
+        /// Waits that the log states. Those that requests, calls and prompts show are not among them.
+        pub waits: Vec<(WaitingFor, Timestamp, Timestamp)>,
+        pub windows: Vec<WindowEvidence>,
+        /// In the order they were logged.
+        pub limits: Vec<LimitReading>,
+        /// In the order that their rows are shown.
+        pub sources: Vec<Source>,
+    }
+
+    /// One use of a skill. Its fields mean what they do in [`crate::model::SkillUse`].
+    pub struct RecordedSkill {
+        pub skill: String,
+        pub source: SkillSource,
+        pub loads: u64,
+        pub ok: bool,
+        pub args: Option<String>,
+        pub timestamp: Option<Timestamp>,
+        pub tool_use_id: Option<String>,
+        pub row_id: Option<String>,
+        pub size_chars: Option<u64>,
+    }
+
+    /// A window size that the logs state for a model.
+    pub struct WindowEvidence {
+        /// Empty if it holds for whichever model the agent used.
+        pub model: String,
+        pub tokens: u64,
+        pub source: WindowSource,
+    }
+
+    /// What the log says of a usage limit at one moment.
+    pub struct LimitReading {
+        pub timestamp: Option<Timestamp>,
+        /// The provider's name for the limit, where it has several of one length. Else empty.
+        pub limit: String,
+        /// The length of its window. 0 if unknown.
+        pub minutes: u64,
+        pub resets_at: Option<Timestamp>,
+        /// How full it was, from 0 to 100.
+        pub percent: Option<f64>,
+        /// A request was refused because of it.
+        pub is_refusal: bool,
+        pub row: Option<RowKey>,
+        /// The index of the request that it came with.
+        pub request: Option<usize>,
+    }
+
+    /// A file that holds an agent's transcript, or a part of it.
+    pub struct Source {
+        pub path: String,
+        /// Tells the format's row maker which of the file's records are this agent's.
+        pub selector: String,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WaitingFor {
+    Model,
+    Tools,
+    Agents,
+    User,
+    Compaction,
+}
+
+impl WindowEvidence {
+    pub fn new(model: &str, tokens: u64, source: WindowSource) -> Self {
+        WindowEvidence { model: model.to_owned(), tokens, source }
+    }
+}

@@ -1,0 +1,102 @@
+//! A recording: what happened in one session, linked and unpriced. It is the one thing that is stored, and everything
+//! that a user sees is worked out from recordings and settings.
+//!
+//! It holds no price, window, finding or advice. Kept histories and saved reports carry it, so a field is only ever
+//! added, at the end of its struct, with a default that means "unknown".
+
+/// Declares parts of a recording.
+macro_rules! recorded {
+    ($($(#[$meta:meta])* pub struct $name:ident { $($body:tt)* })*) => {
+        $(
+            $(#[$meta])*
+            #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+            #[serde(rename_all = "camelCase", default)]
+            pub struct $name { $($body)* }
+        )*
+    };
+}
+
+mod agent;
+mod call;
+mod input;
+mod keys;
+mod request;
+mod tree;
+
+pub use agent::*;
+pub use call::*;
+pub use input::*;
+pub use keys::*;
+pub use request::*;
+pub use tree::*;
+
+use crate::model::{Diagnostic, LineCounts, LogFormat, Session, Task, Timestamp, Usage, Vote};
+
+recorded! {
+    /// One run of an agent program.
+    pub struct Recording {
+        pub id: String,
+        pub format: LogFormat,
+        /// The logged title, else the start of the first prompt.
+        pub title: Option<String>,
+        /// The working directory.
+        pub project: Option<String>,
+        /// The git branch at the start.
+        pub branch: Option<String>,
+        /// The program's version at the start.
+        pub version: Option<String>,
+        /// Whose session it is, as they typed it when they saved a report.
+        pub owner: Option<String>,
+        /// A format gives them in any order. After [`Recording::arrange`] they are in the order of a session's.
+        pub agents: Vec<RecordedAgent>,
+        /// History that was copied from another session, and is not among the agents' requests.
+        pub inherited_usage: Usage,
+        /// The program's own total.
+        pub logged_cost_usd: Option<f64>,
+        /// The log states the session's total, so it is exact even where an agent's is not.
+        pub is_total_exact: bool,
+        pub skills_offered: Vec<String>,
+        pub agent_types_offered: Vec<String>,
+        pub tasks: Vec<Task>,
+        pub votes: Vec<Vote>,
+        pub winner_id: Option<String>,
+        pub pull_requests: Vec<PullRequest>,
+        /// Every file that it was made from. A format gives only their paths, with [`RecordedFile::at`].
+        pub files: Vec<RecordedFile>,
+        /// What its format missed. Damage is in `files`.
+        pub diagnostics: Vec<Diagnostic>,
+        /// All that a release without recordings stored of it. Only `upgrade` looks inside.
+        pub saved: Option<Box<Session>>,
+    }
+
+    /// A pull request that the log links the session to.
+    pub struct PullRequest {
+        /// Such as `owner/name`. Empty if unknown.
+        pub repository: String,
+        pub number: u64,
+        /// The branch that it was made on. Empty if unknown.
+        pub branch: String,
+        pub timestamp: Option<Timestamp>,
+    }
+
+    /// What became of one file.
+    pub struct RecordedFile {
+        pub path: String,
+        /// A hash of its first line, or of a document's facts, to tell it from another file in its place.
+        pub fingerprint: u32,
+        pub lines: LineCounts,
+        /// It could not be read, or not to its end.
+        pub is_failed: bool,
+        pub diagnostics: Vec<Diagnostic>,
+    }
+}
+
+impl RecordedFile {
+    pub fn at(path: &str) -> Self {
+        RecordedFile { path: path.to_owned(), ..RecordedFile::default() }
+    }
+
+    pub fn has_lost_records(&self) -> bool {
+        self.is_failed || self.lines.reported > 0
+    }
+}
