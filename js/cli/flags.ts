@@ -1,6 +1,7 @@
 /** The flags of `sidetrace PATH...`, and which of them go together. */
 
 import { parseFlags, SETTINGS_FLAGS, UsageError } from './common/options.js'
+import { isPipe } from './pipes.js'
 
 export const FILE_FORMATS = ['html', 'agents-csv', 'skills-csv', 'trace', 'otlp'] as const
 const VIEWS = ['list', 'profile', 'search', 'transcript'] as const
@@ -29,10 +30,11 @@ const FLAGS = {
   rows: text,
   errors: on,
   all: on,
+  notices: on,
   json: on,
 
   'fail-on': texts,
-  'max-cost': text,
+  'max-cost': texts,
   'require-skill': texts,
 
   html: text,
@@ -79,7 +81,8 @@ export function readFlags(args: string[]) {
   }
   if (paths.length === 0 && !flags.home && !has('keep'))
     throw new UsageError("Name a folder of logs, such as ~/.claude or .massgen, or give --home for each program's own.")
-  if (flags.watch && paths.includes('-')) throw new UsageError('--watch cannot follow standard input. Name a file.')
+  if (flags.watch && paths.some(isPipe))
+    throw new UsageError('--watch cannot follow standard input or a pipe. Name a file.')
   return { flags, paths }
 }
 

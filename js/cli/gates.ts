@@ -1,14 +1,15 @@
 /** `--fail-on`, `--max-cost` and `--require-skill`. A gate never passes on what the logs cannot tell. */
 
-import { agentLabel, agentType, count, dollars, plural } from '../display/index.js'
+import { agentLabel, agentType, count, dollars, plural, readDollars } from '../display/index.js'
 import type { Agent, Finding, FindingKind, Report, Session } from '../model.js'
-import { UsageError } from './common/options.js'
+import { readFlag, UsageError } from './common/options.js'
 import { warn } from './common/output.js'
 import type { Flags } from './flags.js'
 import { findingText } from './views/names.js'
 import { type Selection, sessionsOf } from './views/selection.js'
 
 const REASONS_SHOWN = 20
+const ONLY_TOTALS = 'its log holds only totals, and no requests, tool calls or skills'
 
 /** The chosen sessions. */
 export interface Evidence {
@@ -31,6 +32,12 @@ type Doubt = (agent: Agent, session: Session) => string | false
 const noTranscript = (agent: Agent) => agent.isPartial && 'its transcript is missing, whole or in part'
 /** A run that states its own total, as a headless one does, also states how each of its agents ended. */
 const noEnd: Doubt = (agent, { cost }) => cost.isLowerBound && noTranscript(agent)
+const hasWorked = ({ usage }: Agent) => usage.inputTokens + usage.outputTokens > 0
+const noSteps: Doubt = (agent) =>
+  hasWorked(agent) && !agent.isPartial && !agent.skills && agent.toolCalls.length === 0 && ONLY_TOTALS
+const noRequests: Doubt = (agent, session) =>
+  noSteps(agent, session) ||
+  (hasWorked(agent) && !agent.isPartial && !agent.context && 'its log does not show the size of its requests')
 const noWindow: Doubt = ({ context, model }) =>
   context?.windowTokens === null && `the context window of ${model ?? 'its model'} is not known; set it with --window`
 const noPrice: Doubt = ({ cost }) =>
@@ -42,24 +49,24 @@ const noEstimate: Doubt = ({ cost }) =>
 const FINDING_KINDS: Record<Exclude<FindingKind, 'cost-share'>, Doubt[]> = {
   failed: [noEnd],
   interrupted: [noEnd],
-  'context-full': [noTranscript, noWindow],
-  'tool-loop': [noTranscript],
-  'skill-failed': [noTranscript],
-  compacted: [noTranscript],
-  'cache-rebuild': [noTranscript, noPrice],
-  'skill-repeated': [noTranscript, noPrice],
+  'context-full': [noTranscript, noRequests, noWindow],
+  'tool-loop': [noTranscript, noSteps],
+  'skill-failed': [noTranscript, noSteps],
+  compacted: [noTranscript, noRequests],
+  'cache-rebuild': [noTranscript, noRequests, noPrice],
+  'skill-repeated': [noTranscript, noSteps, noPrice],
 }
 
 const KINDS = new Map<string, Doubt[]>([
   ...Object.entries(FINDING_KINDS),
   ['unfinished', []],
-  ['error', [noTranscript]],
-  ['warning', [noTranscript]],
+  ['error', [noEnd]],
+  ['warning', [noTranscript, noSteps]],
 ])
 
 export function readGates(flags: Flags): Gate[] {
-  const { 'fail-on': kinds, 'max-cost': limit, 'require-skill': skills = [] } = flags
-  const gates = [kinds && failOn(kinds), limit !== undefined && maxCost(limit), ...skills.map(requireSkill)]
+  const { 'fail-on': kinds, 'max-cost': limits = [], 'require-skill': skills = [] } = flags
+  const gates = [kinds && failOn(kinds), ...limits.map(maxCost), ...skills.map(requireSkill)]
   return gates
     .filter((gate): gate is Gate => Boolean(gate))
     .map(({ name, check }) => ({
@@ -114,9 +121,7 @@ function failOn(lists: string[]): Gate {
 }
 
 function maxCost(text: string): Gate {
-  const digits = /^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim())?.[1]
-  if (digits === undefined) throw new UsageError(`--max-cost takes dollars such as 5 or 0.50, not "${text}".`)
-  const limit = Number(digits)
+  const limit = readFlag('max-cost', text, readDollars)
   // Sums of floating-point prices are off by less than this.
   const isOver = (usd: number) => usd > limit + 1e-9
   /** With more digits where cents would read as equal to the limit. */

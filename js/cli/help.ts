@@ -13,7 +13,7 @@ Examples
   claude -p "..." --output-format stream-json --verbose | sidetrace - --fail-on failed --max-cost 5
 
 Read
-  PATH                  A folder or file of logs, a zip, or a saved report or page
+  PATH                  A folder, file or pipe of logs, a zip, or a saved report or page
   -                     Standard input
   --home                The usual folders of Claude Code, Codex and Gemini CLI
   --keep DIR            Keep sessions there after their logs are deleted, and read only what changed
@@ -35,6 +35,7 @@ Show
     --rows RANGE          Only these rows: 12, 10-40 or 200-
     --errors              Only the rows with an error
   --all                 Leave nothing out of the text
+  --notices             List what was repaired or is missing, in place of one line
   --json                Print JSON in place of text; alone, the whole report
 
 Gates: exit 3 if one is not met, or if the logs cannot tell

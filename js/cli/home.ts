@@ -7,14 +7,18 @@ import { programs } from '../display/programs.js'
 import { warn } from './common/output.js'
 import { expandHome } from './common/paths.js'
 
-/** Those that exist, which it names on stderr. It is an error if none does, unless `hasOtherInput`. */
-export function homeFolders(hasOtherInput: boolean): string[] {
-  const usual = programs.flatMap(({ folder, home }) => {
+/** Where each program keeps its logs, whether or not it is there. */
+export function usualFolders(): { name: string; path: string }[] {
+  return programs.flatMap(({ name, folder, home }) => {
     if (!home) return []
     const moved = expandHome(process.env[home.variable] ?? '')
-    return moved && !home.isParent ? moved : join(moved || homedir(), folder)
+    return { name, path: moved && !home.isParent ? moved : join(moved || homedir(), folder) }
   })
-  const folders = [...new Set(usual)]
+}
+
+/** Those that exist, which it names on stderr. It is an error if none does, unless `hasOtherInput`. */
+export function homeFolders(hasOtherInput: boolean): string[] {
+  const folders = [...new Set(usualFolders().map(({ path }) => path))]
   const found = folders.filter((folder) => existsSync(folder))
   const none = `--home found none of ${folders.join(', ')}.`
   if (found.length === 0 && !hasOtherInput) throw new Error(none)

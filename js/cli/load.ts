@@ -3,33 +3,39 @@
 import type { Library } from '../api.js'
 import { openLibrary } from '../library/open.js'
 import { platform } from '../node/platform.js'
-import { readStdin } from '../node/stdin.js'
 import { readSettings } from './common/options.js'
 import { expandHome } from './common/paths.js'
 import { homeFolders } from './home.js'
+import { isPipe, isStdin, readPipe } from './pipes.js'
 import { clearProgress, showProgress } from './progress.js'
 import type { Request } from './request.js'
 import { checkTargets } from './targets.js'
 import { diagnosticLines } from './views/diagnostics.js'
 
-export async function load({ paths: given, flags, gates, targets }: Request): Promise<Library> {
+export interface Loaded {
+  library: Library
+  /** The files and folders that were read, with those of `--home`. */
+  paths: string[]
+}
+
+export async function load({ paths: given, flags, gates, targets }: Request): Promise<Loaded> {
   const settings = readSettings(flags)
   const keep = flags.keep && expandHome(flags.keep)
-  const hasStdin = given.includes('-')
-  const paths = given.filter((path) => path !== '-').map(expandHome)
+  const named = [...new Set(given.map(expandHome))]
+  const [pipes, paths] = [named.filter(isPipe), named.filter((path) => !isPipe(path))]
   if (flags.home) paths.push(...homeFolders(given.length > 0 || keep !== undefined))
-  await checkTargets(targets, paths, [...(hasStdin ? [0 as const] : []), expandHome(flags.settings ?? '')])
-  if (hasStdin && process.stdin.isTTY) throw new Error('- reads logs from a pipe, but standard input is a terminal.')
+  const otherInputs = [...pipes.map((path) => (isStdin(path) ? 0 : path)), expandHome(flags.settings ?? '')]
+  await checkTargets(targets, paths, otherInputs)
 
   const isListOnly = flags.list && gates.length === 0 && targets.length === 0
   const use = flags.watch ? undefined : isListOnly ? 'list' : 'once'
-  const input = hasStdin ? [...paths, await readStdin()] : paths
+  const input = [...paths, ...(await Promise.all(pipes.map(readPipe)))]
   const library = await openLibrary(platform, input, { settings, keep, use, onProgress: showProgress })
   try {
     await library.ready
     if (library.summaries.length === 0 && !flags.watch)
-      throw nothingRead(library, [...paths, hasStdin && 'standard input', keep])
-    return library
+      throw nothingRead(library, [...paths, ...pipes.map(inputName), keep])
+    return { library, paths }
   } catch (error) {
     library.close()
     throw error
@@ -38,11 +44,13 @@ export async function load({ paths: given, flags, gates, targets }: Request): Pr
   }
 }
 
+const inputName = (path: string) => (isStdin(path) ? 'standard input' : path)
+
 /** Names the first cause, and lists any others. */
-function nothingRead(library: Library, places: (string | false | undefined)[]): Error {
+function nothingRead(library: Library, places: (string | undefined)[]): Error {
   const { diagnostics } = library.totals()
   const causes = diagnostics.filter(({ severity, kind }) => severity !== 'info' && kind !== 'no-logs')
   const [first = diagnostics.find(({ kind }) => kind === 'no-logs'), ...others] = causes
   const place = first?.path ?? places.filter(Boolean).join(', ')
-  return new AggregateError(diagnosticLines(others, false), `${place}: ${first?.message ?? 'No logs were found.'}`)
+  return new AggregateError(diagnosticLines(others), `${place}: ${first?.message ?? 'No logs were found.'}`)
 }

@@ -11,6 +11,8 @@ async function main(args: string[]): Promise<void> {
   const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
   if (flags.includes('--help') || flags.includes('-h')) return void (await print(HELP))
   if (flags.includes('--version') || flags.includes('-v')) return void (await print(`${VERSION}\n`))
+  // A script that has lost its arguments must not seem to succeed.
+  if (args.length === 0 && process.stdout.isTTY) return void (await print((await import('./welcome.js')).welcomeText()))
   if (command === 'statusline') return (await import('./live/statusline.js')).statusline(rest)
   if (command === 'hook') return (await import('./live/hook.js')).hook(rest)
   if (command === 'serve') return (await import('./serve.js')).serve(rest)

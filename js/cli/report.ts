@@ -6,6 +6,7 @@ import type { SessionSummary } from '../model.js'
 import { messageOf } from '../wasm/bindings.js'
 import { choose } from './choose.js'
 import { warn } from './common/output.js'
+import { expandHome } from './common/paths.js'
 import { painter } from './common/terminal.js'
 import { type Flags, viewOf } from './flags.js'
 import { meetsGates } from './gates.js'
@@ -13,6 +14,7 @@ import { load } from './load.js'
 import { type Request, readRequest } from './request.js'
 import { save } from './save.js'
 import { show } from './show.js'
+import { beforeStopping } from './signals.js'
 import { diagnosticLines } from './views/diagnostics.js'
 import { shortIds } from './views/names.js'
 import type { Selection } from './views/selection.js'
@@ -21,12 +23,21 @@ const GATE_NOT_MET = 3
 
 export async function report(args: string[]): Promise<void> {
   const request = readRequest(args)
-  const library = await load(request)
+  const { library, paths } = await load(request)
+  const { watch, keep } = request.flags
+  if (watch && keep) beforeStopping(() => storeLatest(library, paths, expandHome(keep)))
   try {
-    await (request.flags.watch ? follow(library, request) : answer(library, request))
+    await (watch ? follow(library, request) : answer(library, request))
   } finally {
     library.close()
   }
+}
+
+/** Catches up with what the logs gained since they were last looked at, and stores it. */
+async function storeLatest(library: Library, paths: string[], place: string): Promise<void> {
+  // Where the logs have gone, what was read of them is all the more worth storing.
+  await library.add(paths).catch(() => {})
+  await library.keep(place).catch((error) => warn(`sidetrace: ${messageOf(error)}`))
 }
 
 /** Answers again after each change, until the reader leaves. */
@@ -65,7 +76,7 @@ async function answer(library: Library, request: Request): Promise<boolean> {
   if (chosen?.length === 0 && gates.length === 0 && !flags.watch)
     warn(`No session was chosen out of ${count(library.summaries.length)}. --list without other flags shows them.`)
   // The report's JSON holds its diagnostics.
-  if (!flags.json || viewOf(flags)) warn(...diagnosticLines(selection.totals().diagnostics, selection.showsAll))
+  if (!flags.json || viewOf(flags)) warn(...diagnosticLines(selection.totals().diagnostics, flags.notices || flags.all))
   // While following, a locked file or a full disk is tried again at the next change.
   warn(...failures.map((message) => `sidetrace: ${message}`))
   if (failures.length > 0 && !flags.watch) process.exitCode = 1

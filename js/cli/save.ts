@@ -5,8 +5,7 @@ import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statS
 import { dirname, join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { plainError } from '../node/files.js'
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+import { STOP_SIGNALS } from './signals.js'
 
 type Produce = (write: (piece: Uint8Array) => void) => void
 
@@ -28,6 +27,8 @@ async function replace(target: string, mode: number | undefined, produce: Produc
     rmSync(beside, { force: true })
   }
   const stop = (signal: NodeJS.Signals) => {
+    // Another listener has work to finish, and raises the signal again afterwards.
+    if (process.listenerCount(signal) > 1) return
     cleanUp()
     process.kill(process.pid, signal)
   }

@@ -10,13 +10,18 @@ import { parseFlags, UsageError } from './common/options.js'
 import { print, warn } from './common/output.js'
 import { expandHome } from './common/paths.js'
 import { homeFolders } from './home.js'
+import { isPipe } from './pipes.js'
 import { storedSecret } from './secret.js'
 
 const HOST = '127.0.0.1'
-/** A fixed port keeps the page's stored settings from one start to the next. */
+/** A browser stores the page's settings and its kept library by port. */
 const USUAL_PORT = 7433
 /** Any other name is a web page's own, pointed here to read the logs. A tunnel may change the port. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i
+const IF_TAKEN = [
+  `If sidetrace is running already, its viewer is at http://${HOST}:${USUAL_PORT}/ or at the link that it printed.`,
+  `--port N uses another, but your browser shows the library and the settings of ${USUAL_PORT} only on ${USUAL_PORT}.`,
+]
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => void
 
@@ -27,7 +32,7 @@ export async function serve(args: string[]): Promise<void> {
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536)) {
     throw new UsageError(`--port takes a number from 0 to 65535, not "${port}".`)
   }
-  if (positionals.includes('-')) throw new UsageError('serve cannot read standard input. Name a file.')
+  if (positionals.some(isPipe)) throw new UsageError('serve cannot read standard input or a pipe. Name a file.')
   const paths = [...positionals.map(expandHome), ...(home ? homeFolders(positionals.length > 0) : [])]
   const { handle, path } = paths.length > 0 ? await viewerWithLogs(paths) : { handle: viewerAlone(), path: '/' }
 
@@ -38,10 +43,11 @@ export async function serve(args: string[]): Promise<void> {
   try {
     await listen(server, port === undefined ? USUAL_PORT : Number(port))
   } catch (error) {
-    if (port !== undefined)
-      throw new Error(`Port ${port} cannot be used (${(error as NodeJS.ErrnoException).code}). Choose another.`)
+    const cause = `Port ${port ?? USUAL_PORT} cannot be used (${(error as NodeJS.ErrnoException).code}).`
+    if (port !== undefined) throw new Error(`${cause} Choose another.`)
+    if (paths.length === 0) throw new AggregateError(IF_TAKEN, cause)
     await listen(server, 0)
-    if (paths.length > 0) warn(`Port ${USUAL_PORT} is taken, so a bookmark will not lead here. --port sets another.`)
+    warn(`warning: ${cause} On this one the page lacks your settings, and a bookmark will not lead here.`)
   }
   await print(`The viewer is at http://${HOST}:${(server.address() as AddressInfo).port}${path} (Ctrl+C stops it)\n`)
 }

@@ -2,6 +2,7 @@
 
 import {
   closeSync,
+  existsSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -13,7 +14,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { KeptLibrary } from '../api.js'
 import type { Area, Change, Item, Storage } from '../library/storage.js'
@@ -29,6 +30,8 @@ const UNFINISHED = '.sidetrace-part'
 /** An unfinished file that is this old was left by a process that was killed. */
 const ABANDONED_MS = 10 * 60_000
 const READ_BYTES = 4 << 20
+/** How Windows and some network drives answer, and a parent that may not be listed. */
+const CANNOT_FLUSH_FOLDERS = ['EPERM', 'EISDIR', 'EINVAL', 'ENOTSUP', 'EBADF', 'EACCES']
 
 const opened = new Set<FolderStorage>()
 
@@ -69,14 +72,15 @@ export class FolderStorage implements Storage {
   }
 
   async write(changes: readonly Change[]): Promise<void> {
-    // Waiting for the disk is slow, and needed only before an earlier record goes.
-    const mustLast = changes.some(({ area, bytes }) => area === 'history' && !bytes)
+    const history = join(this.#place, LAYOUT.history.folder)
     this.#explained(() => {
-      for (const folder of new Set(changes.map(({ area }) => LAYOUT[area].folder))) {
-        mkdirSync(join(this.#place, folder), { recursive: true, mode: 0o700 })
-      }
+      for (const folder of new Set(changes.map(({ area }) => LAYOUT[area].folder)))
+        makeFolder(join(this.#place, folder))
       this.#tidy()
-      for (const { area, name, bytes } of changes) if (bytes) writeWhole(this.#path(area, name), bytes, mustLast)
+      // The logs may go as soon as this returns, so records wait for the disk. The cache can be made again.
+      for (const { area, name, bytes } of changes)
+        if (bytes) writeWhole(this.#path(area, name), bytes, area === 'history')
+      if (changes.some(({ area, bytes }) => area === 'history' && bytes)) flushFolder(history)
       for (const { area, name, bytes } of changes) if (!bytes) rmSync(this.#path(area, name), { force: true })
     })
   }
@@ -147,6 +151,26 @@ export class FolderStorage implements Storage {
     } catch (error) {
       throw new Error(`${plainError(error).message} (${this.#place})`)
     }
+  }
+}
+
+/** A new folder lasts only once the folder that lists it is on the disk too. */
+function makeFolder(path: string): void {
+  if (existsSync(path) || dirname(path) === path) return
+  makeFolder(dirname(path))
+  mkdirSync(path, { recursive: true, mode: 0o700 })
+  flushFolder(dirname(path))
+}
+
+function flushFolder(path: string): void {
+  let descriptor: number | undefined
+  try {
+    descriptor = openSync(path, 'r')
+    fsyncSync(descriptor)
+  } catch (error) {
+    if (!CANNOT_FLUSH_FOLDERS.includes((error as NodeJS.ErrnoException).code ?? '')) throw error
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor)
   }
 }
 

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { session } from '../../www/demo/transcript.js'
+import { writeFolder } from '../support/folder.js'
 import { headlessRun } from '../support/headless.js'
 import { cli, projects, scratch, shopSession } from '../support/node.js'
 
@@ -112,4 +113,20 @@ test('no gate passes on what the logs cannot tell', (t) => {
   const unknown = projects(t, cleanSession({ model: 'house-model' })[0])
   unmet(unknown, '--max-cost 100', /cannot tell: house-model has no price/)
   unmet(unknown, '--fail-on context-full', /the context window of house-model is not known/)
+})
+
+test('a gate that is given twice holds both times', (t) => {
+  const logs = projects(t, cleanSession()[0])
+  met(logs, '--max-cost 100 --max-cost 50,5')
+  unmet(logs, '--max-cost 0.0001 --max-cost 100', /^sidetrace: --max-cost 0.0001 is not met\n.*\n$/)
+  unmet(logs, '--max-cost 100 --max-cost 0.0001', /--max-cost 0.0001 is not met/)
+})
+
+test('a result that holds only totals meets only the gates that totals can settle', (t) => {
+  const logs = writeFolder(scratch(t), { 'result.json': headlessRun().trim().split('\n').at(-1) })
+  met(logs, '--fail-on failed,interrupted,unfinished,error --max-cost 1')
+  for (const kind of ['tool-loop', 'context-full', 'skill-failed', 'compacted', 'cache-rebuild', 'skill-repeated'])
+    unmet(logs, `--fail-on ${kind}`, /cannot tell: main .*only totals/)
+  unmet(logs, '--fail-on warning', /only totals/)
+  met(writeFolder(scratch(t), { 'run.jsonl': headlessRun() }), '--fail-on warning,tool-loop,compacted,skill-failed')
 })

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { cpSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { get } from 'node:http'
+import { createServer, get } from 'node:http'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { writeFolder } from '../support/folder.js'
@@ -73,4 +73,14 @@ test("the secret is the user's own and stays the same, and --home is served too"
 test('serve names a path that is missing', (t) => {
   const { status, stderr } = cli(['serve', 'no/such/folder'], { env: homeEnv(scratch(t)) })
   assert.deepEqual([status, stderr], [1, 'sidetrace: no/such/folder: no such file or directory\n'])
+})
+
+test('bare serve stops if its port is taken, since another would hide the kept library', async (t) => {
+  const holder = createServer()
+  t.after(() => holder.close())
+  const isHeld = await once(holder.listen(7433, '127.0.0.1'), 'listening').catch(() => false)
+  if (!isHeld) return t.skip('something else has the port')
+  const { status, stdout, stderr } = cli(['serve'])
+  assert.deepEqual([status, stdout], [1, ''])
+  assert.match(stderr, /Port 7433 cannot be used.*\n.*running already.*127\.0\.0\.1:7433.*\n--port N .*library/)
 })

@@ -88,7 +88,7 @@ test('each mistake gets one plain line and a failing exit code', (t) => {
     [[empty, '--transcript', 'main', '--rows', '5-2'], 2, /--rows takes rows from 1/],
     [[empty, '--fail-on', 'faild'], 2, /--fail-on takes failed, .*not "faild"/],
     [[empty, '--fail-on', ''], 2, /--fail-on was given no value/],
-    [[empty, '--max-cost', '1,5'], 2, /--max-cost takes dollars/],
+    [[empty, '--max-cost', '1,500'], 2, /--max-cost "1,500" could be 1.500 or 1500/],
     [[empty, '--max-cost', '5', '--watch'], 2, /Use --watch or --max-cost/],
     [[empty, '--require-skill', 'reviewer'], 2, /--require-skill takes TYPE=SKILL/],
     [[empty, '--html', 'out', '--trace', './out'], 2, /--html and --trace name the same file/],

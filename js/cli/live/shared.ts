@@ -1,9 +1,10 @@
 /** What `hook` and `statusline` share. Claude Code runs both, so neither may ever fail or block. */
 
 import { fstatSync, readdirSync, readSync, statSync, writeSync } from 'node:fs'
+import { setFlagsFromString } from 'node:v8'
 import { readInto } from '../../node/files.js'
 import { wasmModule } from '../../node/module.js'
-import { instantiate, messageOf } from '../../wasm/bindings.js'
+import { instantiate, messageOf, type Wasm } from '../../wasm/bindings.js'
 import { warn } from '../common/output.js'
 
 /** Exit code 2 would block Claude Code, and any other but 0 shows as an error on every turn. */
@@ -55,7 +56,11 @@ export function print(line: string): void {
   }
 }
 
-export const startWasm = () => instantiate(wasmModule())
+/** This process calls few of the wasm's functions, and is over before optimising any of them could pay. */
+export function startWasm(): Wasm {
+  setFlagsFromString('--wasm-lazy-validation --no-wasm-dynamic-tiering --no-wasm-tier-up')
+  return instantiate(wasmModule())
+}
 
 function readChunk(): Buffer {
   const chunk = Buffer.allocUnsafe(64 << 10)

@@ -3,24 +3,31 @@
 import { count } from '../../display/index.js'
 import type { Diagnostic } from '../../model.js'
 
-const SHOWN = 20
-/** A library can have the same warning for every session, which would push the answer off the screen. */
-const WARNINGS_OF_A_KIND = 2
+const ERRORS_SHOWN = 20
 
-export function diagnosticLines(all: readonly Diagnostic[], showsAll: boolean): string[] {
-  const notes = ['error', 'warning'].flatMap((severity) => all.filter((note) => note.severity === severity))
+/** Each error has a line. Warnings are the same on every run over old logs, so several are summed up in one. */
+export function diagnosticLines(all: readonly Diagnostic[], listsAll = false): string[] {
+  const errors = all.filter(({ severity }) => severity === 'error')
+  const warnings = all.filter(({ severity }) => severity === 'warning')
+  if (listsAll) return [...errors, ...warnings].map(lineOf)
+  const lines = errors.slice(0, ERRORS_SHOWN).map(lineOf)
+  if (errors.length > lines.length) lines.push(`and ${count(errors.length - lines.length)} more; --notices lists them`)
+  return [...lines, ...(warnings.length > 1 ? [summaryOf(warnings)] : warnings.map(lineOf))]
+}
+
+function lineOf(note: Diagnostic): string {
+  const times = note.count > Math.max(note.lines.length, 1) ? ` (${note.count} times)` : ''
+  const place = [note.path ?? note.sessionId, note.lines.join(',')].filter(Boolean).join(':')
+  return [note.severity, place, note.message].filter(Boolean).join(': ') + times
+}
+
+function summaryOf(warnings: Diagnostic[]): string {
   const counts = new Map<string, number>()
-  const unrepeated = notes.filter(({ severity, kind }) => {
-    counts.set(kind, (counts.get(kind) ?? 0) + 1)
-    return severity === 'error' || (counts.get(kind) ?? 0) <= WARNINGS_OF_A_KIND
-  })
-  const lines = (showsAll ? notes : unrepeated.slice(0, SHOWN)).map((note) => {
-    const times = note.count > Math.max(note.lines.length, 1) ? ` (${note.count} times)` : ''
-    const place = [note.path ?? note.sessionId, note.lines.join(',')].filter(Boolean).join(':')
-    return [note.severity, place, note.message].filter(Boolean).join(': ') + times
-  })
-  if (notes.length > lines.length) lines.push(`and ${count(notes.length - lines.length)} more; --all shows them`)
-  return lines
+  for (const { kind } of warnings) counts.set(kind, (counts.get(kind) ?? 0) + 1)
+  const kinds = [...counts]
+    .sort(([, a], [, b]) => b - a)
+    .map(([kind, times]) => `${kind.replaceAll('-', ' ')} (${count(times)})`)
+  return `${count(warnings.length)} notices: ${kinds.join(', ')}. --notices lists them.`
 }
 
 /** What a program was not asked to log, and which of its flags would have. */
