@@ -2,8 +2,10 @@ import { render } from 'preact'
 import { parse } from 'sidetrace'
 import { App } from './shell/app.js'
 import { openAtStart } from './state/opening.js'
+import { ignoreStrayClicks } from './ui/double-click.js'
 
 void openAtStart()
+ignoreStrayClicks()
 
 const root = document.body.appendChild(document.createElement('div'))
 root.id = 'app'

@@ -1,5 +1,7 @@
 /** The words for a profile's categories and rows. A value from a newer version is shown as it is. */
 
+import { addedTextName } from './added-text.js'
+
 /** In the order that they are stacked, with what each holds. */
 export const CATEGORIES = {
   start: ['Starting prompt', 'The system prompt, the tools and what else a first request holds'],
@@ -50,7 +52,7 @@ export function rebuildCause(cause: string): string {
 export function sourceName(row: { category: string; name: string | null; subject: string }): string | null {
   if (row.name === null) return null
   if (row.category === 'rebuild') return rebuildCause(row.name)
-  if (row.subject === 'hook') return `${row.name} hook`
-  // What a program itself adds is named after its record, as in `skill_listing`.
-  return row.category === 'start' || row.category === 'instruction' ? row.name.replaceAll('_', ' ') : row.name
+  if (row.subject === 'hook') return row.name === 'hook' ? 'A hook' : `${row.name} hook`
+  if (row.category === 'start' || row.category === 'instruction') return addedTextName(row.name)
+  return row.category === 'tool' && row.name === 'background-job' ? 'Notices of background jobs' : row.name
 }

@@ -59,8 +59,10 @@ test('a drop brings it up to date, and a session whose log is gone stays, marked
   await page.reload()
   await expect(viewer.title).toHaveText('2 sessions')
   await viewer.drop(folder)
-  await expect(page.getByRole('alert')).toHaveText('1 session added, 1 session updated.')
-  await expect(viewer.rows('Sessions').filter({ hasText: 'no transcript' })).toHaveText([/Gone/])
+  await expect(page.getByRole('alert')).toHaveText(
+    '1 session added, 1 session updated. The logs of 1 session are gone, and the figures are kept.',
+  )
+  await expect(viewer.rows('Sessions').filter({ hasText: 'logs gone' })).toHaveText([/Gone/])
   await expect(goneRow.getByRole('gridcell').last()).toHaveText(goneCost)
   await viewer.names('Sessions').getByText('Growing').click()
   await viewer.read('main')
@@ -118,6 +120,17 @@ test('other logs can be looked at without keeping them', async ({ page, viewer }
   await viewer.button('Open other logs').click()
   await page.getByRole('button', { name: 'Open the 2 kept sessions' }).click()
   await expect(viewer.names('Sessions')).toHaveText(['shop', 'Two', 'One'])
+})
+
+test('keeping says that the open sessions join those that are kept already', async ({ page, viewer }) => {
+  await viewer.open(start('One', 1), start('Two', 2))
+  await keep(viewer)
+  await viewer.add(viewer.writeFiles(start('Three', 3).files(), 'other'))
+  await expect(viewer.title).toHaveText('Three')
+  await viewer.button('Keep').click()
+  await expect(viewer.dialog).toContainText('This device already keeps 2 sessions.')
+  await viewer.button('Keep 1 session').click()
+  await expect(page.locator('.notice')).toHaveText('Kept, together with 2 sessions that this device had already.')
 })
 
 test('a full quota gets a message, and loses nothing that was kept', async ({ page, site, viewer }) => {

@@ -1,4 +1,4 @@
-import { session } from '../../www/demo/transcript.js'
+import { filesOf, session } from '../../www/demo/transcript.js'
 import { expect, test } from './viewer.js'
 
 const many = () =>
@@ -78,4 +78,95 @@ test('column heads and the link to Compare stay in view', async ({ page, viewer 
   await viewer.tab('Skills')
   await page.locator('.matrix tbody th').last().scrollIntoViewIfNeeded()
   await expect(page.getByRole('columnheader', { name: 'Uses' })).toBeInViewport()
+})
+
+test('typing in the filter, or arrowing through a picker, makes one history entry', async ({ page, viewer }) => {
+  await viewer.open(...many().slice(0, 5))
+  await page.getByLabel('Filter sessions').pressSequentially('run 3')
+  await expect(viewer.title).toHaveText('1 of 5 sessions')
+  await page.goBack()
+  await expect(viewer.title).toHaveText('5 sessions')
+
+  await viewer.tab('Compare')
+  const picker = page.getByLabel('Session A')
+  const before = await picker.inputValue()
+  for (let step = 0; step < 3; step++) await picker.press('ArrowDown')
+  await expect(picker).not.toHaveValue(before)
+  await page.goBack()
+  await expect(picker).toHaveValue(before)
+})
+
+test('the Skills table keeps its length and its scroll through Back and a reload', async ({ page, viewer }) => {
+  const folder = viewer.write(...many())
+  await viewer.drop(folder)
+  await viewer.ready()
+  await viewer.tab('Skills')
+  await page.setViewportSize({ width: 390, height: 800 })
+  await viewer.button('30 more').click()
+  const last = page.locator('.matrix tbody th a').last()
+  await last.scrollIntoViewIfNeeded()
+  const top = () => viewer.section('Skills table').evaluate((area) => area.scrollTop)
+  const left = await top()
+  expect(left).toBeGreaterThan(1000)
+  await last.click()
+  await expect(viewer.title).toHaveText('1 of 80 sessions')
+  await page.goBack()
+  await expect.poll(top).toBe(left)
+  await page.reload()
+  await viewer.drop(folder)
+  await expect.poll(top).toBe(left)
+})
+
+test('other logs do not inherit filters and ticks, after a reload or on Back', async ({ page, viewer }) => {
+  const folderOf = (name) => viewer.writeFiles(filesOf(...many().slice(0, 3)), name)
+  const narrow = async () => {
+    await viewer.ready()
+    await viewer.rows('Sessions').getByRole('checkbox').first().check()
+    await page.getByLabel('Filter sessions').fill('Run 1')
+    await expect(viewer.title).toHaveText('1 of 3 sessions')
+  }
+  const expectFresh = async () => {
+    await expect(viewer.title).toHaveText('3 sessions')
+    await expect(page.getByText('Tick one more session')).toBeHidden()
+  }
+  await viewer.drop(folderOf('first'))
+  await narrow()
+  await page.reload()
+  await viewer.drop(folderOf('second'))
+  await expectFresh()
+  await narrow()
+  await viewer.drop(folderOf('third'))
+  await expectFresh()
+  await viewer.ready()
+  await page.goBack()
+  await expect(page).not.toHaveURL(/text=/)
+  await expectFresh()
+})
+
+test('Cancel after some sessions have arrived goes back to the start without a message', async ({ page, viewer }) => {
+  // The workers get no more work once a session is shown, so the read goes on however fast the machine is.
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype
+    Worker.prototype.postMessage = function (...message) {
+      if (!document.querySelector('.crumbs')) postMessage.apply(this, message)
+    }
+  })
+  await viewer.drop(viewer.write(...Array.from({ length: 8 }, many).flat()))
+  await expect(page.getByRole('link', { name: 'Sessions', exact: true })).toBeVisible()
+  await viewer.button('Cancel').click()
+  await expect(viewer.title).toHaveText('See what your agents did')
+  await expect(page.getByRole('alert')).toBeHidden()
+})
+
+test('"Open other logs" has a label, and the open logs stay until others are read', async ({ page, viewer }) => {
+  await viewer.open(...many().slice(0, 2))
+  await expect(page.getByText('Open other logs')).toBeVisible()
+  await viewer.button('Open other logs').click()
+  await page.keyboard.press('Escape')
+  await expect(viewer.title).toHaveText('2 sessions')
+  await viewer.button('Open other logs').click()
+  await viewer.dialog.locator('#folder-input').setInputFiles(viewer.writeFiles(filesOf(...many().slice(0, 3)), 'other'))
+  await expect(viewer.title).toHaveText('3 sessions')
+  await viewer.close()
+  await expect(viewer.title).toHaveText('See what your agents did')
 })

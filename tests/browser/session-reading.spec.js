@@ -51,7 +51,7 @@ test('the header gives the id and a resume command to copy, but not while text i
   await viewer.button(main.sessionId).click()
   await expect.poll(copied).toBe(main.sessionId)
   await viewer.button('Resume').click()
-  await expect.poll(copied).toBe(`claude --resume ${main.sessionId}`)
+  await expect.poll(copied).toBe(`cd /home/dev/shop && claude --resume ${main.sessionId}`)
   await viewer.switch('Hide text').click()
   await expect(page.locator('.facts button')).toHaveCount(0)
 })

@@ -199,7 +199,7 @@ test('each export is saved, and a report or a shared page can be dropped back', 
   const saved = [await viewer.save('Report JSON'), await viewer.save('Save as a page')]
   await viewer.button('Close').click()
   for (const path of saved) {
-    await viewer.button('Open other logs').click()
+    await viewer.close()
     await viewer.drop(path)
     await expect(viewer.names('Agents')).toHaveText(['main', 'reviewer'])
   }

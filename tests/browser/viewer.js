@@ -91,6 +91,11 @@ export class Viewer {
     return expect(this.page.getByTitle('What was read')).toBeEnabled()
   }
 
+  async close() {
+    await this.button('Open other logs').click()
+    await this.button('Close the open logs').click()
+  }
+
   async library() {
     await this.page.getByRole('link', { name: 'Sessions', exact: true }).click()
   }

@@ -10,6 +10,7 @@ import { Go } from '../ui/controls.js'
 import { Money, statusOf } from '../ui/figures.js'
 import { LargestSources, TimeSplit } from './agent-profile.js'
 import { Children, Runs, Skills, Tokens, Tools, Votes } from './agent-tables.js'
+import { Cache } from './cache-table.js'
 import { ContextChart } from './context-chart.js'
 import { FindingLink } from './finding-link.js'
 import { Message } from './message.js'
@@ -68,7 +69,10 @@ export function AgentOverview({ session, agent, transcript }: Props) {
         </Callout>
       )}
       <div class="overview-profile">
-        {agent.context && <ContextChart agent={agent} context={agent.context} />}
+        <div>
+          {agent.context && <ContextChart agent={agent} context={agent.context} />}
+          <Cache agent={agent} />
+        </div>
         <div>
           <LargestSources session={session} agent={agent} />
           <TimeSplit agent={agent} />

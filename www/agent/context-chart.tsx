@@ -6,7 +6,7 @@ import { clamp, largest, sorted } from '../lib/collections.js'
 import * as format from '../lib/format.js'
 import { Key, toneOf } from '../profile/figures.js'
 import { navigate, toRow } from '../state/route.js'
-import { Legend, MARKERS } from '../timeline/markers.js'
+import { detailOf, Legend, MARKERS, type Placed, pointedAt } from '../timeline/markers.js'
 import { kindsOf, momentsOf } from '../timeline/moments.js'
 import { Section } from '../ui/blocks.js'
 import { useWidth } from '../ui/hooks.js'
@@ -15,9 +15,8 @@ import { windowNote } from './fill.js'
 
 const HEIGHT = 170
 const TOP = 14
-const LEFT = 38
+const LEFT = 46
 const RIGHT = 6
-const NEAR_PX = 6
 /** The height of each kind of marker's centre. */
 const MARKER_Y = { skill: HEIGHT - 6, rebuild: 6, compaction: 6 } as const
 type MarkerKind = keyof typeof MARKER_Y
@@ -92,30 +91,31 @@ function Plot({ agent, context, width, label }: { agent: Agent; context: Context
     const moments = momentsOf(agent).filter(({ kind }) => kind in MARKER_Y)
     // Both lists are in time order, so one pass places every marker at the request that follows it.
     let index = 0
-    const placed = sorted(moments, ({ start }) => start).map((moment) => {
+    return sorted(moments, ({ start }) => start).map((moment): Placed => {
       while ((times[index] ?? Infinity) < moment.start) index++
-      return { ...moment, x: x(index), y: MARKER_Y[moment.kind as MarkerKind] }
+      return { moment, left: x(index), right: x(index), y: MARKER_Y[moment.kind as MarkerKind] }
     })
-    return [...new Map(placed.map((marker) => [`${marker.kind} ${marker.x}`, marker])).values()]
   }, [agent, width])
 
-  const placeOf = (event: MouseEvent) => {
-    const { left, top } = (event.currentTarget as Element).getBoundingClientRect()
-    const [atX, atY] = [event.clientX - left, event.clientY - top]
-    const marker = markers.findLast((one) => Math.hypot(one.x - atX, one.y - atY) <= NEAR_PX)
-    return { marker, index: clamp(Math.floor((atX - LEFT) / stepPx), 0, series.length - 1) }
+  const outlineOf = (kind: MarkerKind) => {
+    const pixels = new Set(markers.filter(({ moment }) => moment.kind === kind).map(({ left }) => left))
+    return [...pixels].map((pixel) => `M${pixel} ${MARKER_Y[kind]}${MARKERS[kind].shape}`).join('')
   }
   const point = (event: PointerEvent) => {
-    const { marker, index } = placeOf(event)
+    const moments = pointedAt(event, markers)
+    const atX = event.clientX - (event.currentTarget as Element).getBoundingClientRect().left
+    const index = clamp(Math.floor((atX - LEFT) / stepPx), 0, series.length - 1)
     const { tokens = 0, timestamp } = series[index] ?? {}
     const sizes = Object.entries(agent.profile?.stack ?? {}).map(([category, all]) => [category, all[index]])
     const parts = sharesOf(Object.fromEntries(sizes)).map(({ name, amount }) => `${name} ${format.tokens(amount)}`)
     const title = `${format.count(tokens)} tokens in request ${format.count(index + 1)}, at ${format.exactClock(timestamp)}`
-    const said = marker ? { title: marker.title, detail: marker.detail } : { title, detail: parts.join(', ') }
+    const said = moments[0]
+      ? { title: moments[0].title, detail: detailOf(moments) }
+      : { title, detail: parts.join(', ') }
     tip.set({ x: event.clientX, y: event.clientY, ...said })
   }
   const open = (event: MouseEvent) => {
-    const rowId = placeOf(event).marker?.rowId
+    const rowId = pointedAt(event, markers)[0]?.rowId
     if (rowId) navigate(toRow(agent.id, rowId))
   }
 
@@ -143,12 +143,8 @@ function Plot({ agent, context, width, label }: { agent: Agent; context: Context
       {compactsAtTokens !== null && compactsAtTokens <= top && (
         <path class="limit compacts" d={across(compactsAtTokens)} />
       )}
-      {Object.keys(MARKER_Y).map((kind) => (
-        <path
-          key={kind}
-          class={`mark-${kind}`}
-          d={markers.map((one) => (one.kind === kind ? `M${one.x} ${one.y}${MARKERS[one.kind].shape}` : '')).join('')}
-        />
+      {(Object.keys(MARKER_Y) as MarkerKind[]).map((kind) => (
+        <path key={kind} class={`mark-${kind}`} d={outlineOf(kind)} />
       ))}
     </svg>
   )

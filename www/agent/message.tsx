@@ -22,7 +22,9 @@ export function Message({ title, agentId, excerpt, transcript }: Props) {
   const { body } = useBody(transcript, index, cache, index >= 0)
   return (
     <Section title={title} aside={index >= 0 && <Go to={toRow(agentId, excerpt.rowId)}>In the transcript</Go>}>
-      <div class="excerpt">{body ? <Parts parts={body.parts} limit={FIRST_CHARS} /> : excerpt.text}</div>
+      <div class="excerpt">
+        {body ? <Parts name={`${title} of ${agentId}`} parts={body.parts} limit={FIRST_CHARS} /> : excerpt.text}
+      </div>
     </Section>
   )
 }

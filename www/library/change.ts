@@ -1,39 +1,44 @@
 /** What can truly be said about the change from one figure to another, when either may be a lower bound. */
 
 import type { Cost } from 'sidetrace'
-import { estimatedUsd, isAtLeast, knownUsd } from '../lib/format.js'
+import { isAtLeast, knownUsd } from '../lib/format.js'
 
 export interface Figure {
   value: number
   isAtLeast: boolean
-  /** For a lower bound: what it probably is, if anything tells. */
-  estimate: number | null
+  /** Some of it was logged and has no price, so not even what was logged is known. */
+  isUnpriced?: boolean
 }
 
 export interface Change {
+  /** Always the difference of the two figures as they are shown. */
   amount: number
-  /** `or-more` is at least this far in the same direction. `about` may even have the other sign. */
-  sureness: 'exact' | 'or-more' | 'about'
+  /** `or-more` is at least this far in the same direction. With `as-logged` the true change may have the other sign. */
+  sureness: 'exact' | 'or-more' | 'as-logged'
 }
 
 export function exactly(value: number | null): Figure | null {
-  return value === null ? null : { value, isAtLeast: false, estimate: value }
+  return value === null ? null : { value, isAtLeast: false }
 }
 
 export function costFigure(cost: Cost): Figure | null {
   const value = knownUsd(cost)
-  if (value === null || !isAtLeast(cost)) return exactly(value)
-  return { value, isAtLeast: true, estimate: estimatedUsd(cost) }
+  return value === null ? null : { value, isAtLeast: isAtLeast(cost), isUnpriced: cost.unpricedModels.length > 0 }
 }
 
-/** Null if nothing can be said. */
-export function changeOf(before: Figure | null, after: Figure | null): Change | null {
+/** Null if nothing can be said. `round` gives a value as it is shown. */
+export function changeOf(before: Figure | null, after: Figure | null, round = (value: number) => value): Change | null {
   if (!before || !after) return null
-  const amount = after.value - before.value
+  const amount = round(after.value) - round(before.value)
   if (!before.isAtLeast && !after.isAtLeast) return { amount, sureness: 'exact' }
   // What is missing from the larger side can only widen the gap.
   const smaller = amount > 0 ? before : after
   if (amount !== 0 && !smaller.isAtLeast) return { amount, sureness: 'or-more' }
-  if (before.estimate === null || after.estimate === null) return null
-  return { amount: after.estimate - before.estimate, sureness: 'about' }
+  return before.isUnpriced || after.isUnpriced ? null : { amount, sureness: 'as-logged' }
+}
+
+/** Rounded as `dollars` writes it. */
+export function asDollarsShow(usd: number): number {
+  if (usd >= 1000) return Math.round(usd)
+  return Number(usd.toFixed(usd < 0.01 ? 3 : 2))
 }

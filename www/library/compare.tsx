@@ -1,6 +1,6 @@
 /** Two sessions side by side, to see whether a change helped. */
 
-import { useMemo } from 'preact/hooks'
+import { useMemo, useRef } from 'preact/hooks'
 import type { AgentTypeTotal, Cost, Library, Overview, Profile, SessionSummary, SkillTotal } from 'sidetrace'
 import { groupBy, sorted, sum } from '../lib/collections.js'
 import {
@@ -15,11 +15,13 @@ import {
   tokens,
   totalTokens,
 } from '../lib/format.js'
-import { here, navigate, type Route, toSession } from '../state/route.js'
-import { Empty, Section, Sideways } from '../ui/blocks.js'
-import { Go } from '../ui/controls.js'
+import { edit, type Route, toSession } from '../state/route.js'
+import { useViewState } from '../state/view.js'
+import { Callout, Empty, Section, Sideways } from '../ui/blocks.js'
+import { Choice, Go } from '../ui/controls.js'
 import { Money, Unknown } from '../ui/figures.js'
-import { changeOf, costFigure, exactly, type Figure } from './change.js'
+import { useWidth } from '../ui/hooks.js'
+import { asDollarsShow, changeOf, costFigure, exactly, type Figure } from './change.js'
 import { listedTitle } from './titles.js'
 
 interface Measure<T> {
@@ -50,7 +52,7 @@ const TOTALS: Measure<Side>[] = [
 ]
 const BY_CATEGORY: Measure<Share>[] = [
   { title: 'Cost', of: (share) => share.usd, show: dollars },
-  { title: 'Tokens added to the context', of: (share) => share.tokens, show: tokens },
+  { title: 'Tokens added', of: (share) => share.tokens, show: tokens },
 ]
 const BY_TYPE: Measure<AgentTypeTotal>[] = [
   { title: 'Cost', of: (type) => type.cost, show: dollars },
@@ -67,6 +69,8 @@ const BY_SKILL: Measure<SkillTotal>[] = [
 
 /** A list of thousands would be of no use; the filters narrow it. */
 const MOST_CHOICES = 500
+/** A narrower table shows one measure at a time. */
+const ALL_MEASURES_PX = 560
 
 interface Props {
   library: Library
@@ -92,7 +96,7 @@ export function Compare({ library, sessions, candidates, place }: Props) {
 
   const picker = (key: 'a' | 'b', session: SessionSummary) => {
     const listed = [...new Set([...candidates.slice(0, MOST_CHOICES), session])]
-    const choose = (at: number) => navigate(here({ a: a.session.id, b: b.session.id, [key]: listed[at]?.id }))
+    const choose = (at: number) => edit({ a: a.session.id, b: b.session.id, [key]: listed[at]?.id })
     return (
       <div class="compare-pick">
         <strong>{key.toUpperCase()}</strong>
@@ -124,6 +128,17 @@ export function Compare({ library, sessions, candidates, place }: Props) {
       <div class="compare-picks">
         {picker('a', a.session)}
         {picker('b', b.session)}
+      </div>
+      <div class="compare-notes">
+        {a.session === b.session && (
+          <Callout severity="info">A and B are the same session. Choose another to see a change.</Callout>
+        )}
+        {(a.cost.isLowerBound || b.cost.isLowerBound) && (
+          <p class="muted small">
+            Some spend is missing from these logs. A change “as logged” is that of the figures shown, and the true one
+            may differ, even in direction.
+          </p>
+        )}
       </div>
       <div class="compare-top">
         <Section title="In all">
@@ -177,7 +192,7 @@ function choiceText(session: SessionSummary): string {
 
 /** A figure that falls short wherever the logs miss some spend. */
 function asLogged(value: number, { isLowerBound }: Cost): Figure | null {
-  return isLowerBound && value === 0 ? null : { value, isAtLeast: isLowerBound, estimate: value }
+  return isLowerBound && value === 0 ? null : { value, isAtLeast: isLowerBound }
 }
 
 function hasProfile({ profile }: Side): boolean {
@@ -192,8 +207,7 @@ function sharesOf(side: Side, other: Side): Map<string, Share> {
     inOrder.map(([category]) => {
       const rows = side.profile.rows.filter((row) => row.category === category)
       const value = sum(rows, ({ usd }) => usd)
-      const usd =
-        side.cost.unpricedModels.length > 0 ? null : { value, isAtLeast: side.cost.isLowerBound, estimate: value }
+      const usd = side.cost.unpricedModels.length > 0 ? null : { value, isAtLeast: side.cost.isLowerBound }
       return [
         categoryName(category),
         { usd, tokens: category === 'rebuild' ? null : exactly(sum(rows, (row) => row.tokens)) },
@@ -210,43 +224,52 @@ function Breakdown<T>(props: {
   b: Map<string, T>
   nameClass?: string
 }) {
-  const { title, measures, a, b } = props
+  const { title, a, b } = props
+  const box = useRef<HTMLDivElement>(null)
+  const isNarrow = useWidth(box) < ALL_MEASURES_PX
+  const titles = props.measures.map((measure) => measure.title)
+  const [chosen, setChosen] = useViewState(`${title} measure`, titles[0] ?? '')
+  const measures = props.measures.filter((measure) => !isNarrow || measure.title === chosen)
   const names = [...new Set([...a.keys(), ...b.keys()])]
-  if (names.length === 0) return null
   return (
-    <Section title={title} aside={props.aside}>
-      <Sideways label={`${title}, table`}>
-        <table class="plain compare">
-          <thead>
-            <tr>
-              <td rowSpan={2} />
-              {measures.map((measure) => (
-                <th key={measure.title} colSpan={3} class="measure">
-                  {measure.title}
-                </th>
-              ))}
-            </tr>
-            <tr>
-              {measures.map((measure) => (
-                <SideHeads key={measure.title} />
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {names.map((name) => (
-              <tr key={name}>
-                <th scope="row" class={props.nameClass}>
-                  {name}
-                </th>
-                {measures.map((measure) => (
-                  <Change key={measure.title} measure={measure} a={a.get(name)} b={b.get(name)} />
+    <div ref={box}>
+      {names.length > 0 && (
+        <Section title={title} aside={props.aside}>
+          {isNarrow && <Choice label={`${title}, measure`} options={titles} value={chosen} onChange={setChosen} />}
+          <Sideways label={`${title}, table`}>
+            <table class="plain compare">
+              <thead>
+                <tr>
+                  <td rowSpan={2} />
+                  {measures.map((measure) => (
+                    <th key={measure.title} colSpan={3} class="measure">
+                      {measure.title}
+                    </th>
+                  ))}
+                </tr>
+                <tr>
+                  {measures.map((measure) => (
+                    <SideHeads key={measure.title} />
+                  ))}
+                </tr>
+              </thead>
+              <tbody>
+                {names.map((name) => (
+                  <tr key={name}>
+                    <th scope="row" class={props.nameClass}>
+                      {name}
+                    </th>
+                    {measures.map((measure) => (
+                      <Change key={measure.title} measure={measure} a={a.get(name)} b={b.get(name)} />
+                    ))}
+                  </tr>
                 ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Sideways>
-    </Section>
+              </tbody>
+            </table>
+          </Sideways>
+        </Section>
+      )}
+    </div>
   )
 }
 
@@ -277,24 +300,21 @@ function Change<T>({ measure, a, b }: { measure: Measure<T>; a: T | undefined; b
       </>
     )
   }
-  const change = changeOf(figureOf(before), figureOf(after))
-  const isRough = change?.sureness === 'about'
+  const change = changeOf(figureOf(before), figureOf(after), measure.show === dollars ? asDollarsShow : undefined)
+  const isRough = change?.sureness === 'as-logged'
   const tone = !change || isRough || measure.isNeutral ? 'muted' : change.amount > 0 ? 'error' : 'completed'
   return (
     <>
       <td class="number first">{cell(before)}</td>
       <td class="number">{cell(after)}</td>
-      <td
-        class={classes('number', tone)}
-        title={isRough ? 'Some spend is missing from the logs, so this is an estimate.' : undefined}
-      >
+      <td class={classes('number', tone)}>
         {!change && <Unknown why="The logs do not tell how it changed." />}
-        {change && Math.abs(change.amount) >= 0.001 && (
+        {change && Math.abs(change.amount) > 0.0005 && (
           <>
-            {isRough && 'about '}
             {change.amount > 0 ? '+' : '−'}
             {measure.show(Math.abs(change.amount))}
             {change.sureness === 'or-more' && ' or more'}
+            {isRough && <span class="bound"> as logged</span>}
           </>
         )}
       </td>

@@ -3,7 +3,7 @@ import type { SessionSummary } from 'sidetrace'
 import { classes, count } from '../lib/format.js'
 import { programName } from '../lib/labels.js'
 import { logs } from '../state/logs.js'
-import { FILTER_KEYS, here, navigate, type Route, withoutFilters } from '../state/route.js'
+import { edit, FILTER_KEYS, here, navigate, type Route, withoutFilters } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { useShortcut } from '../ui/hooks.js'
 import { Icon } from '../ui/icon.js'
@@ -36,7 +36,7 @@ export function FilterBar({ sessions, filter }: { sessions: readonly SessionSumm
       return key === 'project' ? (projectsIn(sessions).get(shown) ?? shown) : shown
     }
     const set = (index: number) =>
-      navigate(here({ source: key === 'skill' ? undefined : filter.source, [key]: values[index - 1] }))
+      edit({ source: key === 'skill' ? undefined : filter.source, [key]: values[index - 1] })
     return (
       <select
         key={key}
@@ -67,7 +67,7 @@ export function FilterBar({ sessions, filter }: { sessions: readonly SessionSumm
           placeholder={isTextHidden ? (isMasked ? 'Filtered by hidden words' : 'Text is hidden') : 'Filter sessions'}
           disabled={isTextHidden}
           value={isTextHidden ? '' : (filter.text ?? '')}
-          onInput={(event) => navigate(here({ text: event.currentTarget.value || undefined }), { replace: true })}
+          onInput={(event) => edit({ text: event.currentTarget.value || undefined })}
         />
       </label>
       <button type="button" class="unfold" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
@@ -76,6 +76,14 @@ export function FilterBar({ sessions, filter }: { sessions: readonly SessionSumm
       {SELECTS.map(([key, label]) => select(key, label))}
       <DayField name="from" value={filter.from} />
       <DayField name="to" value={filter.to} />
+      {filter.from && filter.to && filter.from > filter.to && (
+        <span class="error" role="alert">
+          The range starts after it ends.{' '}
+          <button type="button" class="link" onClick={() => navigate(here({ from: filter.to, to: filter.from }))}>
+            Swap the dates
+          </button>
+        </span>
+      )}
       {filter.source && <span class="tag">only {filter.source}</span>}
       {FILTER_KEYS.some((key) => filter[key]) && (
         <button type="button" class="link" onClick={() => navigate(here(withoutFilters()))}>
@@ -86,32 +94,33 @@ export function FilterBar({ sessions, filter }: { sessions: readonly SessionSumm
   )
 }
 
-/** Typing a year passes through 0002, 0020 and 0202. Those are not applied, and one edit makes one history entry. */
+/** Typing a year passes through 0002, 0020 and 0202. Those are not applied, and the field says so. */
 function DayField({ name, value = '' }: { name: 'from' | 'to'; value: string | undefined }) {
   const [draft, setDraft] = useState<{ text: string; over: string }>()
-  const lastApplied = useRef<string>(undefined)
+  const halfTyped = draft?.over === value ? draft.text : undefined
   const change = (text: string) => {
     const isHalfTyped = text !== '' && text < '1970'
     setDraft(isHalfTyped ? { text, over: value } : undefined)
-    if (isHalfTyped) return
-    navigate(here({ [name]: text || undefined }), { replace: lastApplied.current === value })
-    lastApplied.current = text
-  }
-  const leave = () => {
-    lastApplied.current = undefined
-    setDraft(undefined)
+    if (!isHalfTyped) edit({ [name]: text || undefined })
   }
   return (
-    <label class="day-field muted">
-      {name}
-      <input
-        type="date"
-        max="9999-12-31"
-        class={value && 'active'}
-        value={draft?.over === value ? draft.text : value}
-        onChange={(event) => change(event.currentTarget.value)}
-        onBlur={leave}
-      />
-    </label>
+    <>
+      <label class="day-field muted">
+        {name}
+        <input
+          type="date"
+          max="9999-12-31"
+          class={value && 'active'}
+          aria-invalid={halfTyped !== undefined}
+          value={halfTyped ?? value}
+          onChange={(event) => change(event.currentTarget.value)}
+        />
+      </label>
+      {halfTyped && (
+        <span class="year-hint warning" role="status">
+          The “{name}” date is not applied until its year has four digits, such as {new Date().getFullYear()}.
+        </span>
+      )}
+    </>
   )
 }

@@ -7,10 +7,12 @@ import { sum } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
 import { count, dateAndClock, plural } from '../lib/format.js'
 import { logs, whyNoTranscripts } from '../state/logs.js'
-import { here, navigate, toSession } from '../state/route.js'
+import { here, navigate, toHit, toSession } from '../state/route.js'
 import { useStore } from '../state/store.js'
+import { useViewState } from '../state/view.js'
 import { Callout, Empty } from '../ui/blocks.js'
 import { Icon } from '../ui/icon.js'
+import { Match, placeOfHit } from '../ui/match.js'
 import { type Column, Table } from '../ui/table.js'
 import { forgetSearch, searchOf } from './search-all.js'
 import { Title } from './sessions-table.js'
@@ -67,6 +69,7 @@ export function Found(props: { library: Library; sessions: readonly SessionSumma
       }),
     [results, sessions],
   )
+  const [openedKey, setOpenedKey] = useViewState<string | undefined>(`opened hit of ${text}`, undefined)
   const columns = useMemo(() => columnsFor(library), [library])
 
   const unsearched = sessions.filter(({ hasTranscripts }) => !hasTranscripts)
@@ -76,9 +79,9 @@ export function Found(props: { library: Library; sessions: readonly SessionSumma
   const heads = lines.filter(({ hit }) => !hit)
   const rows = sum(heads, ({ total }) => total)
   const ending = { running: ' so far', stopped: ' before the search was stopped', done: '' }[state]
-  const open = ({ session, hit }: Line) => {
-    const place = hit ? { agent: hit.agentId, view: 'transcript', row: hit.rowId } : {}
-    navigate({ ...toSession(session.id), tab: 'found', find: text, ...place })
+  const open = ({ key, session, hit }: Line) => {
+    setOpenedKey(key)
+    navigate(hit ? toHit(hit, text) : { ...toSession(session.id), tab: 'found', find: text })
   }
   return (
     <>
@@ -103,6 +106,7 @@ export function Found(props: { library: Library; sessions: readonly SessionSumma
           columns={columns}
           items={lines}
           keyOf={({ key }) => key}
+          selectedKey={openedKey}
           sort={null}
           onSort={() => {}}
           classOf={({ hit }) => !hit && 'group'}
@@ -130,7 +134,7 @@ function columnsFor(library: Library): Column<Line>[] {
       width: 220,
       grow: 1,
       cell: ({ session, total, hit }, width) => {
-        if (hit) return <Match hit={hit} width={width} />
+        if (hit) return <Match class="hit" hit={hit} width={width} />
         return (
           <>
             <Title session={session} />
@@ -144,7 +148,7 @@ function columnsFor(library: Library): Column<Line>[] {
       title: 'In',
       width: 90,
       grow: 0.06,
-      cell: ({ hit }) => hit && <span class="faint clip">{hit.tool ?? hit.kind}</span>,
+      cell: ({ hit }) => hit && <span class="faint clip">{placeOfHit(hit)}</span>,
     },
     {
       title: 'When',
@@ -154,16 +158,4 @@ function columnsFor(library: Library): Column<Line>[] {
       cell: ({ session, hit }) => <span class="muted">{dateAndClock(hit ? hit.timestamp : session.startedAt)}</span>,
     },
   ]
-}
-
-function Match({ hit: { before, text, after }, width }: { hit: SearchHit; width: number }) {
-  // The match itself must stay in view in a narrow column.
-  const room = Math.floor(width / 20)
-  return (
-    <span class="muted clip hit">
-      {before.length > room ? `…${before.slice(-room)}` : before}
-      <mark>{text}</mark>
-      {after}
-    </span>
-  )
 }

@@ -1,6 +1,6 @@
 import { useMemo } from 'preact/hooks'
 import type { Cost, SessionSummary } from 'sidetrace'
-import { cached, groupBy, type Sort, sorted, sum, toggled } from '../lib/collections.js'
+import { cached, groupBy, type Sort, sum, toggled } from '../lib/collections.js'
 import {
   addCosts,
   count,
@@ -193,7 +193,7 @@ export function Title({ session }: { session: SessionSummary }) {
 function SessionName({ session }: { session: SessionSummary }) {
   const { a, b } = route.get()
   const { summaries, source } = logs.get()
-  const { program, hasTranscripts } = usualIn(source?.summaries ?? summaries)
+  const { isMixed, hasTranscripts } = varietyIn(source?.summaries ?? summaries)
   return (
     <>
       <input
@@ -208,16 +208,29 @@ function SessionName({ session }: { session: SessionSummary }) {
       />
       {session.isLive && <Icon name="running" tone="running" label="running" />}
       <Title session={session} />
-      {session.format !== program && <span class="tag wide">{programName(session.format)}</span>}
-      {(session.isKeptOnly || (hasTranscripts && !session.hasTranscripts)) && (
-        <span
-          class="tag"
-          title={session.isKeptOnly ? 'Its logs are gone, and its figures were kept' : 'Its logs are not open'}
-        >
-          no transcript
+      {isMixed && <Program format={session.format} />}
+      {session.isKeptOnly && (
+        <span class="tag" title="Its logs were deleted, and its figures were kept">
+          logs gone
+        </span>
+      )}
+      {!session.isKeptOnly && hasTranscripts && !session.hasTranscripts && (
+        <span class="tag" title="Add its folder to read and search its transcripts">
+          not opened
         </span>
       )}
     </>
+  )
+}
+
+/** A phone has room for its first word. */
+function Program({ format }: { format: string }) {
+  const [first, ...rest] = programName(format).split(' ')
+  return (
+    <span class="tag program">
+      {first}
+      {rest.length > 0 && <span class="wide"> {rest.join(' ')}</span>}
+    </span>
   )
 }
 
@@ -251,9 +264,9 @@ function Ticked() {
   )
 }
 
-/** A row is tagged only where it differs from most. */
-const usualIn = cached((sessions: Sessions) => ({
-  program: sorted([...groupBy(sessions, ({ format }) => format)], ([, group]) => group.length, true)[0]?.[0],
+/** Rows are tagged only with what some of them differ in. */
+const varietyIn = cached((sessions: Sessions) => ({
+  isMixed: sessions.some(({ format }) => format !== sessions[0]?.format),
   hasTranscripts: sessions.some(({ hasTranscripts }) => hasTranscripts),
 }))
 

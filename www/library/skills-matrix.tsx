@@ -3,7 +3,7 @@ import { groupBy, sorted, sum } from '../lib/collections.js'
 import { count, dollars, plural, tokens } from '../lib/format.js'
 import { SKILL_SOURCES } from '../lib/labels.js'
 import { here, type Route } from '../state/route.js'
-import { Empty, Section, Sideways, useFirst } from '../ui/blocks.js'
+import { Empty, Section, Sideways, useFirst, useKeptFirst } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Failures, SkillBadge, Unknown } from '../ui/figures.js'
 import { realValue } from './filter.js'
@@ -42,7 +42,7 @@ export function LibrarySkills({
 
 /** Skills by agent type, each cell split by how the skill was loaded. */
 export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: string; leadsToSessions?: boolean }) {
-  const [skills, more] = useFirst(props.skills, 50)
+  const [skills, more] = useKeptFirst('Skills', props.skills, 50)
   const cells = skills.flatMap((skill) => skill.cells)
   const byType = groupBy(cells, ({ agentType }) => agentType)
   const types = sorted([...byType], ([, group]) => sum(group, ({ uses }) => uses), true).map(([type]) => type)

@@ -1,4 +1,4 @@
-/** The columns of the agent table, all but the timeline. Names and skills get their room first. */
+/** The columns of the agent table, all but the timeline. Names and the timeline get their room first. */
 
 import type { Agent, Session } from 'sidetrace'
 import { PeakFill } from '../agent/fill.js'
@@ -15,10 +15,11 @@ const CHAR_PX = 7
 const PADDING_PX = 16
 const CONTEXT_PX = 62
 const TIME_PX = 72
-/** The timeline gives way to skills down to this, and the lesser columns give way to it. */
-const LEAST_TIMELINE_PX = 130
-const GOOD_TIMELINE_PX = 250
-/** Below this width, skills go on a second line of each row. */
+/** The timeline keeps this share of the table. Skills and the lesser columns give way to it. */
+const TIMELINE_SHARE = 0.28
+/** Skills go on a second line of each row if more than this share of the agents have too many for a column. */
+const CROWDED_SHARE = 0.2
+/** Below this width they always do. */
 const ONE_LINE_PX = 720
 const TWO_LINES_PX = 50
 
@@ -49,12 +50,14 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
   const family = familyOf(session)
   const needs = needsOf(session)
   const isNarrow = width < ONE_LINE_PX
-  const hasSecondLine = isNarrow && needs.skills > 0
   const namePx = isNarrow ? 150 : clamp(needs.name, 150, width * 0.26)
   const fixedPx = namePx + CONTEXT_PX + needs.cost
-  const roomPx = width - fixedPx - TIME_PX - LEAST_TIMELINE_PX
-  const skillsPx = Math.max(Math.min(needs.skills + PADDING_PX, roomPx, width * 0.46), 56)
-  const spareFrom = Math.max(fixedPx + skillsPx + TIME_PX + GOOD_TIMELINE_PX, 900)
+  const timelinePx = Math.round(width * TIMELINE_SHARE)
+  const roomPx = width - fixedPx - TIME_PX - timelinePx
+  const crowded = session.agents.filter((agent) => badgesWidth(badgesOf(agent)) + PADDING_PX > roomPx)
+  const hasSecondLine = needs.skills > 0 && (isNarrow || crowded.length > session.agents.length * CROWDED_SHARE)
+  const skillsPx = hasSecondLine ? 0 : Math.max(Math.min(needs.skills + PADDING_PX, roomPx), 56)
+  const spareFrom = Math.max(fixedPx + skillsPx + TIME_PX + timelinePx, 900)
   const indentOf = ({ depth }: AgentLine) => Math.min(depth * 8, 60)
 
   const columns: Column<AgentLine>[] = [
@@ -94,7 +97,7 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
     {
       title: 'Skills',
       width: skillsPx,
-      from: ONE_LINE_PX,
+      from: hasSecondLine ? Number.POSITIVE_INFINITY : ONE_LINE_PX,
       rank: ({ agent }) => agent?.skills?.[0]?.canonicalName,
       cell: ({ agent }, own) => {
         if (agent?.skills) return <SkillBadges uses={badgesOf(agent)} width={own - PADDING_PX + 1} />
@@ -144,7 +147,7 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
       width: TIME_PX,
     },
   ]
-  return { columns, rowPx: hasSecondLine ? TWO_LINES_PX : undefined }
+  return { columns, timelinePx: isNarrow ? 62 : timelinePx, rowPx: hasSecondLine ? TWO_LINES_PX : undefined }
 }
 
 function Name({ agent, family, room }: { agent: Agent; family: Family; room: number }) {

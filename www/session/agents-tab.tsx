@@ -32,7 +32,7 @@ export function AgentsTab({ session, selected }: { session: Session; selected: A
   const scale = useMemo(() => new Scale(session.agents.flatMap(activityOf), isFolded), [session, isFolded])
   const view = useMemo(() => new View(scale, span), [scale, span])
   const toggle = ({ key }: AgentLine) => setFlipped((now) => toggled(now, key))
-  const { columns, rowPx } = agentColumns(session, width, toggle)
+  const { columns, timelinePx, rowPx } = agentColumns(session, width, toggle)
   const lines = useMemo(() => agentLines(session, flipped, sorterFor(columns, sort)), [session, flipped, sort])
 
   useLayoutEffect(() => {
@@ -47,7 +47,7 @@ export function AgentsTab({ session, selected }: { session: Session; selected: A
   }
   const timeline: Column<AgentLine> = {
     title: 'Timeline',
-    width: 62,
+    width: timelinePx,
     grow: 1,
     isBare: true,
     head: (width) => <Axis grid={gridFor(width)} width={width} />,

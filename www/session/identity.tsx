@@ -1,27 +1,45 @@
 import { useState } from 'preact/hooks'
 import { programs, type Session } from 'sidetrace'
-import { notice } from '../state/logs.js'
+import { logs, notice } from '../state/logs.js'
+import { useStore } from '../state/store.js'
 import { Icon } from '../ui/icon.js'
 
 const COPIED_MS = 1500
 
 /** The session's id and the command that resumes it, each to be copied. */
-export function Identity({ session: { id, format, project } }: { session: Session }) {
-  // An id can come from a file's name, and must not reach a shell as anything but one word.
-  const isPlain = /^\w[\w.-]*$/.test(id)
-  const command = programs.find((program) => program.id === format)?.resumeCommand?.replace('{id}', () => id)
+export function Identity({ session }: { session: Session }) {
+  const { summaries, origin } = useStore(logs)
+  // A saved report may have been made on any machine. A kept session's log is there unless it is known to be gone.
+  const summary = summaries.find(({ id }) => id === session.id)
+  const hasLog = summary?.hasTranscripts || (origin === 'kept' && summary?.isKeptOnly === false)
+  const command = hasLog && resumeCommand(session)
   return (
     <span class="identity">
-      <Copy text={id} hint="Copy the session’s id" class="mono">
-        {id}
+      <Copy text={session.id} hint="Copy the session’s id" class="mono">
+        {session.id}
       </Copy>
-      {command && isPlain && project && (
-        <Copy text={command} hint={`Copy “${command}”, to run in ${project}`}>
+      {command && (
+        <Copy text={command} hint={`Copy “${command}”`}>
           Resume
         </Copy>
       )}
     </span>
   )
+}
+
+/** The id and the folder come from a log, so there is no command unless each reaches a shell as one word. */
+function resumeCommand({ id, format, project }: Session): string | null {
+  const resume = programs.find((program) => program.id === format)?.resumeCommand
+  const enter = project && commandToEnter(project)
+  return resume && enter && /^\w[\w.-]*$/.test(id) ? `${enter} && ${resume.replace('{id}', id)}` : null
+}
+
+function commandToEnter(folder: string): string | null {
+  // `pushd` also changes the drive, in cmd and in PowerShell. Those two expand these signs even between quotes.
+  if (/^([a-z]:|\\\\)[^\p{Cc}"“”„%!$`]*$/iu.test(folder)) return `pushd "${folder}"`
+  if (/^\/[\w./-]*$/.test(folder)) return `cd ${folder}`
+  // fish reads a backslash between single quotes as an escape.
+  return /^\/[^\p{Cc}\\]*$/u.test(folder) ? `cd '${folder.replaceAll("'", "'\\''")}'` : null
 }
 
 function Copy(props: { text: string; hint: string; class?: string; children: string }) {

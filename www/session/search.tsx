@@ -2,12 +2,14 @@ import type { TargetedSubmitEvent } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Library, SearchHit, Session } from 'sidetrace'
 import { plural } from '../lib/format.js'
-import { here, navigate, toRow } from '../state/route.js'
+import { here, navigate, route, toHit } from '../state/route.js'
+import { useStore } from '../state/store.js'
 import { Callout, Empty } from '../ui/blocks.js'
 import { useShortcut } from '../ui/hooks.js'
 import { Icon } from '../ui/icon.js'
+import { Match, placeOfHit } from '../ui/match.js'
 import { type Column, SortedTable } from '../ui/table.js'
-import { agentColumn } from './common-columns.js'
+import { agentColumn, timeColumn } from './common-columns.js'
 import { useSearch } from './use-search.js'
 
 export function SearchBox({ find = '' }: { find: string | undefined }) {
@@ -41,31 +43,18 @@ export function SearchBox({ find = '' }: { find: string | undefined }) {
 
 export function SearchResults({ library, session, text }: { library: Library; session: Session; text: string }) {
   const { hits, state, error, stop } = useSearch(library, session, text)
+  const place = useStore(route)
   const columns: Column<SearchHit>[] = [
-    agentColumn(session, (hit) => hit.agentId),
+    { ...timeColumn<SearchHit>((hit) => hit.timestamp), from: 0, width: 80 },
+    ...(session.agents.length > 1 ? [{ ...agentColumn<SearchHit>(session, (hit) => hit.agentId), from: 560 }] : []),
     {
       title: 'In',
-      width: 96,
-      from: 560,
-      rank: (hit) => hit.kind,
-      cell: (hit) => <span class="faint">{hit.kind}</span>,
+      width: 70,
+      grow: 0.08,
+      rank: placeOfHit,
+      cell: (hit) => <span class="faint clip">{placeOfHit(hit)}</span>,
     },
-    {
-      title: 'Match',
-      width: 200,
-      grow: 1,
-      cell: ({ before, text, after }, width) => {
-        // The match itself must stay in view in a narrow column.
-        const room = Math.floor(width / 20)
-        return (
-          <span class="muted clip">
-            {before.length > room ? `…${before.slice(-room)}` : before}
-            <mark>{text}</mark>
-            {after}
-          </span>
-        )
-      },
-    },
+    { title: 'Match', width: 200, grow: 1, cell: (hit, width) => <Match hit={hit} width={width} /> },
   ]
   const ending = {
     running: ' so far',
@@ -92,7 +81,8 @@ export function SearchResults({ library, session, text }: { library: Library; se
           columns={columns}
           items={hits}
           keyOf={({ agentId, rowId }) => `${agentId} ${rowId}`}
-          onOpen={(hit) => navigate(toRow(hit.agentId, hit.rowId))}
+          selectedKey={place.hit && `${place.agent} ${place.row}`}
+          onOpen={(hit) => navigate(toHit(hit, text))}
         />
       )}
       {hits.length === 0 && state === 'done' && (

@@ -11,7 +11,7 @@ import { logs } from '../state/logs.js'
 import { toRow } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { useViewState } from '../state/view.js'
-import { Callout, Section, Stat, useFirst } from '../ui/blocks.js'
+import { Callout, Section, Stat, useKeptFirst } from '../ui/blocks.js'
 import { Choice, Go } from '../ui/controls.js'
 import { Bar, Money } from '../ui/figures.js'
 import { Icon } from '../ui/icon.js'
@@ -108,7 +108,7 @@ function Caveats({ session }: { session: Session }) {
 }
 
 function Findings({ session }: { session: Session }) {
-  const [shown, more] = useFirst(session.findings, LINES)
+  const [shown, more] = useKeptFirst('Findings', session.findings, LINES)
   return (
     <Section title="Findings" aside={more}>
       {shown.length === 0 ? (

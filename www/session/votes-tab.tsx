@@ -12,10 +12,11 @@ export function VotesTab({ session }: { session: Session }) {
   const columns: Column<Vote>[] = [
     timeColumn((vote) => vote.timestamp),
     { ...numberColumn('Turn', 0, (vote) => vote.turn || null, count), width: 56 },
-    { ...agentColumn(session, (vote) => vote.voterId, 'Voter'), width: 130 },
+    { ...agentColumn(session, (vote) => vote.voterId, 'Voter'), width: 130, grow: 0.5 },
     {
       ...agentColumn(session, (vote) => vote.targetId, 'Voted for'),
-      width: 170,
+      width: 150,
+      grow: 0.5,
       cell: ({ targetId, isWinning }) => (
         <>
           <Icon name="arrow" tone="faint" />
@@ -24,7 +25,7 @@ export function VotesTab({ session }: { session: Session }) {
         </>
       ),
     },
-    textColumn('Reason', (vote) => vote.reason, 640),
+    ...(session.votes.some(({ reason }) => reason) ? [textColumn<Vote>('Reason', (vote) => vote.reason, 640)] : []),
   ]
   const open = ({ voterId, timestamp }: Vote) => {
     const mark = family.get(voterId)?.marks.find((other) => other.kind === 'vote' && other.timestamp === timestamp)

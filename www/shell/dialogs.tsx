@@ -8,6 +8,7 @@ import { Diagnostics } from './diagnostics.js'
 import { Keep } from './keep.js'
 import { SettingsForm } from './settings-form.js'
 import { Share } from './share.js'
+import { OtherLogs } from './start-screen.js'
 
 const TITLES = {
   settings: 'Settings',
@@ -15,6 +16,7 @@ const TITLES = {
   diagnostics: 'What was read',
   keys: 'Keyboard',
   keep: 'Keep on this device',
+  open: 'Open other logs',
 }
 
 const KEYS = [
@@ -42,6 +44,7 @@ export function Dialogs({ session }: { session: SessionSummary | undefined }) {
       {name === 'settings' && <SettingsForm />}
       {name === 'share' && source && <Share library={source} sessionId={session?.id} />}
       {name === 'keep' && source && <Keep library={source} />}
+      {name === 'open' && <OtherLogs />}
       {name === 'diagnostics' && <Diagnostics sessionId={session?.id} />}
       {name === 'keys' && (
         <dl class="pairs">

@@ -12,7 +12,10 @@ const FOOT = 0.25
 const TARGETS = {
   fresh: [['Drop to open']],
   open: [
-    ['Drop to open', 'A folder or a zip replaces the open logs. Single files are added to them.'],
+    [
+      'Drop to open',
+      'A folder or a zip replaces the open logs. Single files, and an open session’s folder, are added.',
+    ],
     ['Add to the open logs'],
   ],
   kept: [['Drop to update the kept library', 'Only new and changed files are read.'], ['Open without keeping']],
@@ -43,7 +46,7 @@ export function DropCover() {
     })
     on('drop', (data, isAtFoot) => {
       setDepth(0)
-      const isAdded = { fresh: false, open: isAtFoot || areSingleFiles(data), kept: !isAtFoot }[situation()]
+      const isAdded = { fresh: false, open: isAtFoot || belongsToOpenLogs(data), kept: !isAtFoot }[situation()]
       if (isAdded) void addLogs(data)
       else openLogs(data)
     })
@@ -70,7 +73,9 @@ function situation(): keyof typeof TARGETS {
   return source.kept ? 'kept' : 'open'
 }
 
-function areSingleFiles(data: DataTransfer): boolean {
+/** Single files, and a folder that is named after an open session and so holds the rest of it. */
+function belongsToOpenLogs(data: DataTransfer): boolean {
   const entries = [...data.items].flatMap((item) => item.webkitGetAsEntry() ?? [])
-  return entries.every(({ isFile, name }) => isFile && !/\.zip$/i.test(name))
+  const isOfOpenSession = (name: string) => logs.get().summaries.some(({ id }) => id === name)
+  return entries.every(({ isFile, name }) => (isFile ? !/\.zip$/i.test(name) : isOfOpenSession(name)))
 }

@@ -1,10 +1,10 @@
 /** "Keep on this device": what it means, and what is kept. */
 
-import { useState } from 'preact/hooks'
-import type { Input, KeptLibrary, Library } from 'sidetrace'
+import { useEffect, useState } from 'preact/hooks'
+import { findKept, type Input, type KeptLibrary, type Library } from 'sidetrace'
 import { bytes, count, dateAndClock, messageOf, plural } from '../lib/format.js'
 import { dialog } from '../state/dialog.js'
-import { forgetLibrary, keep } from '../state/keeping.js'
+import { forgetLibrary, KEPT_PLACE, keep } from '../state/keeping.js'
 import { logs } from '../state/logs.js'
 import { addLogs, fail } from '../state/opening.js'
 import { recall } from '../state/remembered-folder.js'
@@ -19,6 +19,7 @@ export function Keep({ library }: { library: Library }) {
   const { kept, summaries, isLoading, isTextHidden } = useStore(logs)
   const [outcome, setOutcome] = useState<Outcome>()
   const gone = summaries.filter(({ isKeptOnly }) => isKeptOnly).length
+  const [earlier] = useKeptLibrary()
   const close = () => dialog.set(null)
   const forget = () => forgetLibrary().then(close, (error) => setOutcome({ text: messageOf(error), isError: true }))
   return (
@@ -34,6 +35,11 @@ export function Keep({ library }: { library: Library }) {
         <Callout severity="info">
           The browser has not promised to keep it, and may delete it when the disk runs low or the page is long unused.
           Export a copy now and then: a drop brings it back.
+        </Callout>
+      )}
+      {!kept && earlier && earlier.sessions > 0 && (
+        <Callout severity="info">
+          This device already keeps {plural(earlier.sessions, 'session')}. The open ones will join them in one library.
         </Callout>
       )}
       {kept ? (
@@ -67,6 +73,16 @@ export function Keep({ library }: { library: Library }) {
       </span>
     </>
   )
+}
+
+/** What this device kept when the component appeared. */
+export function useKeptLibrary() {
+  const [kept, setKept] = useState<KeptLibrary | null>(null)
+  useEffect(() => {
+    // Where storage is switched off, nothing is kept.
+    findKept(KEPT_PLACE).then(setKept, () => setKept(null))
+  }, [])
+  return [kept, setKept] as const
 }
 
 export function ForgetButton({ gone = 0, onForget }: { gone?: number; onForget: () => void }) {

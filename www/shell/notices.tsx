@@ -7,6 +7,7 @@ import { dismissFailure, failure } from '../state/opening.js'
 import { useStore } from '../state/store.js'
 import { IconButton } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
+import { Arrivals } from './arrivals.js'
 import { update } from './keep.js'
 
 export function Notices() {
@@ -49,6 +50,7 @@ export function Notices() {
             </button>
           </div>
         )}
+      <Arrivals />
       {message && (
         <div class="notice" role="alert">
           <Icon name="info" />
@@ -63,10 +65,10 @@ export function Notices() {
 /** Why the last read came to nothing. */
 export function Failure() {
   const failed = useStore(failure)
-  const { library, isTextHidden } = useStore(logs)
+  const { isTextHidden } = useStore(logs)
   return (
     <>
-      {library && isTextHidden ? 'That could not be read. Switch off “Hide text” to see why.' : failed?.message}{' '}
+      {isTextHidden ? 'That could not be read. Switch off “Hide text” to see why.' : failed?.message}{' '}
       {failed?.follow && (
         <button type="button" class="link" onClick={failed.follow}>
           Follow this folder and wait for logs.

@@ -1,9 +1,10 @@
 import type { TargetedEvent } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { findKept, type Input, type KeptLibrary, programs } from 'sidetrace'
+import { type Input, programs } from 'sidetrace'
 import { bytes, messageOf, plural } from '../lib/format.js'
-import { forgetLibrary, KEPT_PLACE, shouldKeep } from '../state/keeping.js'
-import { fail, failure, openDemo, openKept, openLogs, openServed } from '../state/opening.js'
+import { forgetLibrary, shouldKeep } from '../state/keeping.js'
+import { logs } from '../state/logs.js'
+import { closeLogs, fail, failure, openDemo, openKept, openLogs, openServed } from '../state/opening.js'
 import { servedLogs } from '../state/page.js'
 import { forget, isPickedFolder, type PickedFolder, recall, remember } from '../state/remembered-folder.js'
 import { useStore } from '../state/store.js'
@@ -11,7 +12,7 @@ import { Callout } from '../ui/blocks.js'
 import { Choice } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
 import { chooseFolder } from './choosing.js'
-import { ForgetButton } from './keep.js'
+import { ForgetButton, useKeptLibrary } from './keep.js'
 import { Failure } from './notices.js'
 
 const SYSTEMS = {
@@ -47,6 +48,21 @@ export function StartScreen() {
         <Whereabouts />
       </div>
     </div>
+  )
+}
+
+/** The same choices while logs are open. Those stay until others have been read. */
+export function OtherLogs() {
+  return (
+    <>
+      <DropZone />
+      <div class="buttons">
+        <span class="muted rest">The open logs stay until others have been read.</span>
+        <button type="button" onClick={closeLogs}>
+          Close the open logs
+        </button>
+      </div>
+    </>
   )
 }
 
@@ -136,11 +152,7 @@ function DropZone() {
 }
 
 function KeptOffer() {
-  const [kept, setKept] = useState<KeptLibrary | null>(null)
-  useEffect(() => {
-    // Where storage is switched off there is nothing to offer.
-    findKept(KEPT_PLACE).then(setKept, () => setKept(null))
-  }, [])
+  const [kept, setKept] = useKeptLibrary()
   if (!kept) return null
   return (
     <div class="buttons">
@@ -155,6 +167,7 @@ function KeptOffer() {
 
 function RememberedFolder() {
   const [folder, setFolder] = useState<PickedFolder>()
+  const { isTextHidden } = useStore(logs)
   useEffect(() => {
     // Where storage is switched off there is nothing to offer.
     recall('last').then(setFolder, () => setFolder(undefined))
@@ -167,7 +180,7 @@ function RememberedFolder() {
   return (
     <div class="buttons">
       <button type="button" onClick={() => reopen().catch(failWith)}>
-        <Icon name="folder" /> Reopen {folder.name}
+        <Icon name="folder" /> Reopen {isTextHidden ? 'the last folder' : folder.name}
       </button>
       <button type="button" class="quiet" onClick={() => forget('last').then(() => setFolder(undefined), failWith)}>
         Forget it

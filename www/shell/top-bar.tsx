@@ -3,7 +3,6 @@ import { plural } from '../lib/format.js'
 import { projectsIn, realValue } from '../library/filter.js'
 import { dialog } from '../state/dialog.js'
 import { logs, setFollowing, setTextHidden } from '../state/logs.js'
-import { closeLogs } from '../state/opening.js'
 import { route, toLibrary, withoutFilters } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { Go, IconButton, Switch } from '../ui/controls.js'
@@ -39,17 +38,17 @@ export function TopBar({ session }: { session: SessionSummary | undefined }) {
         </nav>
       )}
       <span class="spacer" />
+      {library && origin !== 'shared' && (
+        <Switch label="Follow" hint="Keep reading as the logs grow" isOn={isFollowing} onChange={setFollowing} />
+      )}
+      <Switch
+        label="Hide text"
+        hint="Show only structure and numbers, for a screenshot"
+        isOn={isTextHidden}
+        onChange={setTextHidden}
+      />
       {library && (
         <>
-          {origin !== 'shared' && (
-            <Switch label="Follow" hint="Keep reading as the logs grow" isOn={isFollowing} onChange={setFollowing} />
-          )}
-          <Switch
-            label="Hide text"
-            hint="Show only structure and numbers, for a screenshot"
-            isOn={isTextHidden}
-            onChange={setTextHidden}
-          />
           <button
             type="button"
             class="quiet"
@@ -72,10 +71,13 @@ export function TopBar({ session }: { session: SessionSummary | undefined }) {
             <Icon name="share" />
             <span class="wide-label">Share</span>
           </button>
+          <button type="button" class="quiet" onClick={() => dialog.set('open')}>
+            <Icon name="folder" />
+            <span class="wide-label">Open other logs</span>
+          </button>
         </>
       )}
       <IconButton icon="settings" label="Settings" onClick={() => dialog.set('settings')} />
-      {library && <IconButton icon="folder" label="Open other logs" onClick={closeLogs} />}
     </header>
   )
 }

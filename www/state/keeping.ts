@@ -1,7 +1,7 @@
 /** "Keep on this device". The package stores the library; the page adds the folders that one click updates it from. */
 
 import { forgetKept, type Input, type Library } from 'sidetrace'
-import { messageOf } from '../lib/format.js'
+import { messageOf, plural } from '../lib/format.js'
 import { logs, notice, refresh, show } from './logs.js'
 import { forget, isPickedFolder, type PickedFolder, recall, remember } from './remembered-folder.js'
 import { Store } from './store.js'
@@ -19,7 +19,10 @@ export async function keep(): Promise<void> {
   if (!source) return
   shouldKeep.set(false)
   try {
+    const open = source.summaries.length
     await source.keep(KEPT_PLACE)
+    const earlier = source.summaries.length - open
+    if (earlier > 0) notice.set(`Kept, together with ${plural(earlier, 'session')} that this device had already.`)
     await rememberPicked(source)
   } catch (error) {
     // A failure that the library knows of is shown for as long as it lasts.

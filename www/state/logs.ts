@@ -88,10 +88,10 @@ export function refresh(): void {
     const summaries = now.length === before.length && now.every((summary, at) => summary === before[at]) ? before : now
     logs.patch({ library, summaries, kept: source.kept, report: isLoading ? null : library.totals() })
   } catch (error) {
-    // A library that runs out of memory closes itself.
+    // A library closes itself when it runs out of memory, and when its first read is cancelled.
     if (!(error instanceof SidetraceError)) throw error
     show(null)
-    notice.set(error.message)
+    if (error.code !== 'closed') notice.set(error.message)
   }
 }
 

@@ -12,12 +12,13 @@ import {
 } from 'sidetrace'
 import { demo } from 'sidetrace-demo'
 import { messageOf, plural, totalTokens } from '../lib/format.js'
+import { dialog } from './dialog.js'
 import { KEPT_PLACE, keep, notePicked, shouldKeep } from './keeping.js'
 import { type Logs, logs, notice, progress, refresh, setFollowing, show } from './logs.js'
 import { servedLogs, sharedReport } from './page.js'
 import { preferences } from './preferences.js'
 import { isPickedFolder } from './remembered-folder.js'
-import { navigate, route, toSession, visit } from './route.js'
+import { here, navigate, route, tieToLogs, toSession, visit } from './route.js'
 import { Store } from './store.js'
 
 /** Why the last read came to nothing. `follow` is there for a folder that has no logs yet. */
@@ -36,10 +37,11 @@ let featuredId: string | undefined
 // The demo and its history entries go together: Back from it closes it, and real logs never stand under its address.
 route.subscribe((place) => {
   if (!visit.get().isReturn) return
-  const { source, origin } = logs.get()
+  const { source, origin, isLoading } = logs.get()
   const isDemoOpen = source !== null && origin === 'demo'
-  if (Boolean(place.demo) === isDemoOpen) return
-  if (isDemoOpen) show(null)
+  if (Boolean(place.demo) === isDemoOpen) {
+    if (source && !isLoading) tieToLogs(idsIn(source))
+  } else if (isDemoOpen) show(null)
   else if (source) navigate({}, { replace: true, isAfresh: true })
   else openDemo()
 })
@@ -81,8 +83,7 @@ export function openKept(): Promise<void> {
 export function addLogs(input: Input): Promise<void> {
   const { source } = logs.get()
   if (!source) return read(input, 'files')
-  const sizeOf = ({ usage, agents }: SessionSummary) => totalTokens(usage) + agents
-  const before = new Map(source.summaries.map((summary) => [summary.id, sizeOf(summary)]))
+  const before = new Map(source.summaries.map((summary) => [summary.id, summary]))
   const names = folderNames(input)
   return whileReading(async (options) => {
     try {
@@ -93,12 +94,7 @@ export function addLogs(input: Input): Promise<void> {
     }
     await notePicked(source, input)
     const added = source.summaries.filter(({ id }) => !before.has(id))
-    const grown = source.summaries.filter((now) => before.has(now.id) && before.get(now.id) !== sizeOf(now))
-    const changes = [
-      added.length > 0 && `${plural(added.length, 'session')} added`,
-      grown.length > 0 && `${plural(grown.length, 'session')} updated`,
-    ].filter(Boolean)
-    notice.set(changes.length > 0 ? `${changes.join(', ')}.` : 'Everything was up to date.')
+    notice.set(whatChanged(before, source.summaries))
     // A lone session's screen would give no sign of another.
     if (added[0] && route.get().session && !source.kept) navigate(added[1] ? {} : toSession(added[0].id))
   })
@@ -170,6 +166,7 @@ async function whileReading(
   const reading = new AbortController()
   dismissFailure()
   notice.set(null)
+  dialog.set(null)
   reads.add(reading)
   logs.patch({ isLoading: true })
   const finish = () => {
@@ -208,10 +205,13 @@ function replaceOpenLogs(library: Library, origin: Logs['origin']): void {
 }
 
 async function land(library: Library, input: Input): Promise<void> {
+  const ids = idsIn(library)
+  tieToLogs(ids)
   const [first, second] = library.summaries
-  const { session } = route.get()
+  const { session, a, b } = route.get()
   const { origin } = logs.get()
-  if (!library.summaries.some(({ id }) => id === session)) {
+  if ([a, b].some((id) => id && !ids.includes(id))) navigate(here({ a: undefined, b: undefined }), { replace: true })
+  if (!session || !ids.includes(session)) {
     // A kept library opens on its list, where Update is.
     if (first && !second && origin !== 'kept') navigate({ session: first.id }, { replace: true })
     else if (session) navigate({ demo: route.get().demo }, { replace: true })
@@ -219,6 +219,30 @@ async function land(library: Library, input: Input): Promise<void> {
   if (origin === 'served') setFollowing(true)
   await notePicked(library, input)
   if (origin === 'files' && shouldKeep.get()) await keep()
+}
+
+function whatChanged(before: ReadonlyMap<string, SessionSummary>, after: readonly SessionSummary[]): string {
+  const sizeOf = ({ usage, agents }: SessionSummary) => totalTokens(usage) + agents
+  const pairs = after.flatMap((now) => {
+    const old = before.get(now.id)
+    return old ? { old, now } : []
+  })
+  const counts = {
+    added: after.length - pairs.length,
+    updated: pairs.filter(({ old, now }) => sizeOf(old) !== sizeOf(now)).length,
+    removed: before.size - pairs.length,
+  }
+  const changes = Object.entries(counts).flatMap(([verb, n]) => (n > 0 ? `${plural(n, 'session')} ${verb}` : []))
+  const gone = pairs.filter(({ old, now }) => now.isKeptOnly && !old.isKeptOnly).length
+  const sentences = [
+    changes.length > 0 && `${changes.join(', ')}.`,
+    gone > 0 && `The logs of ${plural(gone, 'session')} are gone, and the figures are kept.`,
+  ]
+  return sentences.filter(Boolean).join(' ') || 'Everything was up to date.'
+}
+
+function idsIn(library: Library): string[] {
+  return library.summaries.map(({ id }) => id)
 }
 
 function causesOf(library: Library): string {

@@ -3,17 +3,19 @@
  * state, so that Back, Forward and a reload return to both.
  */
 
+import type { SearchHit } from 'sidetrace'
 import { Store } from './store.js'
 
 export const FILTER_KEYS = ['text', 'program', 'project', 'from', 'to', 'model', 'type', 'skill', 'source'] as const
-const LIBRARY_KEYS = ['demo', 'list', 'a', 'b', 'search', ...FILTER_KEYS] as const
-const KEYS = [...LIBRARY_KEYS, 'session', 'tab', 'find', 'agent', 'view', 'row', 'run'] as const
+const LIBRARY_KEYS = ['demo', 'list', 'a', 'b', 'search', 'plan', ...FILTER_KEYS] as const
+const KEYS = [...LIBRARY_KEYS, 'session', 'tab', 'find', 'agent', 'view', 'row', 'hit', 'run', 'sessionPlan'] as const
 /** All that the address bar shows while text is hidden. Any other part can spell a word, a path or a name. */
 const KEYS_WITHOUT_TEXT = ['demo', 'list', 'program', 'from', 'to', 'source', 'tab', 'view'] as const
 
 /**
  * `list` is the library's tab, `a` and `b` the sessions it compares, `tab` the session's tab and `view` the agent's.
  * `text` filters the list of sessions, `search` is sought in all their transcripts, and `find` in those of one.
+ * `hit` is set where `row` was reached as a hit of `find`, and not by another link.
  */
 export type Route = { [Key in (typeof KEYS)[number]]?: string | undefined }
 
@@ -26,6 +28,8 @@ interface Entry {
   route: Route
   view: View
   isTextHidden: boolean
+  /** A few sessions of the logs that it was made for. An address that was typed or linked to has none. */
+  sessionIds?: readonly string[] | undefined
 }
 
 const VERSION = 1
@@ -37,6 +41,8 @@ const views = new Map<number, View>()
 let entry = readEntry()
 let isTextHidden = entry.isTextHidden
 let saveTimer: ReturnType<typeof setTimeout> | undefined
+/** The field whose change made this entry, for as long as it keeps the focus. */
+let editedField: Element | null = null
 
 export const route = new Store(entry.route)
 /** Changes with every move, even one to the same place. A return is Back, Forward or a reload. */
@@ -50,6 +56,9 @@ addEventListener('popstate', () => {
   arrive(true)
 })
 addEventListener('beforeunload', () => save())
+addEventListener('focusout', () => {
+  editedField = null
+})
 
 /** The view goes along, but for that of a session which is left. `isAfresh` leaves all of it behind. */
 export function navigate(next: Route, { replace = false, isAfresh = false } = {}): void {
@@ -57,10 +66,33 @@ export function navigate(next: Route, { replace = false, isAfresh = false } = {}
   if (isNewEntry && saveTimer !== undefined) save()
   const isCarried = (name: string) => !isAfresh && (next.session === entry.route.session || name.startsWith('library'))
   const view = new Map([...entry.view].filter(([name]) => isCarried(name)))
-  entry = { ...entry, id: isNewEntry ? Math.random() : entry.id, route: next, view }
+  const sessionIds = isAfresh ? undefined : entry.sessionIds
+  entry = { ...entry, id: isNewEntry ? Math.random() : entry.id, route: next, view, sessionIds }
   views.set(entry.id, view)
   save(isNewEntry ? 'pushState' : 'replaceState')
   arrive(false)
+}
+
+/** For a field that changes with every key. Its changes make one history entry, until the focus leaves it. */
+export function edit(changes: Route): void {
+  const field = document.activeElement === document.body ? null : document.activeElement
+  const isContinued = field !== null && field === editedField
+  const { id } = entry
+  navigate(here(changes), { replace: isContinued })
+  if (isContinued || entry.id !== id) editedField = field
+}
+
+/**
+ * Ties this entry to the logs that hold `openIds`. An entry that was made for other logs starts afresh, since its
+ * filters, ticks and selection mean nothing in these.
+ */
+export function tieToLogs(openIds: readonly string[]): void {
+  if (entry.sessionIds?.length && !entry.sessionIds.some((id) => openIds.includes(id))) {
+    navigate({ demo: entry.route.demo }, { replace: true, isAfresh: true })
+  }
+  // Both ends, because new sessions come at one and old logs are deleted at the other.
+  entry.sessionIds = [...openIds.slice(0, 3), ...openIds.slice(-3)]
+  save()
 }
 
 export function hrefOf(target: Route): string {
@@ -88,7 +120,7 @@ export function here(changes: Route): Route {
 
 /** The library, with the filters that it had. */
 export function toLibrary(changes: Route = {}): Route {
-  const left = { session: undefined, tab: undefined, find: undefined }
+  const left = { session: undefined, tab: undefined, find: undefined, sessionPlan: undefined }
   return { ...toAgent(undefined), ...left, view: undefined, ...changes }
 }
 
@@ -97,12 +129,17 @@ export function toSession(session: string): Route {
 }
 
 export function toAgent(agent: string | undefined): Route {
-  return here({ agent, row: undefined, run: undefined })
+  return here({ agent, row: undefined, hit: undefined, run: undefined })
 }
 
 /** A row of an agent's transcript, or the agent's overview if no row is known. */
 export function toRow(agent: string, row: string | null | undefined): Route {
-  return here({ agent, view: row ? 'transcript' : undefined, row: row ?? undefined, run: undefined })
+  return { ...toAgent(agent), view: row ? 'transcript' : undefined, row: row ?? undefined }
+}
+
+/** The row that a search for `find` gave, in its session's list of hits. */
+export function toHit({ sessionId, agentId, rowId }: SearchHit, find: string): Route {
+  return { ...toRow(agentId, rowId), session: sessionId, tab: 'found', find, hit: '1' }
 }
 
 export function withoutFilters(): Route {
@@ -110,6 +147,7 @@ export function withoutFilters(): Route {
 }
 
 function arrive(isReturn: boolean): void {
+  editedField = null
   visit.set({ count: visit.get().count + 1, isReturn })
   route.set(entry.route)
 }
@@ -130,7 +168,7 @@ function readEntry(): Entry {
   const id = stored?.id ?? Math.random()
   const view = views.get(id) ?? stored?.view ?? new Map()
   views.set(id, view)
-  return { version: VERSION, id, view, route: stored?.route ?? readHash(), isTextHidden: stored?.isTextHidden ?? false }
+  return { version: VERSION, route: readHash(), isTextHidden: false, ...stored, id, view }
 }
 
 function readHash(): Route {

@@ -51,11 +51,12 @@ export function useKeptScroll(area: RefObject<HTMLElement | null>, name: string)
     const element = area.current
     if (!element) return
     const top = readView<number>(name) ?? 0
+    const left = readView<number>(`${name}, sideways`) ?? 0
     // What fills the area may still be on its way, so it is tried again as that grows, until the user takes over.
     let isRestoring = true
     const restore = () => {
-      element.scrollTop = top
-      if (Math.abs(element.scrollTop - top) < 1) settle()
+      element.scrollTo(left, top)
+      if (Math.hypot(element.scrollLeft - left, element.scrollTop - top) < 1) settle()
     }
     const growth = new ResizeObserver(restore)
     const settle = () => {
@@ -68,7 +69,12 @@ export function useKeptScroll(area: RefObject<HTMLElement | null>, name: string)
     const listening = new AbortController()
     const options = { signal: listening.signal, passive: true }
     for (const type of ['wheel', 'pointerdown', 'keydown']) element.addEventListener(type, settle, options)
-    element.addEventListener('scroll', () => isRestoring || writeView(name, element.scrollTop), options)
+    const keep = () => {
+      if (isRestoring) return
+      writeView(name, element.scrollTop)
+      writeView(`${name}, sideways`, element.scrollLeft)
+    }
+    element.addEventListener('scroll', keep, options)
     return () => {
       settle()
       listening.abort()

@@ -8,12 +8,11 @@ import { navigate, toRow } from '../state/route.js'
 import { statusOf } from '../ui/figures.js'
 import { tip } from '../ui/tip.js'
 import type { Grid } from './axis.js'
-import { MARKERS } from './markers.js'
+import { detailOf, MARKERS, type Placed, pointedAt } from './markers.js'
 import { type Moment, type MomentKind, momentsOf, spansOf } from './moments.js'
 import type { View } from './scale.js'
 
 const HEIGHT = 30
-const NEAR_PX = 5
 /** A longer call is a wait, as for a subagent, and would hide the calls beside it. */
 const LONGEST_CALL_MS = 60_000
 
@@ -28,19 +27,20 @@ interface Props {
 export function Lane({ agent, view, grid, width }: Props) {
   const drawing = useMemo(() => agent && draw(agent, view, width), [agent, view, width])
   const xOf = (event: MouseEvent) => event.clientX - (event.currentTarget as Element).getBoundingClientRect().left
-  const momentAt = (event: MouseEvent) => agent && nearest(momentsOf(agent), xOf(event), view, width)
+  const momentsAt = (event: MouseEvent) => (agent ? pointedAt(event, placed(agent, view, width)) : [])
 
   const point = (event: PointerEvent) => {
     if (event.buttons !== 0) return tip.set(null)
-    const [moment, x] = [momentAt(event), xOf(event)]
+    const moments = momentsAt(event)
+    const [moment, x] = [moments[0], xOf(event)]
     const fold = grid.folds.find((idle) => x >= idle.x && x <= idle.x + idle.width)
     const run = agent && spansOf(agent).find(({ start, end }) => x >= view.x(start, width) && x <= view.x(end, width))
     const ran = run && `${clock(run.start)} to ${clock(run.end)}, ${duration(run.end - run.start)}`
     const title = moment ? `${exactClock(moment.start)} ${moment.title}` : (fold?.label ?? ran)
-    tip.set(title ? { x: event.clientX, y: event.clientY, title, detail: moment?.detail ?? null } : null)
+    tip.set(title ? { x: event.clientX, y: event.clientY, title, detail: detailOf(moments) } : null)
   }
   const open = (event: MouseEvent) => {
-    const rowId = momentAt(event)?.rowId
+    const rowId = momentsAt(event)[0]?.rowId
     if (!agent || !rowId) return
     event.stopPropagation()
     navigate(toRow(agent.id, rowId))
@@ -69,14 +69,14 @@ function draw(agent: Agent, view: View, width: number) {
     return `M${left.toFixed(1)} ${top}h${Math.max(right - left, least).toFixed(1)}v${height}H${left.toFixed(1)}z`
   }
   const shapes = new Map<MomentKind, Map<number, string>>()
-  for (const { kind, start, end } of momentsOf(agent)) {
+  for (const moment of momentsOf(agent)) {
+    const { kind, start, end } = moment
     const x = Math.round(view.x(start, width))
-    const isBar = kind === 'call' && end - start <= LONGEST_CALL_MS
-    if (x > width + 6 || (x < -6 && !(isBar && view.x(end, width) > 0))) continue
+    if (x > width + 6 || (x < -6 && !(isBar(moment) && view.x(end, width) > 0))) continue
     const byPixel = shapes.get(kind) ?? new Map<number, string>()
     shapes.set(kind, byPixel)
     if (byPixel.has(x)) continue
-    byPixel.set(x, isBar ? box(start, end, 13, 6, 1) : `M${x} ${MARKERS[kind].y}${MARKERS[kind].shape}`)
+    byPixel.set(x, isBar(moment) ? box(start, end, 13, 6, 1) : `M${x} ${MARKERS[kind].y}${MARKERS[kind].shape}`)
   }
   const runs = new Set(spansOf(agent).map(({ start, end }) => box(start, end, 11, 10, 1)))
   // Main is interrupted whenever its user presses Escape and leaves, which says nothing about the run before.
@@ -92,16 +92,13 @@ function draw(agent: Agent, view: View, width: number) {
   )
 }
 
-/** A marker wins over a plain tool call, since calls lie close together. */
-function nearest(moments: readonly Moment[], x: number, view: View, width: number): Moment | null {
-  let best: Moment | null = null
-  let bestScore = Infinity
-  for (const moment of moments) {
-    const isBar = moment.kind === 'call' && moment.end - moment.start <= LONGEST_CALL_MS
+function placed(agent: Agent, view: View, width: number): Placed[] {
+  return momentsOf(agent).map((moment) => {
     const left = view.x(moment.start, width)
-    const distance = Math.max(left - x, x - (isBar ? view.x(moment.end, width) : left), 0)
-    const score = distance + (moment.kind === 'call' ? NEAR_PX : 0)
-    if (distance <= NEAR_PX && score < bestScore) [best, bestScore] = [moment, score]
-  }
-  return best
+    return { moment, left, right: isBar(moment) ? view.x(moment.end, width) : left, y: MARKERS[moment.kind].y }
+  })
+}
+
+function isBar({ kind, start, end }: Moment): boolean {
+  return kind === 'call' && end - start <= LONGEST_CALL_MS
 }

@@ -1,8 +1,9 @@
 /** What an agent's lane shows, with the times parsed once. */
 
 import type { Agent, MarkKind } from 'sidetrace'
+import { causeOf, costOf } from '../agent/rebuilds.js'
 import { cached } from '../lib/collections.js'
-import { dollars, duration, rebuildCause, tokens } from '../lib/format.js'
+import { duration, tokens } from '../lib/format.js'
 import { MARKS } from '../lib/labels.js'
 import { resultNote } from '../profile/figures.js'
 
@@ -39,9 +40,9 @@ export const momentsOf = cached((agent: Agent): Moment[] => {
     const title = tokensBefore === null ? 'Compacted' : `Compacted at ${tokens(tokensBefore)}`
     add(timestamp, { kind: 'compaction', title, detail: null, rowId })
   }
-  for (const { cause, tokens: size, extraUsd, timestamp, rowId } of agent.cacheRebuilds) {
-    const detail = `${tokens(size)} tokens were written again${extraUsd > 0 ? `, for an extra ${dollars(extraUsd)}` : ''}`
-    add(timestamp, { kind: 'rebuild', title: `Cache rebuilt ${rebuildCause(cause)}`, detail, rowId })
+  for (const rebuild of agent.cacheRebuilds) {
+    const title = `Cache rebuilt ${causeOf(rebuild, agent)}`
+    add(rebuild.timestamp, { kind: 'rebuild', title, detail: costOf(rebuild), rowId: rebuild.rowId })
   }
   for (const { kind, timestamp, text, rowId } of agent.marks) {
     // A report from a newer version can hold marks that have no shape here.

@@ -2,9 +2,10 @@
 
 import { diffLines } from 'diff'
 import type { ComponentChildren, TargetedMouseEvent } from 'preact'
-import { useMemo, useState } from 'preact/hooks'
+import { useMemo } from 'preact/hooks'
 import type { Part } from 'sidetrace'
 import { count } from '../lib/format.js'
+import { useViewState } from '../state/view.js'
 import { Markdown } from './markdown.js'
 
 const FIRST_CHARS = 3000
@@ -15,21 +16,25 @@ const END_CHARS = 375
 /** Past this many changed lines, the two texts are shown whole rather than compared. */
 const MOST_EDITS = 2000
 
-/** Each part is cut after `limit` characters. `keepsEnd` cuts plain text in the middle, for an error comes last. */
-export function Parts(props: { parts: readonly Part[]; limit?: number; keepsEnd?: boolean }) {
-  const { parts, limit = FIRST_CHARS, keepsEnd = false } = props
-  return <>{parts.map((part) => partOf(part, limit, keepsEnd))}</>
+/**
+ * Each part is cut after `limit` characters. `keepsEnd` cuts plain text in the middle, for an error comes last.
+ * Which parts are shown whole is kept in the history entry, under `name`.
+ */
+export function Parts(props: { name: string; parts: readonly Part[]; limit?: number; keepsEnd?: boolean }) {
+  const { name, parts, limit = FIRST_CHARS, keepsEnd = false } = props
+  return <>{parts.map((part, at) => partOf(part, `${name} ${at} whole`, limit, keepsEnd))}</>
 }
 
-function partOf(part: Part, limit: number, keepsEnd: boolean): ComponentChildren {
+function partOf(part: Part, name: string, limit: number, keepsEnd: boolean): ComponentChildren {
   switch (part.type) {
     case 'markdown':
-      return <Cut text={part.text} limit={limit} show={(text) => <Markdown text={text} />} />
+      return <Cut name={name} text={part.text} limit={limit} show={(text) => <Markdown text={text} />} />
     case 'plain':
       return (
         <div class="argument">
           {part.label && <span class="faint">{part.label}</span>}
           <Cut
+            name={name}
             text={part.label ? indented(part.text) : part.text}
             limit={limit}
             keepsEnd={keepsEnd}
@@ -38,19 +43,19 @@ function partOf(part: Part, limit: number, keepsEnd: boolean): ComponentChildren
         </div>
       )
     case 'edit':
-      return <Diff before={part.before} after={part.after} limit={limit} />
+      return <Diff name={name} before={part.before} after={part.after} limit={limit} />
     case 'image':
       if (!/^image\/(png|jpeg|gif|webp)$/.test(part.mediaType)) return <p class="faint">An image of an unknown type</p>
       return <img src={`data:${part.mediaType};base64,${part.base64}`} alt="Embedded in the log" />
   }
 }
 
-export function RawRecords({ lines }: { lines: readonly string[] }) {
+export function RawRecords({ name, lines }: { name: string; lines: readonly string[] }) {
   const parts = useMemo(
     () => lines.map((line): Part => ({ type: 'plain', label: null, text: indented(line) })),
     [lines],
   )
-  return <Parts parts={parts} />
+  return <Parts name={name} parts={parts} />
 }
 
 /** Spreads JSON that is on one line over several, and leaves any other text alone. */
@@ -62,9 +67,15 @@ function indented(text: string): string {
   }
 }
 
-function Cut(props: { text: string; limit: number; keepsEnd?: boolean; show: (text: string) => ComponentChildren }) {
+function Cut(props: {
+  name: string
+  text: string
+  limit: number
+  keepsEnd?: boolean
+  show: (text: string) => ComponentChildren
+}) {
   const { text, show } = props
-  const [isShown, setShown] = useState(false)
+  const [isShown, setShown] = useViewState(props.name, false)
   const keepsEnd = props.keepsEnd && props.limit < Infinity
   const limit = keepsEnd ? END_CHARS : props.limit
   const lines = limit / LINE_CHARS
@@ -81,8 +92,8 @@ function Cut(props: { text: string; limit: number; keepsEnd?: boolean; show: (te
   )
 }
 
-function Diff({ before, after, limit }: { before: string; after: string; limit: number }) {
-  const [isShown, setShown] = useState(false)
+function Diff({ name, before, after, limit }: { name: string; before: string; after: string; limit: number }) {
+  const [isShown, setShown] = useViewState(name, false)
   const lines = useMemo(() => {
     const changes = diffLines(before, after, { ignoreNewlineAtEof: true, maxEditLength: MOST_EDITS }) ?? [
       { value: before, added: false, removed: true },

@@ -35,6 +35,10 @@ const LARGE_TOKENS = 5000
 
 const compactionsOf = cached(({ context }: Agent) => new Map(context?.compactions.map((one) => [one.rowId, one])))
 
+const skillCallsOf = cached(
+  ({ skills }: Agent) => new Set<string | null>(skills?.flatMap(({ toolUseId }) => toolUseId ?? [])),
+)
+
 const namesIn = cached(({ agents }: Session) => new Set(agents.map(({ name }) => name)))
 
 interface Props {
@@ -56,6 +60,7 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
   const { body, error } = useBody(transcript, index, cache, isOpen)
   const content = useRef<HTMLDivElement>(null)
   useEffect(() => (find && content.current ? highlight(content.current, find) : undefined), [find, body, isOpen, isRaw])
+  const name = `${agent.id} ${row.id}`
   const isCall = row.kind === 'tool'
   const call = callsOf(agent).get(row.toolUseId ?? '')
   const compaction = row.kind === 'compaction' ? compactionsOf(agent).get(row.id) : undefined
@@ -67,7 +72,11 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
   return (
     <>
       <div
-        class={classes('row-head', `row-${row.label === 'Skill' ? 'skill' : row.kind}`, row.isError && 'row-failed')}
+        class={classes(
+          'row-head',
+          `row-${skillCallsOf(agent).has(row.toolUseId) ? 'skill' : row.kind}`,
+          row.isError && 'row-failed',
+        )}
       >
         <button type="button" aria-expanded={isOpen} onClick={onToggle}>
           <time class="faint wide" title={dateAndClock(row.timestamp)}>
@@ -126,11 +135,11 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
         <div class={`row-body body-${row.kind}`} ref={content}>
           {error && <Callout severity="warning">{error}</Callout>}
           {!body && <p class="muted">{row.preview}</p>}
-          {body && isRaw && <RawRecords lines={body.raw} />}
-          {body && !isRaw && <Parts parts={parts} limit={limit} />}
+          {body && isRaw && <RawRecords name={`${name} raw`} lines={body.raw} />}
+          {body && !isRaw && <Parts name={name} parts={parts} limit={limit} />}
           {body && !isRaw && body.result.length > 0 && (
             <div class={classes('result', row.isError && 'result-failed')}>
-              <Parts parts={body.result} limit={limit} keepsEnd={row.isError} />
+              <Parts name={`${name} result`} parts={body.result} limit={limit} keepsEnd={row.isError} />
             </div>
           )}
         </div>

@@ -12,6 +12,7 @@ import { Choice, Go, IconButton, Switch } from '../ui/controls.js'
 import { useVirtualList } from '../ui/hooks.js'
 import type { BodyCache } from './bodies.js'
 import { toDispatch } from './places.js'
+import { notesIn, RowNotes } from './row-notes.js'
 import { TranscriptRow } from './transcript-row.js'
 import { useAnchor } from './use-anchor.js'
 import type { Reading } from './use-transcript.js'
@@ -63,6 +64,7 @@ function Rows({ session, agent, transcript, target, runStarts }: Props & { trans
     return chosen.get(id) ?? (index === target || isError || MESSAGES.has(kind) || (areCallsOpen && kind === 'tool'))
   }
 
+  const notes = useMemo(() => notesIn(session, agent, transcript), [session, agent, transcript])
   const body = useRef<HTMLDivElement>(null)
   const list = useVirtualList(body, {
     count: shown.length,
@@ -70,7 +72,8 @@ function Rows({ session, agent, transcript, target, runStarts }: Props & { trans
     getItemKey: useCallback((at: number) => shown[at] as number, [shown]),
     overscan: 8,
   })
-  const anchor = useAnchor({ name: `scroll of ${agent.id}`, list, transcript, shown, find: place.find })
+  const find = place.hit && place.find
+  const anchor = useAnchor({ name: `scroll of ${agent.id}`, list, transcript, shown, find })
 
   // The view stays with the row that is on top, or the next that passes the filter.
   const refilter = (next: Filter) => {
@@ -86,12 +89,13 @@ function Rows({ session, agent, transcript, target, runStarts }: Props & { trans
     anchor.lead(target)
   }
   const { count: visits, isReturn } = useStore(visit)
-  const last = useRef<{ href: string; target: number } | null>(null)
+  const last = useRef<{ href: string; target: number; find: string | undefined } | null>(null)
   useLayoutEffect(() => {
     const before = last.current
-    last.current = { href: hrefOf(place), target }
+    last.current = { href: hrefOf(place), target, find }
     // A move that changes nothing is a second click on the same link. One that changes only the tab leaves the view.
-    const isLed = !isReturn && target >= 0 && (before?.target !== target || before.href === last.current.href)
+    const isNew = before?.target !== target || before.find !== find
+    const isLed = !isReturn && target >= 0 && (isNew || before.href === last.current.href)
     wantsFocus.current = isLed
     if (isLed) goToTarget()
     else if ((isReturn || !before) && !anchor.restore()) anchor.hold(target < 0 ? null : { index: target })
@@ -105,6 +109,9 @@ function Rows({ session, agent, transcript, target, runStarts }: Props & { trans
 
   return (
     <>
+      {place.row && target < 0 && (
+        <Callout severity="info">The row that was asked for is not in this transcript.</Callout>
+      )}
       <div class="toolbar">
         <Choice label="Rows" options={Object.keys(FILTERS) as Filter[]} value={filter} onChange={refilter} />
         <Switch label="Open calls" isOn={areCallsOpen} onChange={setCallsOpen} />
@@ -129,6 +136,7 @@ function Rows({ session, agent, transcript, target, runStarts }: Props & { trans
                 style={{ top: `${start - list.options.scrollMargin}px` }}
               >
                 {run > 0 && <RunStart session={session} agent={agent} number={run} />}
+                <RowNotes notes={notes.get(index)} />
                 <TranscriptRow
                   session={session}
                   agent={agent}
@@ -137,7 +145,7 @@ function Rows({ session, agent, transcript, target, runStarts }: Props & { trans
                   cache={cache}
                   isOpen={isOpen(index)}
                   onToggle={() => setChosen(new Map(chosen).set(id, !isOpen(index)))}
-                  find={index === target ? place.find : undefined}
+                  find={index === target ? find : undefined}
                 />
               </div>
             )

@@ -34,10 +34,12 @@ export function useAnchor({ name, list, transcript, shown, find }: Options) {
     anchor.current = next
     if (next === 'end') return list.scrollToIndex(shown.length - 1, { align: 'end' })
     const at = next ? shown.findIndex((index) => index >= next.index) : -1
-    const start = list.measurementsCache[at]?.start
-    if (!next || start === undefined) return
+    const item = list.measurementsCache[at]
+    if (!next || !item) return
     const row = list.scrollElement?.querySelector(`[data-index="${at}"]`)
-    list.scrollToOffset(start + (next.pastPx ?? pastPxFor(row, find, list.scrollRect?.height ?? 0)))
+    const pastPx = next.pastPx ?? pastPxFor(row, find, list.scrollRect?.height ?? 0)
+    // A long row is short until its body has been read, and that is read only while the row is in view.
+    list.scrollToOffset(item.start + Math.min(pastPx, item.size - 1))
   }
   useEffect(() => hold(anchor.current), [shown, list.getTotalSize(), list.scrollRect?.height])
 
@@ -63,9 +65,15 @@ export function useAnchor({ name, list, transcript, shown, find }: Options) {
       const top = list.getVirtualItemForOffset(scrollTop)
       const row = transcript.rows[shown[top?.index ?? -1] ?? -1]
       if (anchor.current === 'end') writeView(name, 'end')
-      else if (top && row) writeView(name, { rowId: row.id, pastPx: scrollTop - top.start })
+      else if (top && row && !isReturning(anchor.current, top.size))
+        writeView(name, { rowId: row.id, pastPx: scrollTop - top.start })
     },
   }
+}
+
+/** The place that was left lies further down its row than the row reaches yet, and must not be forgotten meanwhile. */
+function isReturning(anchor: Exclude<Anchor, 'end'> | null, rowPx: number): boolean {
+  return anchor?.pastPx !== undefined && anchor.pastPx >= rowPx
 }
 
 /** How far to scroll past a row's top so that the word that was sought, or else its error, is in view. */

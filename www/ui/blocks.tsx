@@ -4,6 +4,7 @@ import type { ComponentChildren, Ref } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { Severity } from 'sidetrace'
 import { count } from '../lib/format.js'
+import { useKeptScroll, useViewState } from '../state/view.js'
 import { Icon } from './icon.js'
 
 interface Parent {
@@ -82,6 +83,7 @@ export function Scrollable({ label, onScroll, onInput, areaRef, ...rest }: Scrol
 export function Sideways({ label, children }: Parent & { label: string }) {
   const area = useRef<HTMLElement>(null)
   const [fits, setFits] = useState(false)
+  useKeptScroll(area, `scroll of ${label}`)
   useLayoutEffect(() => {
     const [outer, table] = [area.current, area.current?.firstElementChild]
     if (!outer || !table) return
@@ -101,7 +103,19 @@ const MORE = 100
 
 /** The start of a list that can be very long, and a button for more of it. */
 export function useFirst<T>(items: readonly T[], first: number): [readonly T[], ComponentChildren] {
-  const [limit, setLimit] = useState(first)
+  return startOf(items, first, useState(first))
+}
+
+/** The same for a list of links: Back and a reload find it as long as it was left. */
+export function useKeptFirst<T>(name: string, items: readonly T[], first: number): [readonly T[], ComponentChildren] {
+  return startOf(items, first, useViewState(`${name} shown`, first))
+}
+
+function startOf<T>(
+  items: readonly T[],
+  first: number,
+  [limit, setLimit]: [number, (limit: number) => void],
+): [readonly T[], ComponentChildren] {
   const left = items.length - limit
   const button = (left > 0 || limit > first) && (
     <button type="button" class="link more" onClick={() => setLimit(left > 0 ? limit + MORE : first)}>

@@ -2,6 +2,7 @@
 
 import type { SkillUse } from 'sidetrace'
 import { groupBy, sum } from '../lib/collections.js'
+import { cutMiddle } from '../lib/format.js'
 import { SkillBadge } from './figures.js'
 
 /** `uses` is 1 if left out. */
@@ -12,19 +13,20 @@ const CHAR_PX = 6.2
 const FRAME_PX = 29
 const TIMES_PX = 19
 const REST_PX = 22
-/** A name that is cut shorter than this says nothing. */
-const LEAST_CHARS = 8
+const LEAST_CHARS = 5
 
-/** Names are cut, the longest first, before any is left out and counted. */
+/** Names that are cut look alike, so those that do not fit whole are left out and counted. Only the first can be cut. */
 export function SkillBadges({ uses, width }: { uses: readonly Badge[]; width: number }) {
   const all = merged(uses)
   const isTight = badgesWidth(all) > width
-  // The plugin's name goes first, since its skills all begin with it.
-  const named = all.map((badge) => ({ ...badge, text: isTight ? badge.skill.replace(/^.*:(?=.)/, '') : badge.skill }))
+  const named = all.map((badge) => ({ ...badge, text: isTight ? withoutPlugin(badge.skill, all) : badge.skill }))
   let used = 0
-  const shown = named.filter((badge, index) => {
-    used += widthOf(badge, Math.min(badge.text.length, LEAST_CHARS))
-    return index === 0 || used + (index < named.length - 1 ? REST_PX : 0) <= width
+  const shown = named.flatMap((badge, index) => {
+    used += widthOf(badge, badge.text.length)
+    const excessPx = used + (index < named.length - 1 ? REST_PX : 0) - width
+    if (excessPx <= 0) return badge
+    const fitting = badge.text.length - Math.ceil(excessPx / CHAR_PX)
+    return index === 0 ? { ...badge, text: cutMiddle(badge.text, Math.max(fitting, LEAST_CHARS)) } : []
   })
   const rest = all.slice(shown.length).map(({ skill }) => skill)
   return (
@@ -52,6 +54,12 @@ export function merged(uses: readonly Badge[]): Required<Badge>[] {
     ...group[0],
     uses: sum(group, ({ uses = 1 }) => uses),
   }))
+}
+
+/** The plugin's name goes first, since its skills all begin with it. It stays where it tells two skills apart. */
+function withoutPlugin(skill: string, all: readonly Badge[]): string {
+  const bare = (name: string) => name.replace(/^.*:(?=.)/, '')
+  return all.some((other) => other.skill !== skill && bare(other.skill) === bare(skill)) ? skill : bare(skill)
 }
 
 function widthOf({ uses }: Required<Badge>, chars: number): number {

@@ -1,0 +1,159 @@
+/** Figures agree with their neighbours, things can be told apart, and nothing is cut off. */
+
+import { join } from 'node:path'
+import { session } from '../../www/demo/transcript.js'
+import { expect, test } from './viewer.js'
+
+const spending = (title, output, options) =>
+  session({ title, ...options })
+    .prompt('Go')
+    .say('Done.', { output })
+
+/** The texts of those that are wider than their box. */
+const cutAmong = (locator) =>
+  locator.evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth + 1).map((one) => one.textContent))
+
+test('a change between two lower bounds is the difference of the figures beside it', async ({ page, viewer }) => {
+  const compacted = (title, output, grow) => spending(title, output).say('Full.', { grow }).compact().say('Done.')
+  await viewer.open(compacted('Large context', 1000, 160_000), compacted('Much output', 42_180, 1000))
+  await viewer.tab('Compare')
+  const cells = viewer.section('In all').getByRole('row', { name: 'Cost' }).getByRole('cell')
+  await expect(cells).toHaveText([/^≥/, /^≥/, /as logged$/])
+  const [a, b, change] = (await cells.allTextContents()).map((text) =>
+    Number(text.replace('−', '-').replace(/[^\d.-]/g, '')),
+  )
+  expect(change).toBeCloseTo(b - a, 6)
+  await expect(page.getByText('the true one may differ')).toBeVisible()
+})
+
+test('a session compared with itself, a backward range and a short year each get a message', async ({
+  page,
+  viewer,
+}) => {
+  await viewer.open(spending('One', 100), spending('Two', 200))
+  await viewer.tab('Compare')
+  for (const side of ['A', 'B']) await page.getByLabel(`Session ${side}`).selectOption({ index: 0 })
+  await expect(page.getByText('A and B are the same session')).toBeVisible()
+
+  const from = page.getByLabel('from', { exact: true })
+  await from.pressSequentially('120126')
+  await from.blur()
+  await expect(page.getByText('until its year has four digits')).toBeVisible()
+  await from.fill('2026-12-05')
+  await page.getByLabel('to', { exact: true }).fill('2026-11-20')
+  await expect(page.getByRole('alert')).toContainText('The range starts after it ends.')
+  await viewer.button('Swap the dates').click()
+  await expect(viewer.title).toHaveText('2 sessions')
+})
+
+test('on a phone, Compare fits the screen with each figure on one line', async ({ page, viewer }) => {
+  await page.setViewportSize({ width: 390, height: 800 })
+  await viewer.open(
+    spending('One', 100).skill('tax').compact().say('On.'),
+    spending('Two', 90_000).compact().say('On.'),
+  )
+  await viewer.tab('Compare')
+  await expect(page.locator('table.compare')).toHaveCount(4)
+  await expect.poll(() => cutAmong(page.locator(':has(> table.compare)'))).toEqual([])
+  await expect(page.locator('.compare td.number').first()).toHaveCSS('white-space', 'nowrap')
+  await viewer.section('By agent type').getByRole('button', { name: 'Runs' }).click()
+  await expect(viewer.section('By agent type').getByRole('row', { name: 'main' })).toHaveText('main11')
+})
+
+for (const width of [390, 1440]) {
+  test(`at ${width} px every session of a mixed list names its program`, async ({ page, viewer }) => {
+    await page.setViewportSize({ width, height: 2000 })
+    await viewer.demo()
+    await viewer.library()
+    await viewer.switch('Group by project').click()
+    for (const row of await viewer.rows('Sessions').all())
+      await expect(row.getByText(/^(Claude|MassGen|Codex|Gemini)/).last()).toBeVisible()
+    await expect(viewer.rows('Sessions').locator('.program')).toHaveCount(await viewer.rows('Sessions').count())
+  })
+}
+
+test('at 1280 px the timeline has room, and long skill names are whole', async ({ page, viewer }) => {
+  await page.setViewportSize({ width: 1280, height: 800 })
+  const preloads = ['review', 'system', 'tokens', 'motion'].map((end) => `frontend-design-guidelines-${end}`)
+  const main = session().prompt('Go')
+  main.dispatch('domain-architect', { preloads }).finish()
+  await viewer.open(main)
+  const row = viewer.agent('domain-architect')
+  await expect(row.locator('.skill .clip')).toHaveText(preloads)
+  expect(await cutAmong(row.locator('.skill .clip'))).toEqual([])
+  expect((await row.locator('.lane').boundingBox()).width).toBeGreaterThan(340)
+})
+
+test('a chosen filter and the labels of the context chart are not cut off', async ({ page, viewer }) => {
+  await page.setViewportSize({ width: 1280, height: 800 })
+  const wide = session({ title: 'Wide', model: 'gpt-5.4' }).prompt('Go').say('Done.', { grow: 900_000 })
+  await viewer.open(wide, spending('Dated', 100, { model: 'claude-sonnet-4-5-20250929' }))
+  const models = page.getByRole('combobox', { name: 'Model' })
+  await models.selectOption('claude-sonnet-4-5-20250929')
+  expect((await models.boundingBox()).width).toBeGreaterThan(180)
+  await viewer.button('Clear filters').click()
+  await viewer.names('Sessions').getByText('Wide').click()
+  await viewer.select('main')
+  const label = viewer.panel.locator('.context-chart text').last()
+  await expect(label).toHaveText('1.05M')
+  expect(await label.evaluate((text) => text.getBBox().x)).toBeGreaterThanOrEqual(0)
+})
+
+test('a voter’s name is whole', async ({ page, viewer }) => {
+  await page.setViewportSize({ width: 1280, height: 800 })
+  await viewer.demo()
+  await viewer.library()
+  await page.getByRole('combobox', { name: 'Program' }).selectOption('MassGen')
+  await viewer.rows('Sessions').last().click()
+  await viewer.switch('Hide text').click()
+  await viewer.tab('Votes')
+  await expect(viewer.table('Votes').getByRole('columnheader')).toHaveText(['When', 'Turn', 'Voter', 'Voted for'])
+  expect(await cutAmong(viewer.rows('Votes').locator('.clip'))).toEqual([])
+})
+
+test('sources have names that a reader knows', async ({ viewer }) => {
+  const attach = (attachment) => ({ type: 'attachment', attachment, rendered: [{ content: 'word '.repeat(4000) }] })
+  const main = session().record(attach({ type: 'deferred_tools_delta' }))
+  main.record(attach({ type: 'nested_memory', path: '/home/dev/shop/CLAUDE.md' }))
+  await viewer.open(main.prompt('Go').say('Done.', { grow: 30_000 }))
+  await viewer.select('main')
+  await expect(viewer.section('Largest sources')).toContainText('List of deferred tools')
+  await expect(viewer.section('Largest sources')).toContainText('Instruction fileCLAUDE.md')
+})
+
+test('Resume goes to the project’s folder, whatever it is called, and needs the log', async ({ page, viewer }) => {
+  const commands = {
+    "/home/dev/Ann's $(shop)": "cd '/home/dev/Ann'\\''s $(shop)' && claude --resume",
+    'D:\\work\\my shop': 'pushd "D:\\work\\my shop" && claude --resume',
+  }
+  for (const [cwd, command] of Object.entries(commands)) {
+    const main = spending('Resumable', 100, { cwd })
+    await viewer.drop(viewer.writeFiles(main.files(), main.sessionId))
+    await expect(viewer.button('Resume')).toHaveAttribute('title', `Copy “${command} ${main.sessionId}”`)
+  }
+  await viewer.button('Share').click()
+  await page.getByLabel('Include text').check()
+  const saved = await viewer.save('Report JSON')
+  await page.reload()
+  await viewer.drop(saved)
+  await expect(viewer.title).toHaveText('Resumable')
+  await expect(viewer.button('Resume')).toBeHidden()
+})
+
+test('the start screen shows no path while text is hidden', async ({ page, viewer }) => {
+  await viewer.switch('Hide text').click()
+  await viewer.drop(join(viewer.writeFiles({ 'zebra-payroll.jsonl': 'no log' }), 'zebra-payroll.jsonl'))
+  await expect(page.getByRole('alert')).toContainText('Switch off “Hide text” to see why')
+  await expect(page.locator('body')).not.toContainText('zebra')
+  await viewer.switch('Hide text').click()
+  await expect(page.getByRole('alert')).toContainText('zebra-payroll')
+})
+
+test('a session that begins while another is followed is announced', async ({ page, viewer }) => {
+  await viewer.open(spending('First', 100))
+  await viewer.switch('Follow').click()
+  viewer.write(spending('Second', 100))
+  await page.getByRole('status').getByRole('link', { name: 'Second' }).click()
+  await expect(viewer.title).toHaveText('Second')
+  await expect(page.getByText('A new session began')).toBeHidden()
+})

@@ -1,0 +1,136 @@
+/** A link lands on its evidence, and the row says what the link promised. */
+
+import { session } from '../../www/demo/transcript.js'
+import { expect, test } from './viewer.js'
+
+const lines = (count, text) => Array.from({ length: count }, (_, at) => `${text} ${at}`).join('\n')
+const target = (viewer) => viewer.transcript.locator('[aria-current]')
+
+function steps(agent, count) {
+  for (let step = 0; step < count; step++) agent.tool('Bash', { command: `step ${step}` }, { grow: 10 })
+  return agent
+}
+
+async function search(page, text) {
+  await page.getByRole('searchbox').fill(text)
+  await page.keyboard.press('Enter')
+}
+
+test('a finding about the cache opens a row that gives the pause and the cost', async ({ viewer }) => {
+  const main = session().prompt('Go').say('Half.', { grow: 400_000 })
+  await viewer.open(
+    main
+      .wait(95 * 60)
+      .prompt('Go on')
+      .say('Done.', { isCacheLost: true }),
+  )
+  await viewer.section('Findings').getByRole('link', { name: 'rebuilt' }).click()
+  await expect(target(viewer).getByRole('note')).toHaveText(
+    /expired \(a pause of 1h 35m\)\. 400k tokens were written again, for an extra \$2\.30/,
+  )
+  await viewer.tab('Overview')
+  await expect(viewer.section('Prompt cache')).toContainText('1 lasted over five minutes. The longest was 1h 35m.')
+  await viewer.section('Cache rebuilds').getByRole('link').click()
+  await expect(target(viewer)).toContainText('Done.')
+})
+
+test('a rebuild names the change before it', async ({ viewer }) => {
+  const main = session().prompt('Go').say('Half.', { grow: 50_000 })
+  main.skill('tax').say('Taxed.', { isCacheLost: true })
+  main.model = 'claude-haiku-4-5'
+  await viewer.open(main.prompt('Go on').say('Done.', { isCacheLost: true }))
+  await viewer.read('main')
+  await expect(viewer.transcript.getByRole('note')).toHaveText([
+    /skill was called \(tax\)/,
+    /from opus-4-6 to haiku-4-5/,
+  ])
+})
+
+test('running out of context opens a row that says what filled it, and what that cost', async ({ viewer }) => {
+  const main = session({ billing: { startTokens: 9000 } }).prompt('Go')
+  const reader = main.dispatch('reader').tool('Read', { file_path: 'big.csv' }, { result: 'cup,mug '.repeat(60_000) })
+  reader.say('Read.').compact().finish()
+  await viewer.open(main)
+  await viewer.section('Findings').getByRole('link', { name: 'ran out of context' }).click()
+  await expect(target(viewer).getByRole('note')).toHaveText(
+    /ran out of context.*peaked at 1\d\dk tokens.*cost \$0\.\d+/,
+  )
+  await viewer.section('Findings').getByRole('link', { name: 'was compacted' }).click()
+  await expect(target(viewer).getByRole('note')).toHaveText(/ran out here.*tool results 1\d\dk/)
+})
+
+test('each marker opens its own row and has its own tip, also where they fall together', async ({ page, viewer }) => {
+  const main = steps(session().prompt('Go').say('Half.', { grow: 50_000 }), 5)
+  main.skill('tax', { isCacheLost: true })
+  steps(main.dispatch('builder', { preloads: ['style', 'money'] }), 5).finish()
+  await viewer.open(main)
+  const tip = page.getByRole('tooltip')
+  await viewer.agent('builder').locator('.mark-skill').hover()
+  await expect(tip).toHaveText(/Skill style.*Also here: Skill money/)
+  await viewer.agent('main').locator('.mark-rebuild').hover()
+  await expect(tip).toContainText('Cache rebuilt')
+  await viewer.agent('main').locator('.mark-skill').hover()
+  await expect(tip).toContainText('Skill tax')
+  await viewer.agent('main').locator('.mark-skill').click()
+  await expect(target(viewer).locator('.row-skill')).toContainText('tax')
+})
+
+test('an earlier search does not override the place that an error link asks for', async ({ page, viewer }) => {
+  const error = `teapot\n${lines(3000, 'compiling')}\nerror: no such table`
+  await viewer.open(steps(session().prompt('Go').tool('Bash', { command: 'make' }, { error }), 50))
+  await search(page, 'teapot')
+  await viewer.rows('Found').click()
+  await expect(target(viewer)).toContainText('compiling 1500')
+  await viewer.tab('Tools')
+  await viewer.switch('Only failed').click()
+  await viewer.rows('Tool calls').click()
+  await expect(target(viewer).getByText('error: no such table')).toBeInViewport({ ratio: 1 })
+  await expect(target(viewer)).not.toContainText('compiling 1500')
+})
+
+test('a double click on a finding opens that finding', async ({ page, viewer }) => {
+  const main = session().prompt('Go')
+  for (let index = 0; index < 5; index++) main.dispatch(`helper-${index}`).finish()
+  for (const name of ['first', 'second', 'third', 'fourth']) main.dispatch(name).fail()
+  await viewer.open(main)
+  const finding = viewer.section('Findings').getByRole('link').first()
+  const name = await finding.locator('strong').textContent()
+  const { x, y } = await finding.boundingBox()
+  await page.mouse.move(x + 60, y + 10)
+  for (const clickCount of [1, 2]) {
+    await page.mouse.down({ clickCount })
+    await page.mouse.up({ clickCount })
+    await expect(target(viewer)).toBeInViewport()
+  }
+  expect((await finding.boundingBox()).y, 'the list has moved under the pointer').toBeLessThan(y - 20)
+  await expect(viewer.panel.getByRole('heading').first()).toHaveText(name)
+})
+
+test('Back and a reload return to a hit deep inside a long row', async ({ page, viewer }) => {
+  const result = `${lines(2000, 'mug')}\none teapot\n${lines(2000, 'jug')}`
+  const main = steps(steps(session().prompt('Go'), 50).tool('Read', { file_path: 'stock.csv' }, { result }), 200)
+  await viewer.open(main)
+  await search(page, 'teapot')
+  await viewer.rows('Found').click()
+  const isWordInView = () =>
+    viewer.transcript.evaluate((area) => {
+      const word = [...(CSS.highlights.get('found') ?? [])][0]?.getBoundingClientRect()
+      const view = area.getBoundingClientRect()
+      return word !== undefined && word.top > view.top && word.bottom < view.bottom
+    })
+  await expect.poll(isWordInView).toBe(true)
+  await viewer.library()
+  await page.goBack()
+  await expect.poll(isWordInView).toBe(true)
+  await page.reload()
+  await viewer.open(main)
+  await expect.poll(isWordInView).toBe(true)
+})
+
+test('the list of hits gives each one’s time and tool, and marks the one that is open', async ({ page, viewer }) => {
+  await viewer.open(session().prompt('Find the teapot').tool('Grep', { pattern: 'teapot' }).say('No teapot.'))
+  await search(page, 'teapot')
+  await expect(viewer.rows('Found')).toHaveText([/^09:00:00prompt/, /^09:00:03Grep/, /^09:00:07text/])
+  await viewer.rows('Found').nth(1).click()
+  await expect(viewer.table('Found').locator('[aria-selected="true"]')).toContainText('Grep')
+})
