@@ -14,6 +14,8 @@ export default defineConfig({
     timezoneId: 'UTC',
     launchOptions: {
       executablePath: ensureBrowser().browser,
+      // A quick build's wasm is over the 8 MB that Chromium instantiates at once on the main thread.
+      args: process.env.SIDETRACE_QUICK ? ['--enable-features=WebAssemblyUnlimitedSyncCompilation'] : [],
       // Chromium cannot read file names outside ASCII under the C locale.
       env: { ...process.env, LANG: 'C.UTF-8', LC_ALL: 'C.UTF-8' },
     },
