@@ -23,6 +23,7 @@
 mod analysis;
 mod assemble;
 pub mod engine;
+mod events;
 mod export;
 mod format;
 mod formats;

@@ -66,6 +66,14 @@ export type Resume = { position: Position,
   format: number,
 };
 
+/** What linking found out about a file's rows, which no record says by itself. */
+export type RowFilter = { skippedLines: { start: number, end: number, },
+  /** The ids of their records, sorted. */
+  skippedRows: Array<string>,
+  /** The ids of calls that failed though their results look well, or the reverse, sorted. */
+  misjudgedCalls: Array<string>,
+};
+
 /** Where a [`super::BodyReader`] finds a row again. */
 export type RowPlace = {
   /** Those of its drafts, by which they are known to be the same. */
@@ -89,4 +97,6 @@ export type TranscriptFile = { path: string, format: number, sessionId: string,
   selectors: Array<string>,
   /** For each selector. */
   agentIds: Array<string>,
+  /** For each selector. */
+  filters: Array<RowFilter>,
 };

@@ -17,9 +17,10 @@ impl Library {
                 let index = *indexes.entry(&source.path).or_insert(files.len());
                 if index == files.len() {
                     let (path, session_id) = (source.path.clone(), session_id.to_owned());
-                    files.push(TranscriptFile { path, format, session_id, selectors: vec![], agent_ids: vec![] });
+                    files.push(TranscriptFile { path, format, session_id, ..TranscriptFile::default() });
                 }
                 files[index].selectors.push(source.selector.clone());
+                files[index].filters.push(source.filter.clone());
                 files[index].agent_ids.push(agent.id.clone());
             }
         }

@@ -5,6 +5,7 @@ use crate::model::{
     AgentKind, Compaction, Excerpt, Link, Mark, Run, SkillSource, Status, Timestamp, WindowSource, Workflow,
 };
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 recorded! {
     /// Made by `assemble::AgentBuilder`. A field that [`crate::model::Agent`] has too means the same there.
@@ -98,6 +99,17 @@ recorded! {
         pub path: String,
         /// Tells the format's row maker which of the file's records are this agent's.
         pub selector: String,
+        pub filter: RowFilter,
+    }
+
+    /// What linking found out about a file's rows, which no record says by itself.
+    #[cfg_attr(test, derive(ts_rs::TS))]
+    pub struct RowFilter {
+        pub skipped_lines: Range<u32>,
+        /// The ids of their records, sorted.
+        pub skipped_rows: Vec<String>,
+        /// The ids of calls that failed though their results look well, or the reverse, sorted.
+        pub misjudged_calls: Vec<String>,
     }
 }
 

@@ -16,7 +16,7 @@ impl BodyReader {
     /// `place` is from this file's [`super::Listing`].
     pub fn new(file: &TranscriptFile, place: &RowPlace) -> Self {
         // Whose a record is may depend on earlier ones, which are not read. So the drafts of all are asked for.
-        let file = TranscriptFile { selectors: Vec::new(), ..file.clone() };
+        let file = TranscriptFile { selectors: Vec::new(), filters: Vec::new(), ..file.clone() };
         let drafts = Drafts::new(file, Body { missing: place.ids.iter().rev().cloned().collect(), ..Body::default() });
         match place.span {
             Some(span) => {

@@ -2,8 +2,9 @@
 
 use super::TranscriptFile;
 use crate::format::START_BYTES;
-use crate::format::rows::{RowDraft, RowMaker};
+use crate::format::rows::{Role, RowDraft, RowMaker};
 use crate::formats::FORMATS;
+use crate::recording::RowFilter;
 use crate::scan::{Lines, Place, Position, document_text};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -54,7 +55,16 @@ impl<C: Collector> Drafts<C> {
 
     fn begin(&mut self) {
         let (start, collector) = (std::mem::take(&mut self.held), Rc::clone(&self.collector));
-        let emit = Box::new(move |draft: RowDraft| collector.borrow_mut().add(draft));
+        let filters = std::mem::take(&mut self.file.filters);
+        let emit = Box::new(move |mut draft: RowDraft| {
+            if let Some(filter) = filters.get(draft.selector) {
+                if is_skipped(&draft, filter) {
+                    return;
+                }
+                draft.is_error ^= is_misjudged(&draft, filter);
+            }
+            collector.borrow_mut().add(draft);
+        });
         let TranscriptFile { path, format, selectors, .. } = &self.file;
         self.maker = Some(FORMATS[*format].row_maker(path, &document_text(&start), selectors, emit));
         self.feed(&start);
@@ -73,4 +83,14 @@ impl<C: Collector> Drafts<C> {
         }
         (self.collector.take(), has_offsets)
     }
+}
+
+fn is_skipped(draft: &RowDraft, filter: &RowFilter) -> bool {
+    u32::try_from(draft.place.line).is_ok_and(|line| filter.skipped_lines.contains(&line))
+        || !filter.skipped_rows.is_empty() && filter.skipped_rows.binary_search(&draft.key.id()).is_ok()
+}
+
+fn is_misjudged(draft: &RowDraft, filter: &RowFilter) -> bool {
+    let call = draft.tool_use_id.as_ref().filter(|_| draft.role == Role::Result);
+    call.is_some_and(|id| filter.misjudged_calls.binary_search(id).is_ok())
 }

@@ -33,10 +33,11 @@ pub use body::BodyReader;
 pub use rows::{Listing, RowPlace, RowReader};
 pub use search::Search;
 
+use crate::recording::RowFilter;
 use serde::{Deserialize, Serialize};
 
 /// A file that holds transcripts, and the agents that are wanted from it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct TranscriptFile {
@@ -47,6 +48,8 @@ pub struct TranscriptFile {
     pub(crate) selectors: Vec<String>,
     /// For each selector.
     pub(crate) agent_ids: Vec<String>,
+    /// For each selector.
+    pub(crate) filters: Vec<RowFilter>,
 }
 
 impl TranscriptFile {

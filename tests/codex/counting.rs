@@ -48,7 +48,10 @@ fn copied_history_is_left_out_whether_or_not_the_original_is_there() {
             let session = support::report(&files).sessions.remove(0);
             assert_eq!((tokens(&session.agents[0]), session.inherited_usage.input_tokens), ([1, 7000, 9, 0, 0], 5000));
             assert_eq!((session.title.as_deref(), skills(&session.agents[0]).len()), (Some("Try spelt"), 0));
-            assert_eq!(outline(&rows(&files, &id(100), "main")), ["Prompt Try spelt", "Text Tried."]);
+            assert_eq!(
+                outline(&rows(&files, &id(100), "main")),
+                ["Event You are a coding agent.", "Prompt Try spelt", "Text Tried."]
+            );
         }
     }
 }

@@ -123,6 +123,7 @@ fn a_transcript_shows_each_message_once() {
         let log = log.turn("<task>Bake the rye</task>").line("response_item", thought).shell("c1", "ls", 1, "no rye");
         let files = files([log.event(json!({"type": "agent_message", "message": "Done."})).answer("Done.", [1, 0, 1])]);
         let expected = [
+            "Event You are a coding agent.",
             "Event <environment_context>bash</environment_context>",
             "Prompt <task>Bake the rye</task>",
             "Thinking Flour first.",

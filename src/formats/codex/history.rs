@@ -1,9 +1,10 @@
 //! Where a thread's own work begins. A fork's file starts with a copy of its parent's, under fresh timestamps.
 
-use super::facts::{Event, Fact, Meta};
+use super::detail::{Detail, Fact, Meta, TurnStart};
 use super::threads::File;
 use crate::assemble::values::is_uuid;
 use crate::format::read_facts;
+use crate::model::Timestamp;
 use crate::scan::hash;
 use rustc_hash::FxHashSet;
 
@@ -12,11 +13,21 @@ pub fn is_imported(turn: &str) -> bool {
     turn.starts_with("external-import-turn-")
 }
 
+/// A copy is written in one go, while a turn that was really taken lasts longer than this.
+const COPYING_MS: u64 = 250;
+
+struct Turn<'a> {
+    /// Among the facts.
+    index: usize,
+    logged_at: Option<Timestamp>,
+    start: TurnStart<'a>,
+}
+
 /// The index of the first fact that is not inherited.
 pub fn own_start(facts: &[Fact], meta: &Meta, ancestors: &[File]) -> usize {
     let turns: Vec<_> = (facts.iter().enumerate())
-        .filter_map(|(at, fact)| match fact.event {
-            Event::TurnStart { id, ordinal, .. } if !id.is_empty() => Some((at, id, ordinal)),
+        .filter_map(|(index, fact)| match fact.detail {
+            Detail::TurnStart(start) if !start.id.is_empty() => Some(Turn { index, logged_at: fact.stamp.time, start }),
             _ => None,
         })
         .collect();
@@ -24,21 +35,41 @@ pub fn own_start(facts: &[Fact], meta: &Meta, ancestors: &[File]) -> usize {
     if turns.is_empty() && is_copy {
         return after_copied_counts(facts, ancestors);
     }
-    if !is_copy && !turns.first().is_some_and(|(_, id, _)| is_imported(id)) {
+    if !is_copy && !turns.first().is_some_and(|turn| is_imported(turn.start.id)) {
         return 0;
     }
-    let first_own_ordinal = meta.first_own_ordinal.filter(|&first| turns.iter().any(|turn| turn.2 >= Some(first)));
-    let is_inherited = |id: &str, ordinal: Option<u64>| {
-        let key = hash(id.as_bytes(), 0);
-        let is_earlier = match (time_of(id), time_of(meta.id), first_own_ordinal) {
-            (Some(turn), Some(thread), _) => turn < thread,
-            _ if !ancestors.is_empty() => false,
-            (.., Some(first)) => ordinal < Some(first),
-            _ => id < meta.id,
-        };
-        is_imported(id) || is_copy && (is_earlier || ancestors.iter().any(|file| file.header.turns.contains(&key)))
+    let first_own_ordinal =
+        meta.first_own_ordinal.filter(|&first| turns.iter().any(|turn| turn.start.ordinal >= Some(first)));
+    // Whatever comes before a turn that is older than the thread is older too.
+    let last_older = turns.iter().rposition(|turn| is_older(&turn.start, meta) == Some(true));
+    let is_copied = |at: usize| {
+        let Turn { start, logged_at, .. } = &turns[at];
+        let key = hash(start.id.as_bytes(), 0);
+        if Some(at) <= last_older || ancestors.iter().any(|file| file.header.turns.contains(&key)) {
+            return true;
+        }
+        match first_own_ordinal {
+            _ if is_older(start, meta) == Some(false) || !ancestors.is_empty() => false,
+            Some(first) => start.ordinal < Some(first),
+            // A random id says nothing of when it was made.
+            None if is_uuid(start.id) => {
+                let next = turns.get(at + 1).and_then(|next| next.logged_at);
+                next.zip(*logged_at).is_some_and(|(next, this)| next.since(this) < COPYING_MS)
+            }
+            None => start.id < meta.id,
+        }
     };
-    turns.iter().find(|(_, id, ordinal)| !is_inherited(id, *ordinal)).map_or(facts.len(), |(at, ..)| *at)
+    let is_own = |&at: &usize| !(is_imported(turns[at].start.id) || is_copy && is_copied(at));
+    (0..turns.len()).find(is_own).map_or(facts.len(), |at| turns[at].index)
+}
+
+/// Whether a turn began before its thread did, if the log can tell.
+fn is_older(turn: &TurnStart, thread: &Meta) -> Option<bool> {
+    if let (Some(turn), Some(thread)) = (time_of(turn.id), time_of(thread.id)) {
+        return Some(turn < thread);
+    }
+    let (turn, thread) = (turn.started_at? as i64, thread.created_at?.millis() / 1000);
+    (turn != thread).then_some(turn < thread)
 }
 
 /// A version 7 UUID begins with the millisecond in which it was made.
@@ -48,8 +79,8 @@ fn time_of(id: &str) -> Option<&str> {
 
 /// Without turns, the copy ends with the last of the leading counts that an ancestor has too.
 fn after_copied_counts(facts: &[Fact], ancestors: &[File]) -> usize {
-    let total_of = |fact: &Fact| match fact.event {
-        Event::TokenCount { running_total, .. } => Some(running_total),
+    let total_of = |fact: &Fact| match &fact.detail {
+        Detail::TokenCount(count) => count.running_total,
         _ => None,
     };
     let copied = ancestors.iter().flat_map(|file| read_facts(&file.facts));

@@ -2,19 +2,21 @@
 
 mod agent;
 mod calls;
-mod digest;
-mod facts;
+mod detail;
 mod history;
 mod injected;
+mod limits;
+mod read;
 mod record;
 mod requests;
-mod rows;
+mod results;
 mod session;
 mod threads;
 mod tools;
 
 use crate::assemble::FileStore;
 use crate::assemble::values::{first_record, has_key, is_uuid};
+use crate::events::EventReader;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
     Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, StartPart, Store, Want, file_name,
@@ -104,7 +106,7 @@ impl Format for Codex {
     }
 
     fn digester_of(&self, _path: &str, _start: &str) -> Digester {
-        Digester::Lines(Box::<digest::FactWriter>::default())
+        read::Rollouts::digester()
     }
 
     fn store(&self) -> Box<dyn Store> {
@@ -112,7 +114,7 @@ impl Format for Codex {
     }
 
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {
-        RowMaker::Lines(Box::new(rows::RowWriter::new(selectors, emit)))
+        read::Rollouts::row_maker(selectors, emit)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The wanted fields of a line. Keys come in any order, so one shape serves every type of record.
 
+use super::limits::Limits;
 use crate::model::{Timestamp, Usage};
 use crate::recording::{RowKey, Size};
 use crate::scan::{Fields, Json, Likeness, Node, Shape, Text, hash};
@@ -43,8 +44,18 @@ pub struct Body<'a> {
     pub input: &'a [u8],
     /// The content of a message, a result or a thought.
     pub pieces: SmallVec<[Piece<'a>; 2]>,
-    /// The length of tool definitions, or of the base instructions.
-    pub definition_chars: u64,
+    /// The source of a list of tool definitions.
+    pub tools: &'a [u8],
+    pub instructions: Text<'a>,
+    /// How many characters of a result the model is given: of this one, or of those of a turn.
+    pub result_limit: Option<u64>,
+    pub started_at: Option<u64>,
+    pub limits: Option<Box<Limits<'a>>>,
+    pub exit_code: Text<'a>,
+    /// A patch or an MCP call says that it failed.
+    pub is_failure: bool,
+    /// What an MCP call gave back first, or why it could not be made.
+    pub mcp_text: Text<'a>,
     pub usage: Option<Tokens>,
     pub running_total: Option<Tokens>,
     pub window: Option<u64>,
@@ -52,25 +63,25 @@ pub struct Body<'a> {
     rare: SmallVec<[(&'static str, &'a [u8]); 4]>,
 }
 
-const RARE: [&str; 20] = [
-    "agent_path",
+/// How Codex reckons the length of a number of tokens.
+const BYTES_PER_TOKEN: u64 = 4;
+
+const RARE: [&str; 17] = [
     "agent_thread_id",
     "cli_version",
+    "codex_error_info",
     "command",
     "cwd",
     "error",
-    "exit_code",
     "forked_from_id",
     "git",
     "history_base",
     "kind",
     "parent_thread_id",
-    "result",
     "session_id",
     "source",
     "stderr",
     "subagent_history_start_ordinal",
-    "success",
     "timestamp",
     "trigger_turn",
 ];
@@ -91,6 +102,7 @@ pub struct Tokens {
     cached: u64,
     cache_write: u64,
     output: u64,
+    pub reasoning: Option<u64>,
     pub total: u64,
     pub has_bad_number: bool,
 }
@@ -107,6 +119,10 @@ pub fn is_known(outer: &[u8]) -> bool {
             | b"world_state"
             | b"inter_agent_communication"
             | b"inter_agent_communication_metadata"
+            | b"security_risk_score"
+            | b"retained_context"
+            | b"realtime_item"
+            | b"dynamic_tools_updated"
     )
 }
 
@@ -198,8 +214,25 @@ impl<'a> Body<'a> {
             b"arguments" | b"input" | b"action" => self.input = json.raw(),
             b"content" | b"output" | b"summary" => self.read_pieces(json),
             b"images" => json.array(|json| self.pieces.push(Piece { image: json.text(), ..Piece::default() })),
-            b"tools" => self.definition_chars = json.raw().len() as u64,
-            b"base_instructions" => self.definition_chars = json.member(b"text", Json::text).raw().len() as u64,
+            b"tools" => self.tools = json.raw(),
+            b"base_instructions" => self.instructions = json.member(b"text", Json::text),
+            b"metadata" => {
+                let tokens = json.member(b"fallback_token_limit_override", Json::count);
+                self.result_limit = tokens.map(|tokens| tokens * BYTES_PER_TOKEN).or(self.result_limit);
+            }
+            b"truncation_policy" => {
+                let [mode, limit] = json.words(["mode", "limit"]);
+                let unit = if mode.raw() == b"bytes" { 1 } else { BYTES_PER_TOKEN };
+                // Codex allows a fifth more than the policy, for what wraps the output.
+                self.result_limit = limit.count().map(|limit| limit * unit * 6 / 5);
+            }
+            b"started_at" => self.started_at = json.count(),
+            b"rate_limits" => self.limits = Some(Box::new(Limits::read(json))),
+            b"exit_code" => self.exit_code = json.word(),
+            b"success" => self.is_failure |= json.word().raw() == b"false",
+            b"result" => self.read_mcp_result(json),
+            // Large or in every line, and never wanted.
+            b"encrypted_content" | b"internal_chat_message_metadata_passthrough" => json.skip(),
             b"usage" | b"last_token_usage" => self.usage = Tokens::read(json),
             b"total_token_usage" => self.running_total = Tokens::read(json),
             b"model_context_window" => self.window = json.count(),
@@ -220,12 +253,28 @@ impl<'a> Body<'a> {
 
     fn read_pieces(&mut self, json: &mut impl Json<'a>) {
         match json.shape() {
-            Shape::String => self.pieces.push(Piece { text: json.text(), ..Piece::default() }),
-            Shape::Object => self.pieces.push(Piece { text: json.member(b"content", Json::text), ..Piece::default() }),
+            Shape::String => self.pieces.push(Piece::of_text(json.text())),
+            Shape::Object => self.pieces.push(Piece::of_text(json.member(b"content", Json::text))),
             _ => json.array(|json| {
                 let [text, image, encrypted] = json.words(["text", "image_url", "encrypted_content"]);
                 self.pieces.push(Piece { text, image, encrypted });
             }),
+        }
+    }
+
+    fn read_mcp_result(&mut self, json: &mut impl Json<'a>) {
+        json.object(|json, key| match key {
+            b"Ok" => _ = json.object(|json, key| self.read_mcp_member(json, key)),
+            b"Err" => (self.is_failure, self.mcp_text) = (true, json.text()),
+            _ => self.read_mcp_member(json, key),
+        });
+    }
+
+    fn read_mcp_member(&mut self, json: &mut impl Json<'a>, key: &[u8]) {
+        match key {
+            b"isError" => self.is_failure |= json.flag(),
+            b"content" => json.array(|json| self.mcp_text = self.mcp_text.or(json.member(b"text", Json::text))),
+            _ => json.skip(),
         }
     }
 
@@ -244,12 +293,16 @@ impl<'a> Body<'a> {
     }
 
     pub fn size(&self) -> Size {
-        let chars = self.pieces.iter().map(|piece| piece.size().chars).sum::<u64>() + self.definition_chars;
+        let chars = self.pieces.iter().map(|piece| piece.size().chars).sum::<u64>() + self.tools.len() as u64;
         Size { chars, images: self.pieces.iter().map(|piece| piece.size().images).sum() }
     }
 }
 
-impl Piece<'_> {
+impl<'a> Piece<'a> {
+    pub fn of_text(text: Text<'a>) -> Self {
+        Piece { text, ..Piece::default() }
+    }
+
     pub fn size(&self) -> Size {
         let chars = self.text.raw().len() + self.encrypted.raw().len() / 4 * 3;
         Size { chars: chars as u64, images: (!self.image.is_empty()).into() }
@@ -257,17 +310,19 @@ impl Piece<'_> {
 }
 
 impl Tokens {
-    fn read<'a>(json: &mut impl Json<'a>) -> Option<Self> {
+    pub fn read<'a>(json: &mut impl Json<'a>) -> Option<Self> {
         let words = json.words([
             "input_tokens",
             "cached_input_tokens",
             "cache_write_input_tokens",
             "output_tokens",
+            "reasoning_output_tokens",
             "total_tokens",
         ]);
-        let [input, cached, cache_write, output, total] = words.map(|word| word.count().unwrap_or(0));
-        let has_bad_number = words.iter().any(|word| !word.is_empty() && word.count().is_none());
-        let tokens = Tokens { input, cached, cache_write, output, total, has_bad_number };
+        let counts = words.map(|word| if word.is_empty() { Some(0) } else { word.count() });
+        let [input, cached, cache_write, output, reasoning, total] = counts.map(Option::unwrap_or_default);
+        let (reasoning, has_bad_number) = ((!words[4].is_empty()).then_some(reasoning), counts.contains(&None));
+        let tokens = Tokens { input, cached, cache_write, output, reasoning, total, has_bad_number };
         words.iter().any(|word| !word.is_empty()).then_some(tokens)
     }
 

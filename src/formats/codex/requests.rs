@@ -1,108 +1,157 @@
 //! Finds each response's usage, once. It is logged after the response, in two forms, and often repeated.
 
-use super::facts::{Event, Fact};
-use crate::model::{Usage, WindowSource};
-use crate::recording::{Request, WindowEvidence};
+use super::detail::{Detail, Fact, TokenCount};
+use super::limits::Gauge;
+use super::session::Rollout;
+use crate::assemble::values::is_uuid;
+use crate::events::{Added, Event, Purpose, RequestEvent};
+use crate::model::{Timestamp, Usage, WindowSource};
+use crate::recording::{Key, LimitReading, WindowEvidence};
+use crate::scan::hash;
 use rustc_hash::FxHashSet;
 
 /// Reads a thread's files in order.
 #[derive(Default)]
 pub struct Ledger<'a> {
     pub windows: Vec<WindowEvidence>,
+    pub readings: Vec<LimitReading>,
     /// Of copied history.
     pub inherited: Usage,
     /// A response or a compaction has no usage.
     pub is_short: bool,
-    model: &'a str,
-    is_fast: bool,
+    /// The one that the thread was last set to.
+    pub model: &'a str,
+    tier: &'a str,
     window: Option<u64>,
-    responses: FxHashSet<u64>,
-    running_total: Option<u64>,
+    /// The thread that the copied history began in, or else this one.
+    origin: &'a str,
+    turn: &'a str,
+    /// The turn has usage records, which its counts only repeat.
+    has_records: bool,
+    recorded: FxHashSet<Key>,
+    running_totals: FxHashSet<u64>,
+    gauge: Gauge<'a>,
+    /// How many of its own requests have been found, and how many of those a token count has followed.
+    paid: usize,
+    gauged: usize,
 }
 
-/// A response, with the index of its first fact.
-pub type Response = (usize, Request);
+pub struct Response<'a> {
+    /// The index of its first fact.
+    pub start: usize,
+    /// `None` if its usage was never logged.
+    pub request: Option<RequestEvent<'a>>,
+}
 
 impl<'a> Ledger<'a> {
-    /// The responses from `own_start` on. `has_base` says that the running total goes on from another file's.
-    pub fn read(&mut self, thread: &str, facts: &[Fact<'a>], own_start: usize, has_base: bool) -> Vec<Response> {
+    /// The responses of the thread's own work in a file.
+    pub fn read(&mut self, thread: &'a str, rollout: &Rollout<'a>) -> Vec<Response<'a>> {
         let mut responses: Vec<Response> = Vec::new();
-        let (mut has_records, mut is_in_review, mut has_new_input, mut last_record) = (false, false, true, None);
-        for (at, Fact { time, event, .. }) in facts.iter().enumerate() {
+        let (mut is_in_review, mut has_new_input) = (false, true);
+        (self.origin, self.has_records) = (thread, false);
+        // After an undo, the new file takes up the running total from an earlier point.
+        self.running_totals.clear();
+        for (at, Fact { stamp, event, detail, .. }) in rollout.facts.iter().enumerate() {
+            let is_own = at >= rollout.own_start;
             let mut paid = None;
-            match *event {
-                Event::Model { model, is_fast } => {
-                    self.model = if model.is_empty() { self.model } else { model };
-                    self.is_fast = is_fast.unwrap_or(self.is_fast);
-                }
-                Event::TurnStart { window, .. } => (self.window, has_records) = (window.or(self.window), false),
-                Event::ReviewStart { .. } => is_in_review = true,
-                Event::TurnEnd { .. } => (is_in_review, has_new_input) = (false, true),
-                Event::UsageRecord { response, thread: owner, model, usage } => {
-                    has_records = true;
-                    if (at < own_start || owner.is_empty() || owner == thread) && self.responses.insert(response) {
-                        (paid, last_record) = (Some((usage, model)), Some(response));
+            match (event, detail) {
+                (Event::Request(request), &Detail::Thread(owner)) => {
+                    self.has_records = true;
+                    let is_new = request.key.is_none_or(|key| !self.recorded.contains(&key));
+                    if is_new && (!is_own || owner.is_empty() || owner == thread) {
+                        self.recorded.extend(request.key);
+                        paid = Some((**request).clone());
                     }
                 }
-                Event::TokenCount { usage, running_total, window, .. } => {
-                    self.window = window.or(self.window);
-                    let is_new = self.running_total.replace(running_total) != Some(running_total);
-                    let is_from_base = has_base && responses.is_empty();
-                    paid =
-                        (is_new && !has_records && !is_from_base && usage.prompt_tokens() > 0).then_some((usage, ""));
+                // A file that goes on from another begins by repeating that one's last count.
+                (_, Detail::TokenCount(count)) => {
+                    paid = self.count(count).filter(|_| !rollout.has_base || !responses.is_empty())
                 }
-                Event::Compaction { response, summary, .. } if at >= own_start => {
+                (Event::Compaction(compaction), &Detail::WrittenBy(key)) if is_own => {
                     // A summary in plain text was written by an ordinary response.
-                    let is_logged = response.is_some() && response == last_record || summary.chars > 0;
-                    match responses.last_mut().filter(|_| is_logged) {
-                        Some((_, request)) => (request.is_compaction, request.context_tokens) = (true, None),
+                    let wrote_it =
+                        |it: &&mut RequestEvent| compaction.summary.chars > 0 || key.is_some() && key == it.key;
+                    match responses.last_mut().and_then(|last| last.request.as_mut()).filter(wrote_it) {
+                        Some(request) => request.purpose = Purpose::Compaction,
                         None => self.is_short = true,
                     }
                     has_new_input = true;
                 }
+                (Event::End { .. }, _) => (is_in_review, has_new_input) = (false, true),
+                (_, Detail::ReviewStart) => is_in_review = true,
+                (Event::Added { kind: Added::SystemPrompt, .. }, _) | (Event::Detail, _) => self.follow(detail),
+                (_, Detail::Hosted { .. }) => {}
                 _ => has_new_input |= event.is_input(),
             }
-            if at < own_start {
-                paid.iter().for_each(|(usage, _)| self.inherited.add(usage));
-                continue;
-            }
-            let output_chars = event.output_chars().filter(|_| !is_in_review);
-            let is_last_paid = responses.last().is_none_or(|(_, request)| request.usage.requests > 0);
-            if output_chars.is_some() && has_new_input || paid.is_some() && is_last_paid {
-                responses.push((at, Request { timestamp: *time, ..Request::default() }));
-                has_new_input = false;
-            }
-            let Some((_, request)) = responses.last_mut() else { continue };
-            if let Some(chars) = output_chars {
-                (request.output_chars, request.ended_at) = (request.output_chars + chars, *time);
-                request.web_searches += u64::from(matches!(event, Event::Call(call) if call.is_web_search));
-                if let Event::Reply { row, .. } = *event {
-                    request.row.get_or_insert(row);
+            if is_own {
+                let is_output = event.output_chars().is_some() && !is_in_review;
+                let is_last_paid = responses.last().is_none_or(|last| last.request.is_some());
+                if is_output && has_new_input || paid.is_some() && is_last_paid {
+                    responses.push(Response { start: at, request: None });
+                    has_new_input = false;
                 }
+                if let (Some(request), Some(last)) = (paid, responses.last_mut()) {
+                    last.request = Some(self.pay(request));
+                }
+            } else if let Some(request) = paid {
+                self.inherited.add(&request.usage);
             }
-            if let Some((usage, model)) = paid {
-                self.pay(request, usage, model);
+            if let Detail::TokenCount(count) = detail {
+                self.read_limits(count, stamp.time, is_own);
             }
         }
-        self.is_short |= responses.iter().any(|(_, request)| request.usage.requests == 0);
-        responses.retain(|(_, request)| request.usage.requests > 0);
+        self.is_short |= responses.iter().any(|response| response.request.is_none());
         responses
     }
 
-    fn pay(&mut self, request: &mut Request, usage: Usage, model: &'a str) {
-        let model = if model.is_empty() { self.model } else { model };
-        (request.model, request.usage, request.is_fast) = (model.to_owned(), usage, self.is_fast);
-        request.context_tokens = Some(usage.prompt_tokens());
+    fn follow(&mut self, detail: &Detail<'a>) {
+        match *detail {
+            Detail::Meta(ref meta) if !meta.id.is_empty() => self.origin = meta.id,
+            Detail::Settings { model, tier, .. } => {
+                self.model = if model.is_empty() { self.model } else { model };
+                self.tier = tier.unwrap_or(self.tier);
+            }
+            Detail::TurnStart(turn) => {
+                (self.turn, self.window, self.has_records) = (turn.id, turn.window.or(self.window), false)
+            }
+            _ => {}
+        }
+    }
+
+    /// The request that a count is the only word of. Any earlier count may be repeated, not only the last.
+    fn count(&mut self, count: &TokenCount) -> Option<RequestEvent<'a>> {
+        let running_total = count.running_total?;
+        self.window = count.window.or(self.window);
+        if !self.running_totals.insert(running_total) || self.has_records || count.usage.prompt_tokens() == 0 {
+            return None;
+        }
+        // It has no id, but a copy keeps its turn and its place in the running total.
+        let within = if is_uuid(self.turn) { self.turn } else { self.origin };
+        let (key, usage) = (Some(Key(hash(within.as_bytes(), running_total))), count.usage);
+        Some(RequestEvent { key, usage, thinking_tokens: count.thinking_tokens, ..RequestEvent::default() })
+    }
+
+    fn pay(&mut self, request: RequestEvent<'a>) -> RequestEvent<'a> {
+        let model = if request.model.is_empty() { self.model } else { request.model };
         let is_new = |tokens: &u64| {
             self.windows.last().is_none_or(|last| (last.model.as_str(), last.tokens) != (model, *tokens))
         };
         if let Some(tokens) = self.window.filter(|tokens| *tokens > 0 && is_new(tokens)) {
             self.windows.push(WindowEvidence::new(model, tokens, WindowSource::Log));
         }
+        self.paid += 1;
+        RequestEvent { model, tier: self.tier, ..request }
     }
 
-    /// The model that the thread was last set to.
-    pub fn model(&self) -> &'a str {
-        self.model
+    /// A reading is that of the requests whose usage its count carries or follows.
+    fn read_limits(&mut self, count: &TokenCount<'a>, time: Option<Timestamp>, is_own: bool) {
+        let requests = std::mem::replace(&mut self.gauged, self.paid)..self.paid;
+        for reading in self.gauge.read(count.limits, time).filter(|_| is_own) {
+            if requests.is_empty() {
+                self.readings.push(reading);
+            } else {
+                self.readings.extend(requests.clone().map(|at| LimitReading { request: Some(at), ..reading.clone() }));
+            }
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! Makes a session of its threads, and ties each agent to the calls that started it.
 
 use super::agent;
-use super::facts::{CallFact, Event, Fact, Meta};
+use super::detail::{Detail, Fact, Meta};
 use super::history::own_start;
 use super::threads::{Layout, ThreadFiles};
 use crate::assemble::{AgentBuilder, excerpt};
+use crate::events::{CallEvent, Event};
 use crate::format::read_facts;
 use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity, Status, Timestamp};
 use crate::recording::{RecordedAgent, RecordedFile, Recording};
@@ -26,13 +27,15 @@ pub struct Rollout<'a> {
     pub facts: Vec<Fact<'a>>,
     pub own_start: usize,
     pub has_base: bool,
+    /// As the file began. A later switch is not logged.
+    pub branch: &'a str,
 }
 
 /// What other threads logged about an agent, in time order.
 #[derive(Default)]
 pub struct Mentions<'t, 'a> {
     /// With the thread that made it.
-    spawn: Option<(&'a str, &'t CallFact<'a>)>,
+    spawn: Option<(&'a str, &'t CallEvent<'a>)>,
     /// The calls that started it or gave it more to do.
     pub calls: Vec<(Option<Timestamp>, &'a str)>,
     pub ends: Vec<(Option<Timestamp>, Status, &'a str)>,
@@ -87,7 +90,7 @@ pub fn link<'a>(root: &'a str, layout: &'a Layout) -> Recording {
 
     let facts = threads.iter().flat_map(|thread| &thread.rollouts).flat_map(|rollout| &rollout.facts);
     let offered =
-        facts.filter_map(|fact| if let Event::SkillsOffered(names) = &fact.event { Some(names) } else { None });
+        facts.filter_map(|fact| if let Detail::SkillsOffered(names) = &fact.detail { Some(names) } else { None });
     draft.skills_offered = BTreeSet::from_iter(offered.flatten()).into_iter().map(|&it| it.to_owned()).collect();
     let files = layout.threads.iter().flat_map(|thread| thread.files.iter().chain(&thread.spare_files));
     draft.files = files.map(|file| RecordedFile::at(&file.path)).collect();
@@ -98,16 +101,16 @@ impl<'a> Thread<'a> {
     fn read(files: &'a ThreadFiles) -> Self {
         let mut first_meta = None;
         let rollouts = files.files.iter().map(|file| {
-            let mut facts: Vec<Fact> = read_facts(&file.facts).collect();
+            let facts: Vec<Fact> = read_facts(&file.facts).collect();
             // Only the first describes this file. Any other came with copied history.
-            let meta = facts.iter_mut().find_map(|fact| match &mut fact.event {
-                Event::Meta(meta) => Some(std::mem::take(&mut **meta)),
+            let meta = facts.iter().find_map(|fact| match &fact.detail {
+                Detail::Meta(meta) => Some(**meta),
                 _ => None,
             });
             let meta = Meta { forked_from: &file.header.forked_from, ..meta.unwrap_or_default() };
             let (own_start, has_base) = (own_start(&facts, &meta, &files.ancestors), meta.has_base);
             first_meta.get_or_insert(meta);
-            Rollout { path: &file.path, facts, own_start, has_base }
+            Rollout { path: &file.path, facts, own_start, has_base, branch: meta.branch }
         });
         let rollouts = rollouts.collect();
         Thread { id: &files.id, parent: &files.parent, meta: first_meta.unwrap_or_default(), rollouts }
@@ -142,11 +145,13 @@ fn mentions<'t, 'a>(
     for thread in threads {
         let (mut calls, mut dispatched, mut aliases) =
             (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
-        for Fact { time, event, .. } in thread.own_facts() {
+        for Fact { stamp, event, detail, .. } in thread.own_facts() {
+            if let Event::Call(call) = event {
+                calls.insert(call.id, (stamp.time, &**call));
+            }
             let id_of = |name| aliases.get(name).copied().or(by_name.get(name).map(|it| it.id)).unwrap_or(name);
-            match *event {
-                Event::Call(ref call) => _ = calls.insert(call.id, (*time, &**call)),
-                Event::Dispatch { call, agent, is_spawn } => {
+            match *detail {
+                Detail::Dispatch { call, agent, is_spawn } => {
                     let Some(&(time, call)) = calls.get(call) else { continue };
                     // One call names its agent twice: by its thread, and then by its path.
                     if let Some(&id) = dispatched.get(call.id) {
@@ -159,8 +164,8 @@ fn mentions<'t, 'a>(
                         mentions.spawn = mentions.spawn.or(is_spawn.then_some((thread.id, call)));
                     }
                 }
-                Event::AgentEnd { agent, status, text } => {
-                    mentions.entry(id_of(agent)).or_default().ends.push((*time, status, text));
+                Detail::AgentEnd { agent, status, text } => {
+                    mentions.entry(id_of(agent)).or_default().ends.push((stamp.time, status, text));
                 }
                 _ => {}
             }
@@ -173,7 +178,7 @@ fn mentions<'t, 'a>(
     mentions
 }
 
-fn missing_agent(id: &str, parent: String, spawn: &CallFact, mentions: &Mentions) -> RecordedAgent {
+fn missing_agent(id: &str, parent: String, spawn: &CallEvent, mentions: &Mentions) -> RecordedAgent {
     let mut builder = AgentBuilder::new(RecordedAgent {
         id: id.to_owned(),
         parent_id: Some(parent),

@@ -1,6 +1,6 @@
 //! Sorts rollouts into threads, and threads into sessions.
 
-use super::facts::{Event, Fact, Meta};
+use super::detail::{Detail, Fact, Meta, TurnStart};
 use super::{INDEX, history, session, thread_of_path};
 use crate::assemble::{Linker, Plan, StoredFile};
 use crate::format::{file_name, read_facts};
@@ -58,28 +58,32 @@ impl Linker for Threads {
     fn header(path: &str, facts: &[u8]) -> Header {
         let (mut header, mut helper) = (Header::default(), None);
         let (mut has_imported_turn, mut has_own_turn) = (false, false);
-        for Fact { event, .. } in read_facts(facts) {
-            match event {
-                Event::Meta(meta) if helper.is_none() => {
+        for Fact { detail, .. } in read_facts(facts) {
+            match detail {
+                Detail::Meta(meta) if helper.is_none() => {
                     let Meta { id, root, parent, forked_from, .. } = *meta;
                     [header.thread, header.root, header.parent, header.forked_from] =
                         [id, root, parent, forked_from].map(str::to_owned);
                     (header.created_at, helper) = (meta.created_at, Some(meta.helper));
                 }
                 // Some versions mark a fork only by the line that begins the copy.
-                Event::Meta(copied)
+                Detail::Meta(copied)
                     if header.forked_from.is_empty() && header.turns.is_empty() && copied.id != header.thread =>
                 {
                     header.forked_from = copied.id.to_owned();
                 }
-                Event::Prompt { reviewed, .. } if helper == Some("guardian") && header.parent.is_empty() => {
+                Detail::Echo { reviewed } if helper == Some("guardian") && header.parent.is_empty() => {
                     header.parent = reviewed.to_owned();
                 }
-                Event::TurnStart { id, .. } => {
-                    *if history::is_imported(id) { &mut has_imported_turn } else { &mut has_own_turn } = true;
+                Detail::TurnStart(TurnStart { id, .. }) => {
+                    if history::is_imported(id) {
+                        has_imported_turn = true
+                    } else {
+                        has_own_turn = true
+                    }
                     header.turns.insert(hash(id.as_bytes(), 0));
                 }
-                Event::Title { thread, title } => header.titles.push((thread.to_owned(), title.to_owned())),
+                Detail::Title { thread, title } => header.titles.push((thread.to_owned(), title.to_owned())),
                 _ => {}
             }
         }
@@ -145,7 +149,7 @@ fn threads_of(mut logs: Vec<&File>) -> BTreeMap<&str, ThreadFiles> {
             ThreadFiles { id: id.clone(), parent, files: vec![], ancestors: vec![], spare_files: vec![] }
         });
         let is_copy = thread.files.last().is_some_and(|last| last.header.created_at == *created_at);
-        if is_copy { &mut thread.spare_files } else { &mut thread.files }.push(Rc::clone(file));
+        if is_copy { thread.spare_files.push(Rc::clone(file)) } else { thread.files.push(Rc::clone(file)) }
     }
 
     let ancestors_of = |thread: &ThreadFiles| {

@@ -1,33 +1,17 @@
-//! What a call asks for, and whether its result is a failure.
+//! What a call asks for.
 
-use super::injected::between;
-use super::record::{Body, Record};
+use super::detail::{Command, Job, Poll};
+use super::record::Body;
+use super::results::number_after;
 use crate::assemble::program_of;
-use crate::assemble::values::task_status;
-use crate::model::TaskStatus;
-use crate::recording::{Action, Outcome};
-use crate::scan::{Node, Text};
-
-/// How a result begins when the tool itself failed. Nothing else marks it.
-const FAILURES: [&str; 14] = [
-    "apply_patch verification failed",
-    "exec_command failed",
-    "write_stdin failed",
-    "execution error",
-    "failed to parse function arguments",
-    "failed in sandbox",
-    "unsupported call",
-    "unsupported custom tool call",
-    "unknown agent_type",
-    "collab spawn failed",
-    "collab tool failed",
-    "tool call error",
-    "unable to locate image",
-    "Script failed",
-];
-
-/// The same for a call that the user or a guardian stopped.
-const REFUSALS: [&str; 4] = ["aborted", "exec command rejected", "patch rejected", "user rejected MCP tool call"];
+use crate::assemble::rows::plain;
+use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
+use crate::assemble::values::{argument_parts, task_status};
+use crate::events::CallEvent;
+use crate::model::{Part, TaskStatus};
+use crate::recording::Action;
+use crate::scan::{Node, Text, hash};
+use std::borrow::Cow;
 
 /// Arguments that say what a call is about, best first.
 const TARGETS: [&str; 11] =
@@ -35,48 +19,51 @@ const TARGETS: [&str; 11] =
 
 /// A call's input, taken apart.
 #[derive(Default)]
-pub struct Invocation {
-    pub name: String,
+pub struct Invocation<'a> {
+    pub name: Cow<'a, str>,
     /// Empty for a script and a patch, which are only `source`.
     pub arguments: Node,
-    pub source: String,
+    source: Cow<'a, str>,
     pub commands: Vec<String>,
-    pub patched_files: Vec<String>,
-    pub plan: Option<Vec<(String, TaskStatus)>>,
+    pub poll: Option<Poll>,
+    patched_files: Vec<String>,
+    plan: Option<Vec<(String, TaskStatus)>>,
+    /// The tool that a script is about, if it runs no command and changes no file.
+    inner_tool: String,
 }
 
-impl Invocation {
-    pub fn of(kind: &[u8], body: &Body) -> Self {
+impl<'a> Invocation<'a> {
+    pub fn of(kind: &'a [u8], body: &Body<'a>) -> Self {
         let source = match body.input {
             [b'"', inside @ .., b'"'] => Text::new(inside).decode(),
             object => String::from_utf8_lossy(object),
         };
-        let own_name = String::from_utf8_lossy(kind.strip_suffix(b"_call").unwrap_or(kind));
         let name = match (body.namespace.decode(), body.name.decode()) {
-            (_, name) if name.is_empty() => own_name.into_owned(),
-            (server, name) if server.starts_with("mcp__") => format!("{}__{name}", server.trim_end_matches('_')),
-            (namespace, name) if namespace == "skills" => format!("skills.{name}"),
-            (_, name) => name.into_owned(),
+            (_, name) if name.is_empty() => String::from_utf8_lossy(kind.strip_suffix(b"_call").unwrap_or(kind)),
+            (server, name) if server.starts_with("mcp__") => format!("{}__{name}", server.trim_end_matches('_')).into(),
+            (namespace, name) if namespace == "skills" => format!("skills.{name}").into(),
+            (_, name) => name,
         };
         let arguments = if kind == b"custom_tool_call" { None } else { Node::from_json(&source) }.unwrap_or_default();
-        let mut call = Invocation { name, arguments, source: source.into_owned(), ..Invocation::default() };
-        match call.name.as_str() {
+        let mut call = Invocation { name, arguments, source, ..Invocation::default() };
+        let arguments = &call.arguments;
+        let poll =
+            |job: fn(u64) -> Job, id, is_stop| Some(Poll { job: job(arguments.text(id).parse().ok()?), is_stop });
+        match &*call.name {
             "exec" => call.read_script(),
             "exec_command" | "shell_command" | "shell" | "local_shell" | "container.exec" => {
-                let command = call.arguments.get("cmd").or(call.arguments.get("command")).map(command_text);
+                let command = arguments.get("cmd").or(arguments.get("command")).map(command_text);
                 call.patched_files = command.as_deref().map(patched_files).unwrap_or_default();
                 call.commands.extend(command);
             }
+            "write_stdin" => call.poll = poll(Job::Process, "session_id", arguments.text("chars").contains('\u{3}')),
+            "wait" => call.poll = poll(Job::Script, "cell_id", arguments.text("terminate") == "true"),
             "apply_patch" => {
-                call.patched_files = patched_files(call.arguments.get("input").map_or(&call.source, |it| it.text("")));
+                call.patched_files = patched_files(arguments.get("input").map_or(&call.source, |it| it.text("")))
             }
             "update_plan" => {
-                let steps = call.arguments.items("plan");
-                call.plan = Some(
-                    steps
-                        .map(|it| (it.text("step").to_owned(), task_status(it.text("status")).unwrap_or_default()))
-                        .collect(),
-                );
+                let step = |it: Node| (it.text("step").to_owned(), task_status(it.text("status")).unwrap_or_default());
+                call.plan = Some(arguments.items("plan").map(step).collect());
             }
             _ => {}
         }
@@ -85,35 +72,70 @@ impl Invocation {
 
     /// Newer models call every tool from JavaScript. Only what it spells out can be known.
     fn read_script(&mut self) {
-        let script = &self.source;
-        if script.contains("tools.exec_command") || script.contains("tools.shell_command") {
+        let script = &*self.source;
+        let tools: Vec<_> = script.match_indices("tools.").filter_map(|(at, _)| called_tool(&script[at..])).collect();
+        if tools.iter().any(|tool| matches!(*tool, "exec_command" | "shell_command")) {
             self.commands = ["cmd", "command"].iter().flat_map(|key| string_properties(script, key)).collect();
+        } else if tools.contains(&"write_stdin") {
+            let process = number_after(script, "session_id:").or_else(|| number_after(script, "\"session_id\":"));
+            let is_stop = script.contains("\\u0003") || script.contains("\\x03");
+            self.poll = process.map(|id| Poll { job: Job::Process(id), is_stop });
         }
         if script.contains("*** Begin Patch") {
             self.patched_files = patched_files(&script.replace("\\n", "\n"));
         }
-        if let Some((_, call)) = script.rsplit_once("tools.update_plan") {
+        if let Some((_, call)) =
+            tools.contains(&"update_plan").then(|| script.rsplit_once("tools.update_plan")).flatten()
+        {
             let statuses = string_properties(call, "status").map(|status| task_status(&status).unwrap_or_default());
             self.plan =
                 Some(string_properties(call, "step").zip(statuses).collect()).filter(|it: &Vec<_>| !it.is_empty());
         }
-    }
-
-    pub fn target(&self) -> String {
-        if let Some(file) = self.patched_files.first() {
-            file.clone()
-        } else if !self.commands.is_empty() {
-            self.commands.join("; ")
-        } else if self.name == "exec" {
-            self.source.clone()
-        } else {
-            self.arguments.first_text(&TARGETS).to_owned()
+        // A plan gives back nothing, so any other tool beside it is what the result is from.
+        if self.commands.is_empty() && self.patched_files.is_empty() {
+            let tool = tools.iter().find(|tool| **tool != "update_plan").or(tools.first());
+            self.inner_tool = tool.copied().unwrap_or_default().to_owned();
         }
     }
 
-    /// With the program of a command, the type of an agent, or the name of a skill.
-    pub fn action(&self) -> (Action, &str) {
-        match (self.name.as_str(), self.commands.first()) {
+    pub fn target(&self) -> Cow<'_, str> {
+        match (self.patched_files.first(), self.commands.as_slice()) {
+            (Some(only), _) | (None, [only]) => only.into(),
+            (None, []) if self.name == "exec" => (&*self.source).into(),
+            (None, []) => self.arguments.first_text(&TARGETS).into(),
+            (None, commands) => commands.join("; ").into(),
+        }
+    }
+
+    pub fn event<'e>(&'e self, id: &'e str, target: &'e str, input_chars: u64) -> CallEvent<'e> {
+        let (action, subject) = self.action();
+        // A command is the same call however long it may wait and whatever reason is given for it.
+        let input = self.commands.first().filter(|_| self.name != "exec").map_or(&*self.source, String::as_str);
+        let server = self.inner_tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
+        CallEvent {
+            id,
+            name: &self.name,
+            target,
+            action,
+            subject,
+            server: server.map_or("", |(server, _)| server),
+            input_hash: hash(input.as_bytes(), hash(self.arguments.text("workdir").as_bytes(), 0)),
+            input_chars,
+            // Each command of a script fails or succeeds alone, so linking reports the skills that it prints.
+            skills_read: Vec::new(),
+            skills_edited: self.patched_files.iter().filter_map(|path| skill_of_path(path)).collect(),
+            plan: self.plan.as_ref().map(|plan| plan.iter().map(|(step, status)| (step.as_str(), *status)).collect()),
+        }
+    }
+
+    pub fn parts(&self) -> Vec<Part> {
+        let parts = argument_parts(&self.arguments);
+        if parts.is_empty() { vec![plain(&*self.source)] } else { parts }
+    }
+
+    /// With the program of a command, the type of an agent, the name of a skill, or the tool inside a script.
+    fn action(&self) -> (Action, &str) {
+        match (&*self.name, self.commands.first()) {
             _ if !self.patched_files.is_empty() => (Action::Edit, ""),
             (_, Some(command)) => (Action::Command, program_of(command)),
             ("spawn_agent", _) => (Action::Agent, self.arguments.text("agent_type")),
@@ -122,7 +144,7 @@ impl Invocation {
             ("skills.read", _) => (self.skill().map_or(Action::Other, |_| Action::Skill), self.skill().unwrap_or("")),
             ("tool_search", _) => (Action::LoadTools, ""),
             ("request_user_input", _) => (Action::AskUser, ""),
-            _ => (Action::Other, ""),
+            _ => (Action::Other, &self.inner_tool),
         }
     }
 
@@ -134,15 +156,20 @@ impl Invocation {
     }
 }
 
-/// The provider runs these within a response, so no result follows.
-pub fn is_hosted(kind: &[u8]) -> bool {
-    matches!(kind, b"web_search_call" | b"image_generation_call")
+pub fn command(text: &str) -> Command<'_> {
+    let may_read_skill = text.contains("SKILL.md") || text.contains("openskills");
+    Command {
+        hash: hash(text.as_bytes(), 0),
+        skills: if may_read_skill { skills_of_command(text) } else { Vec::new() },
+    }
 }
 
-/// A hosted call may have no id.
-pub fn call_id(record: &Record, line: u64) -> String {
-    let id = record.body.call_id.or(record.body.id);
-    if id.is_empty() { record.key(0, line).id() } else { id.decode().into_owned() }
+/// The name in `tools.name(`.
+fn called_tool(call: &str) -> Option<&str> {
+    let rest = call.strip_prefix("tools.")?;
+    let (name, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+    // The commonest are also passed around uncalled. Any other word must be called, or it may be a file's name.
+    (after.starts_with('(') || matches!(name, "exec_command" | "shell_command")).then_some(name)
 }
 
 /// A string, or a list such as `["bash", "-lc", "ls"]`.
@@ -156,6 +183,9 @@ pub fn command_text(command: &Node) -> String {
 }
 
 fn patched_files(patch: &str) -> Vec<String> {
+    if !patch.contains("*** ") {
+        return Vec::new();
+    }
     let headers = patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(" File: "));
     headers.map(|(_, path)| path.trim().to_owned()).collect()
 }
@@ -179,88 +209,4 @@ fn string_properties<'s>(script: &'s str, key: &'s str) -> impl Iterator<Item = 
             });
         }
     })
-}
-
-/// What a result says of its call.
-#[derive(Default)]
-pub struct Verdict {
-    pub outcome: Outcome,
-    pub error: String,
-    /// For each exit code that a script printed.
-    pub commands_ok: Vec<bool>,
-}
-
-/// How much of a result holds its header and the start of an error.
-const HEAD_BYTES: usize = 640;
-
-pub fn verdict(result: &Body) -> Verdict {
-    let first = result.first_text();
-    let head = first.decode_start(HEAD_BYTES).0;
-    let (header, output) = head.split_once("Output:\n").unwrap_or((&head, ""));
-    let mut verdict = Verdict::default();
-    if header.starts_with("Script ") {
-        for piece in result.pieces.iter().skip(1) {
-            let text = piece.text.decode_start(HEAD_BYTES).0;
-            if let Some(error) = text.strip_prefix("Script error:") {
-                verdict.error = error.to_owned();
-            } else if let Some(code) = text.starts_with('{').then(|| exit_code(&text, "\"exit_code\":")).flatten() {
-                verdict.commands_ok.push(code == 0);
-                verdict.exits(code, &Text::new(between(&text, "\"output\":\"", "\"}").as_bytes()).decode());
-            }
-        }
-    } else if header.starts_with("{\"output\":") || header.starts_with("{\"metadata\":") {
-        let json = Node::from_json(&first.decode()).unwrap_or_default();
-        verdict.exits(json.text("metadata.exit_code").parse().unwrap_or(0), json.text("output"));
-    } else if header.starts_with("Exit code: ") || header.starts_with("Chunk ID: ") || header.starts_with("Command: ") {
-        let code = exit_code(header, "Exit code: ").or(exit_code(header, "Process exited with code "));
-        verdict.exits(code.unwrap_or(0), output);
-    }
-    let begins = |starts: &[&str]| starts.iter().any(|start| head.starts_with(start));
-    let is_refused = begins(&REFUSALS) || header.starts_with("Wall time: ") && header.contains("\naborted by user");
-    if is_refused || begins(&FAILURES) {
-        if verdict.error.is_empty() {
-            verdict.error = head.to_string();
-        }
-        let is_refused = is_refused || verdict.error.contains("Rejected(");
-        verdict.outcome = if is_refused { Outcome::NotRun } else { Outcome::Failed };
-    }
-    verdict
-}
-
-impl Verdict {
-    fn exits(&mut self, code: i64, output: &str) {
-        if code != 0 && self.outcome == Outcome::Done {
-            (self.outcome, self.error) = (Outcome::Failed, format!("Exit code {code}\n{output}"));
-        }
-    }
-}
-
-fn exit_code(text: &str, before: &str) -> Option<i64> {
-    text.split_once(before)?.1.trim_start().split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse().ok()
-}
-
-pub fn is_step(kind: &[u8]) -> bool {
-    let is_item = matches!(kind, b"CommandExecution" | b"FileChange" | b"McpToolCall");
-    is_item || matches!(kind, b"exec_command_end" | b"patch_apply_end" | b"mcp_tool_call_end")
-}
-
-/// How a command, a patch or an MCP call ended, by the item or the event that follows it.
-pub fn step_verdict(step: &Body) -> Verdict {
-    let mut verdict = Verdict::default();
-    let (result, error, stderr) = (step.rare("result"), step.rare("error"), step.rare("stderr"));
-    let output = step.message.decode_start(HEAD_BYTES).0;
-    verdict.exits(step.rare("exit_code").text("").parse().unwrap_or(0), &output);
-    let is_failure = step.status.raw() == b"failed"
-        || step.rare("success").text("") == "false"
-        || result.get("Err").is_some()
-        || result.first_text(&["Ok.isError", "isError"]) == "true";
-    if step.status.raw() == b"declined" {
-        verdict.outcome = Outcome::NotRun;
-    } else if is_failure && verdict.outcome == Outcome::Done {
-        let content = result.items("Ok.content").chain(result.items("content")).next().unwrap_or_default();
-        let texts = [error.text("message"), result.text("Err"), content.text("text"), stderr.text(""), &output];
-        verdict.error = texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default().to_owned();
-        verdict.outcome = Outcome::Failed;
-    }
-    verdict
 }

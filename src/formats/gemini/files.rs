@@ -1,9 +1,10 @@
 //! Sorts chat files into sessions.
 
-use super::facts::Fact;
+use super::detail::{Detail, Fact};
 use super::{PROJECT_ROOT, session, stem};
 use crate::assemble::values::is_uuid;
 use crate::assemble::{Linker, Plan, StoredFile};
+use crate::events::Event;
 use crate::format::{file_name, read_facts, without_suffix};
 use crate::model::{Diagnostic, Timestamp};
 use crate::recording::Recording;
@@ -41,19 +42,18 @@ impl Linker for Chats {
 
     fn header(path: &str, facts: &[u8]) -> Header {
         let (mut header, mut stated_kind, mut completes_task) = (Header::default(), None, false);
-        for fact in read_facts(facts) {
-            match fact {
-                Fact::Header { session, started_at, is_subagent } if header.session.is_empty() => {
+        for Fact { stamp, event, detail, .. } in read_facts(facts) {
+            match detail {
+                Detail::Header { session, started_at, is_subagent } if header.session.is_empty() => {
                     (header.session, header.started_at, stated_kind) = (session.to_owned(), started_at, is_subagent);
                 }
-                Fact::Project(project) if header.project.is_empty() => header.project = project.to_owned(),
-                Fact::Message(message) => {
-                    header.has_messages = true;
-                    completes_task |= message.calls.iter().any(|call| call.name == "complete_task");
-                    let own_calls = message.calls.iter().filter(|_| message.time >= header.started_at);
-                    header
-                        .agents
-                        .extend(own_calls.filter(|it| !it.agent_id.is_empty()).map(|it| it.agent_id.to_owned()));
+                Detail::Project(project) if header.project.is_empty() => header.project = project.to_owned(),
+                Detail::Message(_) => header.has_messages = true,
+                Detail::Call { agent_id, .. } => {
+                    completes_task |= matches!(event, Event::Call(call) if call.name == "complete_task");
+                    if !agent_id.is_empty() && stamp.time >= header.started_at {
+                        header.agents.push(agent_id.to_owned());
+                    }
                 }
                 _ => {}
             }

@@ -2,21 +2,23 @@
 
 mod agent;
 mod chat;
-mod digest;
-mod facts;
+mod detail;
 mod files;
+mod read;
 mod record;
-mod rows;
 mod session;
 mod tools;
 
 use crate::assemble::FileStore;
 use crate::assemble::values::{first_record, has_key, is_uuid};
+use crate::events::{EventReader, EventSink};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
     Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, Store, Want, file_name, without_suffix,
 };
-use crate::scan::{MAX_LINE_BYTES, Node};
+use crate::scan::{MAX_LINE_BYTES, Node, Place, Sink, Tally};
+use read::ChatReader;
+use record::Record;
 
 pub struct Gemini;
 
@@ -104,11 +106,11 @@ impl Format for Gemini {
 
     fn digester_of(&self, path: &str, start: &str) -> Digester {
         if file_name(path) == PROJECT_ROOT {
-            Digester::Document { max_bytes: 1 << 20, digest: digest::project_root }
+            Digester::Document { max_bytes: 1 << 20, digest: read::project_root }
         } else if is_document(path, start) {
-            Digester::Document { max_bytes: MAX_LINE_BYTES, digest: digest::document }
+            Digester::Document { max_bytes: MAX_LINE_BYTES, digest: read::document }
         } else {
-            Digester::Lines(Box::<digest::FactWriter>::default())
+            ChatReader::digester()
         }
     }
 
@@ -117,12 +119,13 @@ impl Format for Gemini {
     }
 
     fn row_maker(&self, path: &str, start: &str, selectors: &[String], emit: Emit) -> RowMaker {
-        let mut writer = rows::RowWriter::new(selectors, emit);
-        if is_document(path, start) {
-            RowMaker::Document(Box::new(move |text| writer.document(text)))
-        } else {
-            RowMaker::Lines(Box::new(writer))
+        if !is_document(path, start) {
+            return ChatReader::row_maker(selectors, emit);
         }
+        let mut sink = EventSink::<ChatReader>::of_rows(selectors, emit);
+        RowMaker::Document(Box::new(move |text| {
+            Record::of_document(text, |record, _| sink.accept(record, Place::default(), &mut Tally::default()));
+        }))
     }
 }
 

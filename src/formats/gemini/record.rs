@@ -3,6 +3,10 @@
 use crate::model::{Timestamp, Usage};
 use crate::recording::{RowKey, Size};
 use crate::scan::{Fields, Json, Likeness, Node, Reference, Shape, Text, hash};
+use memchr::memmem;
+
+const HOOK_START: &[u8] = b"<hook_context>";
+const HOOK_END: &[u8] = b"</hook_context>";
 
 #[derive(Default)]
 pub struct Record<'a> {
@@ -40,6 +44,8 @@ pub struct Message<'a> {
 #[derive(Default)]
 pub struct Content<'a> {
     pub texts: Vec<Text<'a>>,
+    /// What hooks added, which is not among `texts`.
+    pub hooks: Vec<Text<'a>>,
     /// The media type and the data of each.
     pub files: Vec<[Text<'a>; 2]>,
     /// What tools gave back.
@@ -170,6 +176,11 @@ impl<'a> Message<'a> {
         self.tokens.iter().any(|word| !word.is_empty()).then_some((usage, input))
     }
 
+    pub fn thinking_tokens(&self) -> Option<u64> {
+        let [.., thoughts] = self.tokens;
+        thoughts.count()
+    }
+
     pub fn has_bad_number(&self) -> bool {
         self.tokens.iter().any(|word| !word.is_empty() && word.count().is_none())
     }
@@ -217,6 +228,13 @@ impl<'a> Content<'a> {
                 _ => json.skip(),
             });
         }
+        // A headless run puts it before the prompt, in the same text.
+        if text.raw().starts_with(HOOK_START) {
+            let end = memmem::find(text.raw(), HOOK_END).map_or(text.raw().len(), |at| at + HOOK_END.len());
+            let (hook, rest) = text.raw().split_at(end);
+            self.hooks.push(Text::new(hook));
+            text = Text::new(rest.strip_prefix(br"\n\n").unwrap_or(rest));
+        }
         // Thoughts are also in the message's own list.
         if !text.is_empty() && !is_thought {
             self.texts.push(text);
@@ -225,6 +243,12 @@ impl<'a> Content<'a> {
 
     pub fn first_text(&self) -> Text<'a> {
         self.outputs.iter().chain(&self.texts).next().copied().unwrap_or_default()
+    }
+
+    /// The last text of a prompt, but for the files that `@path` put after it.
+    pub fn request(&self) -> Text<'a> {
+        let begins_files = |text: &&Text| text.raw().starts_with(br"\n--- Content from referenced files ---");
+        self.texts.iter().take_while(|text| !begins_files(text)).last().copied().unwrap_or_default()
     }
 
     pub fn size(&self) -> Size {
@@ -252,9 +276,5 @@ impl<'a> ToolCall<'a> {
             _ => json.skip(),
         });
         call
-    }
-
-    pub fn arguments(&self) -> Node {
-        Node::from_json(&String::from_utf8_lossy(self.arguments)).unwrap_or_default()
     }
 }

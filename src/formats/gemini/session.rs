@@ -1,8 +1,8 @@
 //! Makes a session of its chats, and ties each subagent to its dispatch.
 
 use super::agent;
-use super::chat::Chat;
-use super::facts::{CallFact, Kind};
+use super::chat::{Call, Chat};
+use super::detail::Kind;
 use super::files::Layout;
 use crate::assemble::{AgentBuilder, excerpt};
 use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity, Status, Timestamp};
@@ -15,7 +15,7 @@ const DESCRIPTION_BYTES: usize = 80;
 /// A call that may have started a subagent, with the time of the response that made it.
 #[derive(Clone, Copy)]
 struct Dispatch<'c, 'a> {
-    call: &'c CallFact<'a>,
+    call: &'c Call<'a>,
     time: Option<Timestamp>,
 }
 
@@ -34,17 +34,19 @@ pub fn link<'a>(id: &str, layout: &'a Layout) -> Recording {
         ..Recording::default()
     };
 
-    let calls = main.messages.iter().flat_map(|it| it.calls.iter().map(|call| Dispatch { call, time: it.time }));
+    let calls = main.messages.iter().flat_map(|it| it.calls.iter().map(|call| Dispatch { call, time: it.stamp.time }));
     let (named, mut unnamed): (Vec<_>, Vec<_>) = calls
-        .filter(|it| it.call.action == Action::Agent || it.call.action == Action::Other && !it.call.task.0.is_empty())
+        .filter(|it| {
+            it.call.event.action == Action::Agent || it.call.event.action == Action::Other && !it.call.task.0.is_empty()
+        })
         .partition(|it| !it.call.agent_id.is_empty());
     let mut by_agent: FxHashMap<_, _> = named.iter().map(|it| (it.call.agent_id, *it)).collect();
     for (id, chat) in &subagents {
         let found = by_agent.remove(id).map(|it| (it, Link::Result)).or_else(|| take_likeliest(&mut unnamed, chat));
         let linked_by = found.map(|(_, link)| link).or((!layout.mains.is_empty()).then_some(Link::Folder));
-        let mut builder = agent::report(RecordedAgent { linked_by, ..subagent(id) }, chat, &mut draft.tasks);
-        end(&mut builder, found.map(|(dispatch, _)| dispatch), chat.summary);
-        draft.agents.push(builder.finish());
+        let mut reporter = agent::report(RecordedAgent { linked_by, ..subagent(id) }, chat);
+        end(&mut reporter.builder, found.map(|(dispatch, _)| dispatch), chat.summary);
+        draft.agents.push(reporter.finish(&mut draft.tasks));
     }
     let unmatched = named.iter().filter(|it| by_agent.remove(it.call.agent_id).is_some()).chain(&unnamed);
     // An unknown type of agent never ran, and one that is cancelled or waiting may not have.
@@ -54,7 +56,7 @@ pub fn link<'a>(id: &str, layout: &'a Layout) -> Recording {
 
     let is_partial = layout.mains.is_empty();
     let root = RecordedAgent { id: MAIN.to_owned(), kind: AgentKind::Main, is_partial, ..RecordedAgent::default() };
-    let mut root = agent::report(root, &main, &mut draft.tasks).finish();
+    let mut root = agent::report(root, &main).finish(&mut draft.tasks);
     // Compression, model routing and session summaries are never logged.
     root.has_unlogged_spend = true;
     let prompt = root.prompt.as_ref().map_or("", |prompt| &prompt.text);
@@ -79,7 +81,7 @@ pub fn link<'a>(id: &str, layout: &'a Layout) -> Recording {
 
 impl<'a> Dispatch<'_, 'a> {
     fn agent_type(self) -> &'a str {
-        if self.call.action == Action::Agent { self.call.subject } else { self.call.name }
+        if self.call.event.action == Action::Agent { self.call.event.subject } else { self.call.event.name }
     }
 }
 
@@ -94,13 +96,13 @@ fn subagent(id: &str) -> RecordedAgent {
 
 /// For a dispatch that names no agent: by its task, which a template may wrap, then by its report and its time.
 fn take_likeliest<'c, 'a>(dispatches: &mut Vec<Dispatch<'c, 'a>>, chat: &Chat) -> Option<(Dispatch<'c, 'a>, Link)> {
-    let prompt = chat.messages.iter().find(|message| message.kind == Kind::Prompt);
+    let prompt = chat.messages.iter().find(|message| message.about.kind == Kind::Prompt);
     let report = preview(chat.summary, DESCRIPTION_BYTES);
     let likeness = |&Dispatch { call, time }: &Dispatch| {
-        let is_same = prompt.is_some_and(|prompt| prompt.task_hash == call.task.1);
-        let is_inside = prompt.is_some_and(|prompt| !call.task.0.is_empty() && prompt.text.contains(call.task.0));
+        let is_same = prompt.is_some_and(|prompt| prompt.about.task_hash == call.task.1);
+        let is_inside = prompt.is_some_and(|prompt| !call.task.0.is_empty() && prompt.text().contains(call.task.0));
         let is_during = time <= chat.started_at && call.end.is_none_or(|end| chat.started_at <= end.time);
-        let is_dispatch = call.action == Action::Agent && call.end.is_none_or(|end| end.agent_status.is_some());
+        let is_dispatch = call.event.action == Action::Agent && call.end.is_none_or(|end| end.agent_status.is_some());
         let is_possible = if is_dispatch { is_same || is_inside || is_during } else { is_same && is_during };
         let has_report =
             || !report.is_empty() && call.end.is_some_and(|end| preview(end.text, DESCRIPTION_BYTES) == report);
@@ -121,7 +123,7 @@ fn end(builder: &mut AgentBuilder, dispatch: Option<Dispatch>, summary: &str) {
     }
     let Some(dispatch) = dispatch else { return };
     agent.subagent_type = non_empty(dispatch.agent_type());
-    agent.runs.iter_mut().for_each(|run| run.tool_use_id = non_empty(dispatch.call.id));
+    agent.runs.iter_mut().for_each(|run| run.tool_use_id = non_empty(dispatch.call.event.id));
     // Every call of a batch gets the time at which the last one ended, so the agent's own records time it better.
     let is_over = agent.status == Status::Completed;
     match dispatch.call.end.and_then(|end| Some((end.agent_status?, end))) {
@@ -133,7 +135,7 @@ fn end(builder: &mut AgentBuilder, dispatch: Option<Dispatch>, summary: &str) {
 }
 
 fn missing_agent(dispatch: Dispatch) -> RecordedAgent {
-    let CallFact { id, agent_id, end: call_end, .. } = *dispatch.call;
+    let (id, agent_id, call_end) = (dispatch.call.event.id, dispatch.call.agent_id, dispatch.call.end);
     let known =
         if agent_id.is_empty() { RecordedAgent { agent_ids: Vec::new(), ..subagent(id) } } else { subagent(agent_id) };
     let mut builder = AgentBuilder::new(RecordedAgent { linked_by: Some(Link::Dispatch), is_partial: true, ..known });

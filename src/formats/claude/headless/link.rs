@@ -90,7 +90,7 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, transcripts: &'a Transcripts, 
         let selector = selector(&plan.session_id, authors.get(&agent.id).into_iter().flatten());
         let true_source = |source: &Source| {
             let path = plan.files.get(Transcripts::file_index(&source.path)?)?.path.clone();
-            Some(Source { path, selector: selector.clone() })
+            Some(Source { path, selector: selector.clone(), ..Source::default() })
         };
         agent.sources = agent.sources.iter().filter_map(true_source).collect();
         // An agent that no event names was given the id of its call.

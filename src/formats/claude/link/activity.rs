@@ -89,7 +89,11 @@ impl<'a> Activity<'a> {
             let is_work = section.location != Location::SideFile
                 && self.add_entry(log, entry, self.periods.len() == periods_before);
             if is_work && !std::mem::replace(&mut has_work[index], true) {
-                self.sources.push(Source { path: log.path.to_owned(), selector: rows::selector(section) });
+                self.sources.push(Source {
+                    path: log.path.to_owned(),
+                    selector: rows::selector(section),
+                    ..Source::default()
+                });
             }
         }
     }

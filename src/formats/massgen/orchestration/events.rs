@@ -41,7 +41,7 @@ impl Orchestration<'_> {
         for (member, _) in self.members.iter_mut().zip(is_present).filter(|(_, is_present)| *is_present) {
             let name = member.builder.draft.name.as_deref().unwrap_or_default();
             let selector = selector(offset, member.call_ids.suffix(), name);
-            member.builder.draft.sources.push(Source { path: path.to_owned(), selector });
+            member.builder.draft.sources.push(Source { path: path.to_owned(), selector, ..Source::default() });
             member.builder.draft.skills.get_or_insert_default();
         }
     }
