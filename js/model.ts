@@ -416,6 +416,8 @@ export type ModelWindow = {
   compactsAtTokens: number | null,
   /** The largest of the requests. */
   peakTokens: number,
+  /** The transcript row of its response. */
+  peakRowId: string | null,
   /** `peakTokens` against the window. */
   peakFill: Fill | null,
 };
@@ -434,6 +436,8 @@ export type Overview = {
   unusedSkills: Array<UnusedSkill>,
   /** Most costly first. */
   agentTypes: Array<AgentTypeTotal>,
+  /** On offer in some session and started in none, most often offered first. */
+  unusedAgentTypes: Array<UnusedAgentType>,
   /** Most used first. */
   tools: Array<ToolTotal>,
 };
@@ -482,6 +486,12 @@ export type Profile = {
   tokenClasses: TokenClasses,
   /** Most costly first. */
   agentTypes: Array<AgentTypeCost>,
+  /** Up to twenty failures that came in two sessions or three times, those in the most sessions first. */
+  failures: Array<RepeatedFailure>,
+  /** The commands and tools that took the most time. */
+  slowest: Slowest,
+  /** Each skill that was used, most costly first. */
+  skills: Array<SkillCost>,
   /** How many of the sessions were saved without a profile. Their cost is `unexplained`. */
   unprofiledSessions: number,
 };
@@ -504,7 +514,7 @@ export type ProfilePlace = {
 export type ProfileRow = {
   /** What kind of source. */
   category: Category,
-  /** The tool, skill, hook or agent type. For a rebuild, its cause. */
+  /** The tool, skill, hook or agent type. For a rebuild, its cause. For output, `thinking`, `text` or the tool called. */
   name: string | null,
   /** The file, or the command's program. */
   target: string | null,
@@ -512,7 +522,7 @@ export type ProfileRow = {
   subject: RowSubject,
   /** The MCP server that has the tool. */
   server: string | null,
-  /** How often it entered a context. */
+  /** How often it entered a context. For a skill, its uses. */
   loads: number,
   /** What those loads added. */
   tokens: number,
@@ -548,6 +558,26 @@ export type ProgramHome = { variable: string,
 
 /** Why a cache was lost. */
 export type RebuildCause = "expiry" | "tools" | "model" | "skill" | "unknown";
+
+/** Calls of one tool that failed in the same way. A failing test or build is work, and is not among them. */
+export type RepeatedFailure = {
+  /** The tool. */
+  tool: string,
+  /** What the error says, with `…` for each path, id and number. */
+  error: string,
+  /** What the costliest of the calls worked on. */
+  target: string | null,
+  /** How many failed. */
+  calls: number,
+  /** Where, most costly first. */
+  sessionIds: Array<string>,
+  /** The sum of the calls' `failureUsd`. */
+  usd: number,
+  /** The time in the calls, and in the requests that wrote them. */
+  durationMs: number,
+  /** The ten costliest. */
+  places: Array<ProfilePlace>,
+};
 
 /** Everything found in one drop. */
 export type Report = {
@@ -699,6 +729,8 @@ export type Session = {
   loggedCostUsd: number | null,
   /** Skills that the model was told it could use. */
   skillsOffered: Array<string>,
+  /** The types of agent that it could start. Empty where the logs do not record that. */
+  agentTypesOffered: Array<string>,
   /** The task lists in their last state. */
   tasks: Array<Task>,
   /** Most important first. Empty for a healthy run. */
@@ -786,8 +818,26 @@ export type SkillCell = {
   source: SkillSource,
   /** How often. */
   uses: number,
+  /** How often its text was loaded again for those uses. */
+  reloads: number,
+  /** What their text cost. */
+  carryUsd: number,
+  /** What they set off. */
+  work: SkillWork | null,
   /** Where. */
   sessionIds: Array<string>,
+};
+
+/** What a skill's text cost, beside the work that it set off. */
+export type SkillCost = {
+  /** Its name. */
+  skill: string,
+  /** How often it was used. */
+  uses: number,
+  /** What its text cost in all requests that held it. */
+  carryUsd: number,
+  /** Null if it was only preloaded or injected. */
+  work: SkillWork | null,
 };
 
 /** The loads of one skill by one type of agent that went the same way. */
@@ -811,14 +861,18 @@ export type SkillSource = "invoked" | "preloaded" | "typed" | "forked" | "read" 
 export type SkillTotal = {
   /** Its name. */
   skill: string,
-  /** Loads that worked. */
+  /** Uses that worked. A preload is one for each agent. */
   uses: number,
+  /** How often a resume or a hook loaded its text again for one of those uses. */
+  reloads: number,
   /** Loads that failed. */
   failures: number,
   /** The largest text that was loaded. */
   sizeChars: number | null,
   /** An estimate of what its text cost in later requests. */
   carryUsd: number,
+  /** What its uses set off. Null if it was only preloaded or injected. */
+  work: SkillWork | null,
   /** `uses` by agent type and source. */
   cells: Array<SkillCell>,
 };
@@ -849,6 +903,56 @@ export type SkillUse = {
   carryUsd: number | null,
   /** The part of `carryUsd` for loads made while an earlier one was still in the context. */
   reloadUsd: number | null,
+  /** What it set off, less what an earlier use of the skill already counts. Null for a preload or an injection. */
+  work: SkillWork | null,
+};
+
+/** What followed the use of a skill, to the end of that turn. Two skills of one turn both count what they share. */
+export type SkillWork = {
+  /** Those of the agent that used it, and of the agents that it started. */
+  requests: number,
+  /** How many agents were started or resumed. */
+  agents: number,
+  /** What the requests cost. Null if one has no price. */
+  usd: number | null,
+};
+
+/** One call that took long. */
+export type SlowCall = {
+  /** The tool. */
+  tool: string,
+  /** The start of its command or query. */
+  target: string | null,
+  /** How long it was waited for. */
+  durationMs: number,
+  /** The session. */
+  sessionId: string,
+  /** The agent. */
+  agentId: string,
+  /** The call's id. */
+  rowId: string,
+};
+
+/** All runs of one program, or all calls of a tool that is no shell. */
+export type SlowProgram = {
+  /** The program, else the tool. */
+  name: string,
+  /** How often it ran. */
+  calls: number,
+  /** How long in all. */
+  durationMs: number,
+  /** Its longest run. */
+  longest: SlowCall,
+};
+
+/** The commands and tools that agents waited for. Where an agent's calls overlap, each moment counts once. */
+export type Slowest = {
+  /** The agents' working time, without their waits for each other. Null for a part of their requests. */
+  workingMs: number | null,
+  /** The ten with the most time. */
+  programs: Array<SlowProgram>,
+  /** The ten longest. */
+  calls: Array<SlowCall>,
 };
 
 /** What was spent in a quarter of an hour, a step that no time zone's midnight cuts. */
@@ -939,6 +1043,8 @@ export type ToolCall = {
   isEstimate: boolean,
   /** What its result cost in all requests that held it. Null if that is unknown. */
   carryUsd: number | null,
+  /** For a call that failed, an estimate of all that it cost: writing it, carrying it and its result, and its share of the request that read the context again to be told so. */
+  failureUsd: number | null,
   /** The index of its row in the agent's `profile.rows`. */
   profileRow: number | null,
 };
@@ -953,6 +1059,14 @@ export type ToolTotal = {
   errors: number,
   /** The time in those that have a result. */
   durationMs: number,
+};
+
+/** A type of agent that was on offer and never started. */
+export type UnusedAgentType = {
+  /** Its name. */
+  agentType: string,
+  /** How many sessions offered it. */
+  sessions: number,
 };
 
 /** A skill that was on offer and never used. */

@@ -3,7 +3,7 @@
 use super::prices::{Prices, model_name, shown_name};
 use crate::analysis::AgentDraft;
 use crate::model::{Compaction, Context, Fill, ModelWindow, Sample, Settings, Tier, WindowSource};
-use crate::recording::{Request, WindowEvidence};
+use crate::recording::{Request, RowKey, WindowEvidence};
 use rustc_hash::FxHashMap;
 
 /// The size that triggers a compaction is an estimate that takes in the turn not yet sent, so it can pass the window.
@@ -56,7 +56,10 @@ fn own_windows(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Vec<
     let mut sized = sized.peekable();
     while let Some((at, model, tokens)) = sized.next() {
         let (last, window) = by_model.entry(model).or_default();
-        (*last, window.peak_tokens) = (at, window.peak_tokens.max(tokens));
+        *last = at;
+        if tokens > window.peak_tokens {
+            (window.peak_tokens, window.peak_row_id) = (tokens, draft.requests[at].row.map(RowKey::id));
+        }
         let next = sized.peek().map_or(usize::MAX, |(at, ..)| *at);
         while let Some((_, compaction)) = compactions.next_if(|(after, _)| *after <= next) {
             let size = compaction.tokens_before.filter(|_| compaction.is_automatic);
@@ -90,7 +93,8 @@ pub fn add_contexts(drafts: &mut [AgentDraft], settings: &Settings, prices: &Pri
             if let Some(other) =
                 corrections.get(&window.model).filter(|it| it.window_tokens >= Some(window.peak_tokens))
             {
-                *window = ModelWindow { peak_tokens: window.peak_tokens, ..other.clone() };
+                let (peak_tokens, peak_row_id) = (window.peak_tokens, window.peak_row_id.take());
+                *window = ModelWindow { peak_tokens, peak_row_id, ..other.clone() };
             }
         }
         let last = last_context(&draft.requests, &draft.compactions).flatten();

@@ -1,5 +1,6 @@
 //! Sums, prices and judgements. Sees only recordings and the model, never a log.
 
+mod activity;
 mod advice;
 mod context;
 mod draft;
@@ -10,12 +11,14 @@ mod profile;
 mod selection;
 mod shared_windows;
 mod skill_names;
+mod skill_work;
 mod time;
 mod totals;
 mod wording;
 
+pub use activity::{Activity, Located, add_activity};
 pub use context::{fill, last_context, window_of};
-pub use overview::overview;
+pub use overview::{OverviewSum, overview};
 pub use prices::{Prices, model_name};
 pub use selection::profile;
 pub use shared_windows::{CompactionPoint, WindowClues, apply_compaction_points};
@@ -40,6 +43,7 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
         inherited_usage: recording.inherited_usage,
         logged_cost_usd: recording.logged_cost_usd,
         skills_offered: recording.skills_offered.clone(),
+        agent_types_offered: recording.agent_types_offered.clone(),
         tasks: recording.tasks.clone(),
         votes: recording.votes.clone(),
         winner_id: recording.winner_id.clone(),
@@ -54,7 +58,9 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
     }
     profile::add_profiles(&mut drafts, prices);
     totals::add_unlogged_compactions(&mut drafts, prices);
-    totals::add_session_totals(&mut session, &mut drafts, &recording.parents(), recording.is_total_exact);
+    let parents = recording.parents();
+    skill_work::add_skill_work(&mut drafts, &parents, prices);
+    totals::add_session_totals(&mut session, &mut drafts, &parents, recording.is_total_exact);
     session.findings = findings::findings(&drafts, session.cost.usd);
     session.agents = drafts.into_iter().map(|draft| draft.agent).collect();
     session

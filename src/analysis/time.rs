@@ -1,8 +1,8 @@
 //! What an agent's time went on.
 
 use crate::analysis::AgentDraft;
-use crate::model::{AgentKind, TimeSplit, Timestamp, add_counts};
-use crate::recording::{Action, Origin, WaitingFor};
+use crate::model::{AgentKind, MarkKind, TimeSplit, Timestamp, add_counts};
+use crate::recording::{Action, Origin, RecordedAgent, WaitingFor};
 
 /// With nothing logged to set a request off, a longer gap before it is not taken for the model's.
 const MAX_UNPROMPTED_MS: u64 = 10 * 60 * 1000;
@@ -36,6 +36,7 @@ pub fn add_time(draft: &mut AgentDraft) -> Vec<Option<Timestamp>> {
             spans.push(Span { waiting_for, is_idle: false, from, to: from + length as i64 });
         }
     }
+    spans.extend(unanswered_requests(recorded));
     spans.extend(recorded.waits.iter().map(|&(waiting_for, from, to)| span(waiting_for, false, from, to)));
 
     let lengths = agent.runs.iter().filter_map(|run| Some(run.ended_at.or(agent.ended_at)?.since(run.started_at?)));
@@ -90,6 +91,29 @@ fn spans_of_requests(draft: &AgentDraft) -> (Vec<Span>, Vec<Option<Timestamp>>) 
         sent.push(Some(sent_at));
     }
     (spans, sent)
+}
+
+/// A request that ends in an error, or is given up on, logs no response. The model still had the time from its input.
+fn unanswered_requests(agent: &RecordedAgent) -> Vec<Span> {
+    let ends = agent.marks.iter().filter(|mark| matches!(mark.kind, MarkKind::ApiError | MarkKind::Interrupt));
+    let ends: Vec<_> = ends.filter_map(|mark| mark.timestamp).collect();
+    if ends.is_empty() {
+        return Vec::new();
+    }
+    let sets_off =
+        |origin: &Origin| matches!(origin, Origin::Prompt | Origin::Result(_) | Origin::Agent(_) | Origin::JobNotice);
+    let inputs = agent.inputs.iter().filter(|(_, input)| sets_off(&input.origin));
+    // Each with whether it leaves the model to answer.
+    let mut events: Vec<_> = inputs.filter_map(|(_, input)| Some((input.timestamp?, true))).collect();
+    events.extend(agent.requests.iter().filter_map(|request| Some((request.ended_at.or(request.timestamp)?, false))));
+    // A call without a result yet is what was being waited for.
+    events.extend(agent.calls.iter().filter_map(|call| Some((call.started_at?, false))));
+    events.sort_unstable();
+    let wait_until = |end: Timestamp| {
+        let (from, is_input) = *events[..events.partition_point(|(time, _)| *time < end)].last()?;
+        is_input.then(|| span(WaitingFor::Model, true, from, end))
+    };
+    ends.into_iter().filter_map(wait_until).collect()
 }
 
 fn split(spans: &[Span], from: i64, to: i64) -> TimeSplit {

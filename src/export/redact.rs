@@ -134,6 +134,7 @@ impl Redaction {
             cost: cost(&session.cost),
             models: models(&session.models),
             skills_offered: sorted_names(&session.skills_offered),
+            agent_types_offered: sorted_names(&session.agent_types_offered),
             tasks: session.tasks.iter().map(task).collect(),
             findings: session.findings.iter().map(|finding| self.finding(finding)).collect(),
             votes: session.votes.iter().map(vote).collect(),
@@ -158,7 +159,7 @@ impl Redaction {
         let workflow = |it: &Workflow| Workflow { run_id: (self.id)(&it.run_id), ..Workflow::default() };
         let tool = |it: &ToolTotal| keep!(ToolTotal from it: calls, errors, duration_ms; name: self.name(&it.name));
         let call = |call: &ToolCall| {
-            keep!(ToolCall from call: started_at, duration_ms, is_error, result_tokens, is_estimate, carry_usd, profile_row;
+            keep!(ToolCall from call: started_at, duration_ms, is_error, result_tokens, is_estimate, carry_usd, failure_usd, profile_row;
                 id: (self.id)(&call.id),
                 name: self.name(&call.name),
             )
@@ -191,7 +192,7 @@ impl Redaction {
     }
 
     fn skill(&self, skill: &SkillUse) -> SkillUse {
-        keep!(SkillUse from skill: source, ok, timestamp, size_chars, carry_usd, loads, reload_usd;
+        keep!(SkillUse from skill: source, ok, timestamp, size_chars, carry_usd, loads, reload_usd, work;
             skill: self.name(&skill.skill),
             canonical_name: self.name(&skill.canonical_name),
             tool_use_id: self.maybe_id(&skill.tool_use_id),

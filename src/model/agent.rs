@@ -1,6 +1,6 @@
 //! An agent and what it did.
 
-use super::{AgentProfile, CacheRebuild, Context, Cost, ModelUsage, Requests, TimeSplit, Timestamp, Usage};
+use super::{AgentProfile, CacheRebuild, Context, Cost, ModelUsage, Requests, SkillWork, TimeSplit, Timestamp, Usage};
 
 /// The id of every session's root agent.
 pub(crate) const MAIN: &str = "main";
@@ -192,6 +192,8 @@ model! {
         pub carry_usd: Option<f64>,
         /// The part of `carryUsd` for loads made while an earlier one was still in the context.
         pub reload_usd: Option<f64>,
+        /// What it set off, less what an earlier use of the skill already counts. Null for a preload or an injection.
+        pub work: Option<SkillWork>,
     }
 
     /// How a skill was loaded.
@@ -233,6 +235,9 @@ model! {
         pub is_estimate: bool,
         /// What its result cost in all requests that held it. Null if that is unknown.
         pub carry_usd: Option<f64>,
+        /// For a call that failed, an estimate of all that it cost: writing it, carrying it and its result, and its share
+        /// of the request that read the context again to be told so.
+        pub failure_usd: Option<f64>,
         /// The index of its row in the agent's `profile.rows`.
         pub profile_row: Option<usize>,
     }

@@ -45,6 +45,8 @@ model! {
         pub compacts_at_tokens: Option<u64>,
         /// The largest of the requests.
         pub peak_tokens: u64,
+        /// The transcript row of its response.
+        pub peak_row_id: Option<String>,
         /// `peakTokens` against the window.
         pub peak_fill: Option<Fill>,
     }

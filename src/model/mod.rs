@@ -54,6 +54,7 @@ macro_rules! model {
     };
 }
 
+mod activity;
 mod agent;
 mod context;
 mod overview;
@@ -69,6 +70,7 @@ pub(crate) mod typescript;
 mod unlisted;
 mod usage;
 
+pub use activity::*;
 pub use agent::*;
 pub use context::*;
 pub use overview::*;

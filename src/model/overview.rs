@@ -1,6 +1,6 @@
 //! Figures across sessions.
 
-use super::{Cost, SkillSource, ToolTotal, Usage};
+use super::{Cost, SkillSource, SkillWork, ToolTotal, Usage};
 
 model! {
     /// What a set of sessions adds up to.
@@ -17,6 +17,8 @@ model! {
         pub unused_skills: Vec<UnusedSkill>,
         /// Most costly first.
         pub agent_types: Vec<AgentTypeTotal>,
+        /// On offer in some session and started in none, most often offered first.
+        pub unused_agent_types: Vec<UnusedAgentType>,
         /// Most used first.
         pub tools: Vec<ToolTotal>,
     }
@@ -33,14 +35,18 @@ model! {
     pub struct SkillTotal {
         /// Its name.
         pub skill: String,
-        /// Loads that worked.
+        /// Uses that worked. A preload is one for each agent.
         pub uses: u64,
+        /// How often a resume or a hook loaded its text again for one of those uses.
+        pub reloads: u64,
         /// Loads that failed.
         pub failures: u64,
         /// The largest text that was loaded.
         pub size_chars: Option<u64>,
         /// An estimate of what its text cost in later requests.
         pub carry_usd: f64,
+        /// What its uses set off. Null if it was only preloaded or injected.
+        pub work: Option<SkillWork>,
         /// `uses` by agent type and source.
         pub cells: Vec<SkillCell>,
     }
@@ -53,6 +59,12 @@ model! {
         pub source: SkillSource,
         /// How often.
         pub uses: u64,
+        /// How often its text was loaded again for those uses.
+        pub reloads: u64,
+        /// What their text cost.
+        pub carry_usd: f64,
+        /// What they set off.
+        pub work: Option<SkillWork>,
         /// Where.
         pub session_ids: Vec<String>,
     }
@@ -61,6 +73,14 @@ model! {
     pub struct UnusedSkill {
         /// Its name.
         pub skill: String,
+        /// How many sessions offered it.
+        pub sessions: u64,
+    }
+
+    /// A type of agent that was on offer and never started.
+    pub struct UnusedAgentType {
+        /// Its name.
+        pub agent_type: String,
         /// How many sessions offered it.
         pub sessions: u64,
     }

@@ -1,6 +1,6 @@
 //! What the context, the money and the time went on, and what to change.
 
-use super::{Cost, Timestamp};
+use super::{Cost, RepeatedFailure, SkillCost, Slowest, Timestamp};
 use std::collections::BTreeMap;
 
 model! {
@@ -16,6 +16,12 @@ model! {
         pub token_classes: TokenClasses,
         /// Most costly first.
         pub agent_types: Vec<AgentTypeCost>,
+        /// Up to twenty failures that came in two sessions or three times, those in the most sessions first.
+        pub failures: Vec<RepeatedFailure>,
+        /// The commands and tools that took the most time.
+        pub slowest: Slowest,
+        /// Each skill that was used, most costly first.
+        pub skills: Vec<SkillCost>,
         /// How many of the sessions were saved without a profile. Their cost is `unexplained`.
         pub unprofiled_sessions: u64,
     }
@@ -64,7 +70,7 @@ model! {
     pub struct ProfileRow {
         /// What kind of source.
         pub category: Category,
-        /// The tool, skill, hook or agent type. For a rebuild, its cause.
+        /// The tool, skill, hook or agent type. For a rebuild, its cause. For output, `thinking`, `text` or the tool called.
         pub name: Option<String>,
         /// The file, or the command's program.
         pub target: Option<String>,
@@ -72,7 +78,7 @@ model! {
         pub subject: RowSubject,
         /// The MCP server that has the tool.
         pub server: Option<String>,
-        /// How often it entered a context.
+        /// How often it entered a context. For a skill, its uses.
         pub loads: u64,
         /// What those loads added.
         pub tokens: u64,

@@ -61,6 +61,8 @@ model! {
         pub logged_cost_usd: Option<f64>,
         /// Skills that the model was told it could use.
         pub skills_offered: Vec<String>,
+        /// The types of agent that it could start. Empty where the logs do not record that.
+        pub agent_types_offered: Vec<String>,
         /// The task lists in their last state.
         pub tasks: Vec<Task>,
         /// Most important first. Empty for a healthy run.

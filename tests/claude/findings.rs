@@ -79,17 +79,52 @@ fn mains_filling_and_compaction_are_one_note() {
     assert_eq!(severities(&files![full.clone()]), ["Info ContextFull"]);
     let compacted = files![full.compaction("manual", 90_000, None).compaction("auto", 180_000, None)];
     assert_eq!(severities(&compacted), ["Info Compacted"]);
-    assert_eq!(found(&compacted), ["Compacted: main was compacted twice; 94% of its peak was results of Read"]);
+    let message = "Compacted: main was compacted twice; 94% of its peak was results of Read for one file";
+    assert_eq!(found(&compacted), [message]);
 }
 
 #[test]
-fn a_subagent_that_ran_out_of_context_is_a_warning_that_leads_to_what_filled_it() {
+fn a_subagent_that_ran_out_of_context_is_a_warning_that_leads_to_its_peak() {
     let agent = |tokens| filled(Log::agent("a1"), tokens);
     assert_eq!(severities(&files![agent(162_000)]), ["Info ContextFull"]);
     assert_eq!(severities(&files![agent(180_000)]), ["Warning ContextFull"]);
-    let finding = session(&files![agent(162_000).compaction("auto", 167_000, None)]).findings.remove(0);
-    assert_eq!(finding.message, "ran out of context; 94% of its peak was results of Read");
-    assert_eq!((finding.row_id.as_deref(), finding.detail.as_deref()), (Some("t1"), Some("/shop/big.csv")));
+    let session = session(&files![agent(162_000).compaction("auto", 167_000, None).reply("m3", [9000, 5, 0, 0])]);
+    let (finding, context) = (&session.findings[0], session.agents[1].context.as_ref().unwrap());
+    assert_eq!(finding.message, "ran out of context; 94% of its peak was results of Read for one file");
+    assert_eq!(finding.detail.as_deref(), Some("/shop/big.csv"));
+    assert_eq!(finding.timestamp, context.series[1].timestamp);
+    assert!(finding.row_id.is_some() && finding.row_id == context.windows[0].peak_row_id);
+}
+
+#[test]
+fn a_share_of_the_peak_is_that_of_what_the_finding_names() {
+    let finding = |sizes: &[u64]| {
+        let (mut log, mut tokens) = (Log::agent("a1").prompt("Go."), 9000);
+        for (at, size) in sizes.iter().enumerate() {
+            let (id, path) = (format!("t{at}"), json!({"file_path": format!("/shop/{at}.csv")}));
+            log = log.line(&id, tool_use(&id, "Read", path), [tokens, 0, 0, 0], Some("tool_use"));
+            log = log.result(&id, &"a,b\n".repeat(*size as usize));
+            tokens += size;
+        }
+        let finding = session(&files![log.reply("last", [tokens, 5, 0, 0])]).findings.remove(0);
+        (finding.message.split_once("; ").unwrap().1.to_owned(), finding.detail)
+    };
+    assert_eq!(finding(&[57_000; 3]), ("95% of its peak was results of Read".to_owned(), None));
+    let (message, file) = finding(&[40_000, 100_000, 31_000]);
+    assert_eq!((&*message, file.as_deref()), ("55% of its peak was results of Read for one file", Some("/shop/1.csv")));
+}
+
+#[test]
+fn asking_after_a_check_that_is_pending_is_no_loop() {
+    let thrice = |command: &str, error: &str| {
+        let fail = |log: Log, id| log.call(id, "Bash", json!({"command": command})).error(id, error);
+        found(&files![["t1", "t2", "t3"].into_iter().fold(Log::main(), fail)]).len()
+    };
+    assert_eq!(thrice("gh pr checks 12", "Exit code 8\nlint\tpass\t20s"), 0);
+    assert_eq!(thrice("./ci-status", "Exit code 2\nbuild: in progress"), 0);
+    assert_eq!(thrice("sleep 20 && curl -f localhost:3000", "Exit code 7"), 0);
+    assert_eq!(thrice("gh pr checks 12", "Exit code 1\nlint\tfail\t20s"), 1);
+    assert_eq!(thrice("npm test", "Exit code 1\n4 passing\n1 pending\n2 failing"), 1);
 }
 
 #[test]

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 fn sources(add: impl FnOnce(Log) -> Log) -> Vec<String> {
     let log = add(Log::main().reply("m1", [5, 1, 0, 0])).reply("m2", [400, 1, 0, 0]);
     let rows = main_agent(log).profile.unwrap().rows.into_iter().filter(|row| row.tokens > 0);
+    let rows = rows.filter(|row| row.category != sidetrace::model::Category::Output);
     let words = rows.map(|row| [Some(format!("{:?}", row.category)), row.name, row.target]);
     let mut sources: Vec<_> = words.map(|words| words.into_iter().flatten().collect::<Vec<_>>().join(" ")).collect();
-    sources.retain(|source| !["Start", "Output", "Unexplained"].contains(&source.as_str()));
+    sources.retain(|source| !["Start", "Unexplained"].contains(&source.as_str()));
     sources.sort();
     sources
 }

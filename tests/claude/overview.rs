@@ -41,10 +41,12 @@ fn skills_add_up_by_agent_type_and_source_and_unused_ones_are_listed() {
     let totals: Vec<_> =
         overview.skills.iter().map(|it| (it.skill.as_str(), it.uses, it.failures, it.size_chars)).collect();
     assert_eq!(totals, [("money", 3, 0, Some(900)), ("shop:style", 1, 0, Some(100)), ("gone", 0, 1, None)]);
-    let cells = json!([
-        {"agentType": "main", "source": "invoked", "uses": 2, "sessionIds": [OTHER, SESSION]},
-        {"agentType": "reviewer", "source": "preloaded", "uses": 1, "sessionIds": [SESSION]}]);
-    assert_eq!(json!(overview.skills[0].cells), cells);
+    let cells: Vec<_> =
+        overview.skills[0].cells.iter().map(|it| json!([it.agent_type, it.source, it.uses, it.session_ids])).collect();
+    assert_eq!(
+        cells,
+        [json!(["main", "invoked", 2, [OTHER, SESSION]]), json!(["reviewer", "preloaded", 1, [SESSION]])]
+    );
     assert_eq!(
         json!(overview.unused_skills),
         json!([{"skill": "gone", "sessions": 2}, {"skill": "pdf", "sessions": 2}])
@@ -64,4 +66,22 @@ fn an_agent_type_has_its_failure_rate_and_medians_over_the_agents_that_ran() {
     assert_eq!((reviewer.median_peak_tokens, reviewer.max_peak_tokens), (Some(2000), Some(90_000)));
     assert_usd(reviewer.median_usd.unwrap(), 0.002);
     assert_usd(overview.cost.usd, 0.093 + 4.0 * 0.000_015);
+}
+
+#[test]
+fn a_plugins_skill_stays_unused_when_another_of_its_short_name_is_used() {
+    let offer = json!({"type": "skill_listing", "names": ["review", "plugin:review"]});
+    let overview = overview(&files![Log::main().attachment(offer).skill("t1", "review")], 0);
+    assert_eq!(json!(overview.unused_skills), json!([{"skill": "plugin:review", "sessions": 1}]));
+}
+
+#[test]
+fn a_skill_is_one_row_though_a_session_without_offers_logs_no_prefix() {
+    let names = |files: &[File]| -> Vec<_> {
+        overview(files, 0).skills.iter().map(|it| format!("{} {}", it.skill, it.uses)).collect()
+    };
+    let called = || Log::session(OTHER).skill("t1", "shop:style");
+    assert_eq!(names(&files![called(), Log::worker("a1", "Go.").preload("style", 100)]), ["shop:style 2"]);
+    // A call has to give the whole name, so this one is of another skill.
+    assert_eq!(names(&files![called(), Log::main().skill("t2", "style")]), ["shop:style 1", "style 1"]);
 }

@@ -41,3 +41,11 @@ fn a_teammate_that_waits_for_a_message_is_not_working() {
     let teammate = support::report(&[File::from(log)]).sessions.remove(0).agents.remove(1);
     assert_eq!((teammate.working_ms, teammate.time.unwrap().user_ms), (Some(2000), 600_000));
 }
+
+#[test]
+fn the_model_has_the_time_of_a_request_that_hung_until_an_error_or_an_interrupt() {
+    let waiting = || Log::main().prompt("Go.").at(5).call("t1", "Bash", json!({})).at(10).result("t1", "OK").at(1210);
+    assert_eq!(seconds(waiting().api_error("Request timed out")), ([1205, 5, 0, 0, 0, 0], 1210));
+    let interrupted = waiting().prompt("[Request interrupted by user]").at(1300).prompt("On.");
+    assert_eq!(seconds(interrupted.reply("m1", [10, 1, 0, 0])), ([1206, 5, 0, 90, 0, 0], 1211));
+}

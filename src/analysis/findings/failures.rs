@@ -2,9 +2,10 @@
 
 use super::Found;
 use crate::analysis::AgentDraft;
+use crate::analysis::activity::is_pending;
 use crate::analysis::is_troubled;
 use crate::analysis::wording::times;
-use crate::model::{Agent, AgentKind, FindingKind, MarkKind, Status};
+use crate::model::{Agent, AgentKind, FindingKind, MarkKind, Status, ToolCall};
 use crate::recording::{Action, Outcome};
 use crate::scan::non_empty;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,7 +44,7 @@ pub fn ending(found: &mut Found, agent: &Agent) {
 }
 
 /// The longest run of failures of one call. Its success ends a run, and so does an edit, after which trying the same
-/// command again is ordinary work.
+/// command again is ordinary work. So is asking again after something that is still pending.
 pub fn tool_loop(found: &mut Found, draft: &AgentDraft) {
     let agent = &draft.agent;
     if agent.tools.iter().all(|tool| tool.errors < REPEATS) {
@@ -62,6 +63,7 @@ pub fn tool_loop(found: &mut Found, draft: &AgentDraft) {
             None | Some(Outcome::NotRun) => {}
             Some(Outcome::Done) if about.action == Action::Edit => runs = FxHashMap::default(),
             Some(Outcome::Done) => _ = runs.remove(&key),
+            Some(Outcome::Failed) if about.action == Action::Command && is_waiting(call) => {}
             Some(Outcome::Failed | Outcome::TooLarge) => {
                 let (count, first) = runs.entry(key).or_insert((0, call));
                 *count += 1;
@@ -77,6 +79,10 @@ pub fn tool_loop(found: &mut Found, draft: &AgentDraft) {
         let finding = found.add(agent, FindingKind::ToolLoop, count as f64, message);
         finding.at(Some(first.id.clone()), first.started_at).detail = non_empty(&parts.join(": "));
     }
+}
+
+fn is_waiting(call: &ToolCall) -> bool {
+    is_pending(call.target.as_deref().unwrap_or_default(), call.error.as_deref().unwrap_or_default())
 }
 
 pub fn skills(found: &mut Found, draft: &AgentDraft) {

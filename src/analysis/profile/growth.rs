@@ -1,5 +1,6 @@
 //! Shares the tokens that a request gained among what entered since the one before.
 
+use super::output::{OutputPart, Response};
 use super::sizes::{Sizes, is_output_short, most_tokens};
 use super::steps::Step;
 use crate::analysis::AgentDraft;
@@ -20,8 +21,8 @@ const START_TOLERANCE: f64 = 2.0;
 #[derive(Clone, Copy)]
 pub enum Part<'d> {
     Input(&'d Input),
-    /// That of the request before.
-    Output,
+    /// A part of the response before.
+    Output(OutputPart),
     /// The system prompt, the tools, and whatever else a first request holds that the log does not show.
     System,
     /// The history that a fork began with.
@@ -97,11 +98,12 @@ pub fn of_start<'d>(step: &Step<'d>, sizes: &Sizes, inherits: bool, bare_start: 
 /// For any other request. `held_output` is how much of the agent's earlier output its context holds.
 pub fn of_step<'d>(
     step: &Step<'d>,
-    previous: &Request,
+    response: &Response,
     sizes: &Sizes,
     draft: &AgentDraft,
     held_output: f64,
 ) -> (Vec<Share<'d>>, Change) {
+    let previous = response.request;
     let growth = step.tokens as f64 - previous.context_tokens.unwrap_or(0) as f64;
     let mut shares = estimates(step, sizes);
     let added_chars = step.system_chars.saturating_sub(step.earlier_system_chars);
@@ -110,25 +112,30 @@ pub fn of_step<'d>(
     }
     let (expected, logged_output) = (total(&shares), previous.usage.output_tokens as f64);
     let is_short = is_output_short(previous);
-    let mut output = Share { part: Part::Output, tokens: sizes.output_tokens(previous), is_estimate: is_short };
+    let mut output = sizes.output_tokens(previous);
 
     let change = if step.has_new_model() || growth - logged_output < expected * MIN_GROWTH_SHARE {
         shortfall(step, previous, &mut shares, &mut output, growth, held_output)
     } else {
         if is_short {
             // Its text may leave out thinking, so it takes whatever the inputs cannot be.
-            let by_length = growth * output.tokens / (output.tokens + expected);
+            let by_length = growth * output / (output + expected);
             let least = growth - step.inputs.iter().map(|input| most_tokens(input)).sum::<f64>();
             let is_too_much = least > by_length;
-            output.tokens = if is_too_much { growth - expected } else { by_length }.clamp(logged_output, growth);
+            output = if is_too_much { growth - expected } else { by_length }.clamp(logged_output, growth);
         }
-        share_out(step, draft, sizes, &mut shares, growth - output.tokens);
+        share_out(step, draft, sizes, &mut shares, growth - output);
         let is_clean = !is_short && !step.has_new_tools;
-        let measured = (growth - output.tokens) * MEASURED_SHARE;
+        let measured = (growth - output) * MEASURED_SHARE;
         shares.iter_mut().for_each(|share| share.is_estimate = !is_clean || share.tokens < measured);
         Change::None
     };
-    shares.insert(0, output);
+    let of_part = |(part, tokens)| Share {
+        part: Part::Output(part),
+        tokens,
+        is_estimate: is_short || !response.is_measured(part),
+    };
+    shares.splice(0..0, response.carried(output, sizes).into_iter().map(of_part));
     (shares, change)
 }
 
@@ -167,7 +174,7 @@ fn shortfall(
     step: &Step,
     previous: &Request,
     shares: &mut [Share],
-    output: &mut Share,
+    output: &mut f64,
     growth: f64,
     held_output: f64,
 ) -> Change {
@@ -178,18 +185,18 @@ fn shortfall(
     if total(shares) > room {
         scale_to(shares, room);
     }
-    output.tokens = output.tokens.min(room - total(shares)).max(0.0);
-    let mut lost = total(shares) + output.tokens - growth;
+    *output = output.min(room - total(shares)).max(0.0);
+    let mut lost = total(shares) + *output - growth;
     if lost < 0.0 && !step.has_new_model() {
-        output.tokens -= lost;
+        *output -= lost;
         lost = 0.0;
     }
     // Thinking is dropped at a new prompt, and by a new model.
     let may_drop_thinking = step.has_new_model() || step.inputs.iter().any(|input| input.origin == Origin::Prompt);
     match lost {
         0.0 => Change::None,
-        _ if (0.0..=output.tokens).contains(&lost) => {
-            output.tokens -= lost;
+        _ if (0.0..=*output).contains(&lost) => {
+            *output -= lost;
             Change::None
         }
         _ if may_drop_thinking && (0.0..=held_output).contains(&lost) => Change::LessOutput(lost),

@@ -18,6 +18,9 @@ pub const CARRIED: [Category; 9] = [
     Category::Unexplained,
 ];
 
+/// Thinking is output, but has a pool of its own after the categories', because it can be dropped alone.
+const THINKING: usize = CARRIED.len();
+
 /// A pool that has shrunk or grown by more than this is counted afresh, before rounding can show.
 const MAX_SCALE: f64 = 1e4;
 
@@ -42,7 +45,7 @@ struct Pool {
 pub struct Ledger {
     /// In the order that they entered. Their dollars are whole only after `clear`.
     pub loads: Vec<Load>,
-    pools: [Pool; CARRIED.len()],
+    pools: [Pool; THINKING + 1],
 }
 
 impl Default for Pool {
@@ -85,12 +88,13 @@ impl Ledger {
     }
 
     pub fn tokens_of(&self, category: Category) -> f64 {
-        self.pools[place(category)].tokens()
+        let thinking = if category == Category::Output { self.pools[THINKING].tokens() } else { 0.0 };
+        self.pools[place(category)].tokens() + thinking
     }
 
     /// `usd` is what its first request paid for it.
-    pub fn load(&mut self, category: Category, tokens: f64, usd: f64) {
-        self.pools[place(category)].hold(self.loads.len(), tokens);
+    pub fn load(&mut self, category: Category, is_thinking: bool, tokens: f64, usd: f64) {
+        self.pools[if is_thinking { THINKING } else { place(category) }].hold(self.loads.len(), tokens);
         self.loads.push(Load { usd, ..Load::default() });
     }
 
@@ -104,9 +108,14 @@ impl Ledger {
 
     pub fn resize(&mut self, change: Change) {
         let history = self.tokens() - self.tokens_of(Category::Start);
+        let thinking = self.pools[THINKING].tokens();
         let (pools, by) = match change {
             Change::None => return,
-            Change::LessOutput(tokens) => (&mut self.pools[place(Category::Output)..][..1], -tokens),
+            Change::LessOutput(tokens) if tokens <= thinking => (&mut self.pools[THINKING..], -tokens),
+            Change::LessOutput(tokens) => {
+                self.pools[THINKING].multiply(0.0, &mut self.loads);
+                (&mut self.pools[place(Category::Output)..][..1], thinking - tokens)
+            }
             Change::LessHistory(tokens) if tokens <= history => (&mut self.pools[1..], -tokens),
             Change::LessHistory(tokens) => (&mut self.pools[..], -tokens),
             Change::Recounted(tokens) => (&mut self.pools[..], tokens),
@@ -129,8 +138,8 @@ impl Ledger {
     /// What is held of each category, rounded so that it adds up to `total`.
     pub fn whole_tokens(&self, total: u64) -> [u64; CARRIED.len()] {
         let (all, mut sum, mut given) = (self.tokens(), 0.0, 0);
-        let mut tokens = self.pools.each_ref().map(|pool| {
-            sum += pool.tokens();
+        let mut tokens = CARRIED.map(|category| {
+            sum += self.tokens_of(category);
             let so_far = ((sum / all * total as f64).round() as u64).clamp(given, total);
             so_far - std::mem::replace(&mut given, so_far)
         });

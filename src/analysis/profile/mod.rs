@@ -2,12 +2,13 @@
 //!
 //! `steps` lists what entered between two requests, `sizes` learns how many tokens a length of text is, and `growth`
 //! shares each step's measured tokens among what entered. The `ledger` then charges every request to what it held,
-//! `cache` accounts for rebuilds, and `rows` adds it all up by source.
+//! `output` splits each response, `cache` accounts for rebuilds, and `rows` adds it all up by source.
 
 mod bill;
 mod cache;
 mod growth;
 mod ledger;
+mod output;
 mod rows;
 mod sizes;
 mod sources;
@@ -19,6 +20,7 @@ use crate::model::{AgentProfile, CacheRebuild, Category, Timestamp, TokenClasses
 use bill::Bill;
 use growth::{Part, Share};
 use ledger::{CARRIED, Ledger};
+use output::{OutputPart, Response};
 use rows::Rows;
 use sizes::Sizes;
 use steps::Step;
@@ -67,6 +69,8 @@ struct Walk<'d> {
     /// The log has only totals, so nothing can be placed.
     is_estimate: bool,
     peak_index: Option<usize>,
+    /// One for each of its requests.
+    responses: Vec<Response<'d>>,
     ledger: Ledger,
     rows: Rows<'d>,
     stack: [Vec<u64>; CARRIED.len()],
@@ -85,6 +89,7 @@ impl<'d> Walk<'d> {
             draft,
             is_estimate: draft.agent.context.as_ref().is_some_and(|context| context.is_estimate),
             peak_index: steps.iter().rev().max_by_key(|step| step.tokens).map(|step| step.index),
+            responses: output::responses(draft),
             ledger: Ledger::default(),
             rows: Rows::new(draft),
             stack: Default::default(),
@@ -106,6 +111,7 @@ impl<'d> Walk<'d> {
             cache::rebuild(step, self.draft, self.ledger.tokens(), pause_ms).filter(|_| !self.is_estimate);
         let charge = bill.charge(self.ledger.tokens(), new_tokens, rebuild.as_ref().map_or(0, |it| it.tokens));
         self.ledger.carry(charge.held_usd);
+        self.rows.add_round_trip(step, charge.held_usd);
         // The system prompt comes first, so it is what a cache that other sessions share has served.
         let mut read_tokens = charge.new_read_tokens;
         for share in &shares {
@@ -113,10 +119,11 @@ impl<'d> Walk<'d> {
             read_tokens -= read;
             let usd = read * charge.read_rate + (share.tokens - read) * charge.fresh_rate;
             let category = self.rows.add(share, step);
-            self.ledger.load(category, share.tokens, usd);
+            let is_thinking = matches!(share.part, Part::Output(OutputPart::Thinking));
+            self.ledger.load(category, is_thinking, share.tokens, usd);
         }
         self.rows.pay(Category::Unexplained, None, charge.unplaced_usd);
-        self.rows.pay_rest(&bill, step.request, self.is_estimate);
+        self.rows.pay_rest(&bill, &self.responses[step.index], sizes, self.is_estimate);
         if let Some(rebuild) = &mut rebuild {
             rebuild.extra_usd = charge.rebuild_usd;
             self.rows.add_rebuild(rebuild);
@@ -143,7 +150,7 @@ impl<'d> Walk<'d> {
         for input in &step.compacted {
             self.rows.add_unsent(input, sizes.tokens(&step.request.model, input));
         }
-        let Some((_, previous)) = step.previous.filter(|_| !step.is_start) else {
+        let Some((before, previous)) = step.previous.filter(|_| !step.is_start) else {
             if let Some((_, previous)) = step.previous {
                 self.add_missing_output(previous, sizes.output_tokens(previous), prices);
             }
@@ -152,10 +159,10 @@ impl<'d> Walk<'d> {
             return growth::of_start(step, sizes, self.draft.inherits_history, &mut self.bare_start_tokens);
         };
         let (shares, change) =
-            growth::of_step(step, previous, sizes, self.draft, self.ledger.tokens_of(Category::Output));
+            growth::of_step(step, &self.responses[before], sizes, self.draft, self.ledger.tokens_of(Category::Output));
         self.ledger.resize(change);
-        let output = shares.iter().find(|share| matches!(share.part, Part::Output));
-        self.add_missing_output(previous, output.map_or(0.0, |share| share.tokens), prices);
+        let output = shares.iter().filter(|share| matches!(share.part, Part::Output(_)));
+        self.add_missing_output(previous, output.map(|share| share.tokens).sum(), prices);
         shares
     }
 

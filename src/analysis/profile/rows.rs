@@ -3,6 +3,8 @@
 use super::bill::Bill;
 use super::growth::{Part, Share};
 use super::ledger::Load;
+use super::output::{OutputPart, Response};
+use super::sizes::Sizes;
 use super::sources::{Source, Sources};
 use super::steps::Step;
 use crate::analysis::AgentDraft;
@@ -21,11 +23,16 @@ pub struct Rows<'d> {
     owners: Vec<Owner>,
     /// The rows of the skills whose text the context holds.
     skills_held: FxHashSet<usize>,
+    /// The uses of skills whose latest load came while the text was still held.
+    reloading_uses: FxHashSet<usize>,
 }
 
 struct Owner {
     row: usize,
+    /// The call whose result it is.
     call: Option<usize>,
+    /// The call that it is, as the agent wrote it.
+    written_call: Option<usize>,
     skill: Option<usize>,
     is_reload: bool,
 }
@@ -36,6 +43,8 @@ pub struct Totals {
     rows: Vec<AgentProfileRow>,
     /// For each call that has a result.
     results: Vec<Option<CallTotal>>,
+    /// For each call: writing it, carrying it, and its share of reading the context again to be told its result.
+    calls_usd: Vec<f64>,
     /// For each use of a skill: what it cost, and how much of that was for reloads.
     skills: Vec<(f64, f64)>,
 }
@@ -51,14 +60,16 @@ struct CallTotal {
 impl<'d> Rows<'d> {
     pub fn new(draft: &'d AgentDraft) -> Self {
         let skills = vec![(0.0, 0.0); draft.agent.skills.as_ref().map_or(0, Vec::len)];
+        let calls = draft.calls.len();
         Rows {
             draft,
             sources: Sources::new(draft),
             indexes: FxHashMap::default(),
-            totals: Totals { rows: Vec::new(), results: vec![None; draft.calls.len()], skills },
+            totals: Totals { rows: Vec::new(), results: vec![None; calls], calls_usd: vec![0.0; calls], skills },
             largest: Vec::new(),
             owners: Vec::new(),
             skills_held: FxHashSet::default(),
+            reloading_uses: FxHashSet::default(),
         }
     }
 
@@ -74,31 +85,60 @@ impl<'d> Rows<'d> {
     pub fn add(&mut self, share: &Share<'d>, step: &Step<'d>) -> Category {
         let source = self.sources.of_part(share.part, step.is_start);
         let (row, tokens) = (self.row(source), add_counts(0, share.tokens.round() as u64));
-        let mut owner = Owner { row, call: None, skill: None, is_reload: false };
-        let mut key = step.previous.and_then(|(_, request)| request.row).filter(|_| matches!(share.part, Part::Output));
-        // A request's output is counted when it is written.
-        let mut is_load = !matches!(share.part, Part::Output);
+        let mut owner = Owner { row, call: None, written_call: None, skill: None, is_reload: false };
+        // A request's output is counted, and placed, when it is written.
+        let is_output = matches!(share.part, Part::Output(_));
+        let (mut key, mut is_load) = (None, !is_output);
+        if let Part::Output(OutputPart::Call(call)) = share.part {
+            owner.written_call = Some(call);
+        }
         if let Part::Input(input) = share.part {
             (key, owner.skill) = (input.row, self.sources.skill_of(input));
             owner.call = self.add_result(input, row, tokens, share.is_estimate);
             if source.category == Category::Skill {
-                // A call that only announces the text that follows it is no load of its own.
-                let has_text = |other: &&Input| matches!(other.origin, Origin::Skill(_));
-                let is_failed = owner.call.is_some_and(|call| self.draft.agent.tool_calls[call].is_error);
-                is_load = owner.call.is_none() || !is_failed && !step.inputs.iter().any(has_text);
-                owner.is_reload = is_load && !self.skills_held.insert(row);
+                (is_load, owner.is_reload) = self.add_skill_text(&owner, step);
             }
         }
         let total = &mut self.totals.rows[row];
         total.loads += u64::from(is_load);
         total.tokens = add_counts(total.tokens, tokens);
         total.estimated_tokens = add_counts(total.estimated_tokens, if share.is_estimate { tokens } else { 0 });
-        if tokens > self.largest[row] {
+        if !is_output && tokens > self.largest[row] {
             self.largest[row] = tokens;
             total.row_id = owner.call.map(|call| self.draft.agent.tool_calls[call].id.clone()).or(key.map(RowKey::id));
         }
         self.owners.push(owner);
         source.category
+    }
+
+    /// Whether it is a load of its own, and whether an earlier load was still in the context.
+    fn add_skill_text(&mut self, owner: &Owner, step: &Step) -> (bool, bool) {
+        if let Some(call) = owner.call.map(|call| &self.draft.calls[call]) {
+            let of_use = owner.skill.zip(self.draft.agent.skills.as_ref()).map(|(at, skills)| (at, &skills[at]));
+            if let Some((at, _)) = of_use.filter(|(_, skill)| skill.tool_use_id.as_ref() != Some(&call.id)) {
+                // A later page of the skill's file.
+                return (false, self.reloading_uses.contains(&at));
+            }
+            // A call may only announce the text that follows it.
+            if call.is_error() || step.inputs.iter().any(|other| matches!(other.origin, Origin::Skill(_))) {
+                return (false, false);
+            }
+        }
+        let is_reload = !self.skills_held.insert(owner.row);
+        self.reloading_uses.extend(owner.skill.filter(|_| is_reload));
+        (true, is_reload)
+    }
+
+    /// `held_usd` is what the step's request paid for all that came before its results.
+    pub fn add_round_trip(&mut self, step: &Step, held_usd: f64) {
+        let calls = || {
+            step.inputs.iter().filter_map(|input| match input.origin {
+                Origin::Result(call) => call,
+                _ => None,
+            })
+        };
+        let share = held_usd / calls().count() as f64;
+        calls().for_each(|call| self.totals.calls_usd[call] += share);
     }
 
     /// An input that no request held. It cost nothing, but a result still has a size.
@@ -132,16 +172,33 @@ impl<'d> Rows<'d> {
     }
 
     /// All of a request's cost but its prompt's.
-    pub fn pay_rest(&mut self, bill: &Bill, request: &Request, is_estimate: bool) {
+    pub fn pay_rest(&mut self, bill: &Bill, response: &Response, sizes: &Sizes, is_estimate: bool) {
         if is_estimate {
             return self.pay(Category::Unexplained, None, bill.classes.output + bill.classes.other);
         }
-        let row = self.row(Source::named(Category::Output, None));
-        self.totals.rows[row].loads += 1;
-        self.totals.rows[row].usd += bill.classes.output;
+        let request = response.request;
+        for (part, tokens) in response.billed(sizes) {
+            let usd = bill.classes.output * tokens / request.usage.output_tokens.max(1) as f64;
+            self.add_written(request, part, tokens, usd);
+        }
         match request.web_searches {
             0 => self.pay(Category::Unexplained, None, bill.classes.other),
             _ => self.pay(Category::Tool, Some("web-search-fees"), bill.classes.other),
+        }
+    }
+
+    fn add_written(&mut self, request: &Request, part: OutputPart, tokens: f64, usd: f64) {
+        let row = self.row(self.sources.of_part(Part::Output(part), false));
+        let total = &mut self.totals.rows[row];
+        total.loads += 1;
+        total.usd += usd;
+        let call = if let OutputPart::Call(call) = part { Some(call) } else { None };
+        if let Some(call) = call {
+            self.totals.calls_usd[call] += usd;
+        }
+        if total.row_id.is_none() || tokens as u64 > self.largest[row] {
+            self.largest[row] = tokens as u64;
+            total.row_id = call.map(|call| self.draft.calls[call].id.clone()).or(request.row.map(RowKey::id));
         }
     }
 
@@ -170,6 +227,9 @@ impl<'d> Rows<'d> {
             if let Some(result) = owner.call.and_then(|call| self.totals.results[call].as_mut()) {
                 result.usd = load.usd;
             }
+            if let Some(call) = owner.written_call {
+                self.totals.calls_usd[call] += load.usd;
+            }
             if let Some((usd, reload_usd)) = owner.skill.map(|skill| &mut self.totals.skills[skill]) {
                 *usd += load.usd;
                 *reload_usd += if owner.is_reload { load.usd } else { 0.0 };
@@ -182,10 +242,11 @@ impl<'d> Rows<'d> {
 impl Totals {
     pub fn write(self, agent: &mut Agent, profile: &mut AgentProfile) {
         let is_priced = agent.cost.unpriced_models.is_empty();
-        for (call, total) in agent.tool_calls.iter_mut().zip(self.results) {
+        for ((call, total), own_usd) in agent.tool_calls.iter_mut().zip(self.results).zip(self.calls_usd) {
             if let Some(CallTotal { row, tokens, is_estimate, usd }) = total {
                 (call.result_tokens, call.is_estimate) = (Some(tokens), is_estimate);
                 (call.carry_usd, call.profile_row) = ((is_priced || usd > 0.0).then_some(usd), Some(row));
+                call.failure_usd = call.carry_usd.filter(|_| call.is_error).map(|usd| usd + own_usd);
             }
         }
         for (skill, (usd, reload_usd)) in agent.skills.iter_mut().flatten().zip(self.skills) {

@@ -1,5 +1,6 @@
 //! How many tokens a length of text is, learned from the steps of a session that measure one kind of text.
 
+use super::output::responses;
 use super::steps::{Step, steps};
 use crate::analysis::AgentDraft;
 use crate::recording::{Input, Origin, Request};
@@ -45,6 +46,8 @@ pub struct Sizes {
     all: Lessons,
     /// Models differ in their tokenizers.
     by_model: FxHashMap<String, [Lessons; 3]>,
+    /// From the responses that show all that they were billed for.
+    written: FxHashMap<String, Lessons>,
 }
 
 /// Whether a response's logged output cannot be all of it.
@@ -82,6 +85,12 @@ impl Sizes {
         let mut sizes = Sizes::default();
         for step in drafts.iter().flat_map(|draft| steps(draft).0) {
             sizes.learn_from(&step);
+        }
+        for response in drafts.iter().flat_map(|draft| responses(draft)) {
+            let lesson = response.lesson().filter(|(_, chars, tokens)| CHARS_PER_TOKEN.contains(&(chars / tokens)));
+            if let Some((model, chars, tokens)) = lesson {
+                sizes.written.entry(model.to_owned()).or_default().add(chars, tokens);
+            }
         }
         sizes
     }
@@ -129,6 +138,12 @@ impl Sizes {
 
     pub fn prose_tokens(&self, model: &str, chars: u64) -> f64 {
         chars as f64 / self.chars_per_token(model, Kind::Prose)
+    }
+
+    /// What a model is billed for writing this much.
+    pub fn written_tokens(&self, model: &str, chars: f64) -> f64 {
+        let lessons = self.written.get(model).copied().unwrap_or_default();
+        chars / lessons.chars_per_token(self.chars_per_token(model, Kind::Output))
     }
 
     /// As logged, or from its text where that cannot be all.

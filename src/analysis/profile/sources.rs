@@ -1,8 +1,10 @@
 //! Which row of the profile something that entered the context belongs to.
 
 use super::growth::Part;
+use super::output::OutputPart;
 use crate::analysis::AgentDraft;
-use crate::model::{AgentProfileRow, Category, RowSubject, SkillUse};
+use crate::analysis::skill_names::short_name;
+use crate::model::{AgentProfileRow, Category, RowSubject, SkillUse, Timestamp};
 use crate::recording::{Action, Input, Origin};
 use rustc_hash::FxHashMap;
 
@@ -52,30 +54,46 @@ impl<'d> Sources<'d> {
                 skills_by_name.entry(skill.canonical_name.as_str()).or_default().push(at);
             }
         }
+        // Its text may be logged without the prefix that its call has.
+        for (at, skill) in skills.iter().enumerate().filter(|(_, skill)| skill.ok) {
+            skills_by_name.entry(short_name(&skill.skill)).or_insert_with(|| vec![at]);
+        }
         Sources { draft, skills, skills_by_name, skills_by_call }
     }
 
-    /// The use of a skill that this is the text of: the latest by then.
+    /// The use of a skill that this is the text of.
     pub fn skill_of(&self, input: &Input) -> Option<usize> {
         match &input.origin {
-            Origin::Skill(name) => {
-                let uses = self.skills_by_name.get(name.as_str())?;
-                let by_then = uses.partition_point(|&at| self.skills[at].timestamp <= input.timestamp);
-                Some(uses[by_then.saturating_sub(1)])
-            }
+            Origin::Skill(name) => self.latest_use(name, input.timestamp),
             Origin::Result(Some(call)) => {
-                let about = &self.draft.calls[*call];
-                let at = *self.skills_by_call.get(self.draft.agent.tool_calls[*call].id.as_str())?;
-                (self.skills[at].ok && (about.action == Action::Skill || !about.read_skill.is_empty())).then_some(at)
+                let call = &self.draft.calls[*call];
+                let Some(&at) = self.skills_by_call.get(call.id.as_str()) else {
+                    // A later page of a skill's file is no use of its own.
+                    return self.latest_use(some(&call.read_skill)?, call.started_at);
+                };
+                (self.skills[at].ok && (call.action == Action::Skill || !call.read_skill.is_empty())).then_some(at)
             }
             _ => None,
         }
     }
 
+    fn latest_use(&self, name: &str, by: Option<Timestamp>) -> Option<usize> {
+        let uses = self.skills_by_name.get(name).or_else(|| self.skills_by_name.get(short_name(name)))?;
+        let by_then = uses.partition_point(|&at| self.skills[at].timestamp <= by);
+        Some(uses[by_then.saturating_sub(1)])
+    }
+
+    fn of_skill(&self, name: &'d str) -> Source<'d> {
+        let name = self.latest_use(name, None).map_or(name, |at| &self.skills[at].canonical_name);
+        Source::named(Category::Skill, some(name))
+    }
+
     pub fn of_part(&self, part: Part<'d>, is_start: bool) -> Source<'d> {
         match part {
             Part::Input(input) => self.of_input(input, is_start),
-            Part::Output => Source::named(Category::Output, None),
+            Part::Output(OutputPart::Thinking) => Source::named(Category::Output, Some("thinking")),
+            Part::Output(OutputPart::Text) => Source::named(Category::Output, Some("text")),
+            Part::Output(OutputPart::Call(call)) => self.of_call(Category::Output, call),
             Part::System => Source::named(Category::Start, None),
             Part::Inherited => Source::named(Category::Start, Some("inherited-history")),
             Part::Kept => Source::named(Category::Summary, None),
@@ -96,7 +114,7 @@ impl<'d> Sources<'d> {
             Origin::Result(Some(call)) => self.of_result(*call),
             Origin::JobNotice => Source::named(Category::Tool, Some("background-job")),
             Origin::Agent(agent_type) => Source::named(Category::Agent, some(agent_type)),
-            Origin::Skill(name) => Source::named(Category::Skill, some(name)),
+            Origin::Skill(name) => self.of_skill(name),
             Origin::Hook(name) => {
                 Source { subject: RowSubject::Hook, ..Source::named(added, some(name).or(Some("hook"))) }
             }
@@ -109,16 +127,26 @@ impl<'d> Sources<'d> {
     }
 
     fn of_result(&self, index: usize) -> Source<'d> {
-        let (call, about) = (&self.draft.agent.tool_calls[index], &self.draft.calls[index]);
-        let tool = Source { server: some(&about.server), ..Source::named(Category::Tool, some(&call.name)) };
-        match about.action {
-            Action::Agent => Source::named(Category::Agent, some(&about.subject)),
-            Action::Skill => Source::named(Category::Skill, some(&about.subject)),
+        let call = &self.draft.calls[index];
+        match call.action {
+            Action::Agent => Source::named(Category::Agent, some(&call.subject)),
+            Action::Skill => self.of_skill(&call.subject),
+            _ => self.of_call(Category::Tool, index),
+        }
+    }
+
+    /// By its tool, and then by its file or its program.
+    fn of_call(&self, category: Category, index: usize) -> Source<'d> {
+        let call = &self.draft.calls[index];
+        let tool = Source { server: some(&call.server), ..Source::named(category, some(&call.name)) };
+        match call.action {
             Action::Read | Action::ReadPart | Action::Edit => {
                 Source { target: call.target.as_deref(), subject: RowSubject::File, ..tool }
             }
-            Action::Command => Source { target: some(&about.subject), subject: RowSubject::Command, ..tool },
-            Action::Other | Action::LoadTools | Action::AskUser => tool,
+            Action::Command => Source { target: some(&call.subject), subject: RowSubject::Command, ..tool },
+            // A script is named after the tool that it calls.
+            Action::Other => Source { name: some(&call.subject).or(tool.name), ..tool },
+            Action::Agent | Action::Skill | Action::LoadTools | Action::AskUser => tool,
         }
     }
 }
