@@ -34,6 +34,12 @@ MAKERS = {
 NOT_FOR_AGENTS = r"audio|banana|embed|image|-live|ocr|omni|realtime|robotics|transcribe|tts|voice|voxtral|\.ft-|:"
 # Claude Code runs a model with either, by the plan and by `[1m]` after its id.
 CLAUDE_WINDOWS = [200_000, 1_000_000]
+# What the source calls each tier. OpenAI and Google say "priority" for fast mode.
+TIERS = {
+    "fast": [{"speed": "fast"}, {"service_tier": "priority"}, {"service_tier": "fast"}],
+    "ultrafast": [{"service_tier": "ultrafast"}],
+    "flex": [{"service_tier": "flex"}],
+}
 
 
 def number(value):
@@ -79,16 +85,31 @@ def periods(model):
     return result
 
 
-def fast_factor(model, now):
-    """How many times the usual rates fast mode costs today. OpenAI and Google call it the priority tier."""
-    usual = tariff(model.get_prices(now))["rates"]
-    for context in ({"speed": "fast"}, {"service_tier": "priority"}, {"service_tier": "fast"}):
-        fast = tariff(model.get_prices(now, context))["rates"]
-        if fast != usual:
-            factor = fast["input"] / usual["input"]
-            assert abs(fast["output"] / usual["output"] / factor - 1) < 0.01, f"fast mode is no multiple for {model.id}"
+def tier_factor(model, contexts, when):
+    """How many times the usual rates a tier costs at that time. None if the model has no such tier."""
+    usual = tariff(model.get_prices(when))["rates"]
+    for context in contexts:
+        rates = tariff(model.get_prices(when, context))["rates"]
+        if rates != usual:
+            factor = rates["input"] / usual["input"]
+            assert abs(rates["output"] / usual["output"] / factor - 1) < 0.01, f"{context} is no multiple for {model.id}"
             return number(round(factor, 4))
     return None
+
+
+def tiers(model, now):
+    """Today's factor stands for the past too: the source dates a tier from when it began to list it."""
+    starts = {getattr(it.constraint, "start_date", None) for it in getattr(model, "price_variants", None) or []}
+    coming = sorted(start for start in starts if start and start > TODAY)
+    result = []
+    for tier, contexts in TIERS.items():
+        last = None
+        for start in [None, *coming]:
+            factor = tier_factor(model, contexts, datetime.datetime.combine(start, now.timetz()) if start else now)
+            if factor and factor != last:
+                result.append({"tier": tier, **({"from": f"{start}T00:00:00Z"} if start else {}), "factor": factor})
+            last = factor
+    return result
 
 
 def names(clause):
@@ -116,7 +137,7 @@ def entry(model, maker):
         "window": model.context_window,
         "otherWindows": CLAUDE_WINDOWS if maker == "anthropic" else None,
         "searchesPerThousand": number(getattr(prices, "web_searches_kcount", None) or 0),
-        "fastFactor": fast_factor(model, now),
+        "tiers": tiers(model, now),
         "periods": periods(model),
     }
     return {name: value for name, value in fields.items() if value}

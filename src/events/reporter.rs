@@ -4,7 +4,7 @@ use super::{Added, CallEvent, CompactionEvent, Event, Purpose, RequestEvent, Sta
 use crate::assemble::values::{Steps, tasks};
 use crate::assemble::{AgentBuilder, Call, CallResult, EXCERPT_BYTES, skill_use};
 use crate::model::{Compaction, MarkKind, SkillSource, Status, Task, Timestamp};
-use crate::recording::{Action, Origin, Outcome, RecordedAgent, RecordedSkill, Request, RowKey, Size, Source};
+use crate::recording::{Action, Origin, Outcome, RecordedAgent, RecordedSkill, Request, RowKey, Size, Source, Tier};
 use crate::scan::{non_empty, preview};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -116,7 +116,7 @@ impl<'a> Reporter<'a> {
             usage: event.usage,
             thinking_tokens: event.thinking_tokens,
             hour_cache_tokens: event.hour_cache_tokens,
-            is_fast: matches!(event.tier, "priority" | "fast"),
+            tier: Tier::named(event.tier),
             logged_usd: event.logged_usd,
             context_tokens: (event.purpose == Purpose::Turn && context_tokens > 0).then_some(context_tokens),
             is_compaction: event.purpose == Purpose::Compaction,

@@ -2,6 +2,7 @@
 
 use super::{Copied, Key, RowKey};
 use crate::model::{Timestamp, Usage};
+use serde::{Deserialize, Serialize};
 
 recorded! {
     /// One request, a part of one, or a total that the log does not break down.
@@ -17,6 +18,7 @@ recorded! {
         pub hour_cache_tokens: u64,
         pub web_searches: u64,
         pub is_fast: bool,
+        pub tier: Tier,
         /// Served from a region that costs extra.
         pub is_regional: bool,
         /// The cost as the program logged it. It is used unless the user has set a price.
@@ -41,5 +43,33 @@ recorded! {
         pub thinking_chars: u64,
         /// The part of the output that was thinking, if the log counts it.
         pub thinking_tokens: Option<u64>,
+        /// The program's own estimate of the cost. It is used only if the model has no price.
+        pub estimated_usd: Option<f64>,
+    }
+}
+
+/// How quickly a request was to be served, which changes every rate by one factor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tier {
+    #[default]
+    Standard,
+    Fast,
+    Ultrafast,
+    Flex,
+    /// One that this build does not know.
+    Other,
+}
+
+impl Tier {
+    /// From a provider's word for it.
+    pub fn named(word: &str) -> Self {
+        match word {
+            "" | "standard" | "default" | "auto" => Tier::Standard,
+            "fast" | "priority" => Tier::Fast,
+            "ultrafast" => Tier::Ultrafast,
+            "flex" => Tier::Flex,
+            _ => Tier::Other,
+        }
     }
 }

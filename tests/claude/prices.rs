@@ -29,6 +29,8 @@ fn each_model_has_its_own_four_rates() {
         ("claude-sonnet-5", [2.0, 10.0, 0.2, 2.5]),
         ("claude-sonnet-5-6", [2.0, 10.0, 0.1, 2.5]),
         ("claude-fable-5-1", [10.0, 50.0, 0.25, 12.5]),
+        ("claude-mythos-preview", [25.0, 125.0, 2.5, 31.25]),
+        ("us.anthropic.claude-mythos-preview", [27.5, 137.5, 2.75, 34.375]),
         ("claude-3-5-haiku-20241022", [0.8, 4.0, 0.08, 1.0]),
         ("claude-opus-4-6[1m]", [5.0, 25.0, 0.5, 6.25]),
         ("global.anthropic.claude-opus-4-5-20251101-v1:0", [5.0, 25.0, 0.5, 6.25]),
@@ -78,6 +80,9 @@ fn a_gateways_spelling_has_the_price_and_the_window_of_the_model() {
         ("openai/gpt-5.1-2025-11-13", "gpt-5.1"),
         ("gpt-5.3-codex(xhigh)", "gpt-5.3-codex"),
         ("gpt-5-4-high", "gpt-5.4"),
+        ("gpt-daybreak-blue-latest", "gpt-5.6-sol"),
+        ("daybreak-red-latest", "gpt-5.6-cyber"),
+        ("xai/grok-4.20-beta-0309-non-reasoning", "grok-4.20"),
         ("models/gemini-3.1-pro-preview-customtools", "gemini-3.1-pro-preview"),
         ("gemini-2.5-pro-preview-05-06", "gemini-2.5-pro"),
     ] {
@@ -138,6 +143,21 @@ fn fast_mode_multiplies_only_its_own_request_by_its_models_factor() {
     assert_usd(cost(fast("claude-opus-4-6")).usd, 6.0 * 0.035);
     assert_usd(cost(fast("claude-opus-5").reply("m2", [1000, 0, 0, 0]).by("claude-opus-5")).usd, 2.0 * 0.035 + 0.005);
     assert!(cost(fast(HAIKU)).is_lower_bound, "its fast price is not known");
+}
+
+#[test]
+fn a_tier_in_a_gateways_id_counts_only_for_a_model_that_has_it() {
+    let usd = |model| cost(response(model, [10_000, 2000, 0, 0])).usd;
+    assert_usd(usd("anthropic/claude-opus-5-fast"), 0.2);
+    assert_usd(usd("anthropic/claude-opus-4.6-fast:nitro"), 0.6);
+    assert_usd(usd("openai/gpt-6-astra:flex"), 0.1);
+    assert_usd(usd("gpt-6-astra-ultrafast"), 1.2);
+    assert_eq!(cost(response("grok-4.20-fast", [1; 4])).unpriced_models, ["grok-4.20-fast"]);
+
+    let fast = || response("claude-opus-5-fast", [1000, 0, 0, 0]).with_usage(json!({"speed": "fast"}));
+    assert_usd(cost(fast()).usd, 0.01);
+    assert_usd(usd_with(fast(), json!({"claude-opus-5": {"input": 1, "output": 2}})), 0.002);
+    assert_usd(usd_with(fast(), json!({"claude-opus-5-fast": {"input": 3, "output": 2}})), 0.003);
 }
 
 #[test]

@@ -7,14 +7,17 @@ pub use name::model_name;
 pub use table::Rates;
 
 use crate::model::{Cost, Price, Settings};
-use crate::recording::Request;
-use name::{dated_name, is_from_cloud, is_regional, without_mode};
+use crate::recording::{Request, Tier};
+use name::{dated_name, is_from_cloud, is_regional, without_mode, without_tier};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use table::{Model, TABLE};
 
 /// Inference that is kept to one region adds a tenth to every token.
 const REGIONAL_FACTOR: f64 = 1.1;
+
+/// No listed model is cheaper than this in the flex tier, so it gives a lower bound for one that is not listed.
+const LEAST_FLEX_FACTOR: f64 = 0.5;
 
 /// The built-in table with the user's prices over it. Cheap to make: the table is read when it is first asked.
 #[derive(Default)]
@@ -26,12 +29,14 @@ pub struct Prices {
 }
 
 /// What is known of one id.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Found {
     model: Option<&'static Model>,
     from_user: Option<Rates>,
     /// The id names a regional endpoint, and the price is not the user's own.
     is_regional: bool,
+    /// The tier that the id itself names.
+    tier: Option<Tier>,
 }
 
 impl Rates {
@@ -77,23 +82,36 @@ impl Prices {
         if let Some(found) = self.found.borrow().get(id) {
             return *found;
         }
-        let (model, from_user) = self.look_up(shown_name(id));
-        let found = Found { model, from_user, is_regional: from_user.is_none() && is_regional(id) };
+        let found = self.look_up(shown_name(id));
+        let found = Found { is_regional: found.from_user.is_none() && is_regional(id), ..found };
         self.found.borrow_mut().insert(id.to_owned(), found);
         found
     }
 
     /// A mode is taken off only if the id is unknown with it: `kimi-k2-thinking` is not `kimi-k2`.
-    fn look_up(&self, id: &str) -> (Option<&'static Model>, Option<Rates>) {
-        let (mut id, mut from_user) = (id.to_owned(), None);
+    fn look_up(&self, id: &str) -> Found {
+        let (mut id, mut found) = (id.to_owned(), Found::default());
+        let mut is_tier_in_price = false;
         loop {
             let name = model_name(&id);
-            from_user = from_user.or(self.from_user.get(&name).copied());
-            let model = TABLE.model(&dated_name(&id)).or_else(|| TABLE.model(&name));
-            match without_mode(&name) {
-                Some(shorter) if model.is_none() => id = shorter.to_owned(),
-                _ => return (model, from_user),
+            found.from_user = found.from_user.or(self.from_user.get(&name).copied());
+            found.model = TABLE.model(&dated_name(&id)).or_else(|| TABLE.model(&name));
+            if found.model.is_some() {
+                break;
+            } else if let Some(shorter) = without_mode(&name) {
+                id = shorter.to_owned();
+            } else if let Some((shorter, tier)) = without_tier(&name).filter(|_| found.tier.is_none()) {
+                is_tier_in_price = found.from_user.is_some();
+                (id, found.tier) = (shorter.to_owned(), Some(tier));
+            } else {
+                break;
             }
+        }
+        match found.tier {
+            Some(_) if is_tier_in_price => Found { tier: Some(Tier::Standard), ..found },
+            // Elsewhere `-fast` is a smaller and cheaper model, as `grok-4-fast` is.
+            Some(tier) if found.model.and_then(|model| model.factor(tier, None)).is_none() => Found::default(),
+            _ => found,
         }
     }
 
@@ -113,20 +131,45 @@ impl Prices {
         model.other_windows.iter().copied().chain(model.window).filter(|&window| window >= tokens).min()
     }
 
+    /// How many times the usual rates the request's tier costs, if that is known.
+    fn tier_factor(&self, request: &Request) -> Option<f64> {
+        let Found { model, tier, .. } = self.find(&request.model);
+        match tier.unwrap_or(if request.is_fast { Tier::Fast } else { request.tier }) {
+            Tier::Standard => Some(1.0),
+            tier => model?.factor(tier, request.timestamp),
+        }
+    }
+
     pub fn rates(&self, request: &Request) -> Option<Rates> {
-        let Found { model, from_user, is_regional } = self.find(&request.model);
-        let fast_factor = model.and_then(|model| model.fast_factor).filter(|_| request.is_fast).unwrap_or(1.0);
-        let rates = from_user.or_else(|| model?.rates(request))?.times(fast_factor);
+        let Found { model, from_user, is_regional, .. } = self.find(&request.model);
+        let least_factor = if request.tier == Tier::Flex { LEAST_FLEX_FACTOR } else { 1.0 };
+        let rates =
+            from_user.or_else(|| model?.rates(request))?.times(self.tier_factor(request).unwrap_or(least_factor));
         Some(if is_regional || request.is_regional { rates.times(REGIONAL_FACTOR) } else { rates })
     }
 
+    fn usd_per_search(&self, request: &Request) -> Option<f64> {
+        Some(self.find(&request.model).model?.searches_per_thousand? / 1e3)
+    }
+
+    fn logged_usd(&self, request: &Request) -> Option<f64> {
+        request.logged_usd.filter(|_| self.find(&request.model).from_user.is_none())
+    }
+
+    /// Its tier or its searches have no price, so it cost more than its tokens at these rates.
+    pub fn lacks_a_rate(&self, request: &Request) -> bool {
+        let lacks_searches = request.web_searches > 0 && self.usd_per_search(request).is_none();
+        (lacks_searches || self.tier_factor(request).is_none()) && self.logged_usd(request).is_none()
+    }
+
     pub fn cost(&self, request: &Request) -> Cost {
-        let (usage, Found { model, from_user, .. }) = (&request.usage, self.find(&request.model));
+        let usage = &request.usage;
         let priced = |usd, is_short| Cost { usd, is_lower_bound: request.is_unfinished || is_short, ..Cost::default() };
-        if let Some(usd) = request.logged_usd.filter(|_| from_user.is_none()) {
+        let rates = self.rates(request);
+        if let Some(usd) = self.logged_usd(request).or(request.estimated_usd.filter(|_| rates.is_none())) {
             return priced(usd, false);
         }
-        let Some(rates) = self.rates(request) else {
+        let Some(rates) = rates else {
             let is_spend = usage.prompt_tokens() + usage.output_tokens > 0;
             let unpriced_models = is_spend.then(|| shown_name(&request.model).to_owned()).into_iter().collect();
             return Cost { unpriced_models, ..priced(0.0, is_spend) };
@@ -134,10 +177,7 @@ impl Prices {
         let millionths = usage.input_tokens as f64 * rates.input
             + usage.output_tokens as f64 * rates.output
             + usage.cache_read_input_tokens as f64 * rates.cache_read;
-        let usd_per_search = model.and_then(|model| model.searches_per_thousand).map(|usd| usd / 1e3);
-        let searches_usd = request.web_searches as f64 * usd_per_search.unwrap_or(0.0);
-        let lacks_fast = request.is_fast && model.is_none_or(|model| model.fast_factor.is_none());
-        let lacks_searches = request.web_searches > 0 && usd_per_search.is_none();
-        priced(millionths / 1e6 + rates.cache_write_usd(request) + searches_usd, lacks_fast || lacks_searches)
+        let searches_usd = request.web_searches as f64 * self.usd_per_search(request).unwrap_or(0.0);
+        priced(millionths / 1e6 + rates.cache_write_usd(request) + searches_usd, self.lacks_a_rate(request))
     }
 }

@@ -3,8 +3,10 @@
 //! Only what is known to leave the model the same is taken away. What is left must match exactly, because
 //! `claude-opus-5` is a prefix of `claude-opus-5-5` and costs more.
 
+use crate::recording::Tier;
+
 /// What gateways add to an id to choose a mode or a route. The rates stay the same.
-const MODES: [&str; 14] = [
+const MODES: [&str; 18] = [
     "thinking",
     "think",
     "nothinking",
@@ -19,6 +21,10 @@ const MODES: [&str; 14] = [
     "preview",
     "customtools",
     "online",
+    "non",
+    "nitro",
+    "floor",
+    "exacto",
 ];
 
 /// As they stand before the model in a Bedrock id: `us.anthropic.claude-opus-4-1-20250805-v1:0`.
@@ -56,6 +62,12 @@ pub fn without_mode(name: &str) -> Option<&str> {
     (MODES.contains(&word) || is_numbers(word) && rest.contains("-preview")).then_some(rest)
 }
 
+/// `name` without its last word, and the tier that the word names, as in `claude-opus-5-fast`.
+pub fn without_tier(name: &str) -> Option<(&str, Tier)> {
+    let (rest, word) = name.rsplit_once(['-', ':'])?;
+    Some((rest, Tier::named(word))).filter(|(_, tier)| !matches!(tier, Tier::Standard | Tier::Other))
+}
+
 /// Whether the id is Bedrock's, Vertex's or Foundry's.
 pub fn is_from_cloud(id: &str) -> bool {
     let id = id.to_ascii_lowercase();
@@ -66,7 +78,7 @@ pub fn is_from_cloud(id: &str) -> bool {
 pub fn is_regional(id: &str) -> bool {
     let name = model_name(id);
     let version: Vec<u32> = name.split('-').filter_map(|word| word.parse().ok()).collect();
-    let is_exempt = name.starts_with("claude-") && version.as_slice() < [4, 5].as_slice();
+    let is_exempt = name.starts_with("claude-") && !version.is_empty() && version.as_slice() < [4, 5].as_slice();
     !is_exempt && bedrock_parts(&id.to_ascii_lowercase()).is_some_and(|(region, _)| !region.ends_with("global."))
 }
 

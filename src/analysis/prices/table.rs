@@ -5,7 +5,7 @@
 
 use super::name::{dated_name, model_name};
 use crate::model::Timestamp;
-use crate::recording::Request;
+use crate::recording::{Request, Tier};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -48,8 +48,17 @@ pub struct Model {
     pub searches_per_thousand: Option<f64>,
     /// Oldest first.
     periods: Vec<Period>,
-    /// How many times the usual rates fast mode costs.
-    pub fast_factor: Option<f64>,
+    /// Those of one tier oldest first.
+    tiers: Vec<TierFactor>,
+}
+
+/// How many times the usual rates a tier costs.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TierFactor {
+    tier: Tier,
+    from: Option<Timestamp>,
+    factor: f64,
 }
 
 #[derive(Deserialize)]
@@ -96,7 +105,10 @@ impl Table {
         models.into_iter().for_each(|(id, model)| table.insert(&id, model));
         for (id, model) in serde_json::from_str::<BTreeMap<String, Model>>(added)? {
             match table.by_name.get(&model_name(&id)) {
-                Some(&at) => table.models[at].amend(model),
+                Some(&at) => {
+                    table.by_name.extend(model.aliases.iter().map(|alias| (dated_name(alias), at)));
+                    table.models[at].amend(model);
+                }
                 None => table.insert(&id, model),
             }
         }
@@ -123,10 +135,15 @@ impl Model {
         self.cloud_window = added.cloud_window.or(self.cloud_window);
         self.other_windows.extend(added.other_windows);
         self.searches_per_thousand = added.searches_per_thousand.or(self.searches_per_thousand);
-        self.fast_factor = added.fast_factor.or(self.fast_factor);
+        self.tiers.extend(added.tiers);
         if !added.periods.is_empty() {
             self.periods = added.periods;
         }
+    }
+
+    /// `None` if the model has no price for that tier. Without a time, a change that is only announced does not count.
+    pub fn factor(&self, tier: Tier, time: Option<Timestamp>) -> Option<f64> {
+        self.tiers.iter().rfind(|it| it.tier == tier && it.from <= time).map(|it| it.factor)
     }
 
     /// The rates for the request's time and size. Without a time they are the latest, off-peak.
@@ -154,8 +171,9 @@ mod tests {
         read(added).unwrap();
         for (right, wrong) in [
             (r#""cacheRead""#, r#""cachedRead""#),
-            (r#""output": 20, "#, ""),
-            (r#""input": 4"#, r#""input": "4""#),
+            (r#""output": 50, "#, ""),
+            (r#""input": 10"#, r#""input": "10""#),
+            (r#""tier": "fast""#, r#""tier": "quick""#),
             (r#""window""#, r#""windows""#),
         ] {
             assert!(read(&added.replacen(right, wrong, 1)).is_err(), "{right} as {wrong}");
