@@ -1,6 +1,20 @@
 /** The shapes of the public API that are not part of the Rust model. */
 
-import type { Overview, Profile, Report, Row, RowBody, SearchHit, Session, SessionSummary, Settings } from './model.js'
+import type {
+  Cost,
+  LimitWindow,
+  Overview,
+  Profile,
+  Report,
+  Row,
+  RowBody,
+  SearchHit,
+  Session,
+  SessionSummary,
+  Settings,
+  SpendKey,
+  Usage,
+} from './model.js'
 
 /**
  * One thing to read. A string is a path, in Node only. A Blob is a log, a zip of logs or a saved report. A URL, in a
@@ -47,6 +61,12 @@ export interface LibraryView {
   overview(options?: OverviewOptions): Overview
   /** What the cost went on and what to change, over one agent, some sessions or all. */
   profile(options?: ProfileOptions): Profile
+  /** What the requests cost, grouped. A request belongs to its own day, model and branch. */
+  spend(options?: SpendOptions): Spend
+  /** The windows of usage limits that the logs state, oldest first. With `sessionIds`, those that hold any of them. */
+  limits(options?: { sessionIds?: readonly string[] }): LimitWindow[]
+  /** The same figures, of only some requests. Its `session` still gives a session whole. */
+  within(scope: Scope): LibraryView
 }
 
 /** An open set of logs. */
@@ -106,6 +126,44 @@ export interface ProfileOptions {
   sessionIds?: readonly string[]
   /** Only this agent of those sessions. */
   agentId?: string
+}
+
+/** A day such as `2026-03-01`, a time such as `2026-03-01T14:30Z`, an age such as `7d`, or milliseconds since 1970. */
+export type Moment = string | number | Date
+
+/** Which requests count. A request must meet all that is given. */
+export interface Scope {
+  /** From the start of this day, or from this time on. */
+  since?: Moment
+  /** To the end of this day, or up to this time and without it. */
+  until?: Moment
+  /** Whose days are meant: an IANA name such as `Europe/Paris`. By default the system's. */
+  timeZone?: string
+  /** Values as the rows of `spend` have them, with null for none. */
+  where?: { [Key in Exclude<SpendKey, 'day' | 'week' | 'month'>]?: string | null }
+  /** The id of one of `limits()`. */
+  limit?: string
+}
+
+export interface SpendOptions extends Scope {
+  /** By default the day. */
+  by?: SpendKey | readonly SpendKey[]
+  sessionIds?: readonly string[]
+}
+
+/** It has each key that was asked for, with null for none. */
+export type SpendRow = { [Key in SpendKey]?: string | null } & {
+  requests: number
+  sessions: number
+  usage: Usage
+  cost: Cost
+}
+
+export interface Spend {
+  /** Dates run forwards, and other values come costliest first. They add up to `usage` and `cost`. */
+  rows: SpendRow[]
+  usage: Usage
+  cost: Cost
 }
 
 /** A kept library, as it is stored. */

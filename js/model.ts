@@ -193,6 +193,14 @@ export type AgentTypeTotal = {
   sessionIds: Array<string>,
 };
 
+/** Tokens and their cost. */
+export type Amount = {
+  /** The tokens. */
+  usage: Usage,
+  /** Their cost. */
+  cost: Cost,
+};
+
 /** An agent's requests replayed, with their real pauses, under each lifetime of the prompt cache. */
 export type CacheLifetimes = {
   /** What five minutes would have saved. Negative if it would have cost more. */
@@ -357,7 +365,69 @@ export type Finding = {
 };
 
 /** The kinds of finding, most important first. */
-export type FindingKind = "failed" | "interrupted" | "context-full" | "tool-loop" | "skill-failed" | "compacted" | "cache-rebuild" | "cost-share" | "skill-repeated";
+export type FindingKind = "failed" | "interrupted" | "context-full" | "tool-loop" | "skill-failed" | "compacted" | "cache-rebuild" | "cost-share" | "skill-repeated" | "usage-limit";
+
+/** What tells one window of a usage limit from another. */
+export type LimitPeriod = {
+  /** The program that logged it. */
+  format: LogFormat,
+  /** Whose limit it is, in a team's reports. */
+  owner: string | null,
+  /** The name of a model's own limit. Null for the general one. */
+  limit: string | null,
+  /** Its length: 300 for five hours, and 10080 for a week. */
+  minutes: number,
+  /** When it ends. Readings differ by seconds, and this is the latest. */
+  resetsAt: Timestamp,
+  /** The earliest of them. */
+  earliestResetAt: Timestamp,
+  /** It holds only the requests to models that have `limit` in their name. */
+  isOfModelFamily: boolean,
+  /** Its program logs a reading with each response, which says what window that response is in. */
+  isReadByRequest: boolean,
+};
+
+/** One window of a usage limit, and the requests in it. */
+export type LimitWindow = {
+  /** Short, and the same while the logs grow. */
+  id: string,
+  /** When it began. */
+  startedAt: Timestamp,
+  /** The highest reading. Null where the logs state none. */
+  peakPercent: number | null,
+  /** It reached 100%, or a request was refused. */
+  isReached: boolean,
+  /** When that was first logged. */
+  reachedAt: Timestamp | null,
+  /** From the first refusal until a request was served again, or else until the reset. Null if none was refused. */
+  lockedOutMs: number | null,
+  /** How many requests it holds. */
+  requests: number,
+  /** Their tokens. */
+  usage: Usage,
+  /** Their cost. */
+  cost: Cost,
+  /** The sessions that made them, the costliest first. */
+  sessionIds: Array<string>,
+  /** The sessions that were refused because of it. */
+  refusedSessionIds: Array<string>,
+  /** The program that logged it. */
+  format: LogFormat,
+  /** Whose limit it is, in a team's reports. */
+  owner: string | null,
+  /** The name of a model's own limit. Null for the general one. */
+  limit: string | null,
+  /** Its length: 300 for five hours, and 10080 for a week. */
+  minutes: number,
+  /** When it ends. Readings differ by seconds, and this is the latest. */
+  resetsAt: Timestamp,
+  /** The earliest of them. */
+  earliestResetAt: Timestamp,
+  /** It holds only the requests to models that have `limit` in their name. */
+  isOfModelFamily: boolean,
+  /** Its program logs a reading with each response, which says what window that response is in. */
+  isReadByRequest: boolean,
+};
 
 /** Every line of every log is in exactly one of these. */
 export type LineCounts = {
@@ -556,6 +626,14 @@ export type ProgramHome = { variable: string,
   isParent: boolean,
 };
 
+/** What was spent in a quarter of an hour, a step that no time zone's midnight cuts. */
+export type QuarterCost = {
+  /** When the quarter begins. */
+  startedAt: Timestamp,
+  /** US dollars. */
+  usd: number,
+};
+
 /** Why a cache was lost. */
 export type RebuildCause = "expiry" | "tools" | "model" | "skill" | "unknown";
 
@@ -597,6 +675,18 @@ export type Report = {
   lines: LineCounts,
   /** The day the built-in prices were generated. */
   pricesDate: string,
+};
+
+/** Which requests count. A request must meet all that is given. */
+export type RequestFilter = {
+  /** Made at or after this, in milliseconds since 1970. */
+  sinceMs: number | null,
+  /** Made before this. */
+  beforeMs: number | null,
+  /** It has these values. Days, weeks and months are given as a range instead. */
+  values: Array<[SpendKey, string | null]>,
+  /** It is in the first of these windows. The rest are the other windows, which may have a better claim. */
+  windows: Array<LimitPeriod>,
 };
 
 /** Lists of one length, with an entry for each request. They are columns because a library has very many. An entry may also be a part of a request, or a total that the log does not break down. */
@@ -722,7 +812,7 @@ export type Session = {
   /** `usage` and `cost` by model. */
   models: Array<ModelUsage>,
   /** `cost` over time. */
-  spend: Array<Spend>,
+  spend: Array<QuarterCost>,
   /** History copied from another session. It is counted there and is no part of `usage`. */
   inheritedUsage: Usage,
   /** The program's own total, where it logged one. A forked session's includes what it inherited. */
@@ -741,6 +831,20 @@ export type Session = {
   winnerId: string | null,
   /** It comes from a kept library and its logs are gone, so it has no transcripts. */
   isKeptOnly: boolean,
+  /** The label of the report that it came in. */
+  owner: string | null,
+  /** Those that its log links it to, as in `acme/shop#12`. */
+  pullRequests: Array<string>,
+  /** Its log states a window of a usage limit. */
+  hasLimits: boolean,
+};
+
+/** A session that a filter lets through. */
+export type SessionPart = {
+  /** The session. */
+  sessionId: string,
+  /** The requests that count. Null if all do. */
+  part: Amount | null,
 };
 
 /** A session without its agents' details. It is small, and there as soon as the session is. */
@@ -791,6 +895,14 @@ export type SessionSummary = {
   isSaved: boolean,
   /** Some of its logs are open, so that it can be read and searched. */
   hasTranscripts: boolean,
+  /** The label of the report that it came in. */
+  owner: string | null,
+  /** Those that its log links it to, as in `acme/shop#12`. */
+  pullRequests: Array<string>,
+  /** Its log states a window of a usage limit. */
+  hasLimits: boolean,
+  /** Where only some of its requests count, `usage` and `cost` are theirs, and this is of all. Otherwise null. */
+  whole: Amount | null,
 };
 
 /** Overrides for prices and context windows. Model ids may carry a date or a provider's prefix, or leave them out. */
@@ -955,13 +1067,30 @@ export type Slowest = {
   calls: Array<SlowCall>,
 };
 
-/** What was spent in a quarter of an hour, a step that no time zone's midnight cuts. */
-export type Spend = {
-  /** When the quarter begins. */
-  startedAt: Timestamp,
-  /** US dollars. */
-  usd: number,
+/** The requests that have the same value for each key. */
+export type SpendGroup = {
+  /** One for each key, and null for none. */
+  values: Array<string | null>,
+  /** Their tokens. */
+  usage: Usage,
+  /** Their cost. */
+  cost: Cost,
+  /** How many sessions made them. */
+  sessions: number,
 };
+
+/** Requests, grouped. */
+export type SpendGroups = {
+  /** They add up to `usage` and `cost`. */
+  groups: Array<SpendGroup>,
+  /** The tokens of all. */
+  usage: Usage,
+  /** The cost of all. */
+  cost: Cost,
+};
+
+/** What requests can be grouped by. */
+export type SpendKey = "day" | "week" | "month" | "project" | "branch" | "pr" | "model" | "program" | "agent-type" | "owner";
 
 /** How an agent ended. */
 export type Status = "completed" | "failed" | "interrupted" | "unfinished";

@@ -2,7 +2,7 @@
 
 import { resolve } from 'node:path'
 import type { LibraryView } from '../api.js'
-import { agentLabel, type Choice, chooseSessions, count, readSpan, relativePath, type Span } from '../display/index.js'
+import { agentLabel, type Choice, chooseSessions, count, relativePath } from '../display/index.js'
 import type { Agent, Session, SessionSummary } from '../model.js'
 import { UsageError } from './common/options.js'
 import { expandHome } from './common/paths.js'
@@ -20,23 +20,24 @@ export interface Wanted extends Choice {
 export function readWanted(flags: Flags): Wanted | undefined {
   const { project, last } = flags
   const wanted: Wanted = {
-    since: spanOf('since', flags.since)?.start,
-    until: spanOf('until', flags.until)?.end,
     isInProject: project === undefined ? undefined : projectTest(project),
     idStarts: flags.session,
     last: last === undefined ? undefined : Number(last),
   }
-  if (wanted.since !== undefined && wanted.until !== undefined && wanted.since > wanted.until)
-    throw new UsageError('--since is later than --until.')
   if (last !== undefined && !/^0*[1-9]\d*$/.test(last))
     throw new UsageError(`--last takes a number of sessions, not "${last}".`)
   return Object.values(wanted).some((value) => value !== undefined) ? wanted : undefined
 }
 
-/** Newest first. While following, a session that is named may still come. */
-export function choose(all: readonly SessionSummary[], wanted: Wanted, isFollowing: boolean): SessionSummary[] {
+/** Those of `inScope` that are wanted, newest first. While following, a session that is named may still come. */
+export function choose(
+  all: readonly SessionSummary[],
+  inScope: readonly SessionSummary[],
+  wanted: Wanted,
+  isFollowing: boolean,
+): SessionSummary[] {
   const ids = wanted.idStarts?.flatMap((start) => idsStarting(start, all, isFollowing))
-  return chooseSessions(all, { ...wanted, ids: ids && new Set(ids) })
+  return chooseSessions(inScope, { ...wanted, ids: ids && new Set(ids) })
 }
 
 function idsStarting(start: string, all: readonly SessionSummary[], mayComeLater: boolean): string[] {
@@ -45,13 +46,6 @@ function idsStarting(start: string, all: readonly SessionSummary[], mayComeLater
   if (ids.length > 1) throw new Error(`${ids.length} sessions have an id that starts with "${start}". Give more of it.`)
   if (ids.length === 0 && !mayComeLater) throw new Error(`No session has an id that starts with "${start}".`)
   return ids
-}
-
-function spanOf(flag: string, typed: string | undefined): Span | undefined {
-  if (typed === undefined) return undefined
-  const span = readSpan(typed)
-  if (span) return span
-  throw new UsageError(`--${flag} takes a date such as 2026-03-01, "2026-03-01 14:30", today or 7d, not "${typed}".`)
 }
 
 function projectTest(text: string): (project: string) => boolean {

@@ -4,7 +4,7 @@ import { parseFlags, SETTINGS_FLAGS, UsageError } from './common/options.js'
 import { isPipe } from './pipes.js'
 
 export const FILE_FORMATS = ['html', 'agents-csv', 'skills-csv', 'trace', 'otlp'] as const
-const VIEWS = ['list', 'profile', 'search', 'transcript'] as const
+const VIEWS = ['list', 'by', 'limits', 'profile', 'search', 'transcript'] as const
 
 const on = { type: 'boolean' } as const
 const text = { type: 'string' } as const
@@ -21,8 +21,11 @@ const FLAGS = {
   project: text,
   session: texts,
   last: text,
+  where: texts,
 
   list: on,
+  by: texts,
+  limits: on,
   profile: on,
   agent: text,
   search: text,

@@ -55,6 +55,7 @@ const FINDING_KINDS: Record<Exclude<FindingKind, 'cost-share'>, Doubt[]> = {
   compacted: [noTranscript, noRequests],
   'cache-rebuild': [noTranscript, noRequests, noPrice],
   'skill-repeated': [noTranscript, noSteps, noPrice],
+  'usage-limit': [noTranscript],
 }
 
 const KINDS = new Map<string, Doubt[]>([

@@ -8,6 +8,7 @@ Usage
 
 Examples
   sidetrace --home --since 7d --profile           What to change, from the last week
+  sidetrace --home --by week,project              Where the weeks went
   sidetrace --home --search "rate limit"          Find the session where that came up
   sidetrace --home --last 1 --transcript main --errors
   claude -p "..." --output-format stream-json --verbose | sidetrace - --fail-on failed --max-cost 5
@@ -19,15 +20,18 @@ Read
   --keep DIR            Keep sessions there after their logs are deleted, and read only what changed
   --watch               Follow the logs as they grow
 
-Choose sessions, for every output
-  --since DATE          Active on or after a day (2026-03-01), a time, or 12h, 7d, 2w ago
-  --until DATE          Started on or before it
+Choose, for every output
+  --since DATE          Requests from a day (2026-03-01), a time, or 12h, 7d, 2w ago
+  --until DATE          Requests up to it
+  --where KEY=VALUE     Requests with a value that --by shows, or limit=ID; may be repeated
   --project TEXT        The project's path holds this text; . is the current folder
   --session ID          The id starts so; may be repeated
   --last N              The newest N of those
 
 Show
   --list                One line for each session
+  --by KEY,...          Spend by day, week, month, project, branch, pr, model, program, agent-type or owner
+  --limits              The windows of usage limits, and what used them
   --profile             What to change, and what the money went on
     --agent AGENT         Of one agent
   --search TEXT         Where that text is, in any case

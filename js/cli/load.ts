@@ -18,7 +18,7 @@ export interface Loaded {
   paths: string[]
 }
 
-export async function load({ paths: given, flags, gates, targets }: Request): Promise<Loaded> {
+export async function load({ paths: given, flags, scope, gates, targets }: Request): Promise<Loaded> {
   const settings = readSettings(flags)
   const keep = flags.keep && expandHome(flags.keep)
   const named = [...new Set(given.map(expandHome))]
@@ -27,7 +27,7 @@ export async function load({ paths: given, flags, gates, targets }: Request): Pr
   const otherInputs = [...pipes.map((path) => (isStdin(path) ? 0 : path)), expandHome(flags.settings ?? '')]
   await checkTargets(targets, paths, otherInputs)
 
-  const isListOnly = flags.list && gates.length === 0 && targets.length === 0
+  const isListOnly = flags.list && !scope && gates.length === 0 && targets.length === 0
   const use = flags.watch ? undefined : isListOnly ? 'list' : 'once'
   const input = [...paths, ...(await Promise.all(pipes.map(readPipe)))]
   const library = await openLibrary(platform, input, { settings, keep, use, onProgress: showProgress })

@@ -2,17 +2,17 @@
 
 import type { ExportOptions, Library } from '../api.js'
 import { count } from '../display/index.js'
-import type { SessionSummary } from '../model.js'
 import { messageOf } from '../wasm/bindings.js'
 import { choose } from './choose.js'
 import { warn } from './common/output.js'
 import { expandHome } from './common/paths.js'
 import { painter } from './common/terminal.js'
-import { type Flags, viewOf } from './flags.js'
+import { viewOf } from './flags.js'
 import { meetsGates } from './gates.js'
 import { load } from './load.js'
 import { type Request, readRequest } from './request.js'
 import { save } from './save.js'
+import { within } from './scope.js'
 import { show } from './show.js'
 import { beforeStopping } from './signals.js'
 import { diagnosticLines } from './views/diagnostics.js'
@@ -55,9 +55,8 @@ async function follow(library: Library, request: Request): Promise<void> {
 
 /** False if the reader of standard output has left. */
 async function answer(library: Library, request: Request): Promise<boolean> {
-  const { flags, wanted, gates, targets } = request
-  const chosen = wanted && choose(library.summaries, wanted, flags.watch ?? false)
-  const selection = select(library, chosen, flags)
+  const { flags, gates, targets } = request
+  const selection = select(library, request)
   const exportOptions: ExportOptions = {
     sessionIds: selection.sessionIds,
     includeText: flags['no-text'] ? false : flags['include-text'],
@@ -73,7 +72,7 @@ async function answer(library: Library, request: Request): Promise<boolean> {
     warn('warning: the page holds prompts, titles, paths and error text. Look through it before you share it.')
 
   const isRead = await show({ ...request, library, selection, exportOptions })
-  if (chosen?.length === 0 && gates.length === 0 && !flags.watch)
+  if (selection.sessionIds?.length === 0 && gates.length === 0 && !flags.watch)
     warn(`No session was chosen out of ${count(library.summaries.length)}. --list without other flags shows them.`)
   // The report's JSON holds its diagnostics.
   if (!flags.json || viewOf(flags)) warn(...diagnosticLines(selection.totals().diagnostics, flags.notices || flags.all))
@@ -84,8 +83,10 @@ async function answer(library: Library, request: Request): Promise<boolean> {
   return isRead
 }
 
-function select(library: Library, chosen: readonly SessionSummary[] | undefined, flags: Flags): Selection {
-  const view = flags['no-text'] ? library.withoutText : library
+function select(library: Library, { flags, wanted, scope }: Request): Selection {
+  const counted = within(library, scope)
+  const view = flags['no-text'] ? within(library.withoutText, scope) : counted
+  const chosen = (wanted || scope) && choose(library.summaries, counted.summaries, wanted ?? {}, flags.watch ?? false)
   const sessionIds = chosen?.map(({ id }) => id)
   const ids = sessionIds && new Set(sessionIds)
   let totals: ReturnType<Selection['totals']> | undefined

@@ -1,8 +1,11 @@
 /** All that `sidetrace PATH...` was asked for, checked before anything is read. */
 
+import type { Scope } from '../api.js'
+import type { SpendKey } from '../model.js'
 import { readWanted, type Wanted } from './choose.js'
 import { type Flags, readFlags } from './flags.js'
 import { type Gate, readGates } from './gates.js'
+import { readKeys, readScope } from './scope.js'
 import { readTargets, type Target } from './targets.js'
 import { type RowRange, readRange } from './views/transcript.js'
 
@@ -10,6 +13,8 @@ export interface Request {
   flags: Flags
   paths: string[]
   wanted: Wanted | undefined
+  scope: Scope | undefined
+  keys: SpendKey[]
   gates: Gate[]
   targets: Target[]
   rows: RowRange | undefined
@@ -21,6 +26,8 @@ export function readRequest(args: string[]): Request {
     flags,
     paths,
     wanted: readWanted(flags),
+    scope: readScope(flags),
+    keys: readKeys(flags),
     gates: readGates(flags),
     targets: readTargets(flags),
     rows: readRange(flags.rows),

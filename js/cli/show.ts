@@ -5,10 +5,12 @@ import { chooseAgent } from './choose.js'
 import { print, printPieces } from './common/output.js'
 import { type View, viewOf } from './flags.js'
 import type { Request } from './request.js'
+import { limitsText } from './views/limits.js'
 import { listJson, listText } from './views/list.js'
 import { profileText } from './views/profile.js'
 import { printHits } from './views/search.js'
 import type { Selection } from './views/selection.js'
+import { spendText } from './views/spend.js'
 import { transcriptJson, transcriptText } from './views/transcript.js'
 import { treeText } from './views/tree.js'
 
@@ -25,6 +27,17 @@ type Show = (question: Question) => Promise<boolean>
 
 const VIEWS: Record<View, Show> = {
   list: ({ flags, selection }) => (flags.json ? printJson(listJson(selection)) : printText(flags, listText(selection))),
+
+  by({ flags, keys, selection }) {
+    const spend = selection.library.spend({ by: keys, sessionIds: selection.sessionIds })
+    return flags.json ? printJson(spend) : printText(flags, spendText(spend, keys, selection))
+  },
+
+  limits({ flags, library, selection }) {
+    const windows = selection.library.limits({ sessionIds: selection.sessionIds })
+    if (flags.json) return printJson({ windows })
+    return printText(flags, limitsText(windows, flags['no-text'] ? library.withoutText : library, selection))
+  },
 
   search: ({ flags, library, selection }) => printHits(library, selection, flags.search ?? '', flags.json ?? false),
 

@@ -1,6 +1,6 @@
 /** Costs, with what is unsure about them. */
 
-import type { Cost } from '../model.js'
+import type { Cost, SessionSummary } from '../model.js'
 import { dollars, UNKNOWN } from './numbers.js'
 
 /** Whether more was spent than `usd` says. */
@@ -28,6 +28,11 @@ export function addCosts(costs: readonly Cost[]): Cost {
     missingUsd: missing.length > 0 ? missing.reduce((total, usd) => total + usd) : null,
     unpricedModels: [...new Set(costs.flatMap((cost) => cost.unpricedModels))].sort(),
   }
+}
+
+/** What counts of a session, and beside that its whole if only a part does. */
+export function sessionCostText({ cost, whole }: SessionSummary): string {
+  return whole ? `${costText(cost)} of ${costText(whole.cost)}` : costText(cost)
 }
 
 /** A cost with its doubt. Nothing known is never shown as $0. */

@@ -15,6 +15,7 @@ function timeFormat(options: Intl.DateTimeFormatOptions): (time: Time) => string
 export const clock = timeFormat({ hour: '2-digit', minute: '2-digit' })
 export const exactClock = timeFormat({ hour: '2-digit', minute: '2-digit', second: '2-digit' })
 export const monthAndDay = timeFormat({ month: 'short', day: 'numeric' })
+export const monthAndYear = timeFormat({ year: 'numeric', month: 'short' })
 export const date = timeFormat({ year: 'numeric', month: 'short', day: 'numeric' })
 
 export function dateAndClock(time: Time): string {

@@ -3,6 +3,7 @@
 import type { Engine } from '../wasm/bindings.js'
 import type { Question } from '../wasm/boundary.js'
 import { textOf } from '../wasm/limits.js'
+import { offsetMinutes } from './time-zones.js'
 
 export type Write = (piece: Uint8Array<ArrayBuffer>) => void
 
@@ -16,7 +17,7 @@ export interface Asking {
 
 /** Hands over the answer in pieces, so that it is never held whole. */
 export function askInPieces(engine: Engine, question: Question, { hasText, dayOf }: Asking, write: Write): void {
-  engine.ask(JSON.stringify(question), hasText, dayOf ?? (() => ''), write)
+  engine.ask(JSON.stringify(question), hasText, dayOf ?? (() => ''), offsetMinutes, write)
 }
 
 export function ask<Answer>(engine: Engine, question: Question, asking: Asking): Answer {

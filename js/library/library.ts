@@ -94,6 +94,9 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
       totals: (options) => view(parts().linker).totals(options),
       overview: (options) => view(parts().linker).overview(options),
       profile: (options) => view(parts().linker).profile(options),
+      spend: (options) => view(parts().linker).spend(options),
+      limits: (options) => view(parts().linker).limits(options),
+      within: (scope) => view(parts().linker).within(scope),
     }
   }
   const withText = figures((linker) => linker.withText)
@@ -117,6 +120,9 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
     totals: withText.totals,
     overview: withText.overview,
     profile: withText.profile,
+    spend: withText.spend,
+    limits: withText.limits,
+    within: withText.within,
     withoutText: Object.assign(
       figures((linker) => linker.withoutText),
       { name: (name: string) => parts().wasm.nameWithoutText(name) },

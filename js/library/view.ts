@@ -1,37 +1,61 @@
 /** The library's figures, with their text or without. Nothing leaves the engine until someone asks for it. */
 
-import type { LibraryView, OverviewOptions, ProfileOptions } from '../api.js'
-import { badInput } from '../input/capture.js'
-import type { Overview, Profile, Report, Session, SessionSummary } from '../model.js'
+import type { LibraryView, OverviewOptions, ProfileOptions, Scope, Spend, SpendOptions } from '../api.js'
+import type {
+  LimitWindow,
+  Overview,
+  Profile,
+  Report,
+  RequestFilter,
+  Session,
+  SessionPart,
+  SessionSummary,
+  SpendGroups,
+} from '../model.js'
 import type { Engine } from '../wasm/bindings.js'
 import type { Question } from '../wasm/boundary.js'
 import { type Asking, ask } from './ask.js'
+import { ALL_REQUESTS, narrowed, readKeys, windowsUnder, withParts } from './scope.js'
+import { dayNamer } from './time-zones.js'
+
+/** What a view of only some requests is made of. */
+interface Narrowing {
+  filter: RequestFilter
+  whole: View
+}
 
 export class View implements LibraryView {
   readonly #engine: Engine
   readonly #hasText: boolean
+  readonly #narrowing: Narrowing | undefined
   readonly #summaries = new Map<string, SessionSummary>()
   readonly #sessions = new Map<string, Session>()
   #summaryList: readonly SessionSummary[] | undefined
   #sessionList: readonly Session[] | undefined
+  #windows: readonly LimitWindow[] | undefined
+  /** The whole view's summaries that `#summaryList` was cut from. */
+  #cutFrom: readonly SessionSummary[] | undefined
 
-  constructor(engine: Engine, hasText: boolean) {
+  constructor(engine: Engine, hasText: boolean, narrowing?: Narrowing) {
     this.#engine = engine
     this.#hasText = hasText
+    this.#narrowing = narrowing
   }
 
   #ask<Answer>(question: Question, more: Omit<Asking, 'hasText'> = {}): Answer {
-    return ask(this.#engine, question, { hasText: this.#hasText, ...more })
+    const filter = this.#narrowing?.filter
+    return ask(this.#engine, filter ? { within: { filter, question } } : question, { hasText: this.#hasText, ...more })
   }
 
   /** The session has changed, come or gone. */
   invalidate(id: string): void {
     this.#summaries.delete(id)
     this.#sessions.delete(id)
-    this.#summaryList = this.#sessionList = undefined
+    this.#summaryList = this.#sessionList = this.#windows = undefined
   }
 
   get summaries(): readonly SessionSummary[] {
+    if (this.#narrowing) return this.#partsOf(this.#narrowing.whole.summaries)
     if (this.#summaryList) return this.#summaryList
     const ids = this.#ask<string[]>({ sessionIds: {} })
     const missing = ids.filter((id) => !this.#summaries.has(id))
@@ -41,12 +65,20 @@ export class View implements LibraryView {
     return this.#summaryList
   }
 
+  #partsOf(wholes: readonly SessionSummary[]): readonly SessionSummary[] {
+    if (this.#summaryList && this.#cutFrom === wholes) return this.#summaryList
+    this.#cutFrom = wholes
+    this.#summaryList = withParts(wholes, this.#ask<SessionPart[]>({ parts: {} }))
+    return this.#summaryList
+  }
+
   get sessions(): readonly Session[] {
     this.#sessionList ??= this.#ask<string[]>({ sessionIds: {} }).flatMap((id) => this.session(id) ?? [])
     return this.#sessionList
   }
 
   session(id: string): Session | undefined {
+    if (this.#narrowing) return this.#narrowing.whole.session(id)
     const known = this.#sessions.get(id)
     if (known) return known
     const advice = `The session ${id} can still be listed, profiled and exported to a file.`
@@ -71,14 +103,31 @@ export class View implements LibraryView {
   profile({ sessionIds, agentId }: ProfileOptions = {}): Profile {
     return this.#ask({ profile: { ids: sessionIds && [...sessionIds], agentId } })
   }
-}
 
-function dayNamer(timeZone: string | undefined): (time: number) => string {
-  let format: Intl.DateTimeFormat
-  try {
-    format = new Intl.DateTimeFormat('en-US', { timeZone, year: 'numeric', month: '2-digit', day: '2-digit' })
-  } catch {
-    throw badInput(timeZone, 'a time zone such as Europe/Paris')
+  spend({ by = 'day', sessionIds, ...scope }: SpendOptions = {}): Spend {
+    const keys = readKeys(by)
+    const question = { spend: { ids: sessionIds && [...sessionIds], keys } }
+    const { groups, usage, cost } = this.within(scope).#ask<SpendGroups>(question, { dayOf: dayNamer(scope.timeZone) })
+    const rows = groups.map(({ values, ...figures }) => ({
+      ...Object.fromEntries(keys.map((key, at) => [key, values[at]])),
+      requests: figures.usage.requests,
+      ...figures,
+    }))
+    return { rows, usage, cost }
   }
-  return (time) => format.format(time).replace(/(\d+)\/(\d+)\/(\d+)/, '$3-$1-$2')
+
+  limits({ sessionIds }: { sessionIds?: readonly string[] } = {}): LimitWindow[] {
+    return windowsUnder(this.#allWindows(), this.#narrowing?.filter ?? ALL_REQUESTS, sessionIds)
+  }
+
+  #allWindows(): readonly LimitWindow[] {
+    if (this.#narrowing) return this.#narrowing.whole.#allWindows()
+    this.#windows ??= this.#ask<LimitWindow[]>({ limits: {} })
+    return this.#windows
+  }
+
+  within(scope: Scope): View {
+    const { filter, whole } = this.#narrowing ?? { filter: ALL_REQUESTS, whole: this }
+    return new View(this.#engine, this.#hasText, { filter: narrowed(filter, scope, () => this.#allWindows()), whole })
+  }
 }

@@ -3,8 +3,10 @@
 mod activity;
 mod advice;
 mod context;
+mod counted;
 mod draft;
 mod findings;
+pub mod limits;
 mod overview;
 mod prices;
 mod profile;
@@ -12,12 +14,14 @@ mod selection;
 mod shared_windows;
 mod skill_names;
 mod skill_work;
+pub mod spend;
 mod time;
 mod totals;
 mod wording;
 
 pub use activity::{Activity, Located, add_activity};
 pub use context::{fill, last_context, window_of};
+pub use counted::Counted;
 pub use overview::{OverviewSum, overview};
 pub use prices::{Prices, model_name};
 pub use selection::profile;
@@ -25,7 +29,7 @@ pub use shared_windows::{CompactionPoint, WindowClues, apply_compaction_points};
 pub use skill_names::add_canonical_names;
 
 use crate::model::{Agent, AgentKind, Session, Settings, Status};
-use crate::recording::{RecordedAgent, Recording};
+use crate::recording::{LimitReading, PullRequest, RecordedAgent, Recording};
 use draft::AgentDraft;
 
 /// The session of an arranged recording. Its agents are in the same order.
@@ -47,6 +51,9 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
         tasks: recording.tasks.clone(),
         votes: recording.votes.clone(),
         winner_id: recording.winner_id.clone(),
+        owner: recording.owner.clone(),
+        pull_requests: recording.pull_requests.iter().map(PullRequest::label).collect(),
+        has_limits: recording.agents.iter().flat_map(|agent| &agent.limits).any(LimitReading::may_state_window),
         ..Session::default()
     };
     let mut drafts: Vec<_> = recording.agents.iter().map(AgentDraft::new).collect();

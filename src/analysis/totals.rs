@@ -4,14 +4,20 @@ use super::is_troubled;
 use super::prices::{Prices, shown_name};
 use crate::analysis::AgentDraft;
 use crate::model::{
-    AgentKind, Category, Cost, ModelUsage, RequestEntry, Session, Spend, Timestamp, ToolTotal, add_counts, earliest,
+    AgentKind, Category, Cost, ModelUsage, QuarterCost, RequestEntry, Session, Timestamp, ToolTotal, add_counts,
+    earliest,
 };
 use std::cmp::Reverse;
 
 const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
 
 /// `sent_at` has an entry for each request.
-pub fn add_own_totals(draft: &mut AgentDraft, sent_at: &[Option<Timestamp>], prices: &Prices, spend: &mut Vec<Spend>) {
+pub fn add_own_totals(
+    draft: &mut AgentDraft,
+    sent_at: &[Option<Timestamp>],
+    prices: &Prices,
+    spend: &mut Vec<QuarterCost>,
+) {
     let recorded = draft.recorded();
     let agent = &mut draft.agent;
     let costs: Vec<_> = recorded.requests.iter().map(|request| prices.cost(request)).collect();
@@ -23,7 +29,7 @@ pub fn add_own_totals(draft: &mut AgentDraft, sent_at: &[Option<Timestamp>], pri
         let quarter = time.and_then(|time| Timestamp::from_millis(time.millis() / QUARTER_HOUR_MS * QUARTER_HOUR_MS));
         match (spend.last_mut(), quarter) {
             (Some(last), Some(quarter)) if last.started_at == quarter => last.usd += cost.usd,
-            _ => spend.extend(quarter.map(|started_at| Spend { started_at, usd: cost.usd })),
+            _ => spend.extend(quarter.map(|started_at| QuarterCost { started_at, usd: cost.usd })),
         }
     }
     for ((request, cost), sent_at) in recorded.requests.iter().zip(&costs).zip(sent_at) {

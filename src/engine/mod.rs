@@ -2,7 +2,9 @@
 #![doc(hidden)]
 
 mod questions;
+mod selection;
+mod spending;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod typescript;
 
-pub use questions::{DayOf, Question, answer};
+pub use questions::{DayOf, Question, TimeZones, answer};

@@ -1,7 +1,10 @@
 //! What a host can ask of a library. Every answer is written out as it is made, as JSON unless it is an export.
 
+use super::selection::Selection;
+use super::spending;
+use crate::analysis::limits::ZoneOffset;
 use crate::export::{self, ExportFormat, ExportOptions};
-use crate::model::Timestamp;
+use crate::model::{RequestFilter, SpendKey, Timestamp};
 use crate::pipeline::summary::summarise;
 use crate::{Library, analysis, formats};
 use serde::{Deserialize, Serialize};
@@ -9,6 +12,12 @@ use std::io::{self, Write};
 
 /// The day that a moment falls on in the user's time zone, such as `2026-03-01`. Only the host knows time zones.
 pub type DayOf<'a> = &'a mut dyn FnMut(Timestamp) -> String;
+
+/// What only the host knows.
+pub struct TimeZones<'a> {
+    pub day_of: DayOf<'a>,
+    pub zone_offset: &'a mut ZoneOffset<'a>,
+}
 
 /// Where `ids` are left out, all sessions are meant.
 #[derive(Deserialize)]
@@ -35,6 +44,18 @@ pub enum Question {
         ids: Option<Vec<String>>,
         agent_id: Option<String>,
     },
+    Spend {
+        ids: Option<Vec<String>>,
+        keys: Vec<SpendKey>,
+    },
+    Limits {},
+    /// The sessions that have a part in a filter, each with that part.
+    Parts {},
+    /// The question's figures, of only the requests that the filter lets through. Sessions and exports stay whole.
+    Within {
+        filter: RequestFilter,
+        question: Box<Question>,
+    },
     Export {
         ids: Option<Vec<String>>,
         #[cfg_attr(test, ts(type = "string"))]
@@ -46,10 +67,29 @@ pub fn answer(
     library: &Library,
     question: Question,
     has_text: bool,
-    day_of: DayOf,
+    zones: TimeZones,
     out: &mut dyn Write,
 ) -> io::Result<()> {
+    answer_within(&Selection::new(library, &RequestFilter::default()), question, has_text, zones, out)
+}
+
+fn answer_within(
+    selection: &Selection,
+    question: Question,
+    has_text: bool,
+    zones: TimeZones,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let library = selection.library;
     match question {
+        Question::Within { filter, question } => {
+            answer_within(&Selection::new(library, &filter), *question, has_text, zones, out)
+        }
+        Question::Parts {} => write_json(&selection.parts(None, has_text), out),
+        Question::Spend { ids, keys } => {
+            write_json(&spending::spend(selection, ids.as_deref(), &keys, has_text, zones.day_of), out)
+        }
+        Question::Limits {} => write_json(&spending::limits(library, has_text, zones.zone_offset), out),
         Question::SessionIds {} => {
             let ids: Vec<_> = library.chosen(None).into_iter().map(|linked| &linked.outline.summary.id).collect();
             write_json(&ids, out)
@@ -67,17 +107,19 @@ pub fn answer(
             None => out.write_all(b"null"),
         },
         Question::Totals { ids } => {
-            let totals = library.totals(ids.as_deref());
+            let totals = spending::totals(selection, ids.as_deref());
             write_json(&if has_text { totals } else { export::summary_without_text(&totals) }, out)
         }
         Question::Overview { ids } => {
-            let all: Vec<_> = library.each(ids.as_deref(), has_text).collect();
-            let sessions: Vec<_> = all.iter().map(|derived| &derived.session).collect();
-            write_json(&analysis::overview(&sessions, day_of), out)
+            let all: Vec<_> = selection.each(ids.as_deref(), has_text).collect();
+            let parts: Vec<_> = all.iter().map(|selected| selected.figures()).collect();
+            let sessions: Vec<_> = parts.iter().map(AsRef::as_ref).collect();
+            write_json(&analysis::overview(&sessions, zones.day_of), out)
         }
         Question::Profile { ids, agent_id } => {
-            let all: Vec<_> = library.each(ids.as_deref(), has_text).collect();
-            let sessions: Vec<_> = all.iter().map(|derived| &derived.session).collect();
+            let all: Vec<_> = selection.each(ids.as_deref(), has_text).collect();
+            let parts: Vec<_> = all.iter().map(|selected| selected.figures()).collect();
+            let sessions: Vec<_> = parts.iter().map(AsRef::as_ref).collect();
             write_json(&analysis::profile(&sessions, agent_id.as_deref(), formats::remedies), out)
         }
         Question::Export { ids, format } => {

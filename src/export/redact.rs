@@ -127,7 +127,7 @@ impl Redaction {
                 target_id: (self.id)(&vote.target_id),
             )
         };
-        keep!(Session from session: format, started_at, ended_at, usage, spend, inherited_usage, logged_cost_usd;
+        keep!(Session from session: format, started_at, ended_at, usage, spend, inherited_usage, logged_cost_usd, owner, has_limits;
             id: (self.id)(&session.id),
             version: session.version.as_deref().map(name),
             agents: agents,

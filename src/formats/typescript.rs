@@ -7,7 +7,8 @@ use crate::model::*;
 
 /// With what they refer to, these are all of `js/model.ts`.
 pub type PublicTypes =
-    (Report, Overview, Profile, SessionSummary, Settings, Row, RowBody, SearchHit, CurrentContext, Program);
+    (Report, Overview, Profile, SessionSummary, Settings, Row, RowBody, SearchHit, CurrentContext, (Program, Spending));
+type Spending = (SpendGroups, SessionPart, RequestFilter, LimitWindow);
 
 #[test]
 fn typescript_types_are_current() {

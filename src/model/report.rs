@@ -1,6 +1,6 @@
 //! A report, its sessions, and what went wrong in them or in reading them.
 
-use super::{Agent, Cost, ModelUsage, Spend, Timestamp, Usage, add_counts};
+use super::{Agent, Cost, ModelUsage, QuarterCost, Timestamp, Usage, add_counts};
 
 /// The version of the report's JSON. It rises only with a change that an older reader would misread.
 pub const SCHEMA_VERSION: u32 = 1;
@@ -54,7 +54,7 @@ model! {
         /// `usage` and `cost` by model.
         pub models: Vec<ModelUsage>,
         /// `cost` over time.
-        pub spend: Vec<Spend>,
+        pub spend: Vec<QuarterCost>,
         /// History copied from another session. It is counted there and is no part of `usage`.
         pub inherited_usage: Usage,
         /// The program's own total, where it logged one. A forked session's includes what it inherited.
@@ -73,6 +73,12 @@ model! {
         pub winner_id: Option<String>,
         /// It comes from a kept library and its logs are gone, so it has no transcripts.
         pub is_kept_only: bool,
+        /// The label of the report that it came in.
+        pub owner: Option<String>,
+        /// Those that its log links it to, as in `acme/shop#12`.
+        pub pull_requests: Vec<String>,
+        /// Its log states a window of a usage limit.
+        pub has_limits: bool,
     }
 
     /// A program whose logs can be read.
@@ -172,6 +178,8 @@ model! {
         CostShare,
         /// Skills were loaded again while still in the context, at a high cost.
         SkillRepeated,
+        /// A usage limit refused a request.
+        UsageLimit,
     }
 
     /// How much a finding or a diagnostic matters.

@@ -1,6 +1,6 @@
 //! What a list of sessions shows and filters by.
 
-use super::{Cost, LogFormat, SkillSource, Timestamp, Usage};
+use super::{Amount, Cost, LogFormat, SkillSource, Timestamp, Usage};
 
 model! {
     /// A session without its agents' details. It is small, and there as soon as the session is.
@@ -51,6 +51,14 @@ model! {
         pub is_saved: bool,
         /// Some of its logs are open, so that it can be read and searched.
         pub has_transcripts: bool,
+        /// The label of the report that it came in.
+        pub owner: Option<String>,
+        /// Those that its log links it to, as in `acme/shop#12`.
+        pub pull_requests: Vec<String>,
+        /// Its log states a window of a usage limit.
+        pub has_limits: bool,
+        /// Where only some of its requests count, `usage` and `cost` are theirs, and this is of all. Otherwise null.
+        pub whole: Option<Amount>,
     }
 
     /// The loads of one skill by one type of agent that went the same way.

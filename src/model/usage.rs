@@ -48,7 +48,7 @@ model! {
     }
 
     /// What was spent in a quarter of an hour, a step that no time zone's midnight cuts.
-    pub struct Spend {
+    pub struct QuarterCost {
         /// When the quarter begins.
         pub started_at: Timestamp,
         /// US dollars.

@@ -36,6 +36,10 @@ pub fn summarise(session: &Session, earlier: &SessionSummary) -> SessionSummary 
         is_kept_only: session.is_kept_only,
         is_saved: earlier.is_saved,
         has_transcripts: earlier.has_transcripts,
+        owner: session.owner.clone(),
+        pull_requests: session.pull_requests.clone(),
+        has_limits: session.has_limits,
+        whole: None,
     }
 }
 

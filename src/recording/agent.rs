@@ -92,6 +92,19 @@ recorded! {
         pub row: Option<RowKey>,
         /// The index of the request that it came with.
         pub request: Option<usize>,
+        /// The limit holds only for the models that have `limit` in their name.
+        pub is_of_model_family: bool,
+        /// In place of `resets_at`, where the log has only a sentence.
+        pub local_reset: Option<LocalReset>,
+    }
+
+    /// A time as the clocks of some place show it. Only the host knows time zones, so it is kept as it was said.
+    pub struct LocalReset {
+        /// Such as `Europe/Oslo`.
+        pub zone: String,
+        /// Both from 1. Without them, it is the next such time.
+        pub month_and_day: Option<(u8, u8)>,
+        pub minute_of_day: u16,
     }
 
     /// A file that holds an agent's transcript, or a part of it.
@@ -121,6 +134,14 @@ pub enum WaitingFor {
     Agents,
     User,
     Compaction,
+}
+
+impl LimitReading {
+    /// A reading of 0% does not: the reset of an idle limit slides with the clock.
+    pub fn may_state_window(&self) -> bool {
+        let has_reset = self.resets_at.is_some() || self.local_reset.is_some();
+        has_reset && (self.is_refusal || self.percent.is_some_and(|percent| percent > 0.0))
+    }
 }
 
 impl WindowEvidence {

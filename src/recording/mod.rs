@@ -77,6 +77,8 @@ recorded! {
         /// The branch that it was made on. Empty if unknown.
         pub branch: String,
         pub timestamp: Option<Timestamp>,
+        /// The branch is known to be its own, so other sessions on that branch worked for it too.
+        pub owns_branch: bool,
     }
 
     /// What became of one file.

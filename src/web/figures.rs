@@ -11,14 +11,26 @@ const PIECE_BYTES: usize = 256 << 10;
 
 #[wasm_bindgen]
 impl Engine {
-    /// `question` is JSON, and `day_of` takes milliseconds since 1970.
-    pub fn ask(&self, question: &str, has_text: bool, day_of: &Function, write: &Function) -> Result<(), JsValue> {
+    /// `question` is JSON. `day_of` and `zone_offset` are those of `TimeZones`, and take milliseconds since 1970.
+    pub fn ask(
+        &self,
+        question: &str,
+        has_text: bool,
+        day_of: &Function,
+        zone_offset: &Function,
+        write: &Function,
+    ) -> Result<(), JsValue> {
         let question = serde_json::from_str(question).map_err(JsError::from)?;
         let mut day_of = |time: Timestamp| {
             let day = day_of.call1(&JsValue::NULL, &(time.millis() as f64).into());
             day.ok().and_then(|day| day.as_string()).unwrap_or_default()
         };
-        in_pieces(write, |out| engine::answer(&self.library, question, has_text, &mut day_of, out))
+        let mut zone_offset = |zone: &str, time: Timestamp| {
+            let minutes = zone_offset.call2(&JsValue::NULL, &zone.into(), &(time.millis() as f64).into());
+            Some(minutes.ok()?.as_f64()? as i64)
+        };
+        let zones = engine::TimeZones { day_of: &mut day_of, zone_offset: &mut zone_offset };
+        in_pieces(write, |out| engine::answer(&self.library, question, has_text, zones, out))
     }
 }
 

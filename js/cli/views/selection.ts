@@ -52,7 +52,9 @@ export function totalLines(selection: Selection, ...moreNotes: (string | false)[
     costWithEstimate(cost),
     isIncomplete && 'incomplete',
   ]
-  return [selection.paint('bold', figures.filter(Boolean).join(', ')), costNote(cost, selection, ...moreNotes)]
+  const cut = selection.summaries.filter(({ whole }) => whole).length
+  const cutNote = cut > 0 && `Of ${plural(cut, 'session')} only the chosen requests count.`
+  return [selection.paint('bold', figures.filter(Boolean).join(', ')), costNote(cost, selection, cutNote, ...moreNotes)]
 }
 
 export function costNote(cost: Cost, { paint }: Selection, ...moreNotes: (string | false)[]): string {

@@ -29,13 +29,16 @@ const MAX_INDENT = 12
 export function treeText(selection: Selection): string {
   const { summaries } = selection
   const shown = atMost(summaries, SHOWN.sessions, selection)
-  const sessions = sessionsOf(selection, shown).map((session) => sessionLines(session, selection))
+  const wholes = sessionsOf(selection, shown)
+  const sessions = wholes.map((session) => sessionLines(session, selection))
+  const wasRefused = wholes.some(({ findings }) => findings.some(({ kind }) => kind === 'usage-limit'))
   const older = leftOut(summaries.length - shown.length, 'older session', selection)
   const isRough = sessions.flat().some((line) => /~<?\d+%/.test(line))
   return asText([
     ...sessions.reverse().flatMap((lines) => [...lines, '']),
     ...older.map((line) => line + selection.paint('dim', ', and --list a line for each')),
     ...totalLines(selection, isRough && '~ marks an assumed window or an estimate.'),
+    ...(wasRefused ? [selection.paint('dim', '--limits shows what used a limit.')] : []),
     ...gapNotes(selection.totals().diagnostics).map((note) => selection.paint('dim', printable(note))),
   ])
 }
@@ -44,12 +47,14 @@ function sessionLines(session: Session, selection: Selection): string[] {
   const { agents, loggedCostUsd } = session
   const { paint } = selection
   const logged = loggedCostUsd === null ? '' : ` (logged: ${dollars(loggedCostUsd)})`
+  const summary = selection.summaries.find(({ id }) => id === session.id)
   const facts = [
     session.id,
     session.project,
     session.startedAt && dayAndClock(session.startedAt),
     plural(agents.length, 'agent'),
     session.isKeptOnly && 'its logs are gone',
+    summary?.whole && `the chosen requests cost ${costText(summary.cost)}`,
   ]
 
   const depths = new Map<string | null, number>([[null, -1]])

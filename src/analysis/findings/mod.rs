@@ -2,6 +2,7 @@
 
 mod context;
 mod failures;
+mod limits;
 mod waste;
 
 use crate::analysis::AgentDraft;
@@ -45,6 +46,7 @@ pub fn findings(drafts: &[AgentDraft], session_usd: f64) -> Vec<Finding> {
         failures::skills(&mut found, draft);
         context::context(&mut found, &draft.agent);
     }
+    limits::refusals(&mut found, &drafts);
     let agents: Vec<_> = drafts.iter().map(|draft| &draft.agent).collect();
     waste::cache_rebuilds(&mut found, &agents, session_usd);
     waste::skill_reloads(&mut found, &agents, session_usd);

@@ -54,6 +54,10 @@ pub fn link(plan: &SessionFiles) -> Recording {
         draft.agents.extend(orchestration.finish());
     }
     draft.votes.sort_by_key(|vote| vote.timestamp);
+    // MassGen logs the branch only as a run begins.
+    for request in draft.agents.iter_mut().flat_map(|agent| &mut agent.requests) {
+        request.branch = draft.branch.clone().filter(|branch| branch != "HEAD").unwrap_or_default();
+    }
     draft
 }
 

@@ -5,7 +5,7 @@
 //! a copy.
 
 use crate::analysis;
-use crate::model::{Agent, Session, Spend};
+use crate::model::{Agent, QuarterCost, Session};
 use crate::pipeline::linked::{Linked, Outline};
 use crate::recording::RecordedFile;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -180,14 +180,14 @@ fn combine(kept: &Linked, fresh: &Linked, fuller: &[(&Agent, Option<usize>)]) ->
 }
 
 /// Spend is not recorded by agent, so what was added is spread like the fresh copy's since the kept one ended.
-fn joined_spend(old: &[Spend], new: &[Spend], added_usd: f64) -> Vec<Spend> {
+fn joined_spend(old: &[QuarterCost], new: &[QuarterCost], added_usd: f64) -> Vec<QuarterCost> {
     let start = new.partition_point(|spend| old.last().is_some_and(|last| spend.started_at < last.started_at));
     let later = &new[start.min(new.len().saturating_sub(1))..];
     let later_usd: f64 = later.iter().map(|spend| spend.usd).sum();
     let mut joined = old.to_vec();
     for spend in later.iter().filter(|_| added_usd > 0.0 && later_usd > 0.0) {
         let at = joined.binary_search_by_key(&spend.started_at, |spend| spend.started_at).unwrap_or_else(|at| {
-            joined.insert(at, Spend { usd: 0.0, ..spend.clone() });
+            joined.insert(at, QuarterCost { usd: 0.0, ..spend.clone() });
             at
         });
         joined[at].usd += added_usd * spend.usd / later_usd;

@@ -5,9 +5,11 @@ use super::totals::RunResult;
 use crate::assemble::EXCERPT_BYTES;
 use crate::format::{LineDigester, write_fact};
 use crate::formats::claude::read::facts::end_status;
+use crate::formats::claude::read::limits;
 use crate::formats::claude::read::lines::FactWriter;
 use crate::formats::claude::read::record::{Record, id_hash};
 use crate::model::{Status, Timestamp};
+use crate::recording::LimitReading;
 use crate::scan::{Cursor, Damage, Fields, Json, Likeness, Node, Place, Sink, Tally, preview};
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +46,7 @@ pub enum Content {
     Result(RunResult),
     /// The file is an array that is cut short.
     IsCut,
+    Limits(Vec<LimitReading>),
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -121,6 +124,8 @@ impl Sink for EventDigester {
         event.with_record(|record| write(digest(record, role)));
         if record.kind() == b"stream_event" {
             partial_message(record).into_iter().for_each(write);
+        } else if record.kind() == b"rate_limit_event" {
+            write(Content::Limits(limits::in_event(&tree(record))));
         } else if matches!(record.kind(), b"system" | b"result") {
             about_the_run(&tree(record)).into_iter().for_each(write);
         }

@@ -8,7 +8,7 @@ use super::transcripts::Transcripts;
 use crate::assemble::{Linker, Plan, StoredFile, excerpt};
 use crate::format::read_facts;
 use crate::model::{AgentKind, Diagnostic, Link, MAIN, Severity, Status, WindowSource, earliest};
-use crate::recording::{RecordedAgent, RecordedFile, Recording, Request, Source, WindowEvidence};
+use crate::recording::{LimitReading, RecordedAgent, RecordedFile, Recording, Request, Source, WindowEvidence};
 use crate::scan::non_empty;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
@@ -114,9 +114,23 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, transcripts: &'a Transcripts, 
             main.model = main.model.take().or(init.model.split('[').next().and_then(non_empty));
         }
     }
+    draft.agents[0].limits.extend(limit_readings(files));
     draft.skills_offered.sort();
     draft.skills_offered.dedup();
     draft
+}
+
+/// Each once, though a stream may be there twice.
+fn limit_readings(files: &Files) -> Vec<LimitReading> {
+    let (mut seen, mut readings) = (FxHashSet::default(), Vec::new());
+    for Fact { event_id, timestamp, content, .. } in files.iter().copied().flatten() {
+        if let Content::Limits(logged) = content
+            && seen.insert(event_id)
+        {
+            readings.extend(logged.iter().map(|reading| LimitReading { timestamp: *timestamp, ..reading.clone() }));
+        }
+    }
+    readings
 }
 
 fn results_in(facts: &[Fact]) -> impl Iterator<Item = (u64, &RunResult)> {

@@ -11,7 +11,7 @@ use crate::formats::claude::read::facts::{CallResult, Detail, Fact, Input, Input
 use crate::formats::claude::read::usage::Tokens;
 use crate::formats::claude::rows;
 use crate::model::{Compaction, MarkKind, Timestamp, Usage, WindowSource, earliest};
-use crate::recording::{Copied, Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
+use crate::recording::{Copied, LimitReading, Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
 use crate::scan::preview;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -203,6 +203,9 @@ impl<'a> Activity<'a> {
                     self.builder.tools_changed();
                 }
                 self.builder.input(Origin::SystemPrompt, Size::text(chars), at, None);
+            }
+            Fact::Refusal(ref refusal) => {
+                self.builder.draft.limits.push(LimitReading { timestamp: at, row: Some(row), ..*refusal.clone() });
             }
             Fact::StatusNotice(notice) => self.notices.push((notice, at)),
             Fact::Window { model, tokens }

@@ -1,10 +1,12 @@
 //! One file's facts, sorted into the agents whose records they are.
 
+use super::pull_requests::Mention;
 use crate::assemble::values::is_uuid;
 use crate::format::{file_name, read_facts};
 use crate::formats::claude::paths::{self, FileKind};
 use crate::formats::claude::read::facts::{Fact, Header, Origin, Response, Stop};
 use crate::recording::Copied;
+use crate::recording::PullRequest;
 use crate::scan::{equal, hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -26,6 +28,7 @@ pub struct Log<'a> {
     pub records: usize,
     pub facts: Vec<Fact<'a>>,
     pub sections: Vec<Section<'a>>,
+    pub pull_requests: Vec<Mention>,
 }
 
 pub type SectionOf<'l, 'a> = (&'l Log<'a>, &'l Section<'a>);
@@ -62,6 +65,8 @@ pub struct Entry<'a> {
     pub header: Header<'a>,
     /// Names the response that this record is a line of.
     pub response: Option<u64>,
+    /// Empty for none.
+    pub branch: &'a str,
     facts: Range<usize>,
     author: Author<'a>,
 }
@@ -111,6 +116,7 @@ impl<'a> Log<'a> {
             records: 0,
             facts,
             sections: Vec::new(),
+            pull_requests: Vec::new(),
         };
         let mut entries = log.read(digest);
         log.records = entries.len();
@@ -135,11 +141,25 @@ impl<'a> Log<'a> {
     fn read(&mut self, digest: &'a [u8]) -> Vec<Entry<'a>> {
         let (mut entries, mut author) =
             (Vec::<Entry>::with_capacity(digest.len() / USUAL_RECORD_BYTES), Author::default());
+        let mut branch = None;
         for fact in read_facts(digest) {
             let at = self.facts.len();
             match fact {
                 Fact::Author { session, agent, is_sidechain } => author = Author { session, agent, is_sidechain },
-                Fact::Record(header) => entries.push(Entry { header, response: None, facts: at..at, author }),
+                Fact::Record(header) => {
+                    entries.push(Entry { header, response: None, branch: branch.unwrap_or(""), facts: at..at, author });
+                }
+                Fact::Branch(name) => {
+                    // A file may open with links, before any record has said where it is.
+                    if branch.replace(name).is_none() {
+                        self.pull_requests.iter_mut().for_each(|it| it.pull_request.branch = name.to_owned());
+                    }
+                }
+                Fact::PullRequest { repository, number, is_created, at: timestamp } => {
+                    let (repository, branch) = (repository.to_owned(), branch.unwrap_or("").to_owned());
+                    let pull_request = PullRequest { repository, number, branch, timestamp, owns_branch: false };
+                    self.pull_requests.push(Mention { pull_request, is_created });
+                }
                 Fact::Fork => self.is_fork = true,
                 Fact::Origin(origin) => {
                     if self.origin.cwd.is_empty() {

@@ -7,6 +7,7 @@ pub mod draft;
 pub mod log;
 mod order;
 pub mod owners;
+mod pull_requests;
 mod responses;
 mod runs;
 mod session;

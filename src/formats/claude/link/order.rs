@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 const MAX_EARLY_RECORDS: usize = 200;
 
 /// Each record once, with the index of its section.
-pub fn in_order<'l>(sections: &[SectionOf<'l, '_>], seen: &mut FxHashSet<RowKey>) -> Vec<(usize, &'l Entry<'l>)> {
+pub fn in_order<'l, 'a>(sections: &[SectionOf<'l, 'a>], seen: &mut FxHashSet<RowKey>) -> Vec<(usize, &'l Entry<'a>)> {
     let mut timed = Vec::new();
     for (index, (_, section)) in sections.iter().enumerate() {
         seen.reserve(section.entries.len());

@@ -26,6 +26,7 @@ struct Joined<'a> {
     response: Response<'a>,
     at: Option<Timestamp>,
     row: RowKey,
+    branch: &'a str,
     /// Its index among the builder's requests, once a line had counts.
     request: Option<usize>,
     /// The same for each [`Fact::Extra`].
@@ -61,7 +62,7 @@ impl<'a> Responses<'a> {
     pub fn add_line(
         &mut self,
         builder: &mut AgentBuilder,
-        (log, entry): (&Log<'a>, &Entry),
+        (log, entry): (&Log<'a>, &Entry<'a>),
         location: Location,
         output_anywhere: u64,
     ) {
@@ -71,17 +72,28 @@ impl<'a> Responses<'a> {
         }
         let index = *self.indexes.entry(key).or_insert_with(|| {
             let (at, row) = (entry.header.at, entry.header.key);
-            self.all.push(Joined { response: Response::default(), at, row, request: None, extras: Vec::new() });
+            self.all.push(Joined {
+                response: Response::default(),
+                at,
+                row,
+                branch: entry.branch,
+                request: None,
+                extras: Vec::new(),
+            });
             self.all.len() - 1
         });
-        let Joined { response, at, row, request, extras } = &mut self.all[index];
+        let Joined { response, at, row, branch, request, extras } = &mut self.all[index];
         join(response, line, output_anywhere);
         let Some(tokens) = response.tokens else { return };
 
         let is_side = location == Location::SideFile;
+        // A side file does not say where its calls were made.
+        let before = builder.draft.requests.last().filter(|_| is_side && branch.is_empty());
+        let branch = before.map_or(*branch, |before| &before.branch).to_owned();
         let paid = |model: &str, tokens: &Tokens, requests| Request {
             model: model.to_owned(),
             timestamp: *at,
+            branch: branch.clone(),
             usage: usage(tokens, requests),
             hour_cache_tokens: tokens.hour_cache_write,
             is_regional: response.is_regional,

@@ -4,6 +4,7 @@ use super::agents::{LoggedAgent, group_agents};
 use super::dispatches::{self, Start, StartKind};
 use super::draft::{self, Mentions, Relatives};
 use super::log::{AgentKey, Location, Log};
+use super::pull_requests::pull_requests;
 use super::store::Files;
 use super::tasks;
 use crate::assemble::EXCERPT_BYTES;
@@ -33,6 +34,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<Recording> {
     let mentions = mentions(&agents, &starts, &logs, id);
     let ids = agent_ids(&agents, &mentions);
     let mut session = describe(id, &logs, &agents[0]);
+    session.pull_requests = pull_requests(&logs);
     session.tasks = tasks::tasks(&agents, &ids);
     agents.iter().for_each(|agent| session.inherited_usage.add(&agent.activity.inherited));
     let mut diagnostics = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::usage::Tokens;
 use crate::model::{MAX_COUNT, Status, TaskStatus, Timestamp};
-use crate::recording::{Action, Copied, Outcome, RowKey, Size};
+use crate::recording::{Action, Copied, LimitReading, Outcome, RowKey, Size};
 use serde::{Deserialize, Serialize};
 
 /// How much is kept of a command or a query. A path is kept whole.
@@ -121,6 +121,16 @@ pub enum Fact<'a> {
         name: &'a str,
     },
     Hook(Hook<'a>),
+    /// The git branch of the records that follow. Written only when it changes.
+    Branch(&'a str),
+    PullRequest {
+        repository: &'a str,
+        number: u64,
+        is_created: bool,
+        at: Option<Timestamp>,
+    },
+    /// A usage limit refused a request.
+    Refusal(Box<LimitReading>),
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

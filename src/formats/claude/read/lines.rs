@@ -4,7 +4,7 @@ use super::facts::{Fact, Header, Origin, Response, StatusNotice, Stop, end_statu
 use super::record::{Record, id_hash};
 use super::usage::LoggedUsage;
 use super::user_text::{self, UserText, excerpt_of};
-use super::{calls, failures, hooks, inputs, notices};
+use super::{calls, failures, hooks, inputs, limits, notices, pull_requests};
 use crate::format::LineDigester;
 use crate::format::write_fact;
 use crate::model::Status;
@@ -38,6 +38,8 @@ struct Out {
     facts: Vec<u8>,
     /// The last `Author` written, as source.
     author: Option<(Vec<u8>, Vec<u8>, Option<bool>)>,
+    /// The last `Branch` written, as source.
+    branch: Option<Vec<u8>>,
     has_origin: bool,
     has_teammate: bool,
 }
@@ -120,6 +122,13 @@ impl Out {
                 is_sidechain,
             });
         }
+        // A record that says nothing of where it was made, such as a queue's, does not leave the branch.
+        let says_where = !record.cwd.or(record.branch).is_empty();
+        if says_where && self.branch.as_ref().is_none_or(|last| !equal(last, record.branch.raw())) {
+            self.branch = Some(record.branch.raw().to_vec());
+            let is_detached = record.branch.raw() == b"HEAD";
+            self.write(&Fact::Branch(if is_detached { "" } else { texts.quiet_name(record.branch) }));
+        }
         let is_teammate = !record.agent_name.is_empty() && !record.team_name.is_empty();
         if !self.has_origin && !record.cwd.or(record.version).is_empty() || !self.has_teammate && is_teammate {
             self.has_origin |= !record.cwd.is_empty();
@@ -155,6 +164,9 @@ fn message<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut
                 calls::result(record, block, texts, emit);
             }
             user_text::facts(record, is_agent, texts, emit);
+            if let Some(creation) = pull_requests::creation(record, texts) {
+                emit(creation);
+            }
         }
         b"system" => system(record, texts, emit),
         b"attachment" => {
@@ -172,6 +184,9 @@ fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
         let text = message.blocks.first().map_or("", |block| excerpt_of(texts, block.text));
         if record.is_api_error || text.starts_with("API Error") || failures::is_error(text) {
             emit(Fact::ApiError { text, is_final: true });
+            if let Some(refusal) = limits::refusal(record.raw, text) {
+                emit(Fact::Refusal(Box::new(refusal)));
+            }
         }
         return;
     }
@@ -367,6 +382,11 @@ fn bookkeeping<'a>(kind: &[u8], record: &Record<'a>, texts: &'a Texts, emit: &mu
         }
         b"api-request-shape" => emit(inputs::system_prompt(record)),
         b"fork-context-ref" => emit(Fact::Fork),
+        b"pr-link" => {
+            if let Some(link) = pull_requests::link(record, texts) {
+                emit(link);
+            }
+        }
         // A workflow's journal.
         b"result" | b"failed" | b"error" | b"killed" | b"stopped" | b"cancelled" | b"aborted" => {
             let (agent, status) = (texts.name(record.agent_id), end_status(kind).unwrap_or(Status::Completed));

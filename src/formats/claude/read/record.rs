@@ -66,6 +66,7 @@ pub struct ToolUseResult<'a> {
     pub output_tokens: Option<u64>,
     pub total_tokens: Option<u64>,
     pub task: &'a [u8],
+    pub git_operation: &'a [u8],
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -214,6 +215,7 @@ impl<'a> ToolUseResult<'a> {
             b"usage" => self.output_tokens = json.member(b"output_tokens", Json::count),
             b"totalTokens" => self.total_tokens = json.count(),
             b"task" => self.task = json.raw(),
+            b"gitOperation" => self.git_operation = json.raw(),
             _ => json.skip(),
         });
     }
