@@ -52,8 +52,14 @@ function isInRange({ startedAt, endedAt }: SessionSummary, { since, until }: Cho
 function hasSkill({ skills }: SessionSummary, { skill, type, source }: Choice): boolean {
   if (!skill) return true
   return skills.some(
-    (use) => use.skill === skill && (!type || use.agentType === type) && (!source || (use.ok && use.source === source)),
+    (use) => isUseOf(use, skill) && (!type || use.agentType === type) && (!source || (use.ok && use.source === source)),
   )
+}
+
+/** A preload, a hook or a read may be logged without the plugin's prefix that the skill's row has. */
+function isUseOf(use: SessionSummary['skills'][number], skill: string): boolean {
+  const isByFolder = ['preloaded', 'injected', 'read'].includes(use.source)
+  return use.skill === skill || (isByFolder && skill.endsWith(`:${use.skill}`))
 }
 
 /** Remembered, because a filter is tried again at every key that is typed. */

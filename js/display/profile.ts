@@ -1,6 +1,8 @@
 /** The words for a profile's categories and rows. A value from a newer version is shown as it is. */
 
+import type { SkillWork } from '../model.js'
 import { addedTextName } from './added-text.js'
+import { dollars, plural } from './numbers.js'
 
 /** In the order that they are stacked, with what each holds. */
 export const CATEGORIES = {
@@ -55,4 +57,10 @@ export function sourceName(row: { category: string; name: string | null; subject
   if (row.subject === 'hook') return row.name === 'hook' ? 'A hook' : `${row.name} hook`
   if (row.category === 'start' || row.category === 'instruction') return addedTextName(row.name)
   return row.category === 'tool' && row.name === 'background-job' ? 'Notices of background jobs' : row.name
+}
+
+/** `$6.20 in 48 requests and 3 agents`. */
+export function workText({ usd, requests, agents }: SkillWork): string {
+  const extent = plural(requests, 'request') + (agents > 0 ? ` and ${plural(agents, 'agent')}` : '')
+  return usd === null ? extent : `${dollars(usd)} in ${extent}`
 }

@@ -1,6 +1,6 @@
 /** Three weeks of smaller sessions, so that the library has days to chart and runs to compare. */
 
-import { listTables, readOrders, sessionIn, work } from './routine.js'
+import { listTables, readOrders, runLint, sessionIn, waitForChecks, work, writePriceList } from './routine.js'
 import { skillBody } from './texts.js'
 
 const AGENTS = {
@@ -45,6 +45,8 @@ export function earlierSessions() {
       if (day === 10 && type === 'tester') agent.fail()
       else agent.finish()
     }
+    if (project === 'shop') writePriceList(runLint(main))
+    if (agents.reviewer) waitForChecks(main)
     if (typed) main.typed(typed, { body: skillBody(typed, 2400) })
     return work(main, 7, { edits: true }).say('Done, and the tests pass.')
   })

@@ -1,12 +1,25 @@
 /** The ordinary work between the moments that the demo is about, with the habits that make it cost more than it need. */
 
-import { functionOf, MODULES, matchesOf, ORDERS, skillBody, sourceOf, TABLES, testReport, thoughtOn } from './texts.js'
+import {
+  functionOf,
+  MODULES,
+  matchesOf,
+  ORDERS,
+  PRICE_LIST,
+  skillBody,
+  sourceOf,
+  TABLES,
+  testReport,
+  thoughtOn,
+} from './texts.js'
 import { session } from './transcript.js'
 
 const SKILLS_OFFERED = [
   ...['changelog', 'money-rules', 'stock-audit', 'style-guide', 'test-plan', 'release-notes', 'sql-review'],
   ...['price-survey', 'translate', 'seo-check', 'house-rules'],
 ]
+
+const AGENT_TYPES_OFFERED = ['Explore', 'builder', 'planner', 'reviewer', 'tester', 'designer', 'translator']
 
 /** The warehouse loads many MCP tools, and keeps its cache for an hour. */
 const BILLING = {
@@ -19,7 +32,7 @@ const HOUSE_RULES = `---\nname: house-rules\ndescription: Use before any work on
 
 /** Starts a session in one of the three projects. In the shop, a hook puts a skill into every session. */
 export function sessionIn(project, options) {
-  const usual = { model: 'claude-opus-4-5', skillsOffered: SKILLS_OFFERED }
+  const usual = { model: 'claude-opus-4-5', skillsOffered: SKILLS_OFFERED, agentTypesOffered: AGENT_TYPES_OFFERED }
   const main = session({ ...usual, cwd: `/home/dev/${project}`, billing: BILLING[project], ...options })
   return project === 'shop' ? main.hook('SessionStart', HOUSE_RULES) : main
 }
@@ -52,6 +65,22 @@ export function work(agent, steps, { edits = false } = {}) {
 /** Reads a large fixture whole. */
 export function readOrders(agent) {
   return agent.tool('Read', { file_path: `${agent.cwd}/fixtures/orders.json` }, { result: ORDERS, seconds: 0.1 })
+}
+
+/** The shop's instructions still name a package manager that is gone, so each session finds that out again. */
+export function runLint(agent) {
+  agent.tool('Bash', { command: 'pnpm lint' }, { error: 'Exit code 127\n/bin/bash: line 1: pnpm: command not found' })
+  return agent.tool('Bash', { command: 'npm run lint' }, { result: 'No problems.', seconds: 11 })
+}
+
+/** Types out a whole table that a script could have written. */
+export function writePriceList(agent) {
+  const file_path = `${agent.cwd}/generated/price-list.json`
+  return agent.tool('Write', { file_path, content: PRICE_LIST }, { result: `Updated ${file_path}.`, seconds: 0.1 })
+}
+
+export function waitForChecks(agent) {
+  return agent.tool('Bash', { command: 'sleep 150 && gh pr checks' }, { result: 'All checks passed.', seconds: 152 })
 }
 
 /** Loads a deferred tool, which costs the cache, and gets a huge answer from it. */

@@ -75,6 +75,17 @@ export const ORDERS = numbered(
   }).join(',\n')}\n]`,
 )
 
+export const PRICE_LIST = JSON.stringify(
+  times(260, (at) => ({
+    sku: 7000 + at,
+    item: pick(GOODS, at),
+    cents: 450 + ((at * 211) % 5200),
+    vat: pick([7, 19], at),
+  })),
+  null,
+  1,
+)
+
 /** What a database server answers when asked for its tables. */
 export const TABLES = JSON.stringify(
   times(70, (at) => ({

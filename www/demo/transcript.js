@@ -34,12 +34,16 @@ export function session(options = {}) {
     model = 'claude-opus-4-6',
     title,
     skillsOffered,
+    agentTypesOffered,
     billing,
   } = options
   const shared = { id, number, cwd, folder, branch, version, billing, agents: [], idCount: 0 }
   const main = new Agent(shared, { model, now: Date.parse(startedAt) })
   if (title) main.line({ type: 'ai-title', aiTitle: title, sessionId: id })
   if (skillsOffered) main.record({ type: 'attachment', attachment: { type: 'skill_listing', names: skillsOffered } })
+  if (agentTypesOffered) {
+    main.record({ type: 'attachment', attachment: { type: 'agent_listing_delta', addedTypes: agentTypesOffered } })
+  }
   return main
 }
 
