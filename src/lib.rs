@@ -46,4 +46,6 @@ pub use pipeline::library::{Library, SettingsError};
 pub use pipeline::reader::equivalence;
 pub use pipeline::reader::{Digest, DigestError, Reader, Resume};
 #[doc(hidden)]
+pub use {format::Handout, formats::handout};
+#[doc(hidden)]
 pub use {formats::claude::live, pipeline::keep};

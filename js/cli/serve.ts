@@ -18,6 +18,7 @@ const HOST = '127.0.0.1'
 const USUAL_PORT = 7433
 /** Any other name is a web page's own, pointed here to read the logs. A tunnel may change the port. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i
+const LINKS_NAMED = 3
 const IF_TAKEN = [
   `If sidetrace is running already, its viewer is at http://${HOST}:${USUAL_PORT}/ or at the link that it printed.`,
   `--port N uses another, but your browser shows the library and the settings of ${USUAL_PORT} only on ${USUAL_PORT}.`,
@@ -76,7 +77,7 @@ function viewerAlone(): Handler {
 }
 
 async function viewerWithLogs(paths: string[]): Promise<{ handle: Handler; path: string }> {
-  const sendLogs = await serveLogs(paths)
+  const sendLogs = await serveLogs(paths, linkWarner())
   const secret = storedSecret()
   const page = pointedAt(viewerPage(), `/${secret}/logs`)
   const hash = (text: string) => createHash('sha256').update(text).digest()
@@ -95,6 +96,17 @@ async function viewerWithLogs(paths: string[]): Promise<{ handle: Handler; path:
     else send(response, 404, 'Only the viewer and the logs are served here.\n')
   }
   return { handle, path: `/${secret}/` }
+}
+
+/** One link to a folder can hide thousands of logs. */
+function linkWarner(): (path: string) => void {
+  let told = 0
+  return (path) => {
+    told++
+    if (told <= LINKS_NAMED) warn(`warning: ${path} is not served, since a link leads out of the folder to it.`)
+    if (told === 1) warn('To serve what a link leads to, name that place too.')
+    if (told === LINKS_NAMED + 1) warn('There are more such files.')
+  }
 }
 
 /** Lets the page reach this server, and tells it where the logs are. A page that it shares gets `data-policy` back. */

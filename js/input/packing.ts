@@ -1,7 +1,7 @@
 /** Compressed logs. The formats see one under its name without the suffix, so that packing a log changes nothing. */
 
 import { messageOf, type Wasm } from '../wasm/bindings.js'
-import { chunksOf, type Packing } from './content.js'
+import type { Packing } from './content.js'
 import type { FileNode, TreeNode } from './tree.js'
 
 /** For a zip, or for one compressed log. */
@@ -42,47 +42,21 @@ export async function* unpack(
   chunks: AsyncIterable<Uint8Array>,
 ): AsyncIterable<Uint8Array> {
   let total = 0
-  for await (const chunk of packing === 'gzip' ? gunzip(chunks) : unzstd(wasm, chunks)) {
+  for await (const chunk of decode(wasm, packing, chunks)) {
     total += chunk.length
     if (total > MAX_UNPACKED_GIB * 2 ** 30) throw new Error(`it unpacks to more than ${MAX_UNPACKED_GIB} GiB`)
     yield chunk
   }
 }
 
-const damaged = (how: string, error: unknown) => new Error(`its ${how} is cut short or damaged (${messageOf(error)})`)
-
-async function* gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const { readable, writable } = new DecompressionStream('gzip')
-  const writer = writable.getWriter()
-  let readFailure: unknown
-  const write = async () => {
-    try {
-      // A write fails when the decompressor has, or when no more is wanted. The readable side tells which.
-      for await (const chunk of chunks)
-        if (await writer.write(chunk as Uint8Array<ArrayBuffer>).catch(() => true)) return
-    } catch (error) {
-      readFailure = error
-    }
-    // Closing a stream that is cut short drops the output still in its queue. A write waits until that has been read.
-    await writer.write(new Uint8Array()).catch(() => {})
-    await writer.close().catch(() => {})
-  }
-  void write()
-  try {
-    yield* chunksOf(readable)
-  } catch (error) {
-    throw readFailure ?? damaged('gzip', error)
-  }
-  if (readFailure) throw readFailure
-}
-
-async function* unzstd(wasm: Wasm, chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const decoder = new wasm.Zstd()
+async function* decode(wasm: Wasm, packing: Packing, chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const [name, decoder] = packing === 'gzip' ? ['gzip', new wasm.Gzip()] : ['Zstandard', new wasm.Zstd()]
   function* pull(isLast: boolean) {
     try {
       for (let bytes = decoder.pull(isLast); bytes; bytes = decoder.pull(isLast)) yield bytes
     } catch (error) {
-      throw error instanceof WebAssembly.RuntimeError ? error : damaged('Zstandard', error)
+      if (error instanceof WebAssembly.RuntimeError) throw error
+      throw new Error(`its ${name} is cut short or damaged (${messageOf(error)})`)
     }
   }
   try {

@@ -5,9 +5,13 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { pipeline } from 'node:stream/promises'
 import { streamRange } from '../input/content.js'
 import type { ServedFile } from '../input/served.js'
+import type { Snapshot } from '../input/tree.js'
+import { snapshotIn } from '../input/walk.js'
 import { messageOf } from '../wasm/bindings.js'
 import { files } from './files.js'
+import { Handouts } from './handouts.js'
 import { type ListedLog, logLister } from './list-logs.js'
+import { placeTest } from './sources.js'
 
 /** However often it is asked, walking the folders takes no more than this share of the time. */
 const WALK_SHARE = 0.1
@@ -21,8 +25,31 @@ interface Listing {
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>
 
-export async function serveLogs(paths: readonly string[]): Promise<Handler> {
-  const list = await logLister(paths)
+/** `onLinkOut` hears once of each file that is left out because a link leads to it from outside `paths`. */
+export async function serveLogs(paths: readonly string[], onLinkOut: (path: string) => void): Promise<Handler> {
+  const walkLogs = await logLister(paths)
+  const [isInside, handouts, linksOut] = [placeTest(paths), new Handouts(), new Set<string>()]
+
+  /** Asked again for each request, since a file can be replaced after it was listed. */
+  const handOut = async (log: ListedLog, snapshot: Snapshot): Promise<Snapshot | undefined> => {
+    const { content } = snapshot
+    if (content.kind === 'path' && !isInside(content.path)) {
+      if (!linksOut.has(log.path)) onLinkOut(log.path)
+      linksOut.add(log.path)
+      return undefined
+    }
+    // Only the name of an archive is ever given, and an empty file has nothing to give away.
+    return content.packing === 'archive' || snapshot.size === 0 ? snapshot : handouts.of(log, snapshot)
+  }
+  const list = async () => {
+    const logs: ListedLog[] = []
+    for (const log of await walkLogs()) {
+      const snapshot = snapshotIn(log)
+      const state = snapshot ? await handOut(log, snapshot).catch((error) => ({ error: messageOf(error) })) : log.state
+      if (state) logs.push({ ...log, state })
+    }
+    return logs
+  }
   let listing = await listingOf(list)
   let walk: Promise<Listing> | undefined
 
@@ -43,7 +70,9 @@ export async function serveLogs(paths: readonly string[]): Promise<Handler> {
     response.setHeader('cache-control', 'no-store').setHeader('x-content-type-options', 'nosniff')
     try {
       const path = query.get('path')
-      await (path === null ? sendListing(request, response) : sendBytes(listing.logs.get(path), query, response))
+      if (path === null) return await sendListing(request, response)
+      const log = listing.logs.get(path)
+      await sendBytes(log && (await handOut(log, await log.node.open())), query, response)
     } catch (error) {
       if (response.headersSent) response.destroy()
       else refuse(response, 500, messageOf(error))
@@ -69,8 +98,11 @@ function describe({ path, format, group, state = { error: 'it was not opened' } 
   return { path, format, group, state: { ...stamp, packing: content.packing } }
 }
 
-async function sendBytes(log: ListedLog | undefined, query: URLSearchParams, response: ServerResponse): Promise<void> {
-  const snapshot = await log?.node.open()
+async function sendBytes(
+  snapshot: Snapshot | undefined,
+  query: URLSearchParams,
+  response: ServerResponse,
+): Promise<void> {
   if (!snapshot || snapshot.content.packing === 'archive') return refuse(response, 404, 'it is not among the logs')
   const [from, to] = [Number(query.get('from') ?? 0), Number(query.get('to') ?? snapshot.size)]
   if (![from, to].every((offset) => Number.isSafeInteger(offset) && offset >= 0)) {

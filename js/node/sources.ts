@@ -45,6 +45,19 @@ function file(name: string, path: string): TreeNode {
 const inside = (folder: string) => (folder.endsWith(sep) ? folder : folder + sep)
 const overlap = (a: string, b: string) => inside(a).startsWith(inside(b)) || inside(b).startsWith(inside(a))
 
+/** Tells whether a file really lies in or among these paths, wherever links lead. */
+export function placeTest(paths: readonly string[]): (file: string) => boolean {
+  const places = paths.map((path) => inside(realpathSync.native(path)))
+  return (file) => {
+    try {
+      const real = inside(realpathSync.native(file))
+      return places.some((place) => real.startsWith(place))
+    } catch (error) {
+      throw plainError(error)
+    }
+  }
+}
+
 /** Follows a link only to a place that is not reached otherwise, so that no folder is walked twice and loops end. */
 class Disk {
   /** Each real place that is walked, and the link that leads there. */

@@ -67,6 +67,7 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
     totals::add_unlogged_compactions(&mut drafts, prices);
     let parents = recording.parents();
     skill_work::add_skill_work(&mut drafts, &parents, prices);
+    drafts.iter_mut().for_each(|draft| totals::add_unlogged_requests(draft, prices));
     totals::add_session_totals(&mut session, &mut drafts, &parents, recording.is_total_exact);
     session.findings = findings::findings(&drafts, session.cost.usd);
     session.agents = drafts.into_iter().map(|draft| draft.agent).collect();

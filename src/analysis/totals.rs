@@ -75,6 +75,13 @@ pub fn add_unlogged_compactions(drafts: &mut [AgentDraft], prices: &Prices) {
     }
 }
 
+pub fn add_unlogged_requests(draft: &mut AgentDraft, prices: &Prices) {
+    for request in &draft.recorded().unlogged_requests {
+        let missing_usd = prices.rates(request).map(|_| prices.cost(request).usd);
+        draft.agent.cost.add(&Cost { is_lower_bound: true, missing_usd, ..Cost::default() });
+    }
+}
+
 pub fn add_session_totals(session: &mut Session, drafts: &mut [AgentDraft], parents: &[usize], is_total_exact: bool) {
     for draft in drafts.iter_mut() {
         let is_own_total_exact = draft.is_total_exact;

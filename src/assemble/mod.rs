@@ -5,6 +5,7 @@ mod commands;
 pub mod rows;
 pub mod skill_reads;
 mod store;
+mod unlogged;
 pub mod values;
 
 pub use builder::{AgentBuilder, Call, CallResult, excerpt, skill_use};
@@ -13,3 +14,4 @@ pub use store::{FileStore, Linker, Plan, StoredFile};
 
 /// How much of a message is kept. The rest is read from the file when someone asks.
 pub const EXCERPT_BYTES: usize = 200;
+pub use unlogged::add_unlogged_requests;

@@ -2,7 +2,7 @@
 
 use super::{Sessions, json_name};
 use crate::analysis::agent_type;
-use crate::model::{Agent, Timestamp};
+use crate::model::{Agent, Timestamp, ToolCall};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::io::{self, Write};
@@ -27,6 +27,8 @@ struct Track<'o> {
     pid: usize,
     tid: usize,
     is_started: bool,
+    /// Where to put what has no time: the start of its agent, of its session, or of the session before.
+    start: i64,
 }
 
 impl Track<'_> {
@@ -39,13 +41,20 @@ impl Track<'_> {
         self.write(Event { name, ph: "M", args, ..Event::default() })
     }
 
-    fn slice(&mut self, cat: &str, name: &str, ts: i64, dur: i64, args: Value) -> io::Result<()> {
-        self.write(Event { name, cat, ph: "X", ts, dur: Some(dur), args, ..Event::default() })
+    fn slice(&mut self, cat: &str, name: &str, ts: Option<i64>, dur: i64, args: Value) -> io::Result<()> {
+        self.place(ts, Event { name, cat, ph: "X", dur: Some(dur), args, ..Event::default() })
     }
 
     fn instant(&mut self, cat: &str, name: &str, time: Option<Timestamp>, detail: Option<&str>) -> io::Result<()> {
-        let Some(ts) = time.map(micros) else { return Ok(()) };
-        self.write(Event { name, cat, ph: "i", ts, args: json!({ "detail": detail }), ..Event::default() })
+        let args = json!({ "detail": detail });
+        self.place(time.map(micros), Event { name, cat, ph: "i", args, ..Event::default() })
+    }
+
+    fn place(&mut self, ts: Option<i64>, mut event: Event) -> io::Result<()> {
+        if ts.is_none() {
+            event.args["is_time_unknown"] = true.into();
+        }
+        self.write(Event { ts: ts.unwrap_or(self.start), ..event })
     }
 }
 
@@ -57,12 +66,13 @@ pub fn trace<'a>(sessions: impl Sessions<'a>, out: &mut dyn Write) -> io::Result
     out.write_all(br#"{"displayTimeUnit":"ms","traceEvents":["#)?;
     // Perfetto treats process 0 as the kernel, and a thread with its process's number as the main one.
     let mut tids = sessions.len() + 1..;
-    let mut track = Track { out, pid: 0, tid: 0, is_started: false };
+    let mut track = Track { out, pid: 0, tid: 0, is_started: false, start: 0 };
     for (session, pid) in sessions.zip(1..) {
         (track.pid, track.tid) = (pid, pid);
         track.describe("process_name", json!({ "name": session.title.as_ref().unwrap_or(&session.id) }))?;
+        let session_start = session.started_at.map_or(track.start, micros);
         for (agent, tid) in session.agents.iter().zip(&mut tids) {
-            track.tid = tid;
+            (track.tid, track.start) = (tid, agent.started_at.map_or(session_start, micros));
             agent_track(&mut track, agent)?;
         }
     }
@@ -95,16 +105,21 @@ fn agent_track(track: &mut Track, agent: &Agent) -> io::Result<()> {
     for (at, &(start, end)) in runs.iter().enumerate() {
         let end = end.min(runs.get(at + 1).map_or(end, |next| next.0)).max(start);
         edges.extend([start, end]);
-        track.slice("run", name, start, end - start, about.clone())?;
+        track.slice("run", name, Some(start), end - start, about.clone())?;
+    }
+    // Perfetto hides a track that has nothing on it.
+    if runs.is_empty() {
+        track.slice("run", name, None, 0, about)?;
     }
     for (at, &(start, call)) in calls.iter().enumerate() {
         let next_edge = edges.get(edges.partition_point(|&edge| edge <= start)).copied();
         let room =
             next_edge.into_iter().chain(calls.get(at + 1).map(|next| next.0)).min().map_or(i64::MAX, |end| end - start);
         let duration = (call.duration_ms.unwrap_or(0) as i64).saturating_mul(1000).min(room);
-        let error = call.error.as_deref().or(call.is_error.then_some("failed"));
-        let args = json!({ "target": call.target, "duration_ms": call.duration_ms, "error": error });
-        track.slice("tool", &call.name, start, duration, args)?;
+        track.slice("tool", &call.name, Some(start), duration, about_call(call))?;
+    }
+    for call in agent.tool_calls.iter().filter(|call| call.started_at.is_none()) {
+        track.slice("tool", &call.name, None, 0, about_call(call))?;
     }
 
     for skill in agent.skills.iter().flatten() {
@@ -117,4 +132,9 @@ fn agent_track(track: &mut Track, agent: &Agent) -> io::Result<()> {
         track.instant("mark", "compaction", compaction.timestamp, None)?;
     }
     Ok(())
+}
+
+fn about_call(call: &ToolCall) -> Value {
+    let error = call.error.as_deref().or(call.is_error.then_some("failed"));
+    json!({ "target": call.target, "duration_ms": call.duration_ms, "error": error })
 }

@@ -5,11 +5,13 @@
 
 mod facts;
 mod folder;
+mod handout;
 mod program;
 pub mod rows;
 
 pub use facts::{read_facts, write_fact};
 pub use folder::{Entry, Folder, Want, file_name, without_suffix};
+pub use handout::Handout;
 pub use program::{Home, Program, Remedies, StartPart};
 
 use crate::model::{Diagnostic, Report};
@@ -51,6 +53,12 @@ pub trait Format: Sync {
     /// Whether an opened file is this format's. Every format is asked, whichever wanted it. `start` is its first
     /// [`START_BYTES`] as text, so it may be empty or end in the middle of a record.
     fn recognises(&self, path: &str, start: &str) -> Recognition;
+
+    /// What `serve` may hand out of a file that it wanted or recognised. `text` is the file, or a long start of it.
+    /// A format must say more here if it knows files by name alone, or if one of them can hold secrets.
+    fn handout(&self, path: &str, text: &str) -> Handout {
+        Handout::whole_if(self.recognises(path, text) == Recognition::ByContent)
+    }
 
     /// Whether its rows join text from several records, so that a match need not lie in the bytes of one.
     fn splits_text(&self) -> bool {

@@ -8,8 +8,9 @@ mod saved;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub mod typescript;
 
-use crate::format::{Entry, Folder, Format, Program, Recognition, Remedies, Want};
+use crate::format::{Entry, Folder, Format, Handout, Program, Recognition, Remedies, START_BYTES, Want};
 use crate::model::LogFormat;
+use crate::scan::document_text;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -47,6 +48,17 @@ pub fn recognise(path: &str, start: &str, wanted_by: usize) -> Option<(usize, Re
     let answers = FORMATS.iter().enumerate().map(|(at, format)| (format.recognises(path, start), at == wanted_by, at));
     let (recognition, _, at) = answers.max()?;
     (recognition != Recognition::No).then_some((at, recognition))
+}
+
+/// What `serve` may hand out of a file. `bytes` are all of it, or a long start.
+pub fn handout(path: &str, bytes: &[u8], wanted_by: usize) -> Handout {
+    let text = document_text(bytes);
+    // A file with secrets may quote a log, which must not make it another format's.
+    if let extract @ Handout::Extract(_) = FORMATS[wanted_by].handout(path, &text) {
+        return extract;
+    }
+    let start = document_text(&bytes[..bytes.len().min(START_BYTES)]);
+    recognise(path, &start, wanted_by).map_or(Handout::Nothing, |(format, _)| FORMATS[format].handout(path, &text))
 }
 
 /// Folders that are large and never hold logs.

@@ -31,7 +31,7 @@ recorded! {
         pub skills: Option<Vec<RecordedSkill>>,
         pub marks: Vec<Mark>,
         pub is_partial: bool,
-        /// It is known to have spent more than its requests show.
+        /// It is known to have spent more than its requests show, and there is no telling how much.
         pub has_unlogged_spend: bool,
         /// Its first request holds a history that its own records do not, as a fork's does.
         pub inherits_history: bool,
@@ -54,6 +54,8 @@ recorded! {
         pub limits: Vec<LimitReading>,
         /// In the order that their rows are shown.
         pub sources: Vec<Source>,
+        /// Requests that it is known to have made and that are not logged, at an estimated size. They count in no total.
+        pub unlogged_requests: Vec<Request>,
     }
 
     /// One use of a skill. Its fields mean what they do in [`crate::model::SkillUse`].

@@ -3,6 +3,8 @@
 mod cursor;
 mod damage;
 mod encoding;
+#[cfg(target_arch = "wasm32")]
+mod gzip;
 mod json;
 mod lines;
 mod position;
@@ -17,6 +19,8 @@ mod yaml;
 pub use cursor::Cursor;
 pub use damage::{Damage, Tally};
 pub use encoding::{Decoder, document_text};
+#[cfg(target_arch = "wasm32")]
+pub use gzip::Gunzip;
 pub use json::{Json, Shape};
 pub use lines::Lines;
 #[cfg(target_arch = "wasm32")]

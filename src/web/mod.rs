@@ -8,6 +8,7 @@
 //! rows cross as JSON, which JavaScript's own parser turns into objects sooner than so many calls would.
 
 mod blob;
+mod bytes;
 mod engine;
 mod figures;
 mod folder;

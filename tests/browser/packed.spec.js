@@ -39,3 +39,10 @@ for (const [suffix, bytes] of Object.entries(PACKED)) {
     expect(diagnostics[0].kind).toBe('unreadable-file')
   })
 }
+
+test('a gzip of several members, as appending to one makes, is read whole', async ({ viewer }) => {
+  const text = Buffer.from(replies())
+  const members = [text.subarray(0, 1000), Buffer.alloc(0), text.subarray(1000)].map((part) => gzipSync(part))
+  const { usage, diagnostics } = await dropped(viewer, 'replies.jsonl.gz', Buffer.concat(members))
+  expect([usage.requests, diagnostics]).toEqual([REPLIES, []])
+})

@@ -120,8 +120,11 @@ fn a_compaction_is_spend_where_it_is_logged_and_makes_the_cost_a_lower_bound_whe
 
 #[test]
 fn a_response_without_usage_makes_the_cost_a_lower_bound() {
-    assert!(main_of(original(true).turn("Go on").message("assistant", "First I")).cost.is_lower_bound);
-    assert!(main_of(original(true).turn("Go on").abort()).cost.is_lower_bound);
+    let begun = || original(true).turn("Go on");
+    for cost in [begun().message("assistant", "First I"), begun().abort()].map(|rollout| main_of(rollout).cost) {
+        // One more request, like the larger of the two that are logged.
+        assert!(cost.is_lower_bound && cost.missing_usd.is_some_and(|usd| usd > 0.0 && usd < cost.usd), "{cost:?}");
+    }
 }
 
 #[test]

@@ -58,6 +58,15 @@ fn the_table_has_a_row_and_the_trace_a_track_for_each_agent() {
 }
 
 #[test]
+fn the_trace_shows_an_agent_that_has_no_time_and_says_so() {
+    let result = r#"{"type":"result","subtype":"success","session_id":"s1","usage":{"output_tokens":7}}"#;
+    let mut library = support::library(&[("result.json", result)], 1 << 20);
+    let trace: Value = export(&mut library, ExportFormat::Trace, true).parse().unwrap();
+    let run = trace["traceEvents"].as_array().unwrap().iter().find(|event| event["cat"] == "run").unwrap();
+    assert_eq!((&run["args"]["id"], &run["args"]["is_time_unknown"]), (&"main".into(), &true.into()));
+}
+
+#[test]
 fn text_is_left_out_unless_it_is_asked_for() {
     let mut library = two_runs();
     for format in FORMATS.into_iter().filter(|format| *format != ExportFormat::SkillsCsv) {

@@ -71,3 +71,18 @@ fn a_compression_is_one_row_and_the_turns_that_it_kept_are_not_repeated() {
         assert_eq!(kinds, ["Compaction", "Event", "Prompt", "Text", "Compaction"]);
     }
 }
+
+#[test]
+fn what_the_program_never_logs_is_estimated() {
+    let missing = |chat: Chat| main_of(chat).cost.missing_usd.unwrap();
+    // 4,000 tokens in and 1,000 out on the small model, for the routing of a prompt and for the summary.
+    let side_request = 0.001 + 0.0015;
+    assert!((missing(original()) - 2.0 * side_request).abs() < 1e-9);
+    assert!((missing(original().prompt("Go on").reply("Yes.", [5100, 0, 5, 0])) - 3.0 * side_request).abs() < 1e-9);
+
+    let search = call("c2", "google_web_search", json!({ "query": "rye" }), "success", "Found.");
+    assert!(missing(original().calls(&[search])) > 3.0 * side_request);
+    // Compressing sends most of the context again.
+    let full = main_of(original().reply("Read.", [500_000, 0, 5, 0]).compress(false, "")).cost;
+    assert!(full.missing_usd.is_some_and(|usd| usd > full.usd / 2.0 && usd < full.usd), "{full:?}");
+}

@@ -7,6 +7,7 @@ import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
 import { headlessRun } from '../support/headless.js'
 import { cli, projects, scratch, shopSession } from '../support/node.js'
+import { geminiFiles } from '../support/programs.js'
 
 function cleanSession(options) {
   const main = session(options).prompt('Go')
@@ -129,4 +130,11 @@ test('a result that holds only totals meets only the gates that totals can settl
     unmet(logs, `--fail-on ${kind}`, /cannot tell: main .*only totals/)
   unmet(logs, '--fail-on warning', /only totals/)
   met(writeFolder(scratch(t), { 'run.jsonl': headlessRun() }), '--fail-on warning,tool-loop,compacted,skill-failed')
+})
+
+test('--max-cost works on a program that always leaves some spend out of its logs', async (t) => {
+  const logs = writeFolder(scratch(t), geminiFiles())
+  const { usd, missingUsd } = (await parse(logs)).cost
+  met(logs, `--max-cost ${usd + 2 * missingUsd}`)
+  unmet(logs, `--max-cost ${usd + missingUsd / 2}`, /a lower bound, and an estimated/)
 })

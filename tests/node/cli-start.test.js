@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { rmSync } from 'node:fs'
+import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { session } from '../../www/demo/transcript.js'
@@ -63,4 +63,15 @@ test('a pipe is read under any of its names', { skip: process.platform === 'win3
     'mkfifo pipe; cat run.jsonl > pipe & run pipe',
   ])
     assert.deepEqual(inShell(script), expected, script)
+})
+
+test('a settings file is read as Windows saves it', (t) => {
+  const logs = projects(t, session({ model: 'house-model' }).prompt('Go').say('Done.'))
+  const text = '\ufeff{\r\n  "prices": { "house-model": { "input": 0, "output": 5000 } }\r\n}\r\n'
+  const file = join(scratch(t), 'settings.json')
+  for (const bytes of [Buffer.from(text), Buffer.from(text, 'utf16le'), Buffer.from(text, 'utf16le').swap16()]) {
+    writeFileSync(file, bytes)
+    assert.match(cli([logs, '--settings', file]).stdout, /\$1\.00/)
+    assert.equal(cli(['statusline', '--settings', file], { input: '{}', env: homeEnv(scratch(t)) }).stderr, '')
+  }
 })

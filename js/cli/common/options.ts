@@ -5,6 +5,8 @@ import { type ParseArgsConfig, parseArgs } from 'node:util'
 import { readWindow } from '../../display/typed-numbers.js'
 import type { Settings } from '../../model.js'
 import { plainError } from '../../node/files.js'
+import { wasmModule } from '../../node/module.js'
+import { instantiate } from '../../wasm/bindings.js'
 import { expandHome } from './paths.js'
 
 export class UsageError extends Error {
@@ -31,8 +33,10 @@ export function parseFlags<T extends ParseArgsConfig>(config: T): ReturnType<typ
 export function readSettings(flags: { window?: string; settings?: string }): Settings {
   let settings: Settings = {}
   try {
-    if (flags.settings !== undefined)
-      settings = JSON.parse(new TextDecoder().decode(readFileSync(expandHome(flags.settings))))
+    if (flags.settings !== undefined) {
+      const { documentText } = instantiate(wasmModule())
+      settings = JSON.parse(documentText(readFileSync(expandHome(flags.settings))))
+    }
   } catch (error) {
     throw new Error(`${flags.settings}: ${plainError(error).message}`)
   }

@@ -3,6 +3,7 @@
 //! `read` turns one file into facts, `link` makes sessions of the facts of many files, `rows` makes a transcript, and
 //! `live` serves the status line and the hook. `headless` is the output of `claude -p`.
 
+mod handout;
 pub mod headless;
 pub mod link;
 pub mod live;
@@ -12,7 +13,7 @@ mod remedies;
 pub mod rows;
 
 use crate::format::rows::{Emit, RowMaker};
-use crate::format::{Digester, Folder, Format, Home, Program, Recognition, Remedies, Store, Want};
+use crate::format::{Digester, Folder, Format, Handout, Home, Program, Recognition, Remedies, Store, Want};
 use paths::FileKind;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use read::record::Record;
@@ -58,6 +59,10 @@ impl Format for Claude {
 
     fn wants(&self, folder: &Folder, _is_owner: bool) -> Vec<Want> {
         paths::wants(folder)
+    }
+
+    fn handout(&self, path: &str, text: &str) -> Handout {
+        handout::handout(path, text)
     }
 
     fn digester_of(&self, path: &str, _start: &str) -> Digester {

@@ -4,6 +4,7 @@ use super::calls::Calls;
 use super::detail::{Detail, Fact};
 use super::requests::Ledger;
 use super::session::{AgentTypes, Mentions, Rollout, Thread};
+use crate::assemble::add_unlogged_requests;
 use crate::assemble::excerpt;
 use crate::events::{Added, CompactionEvent, Event, Reporter, Stamp};
 use crate::model::{AgentKind, MarkKind, SkillSource, Status, Timestamp};
@@ -82,7 +83,9 @@ pub fn build<'t, 'a>(
     builder.was_active(thread.meta.created_at.filter(|_| builder.draft.started_at.is_none()));
     let mut agent = reporter.finish(&mut recording.tasks);
     agent.model = agent.model.take().or(non_empty(ledger.model));
-    agent.has_unlogged_spend |= ledger.is_short;
+    // The request that an interrupt cuts off logs no usage.
+    let interrupts = agent.marks.iter().filter(|mark| mark.kind == MarkKind::Interrupt).count();
+    add_unlogged_requests(&mut agent, ledger.unpaid + interrupts);
     if agent.kind == AgentKind::Main {
         recording.inherited_usage = ledger.inherited;
         // As in every format, the root has one run, however many turns it took.
@@ -250,11 +253,7 @@ impl<'t, 'a> Walk<'t, 'a> {
         let (builder, Stamp { time, row, .. }) = (&mut self.reporter.builder, fact.stamp);
         match status {
             Status::Failed if turn.error.is_empty() => builder.mark(MarkKind::ApiError, error, time, Some(row)),
-            Status::Interrupted => {
-                builder.mark(MarkKind::Interrupt, "", time, Some(row));
-                // The request that was under way logs no usage.
-                builder.draft.has_unlogged_spend = true;
-            }
+            Status::Interrupted => builder.mark(MarkKind::Interrupt, "", time, Some(row)),
             _ => {}
         }
         if turn.started_at.is_some() {

@@ -19,7 +19,7 @@ use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::events::EventReader;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, StartPart, Store, Want, file_name,
+    Digester, Entry, Folder, Format, Handout, Home, Program, Recognition, Remedies, StartPart, Store, Want, file_name,
     without_suffix,
 };
 use crate::scan::Node;
@@ -92,16 +92,23 @@ impl Format for Codex {
     }
 
     fn recognises(&self, path: &str, start: &str) -> Recognition {
-        let is_record = |first: Node| record::is_known(first.text("type").as_bytes()) && first.get("payload").is_some();
         // As Codex itself writes a file, which saves taking apart the instructions that follow.
         let is_as_written = start.split('{').nth(1).is_some_and(|top| top.ends_with(r#""session_meta","payload":"#));
         let name = file_name(path).to_ascii_lowercase();
-        if is_as_written || has_key(start, "payload") && is_record(first_record(start)) {
+        if is_as_written || has_key(start, "payload") && is_record(&first_record(start)) {
             Recognition::ByContent
         } else if name == INDEX || is_rollout(&name) {
             Recognition::ByPath
         } else {
             Recognition::No
+        }
+    }
+
+    fn handout(&self, path: &str, text: &str) -> Handout {
+        let is_title = |line: &Node| line.get("id").and(line.get("thread_name")).is_some();
+        match self.recognises(path, text) {
+            Recognition::ByContent => Handout::Whole,
+            _ => Handout::by_record(text, |line| is_record(line) || is_title(line)),
         }
     }
 
@@ -116,6 +123,10 @@ impl Format for Codex {
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {
         read::Rollouts::row_maker(selectors, emit)
     }
+}
+
+fn is_record(line: &Node) -> bool {
+    record::is_known(line.text("type").as_bytes()) && line.get("payload").is_some()
 }
 
 fn is_home(folder: &Folder) -> bool {

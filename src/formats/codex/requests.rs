@@ -17,8 +17,8 @@ pub struct Ledger<'a> {
     pub readings: Vec<LimitReading>,
     /// Of copied history.
     pub inherited: Usage,
-    /// A response or a compaction has no usage.
-    pub is_short: bool,
+    /// How many responses have no usage.
+    pub unpaid: usize,
     /// The one that the thread was last set to.
     pub model: &'a str,
     tier: &'a str,
@@ -71,9 +71,9 @@ impl<'a> Ledger<'a> {
                     // A summary in plain text was written by an ordinary response.
                     let wrote_it =
                         |it: &&mut RequestEvent| compaction.summary.chars > 0 || key.is_some() && key == it.key;
-                    match responses.last_mut().and_then(|last| last.request.as_mut()).filter(wrote_it) {
-                        Some(request) => request.purpose = Purpose::Compaction,
-                        None => self.is_short = true,
+                    if let Some(request) = responses.last_mut().and_then(|last| last.request.as_mut()).filter(wrote_it)
+                    {
+                        request.purpose = Purpose::Compaction;
                     }
                     has_new_input = true;
                 }
@@ -100,7 +100,7 @@ impl<'a> Ledger<'a> {
                 self.read_limits(count, stamp.time, is_own);
             }
         }
-        self.is_short |= responses.iter().any(|response| response.request.is_none());
+        self.unpaid += responses.iter().filter(|response| response.request.is_none()).count();
         responses
     }
 

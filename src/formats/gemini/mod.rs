@@ -8,13 +8,15 @@ mod read;
 mod record;
 mod session;
 mod tools;
+mod unlogged;
 
 use crate::assemble::FileStore;
 use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::events::{EventReader, EventSink};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, Store, Want, file_name, without_suffix,
+    Digester, Entry, Folder, Format, Handout, Home, Program, Recognition, Remedies, Store, Want, file_name,
+    without_suffix,
 };
 use crate::scan::{MAX_LINE_BYTES, Node, Place, Sink, Tally};
 use read::ChatReader;
@@ -101,6 +103,16 @@ impl Format for Gemini {
             Recognition::ByPath
         } else {
             Recognition::No
+        }
+    }
+
+    fn handout(&self, path: &str, text: &str) -> Handout {
+        let is_message =
+            |line: &Node| line.text("type") == "gemini" && line.get("id").and(line.get("timestamp")).is_some();
+        match self.recognises(path, text) {
+            _ if file_name(path) == PROJECT_ROOT => Handout::Extract(text.lines().next().unwrap_or_default().into()),
+            Recognition::ByContent => Handout::Whole,
+            _ => Handout::by_record(text, is_message),
         }
     }
 

@@ -4,6 +4,7 @@ use super::agent;
 use super::chat::{Call, Chat};
 use super::detail::Kind;
 use super::files::Layout;
+use super::unlogged;
 use crate::assemble::{AgentBuilder, excerpt};
 use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity, Status, Timestamp};
 use crate::recording::{Action, Outcome, RecordedAgent, RecordedFile, Recording};
@@ -57,11 +58,11 @@ pub fn link<'a>(id: &str, layout: &'a Layout) -> Recording {
     let is_partial = layout.mains.is_empty();
     let root = RecordedAgent { id: MAIN.to_owned(), kind: AgentKind::Main, is_partial, ..RecordedAgent::default() };
     let mut root = agent::report(root, &main).finish(&mut draft.tasks);
-    // Compression, model routing and session summaries are never logged.
-    root.has_unlogged_spend = true;
+    unlogged::add_to_main(&mut root);
     let prompt = root.prompt.as_ref().map_or("", |prompt| &prompt.text);
     draft.title = [main.summary, prompt].into_iter().find_map(|text| non_empty(&preview(text, DESCRIPTION_BYTES)));
     draft.agents.push(root);
+    draft.agents.iter_mut().for_each(unlogged::add_to_any);
 
     let count = draft.agents.iter().filter(|it| it.is_partial).count() as u64;
     if count > 0 {

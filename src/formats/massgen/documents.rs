@@ -50,6 +50,13 @@ pub fn digest(path: &str, text: &str) -> Result<Vec<u8>, String> {
     Ok(facts)
 }
 
+/// Whether a JSON file holds what MassGen writes under its name.
+pub fn is_own(kind: FileKind, text: &str) -> bool {
+    let document = read_json(kind, text);
+    // An empty registry is usable, but so would anything else be.
+    document.is_usable && (kind != FileKind::Registry || !document.subagents.is_empty())
+}
+
 fn task(question: &str) -> String {
     let wrapped = question.split_once(TASK_HEADING).filter(|(before, _)| before.contains("Subagent Context"));
     excerpt(wrapped.map_or(question, |(_, task)| task))

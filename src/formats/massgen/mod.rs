@@ -27,7 +27,7 @@ mod walk;
 use crate::assemble::values::has_key;
 use crate::assemble::{FileStore, Linker, Plan};
 use crate::format::rows::{Emit, RowMaker};
-use crate::format::{Digester, Folder, Format, Program, Recognition, Store, Want, file_name};
+use crate::format::{Digester, Folder, Format, Handout, Program, Recognition, Store, Want, file_name};
 use crate::model::Diagnostic;
 use crate::recording::Recording;
 use crate::scan::Node;
@@ -81,14 +81,23 @@ impl Format for Massgen {
     }
 
     fn recognises(&self, path: &str, start: &str) -> Recognition {
-        let is_event = |first: Node| first.get("timestamp").and(first.get("event_type")).is_some();
-        let has_event = || [start].into_iter().chain(start.lines()).filter_map(Node::from_cut_json).any(is_event);
+        let has_event =
+            || [start].into_iter().chain(start.lines()).filter_map(Node::from_cut_json).any(|first| is_event(&first));
         match FileKind::of(path) {
             Some(FileKind::Events) if has_key(start, "event_type") && has_event() => Recognition::ByContent,
             // Other programs write an `events.jsonl` too.
             Some(FileKind::Events) if file_name(path) != "events.jsonl" || !paths::is_in_log(path) => Recognition::No,
             Some(_) => Recognition::ByPath,
             None => Recognition::No,
+        }
+    }
+
+    fn handout(&self, path: &str, text: &str) -> Handout {
+        match FileKind::of(path) {
+            Some(FileKind::Metadata) => Handout::Extract(metadata::extract(text).into_bytes()),
+            Some(FileKind::Events) => Handout::by_record(text, is_event),
+            Some(kind) => Handout::whole_if(documents::is_own(kind, text)),
+            None => Handout::Nothing,
         }
     }
 
@@ -128,6 +137,10 @@ impl Linker for Massgen {
     fn link(plan: &Plan<Self>) -> Recording {
         link::link(plan)
     }
+}
+
+fn is_event(line: &Node) -> bool {
+    line.get("timestamp").and(line.get("event_type")).is_some()
 }
 
 /// The start of a message, with its line breaks.

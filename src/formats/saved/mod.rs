@@ -1,7 +1,7 @@
 //! sidetrace's own output as an input: a report saved as JSON, or inside a shared page.
 
 use crate::assemble::values::has_key;
-use crate::format::{Digester, Folder, Format, Recognition, Store, Want, without_suffix};
+use crate::format::{Digester, Folder, Format, Handout, Recognition, Store, Want, without_suffix};
 use crate::model::{Diagnostic, Report, SCHEMA_VERSION};
 use crate::recording::{RecordedFile, Recording};
 use crate::scan::{Json, Reference};
@@ -33,6 +33,15 @@ impl Format for Saved {
         } else {
             Recognition::No
         }
+    }
+
+    fn handout(&self, path: &str, text: &str) -> Handout {
+        let has_report = || text.split_once(EMBEDDED).is_some_and(|(_, rest)| rest.starts_with('{'));
+        // A first key such as `sessions` is enough to try reading a file, but any program may write one.
+        let is_report = || {
+            is_start_of_report(text) && ["schemaVersion", "pricesDate", "linkedBy"].iter().any(|key| has_key(text, key))
+        };
+        Handout::whole_if(if is_page(path) { has_report() } else { is_report() })
     }
 
     fn digester_of(&self, _path: &str, _start: &str) -> Digester {
