@@ -60,6 +60,7 @@ fn skill_use(skill: &RecordedSkill) -> SkillUse {
         skill: skill.skill.clone(),
         source: skill.source,
         loads: skill.loads,
+        reloads: skill.reloads.clone(),
         ok: skill.ok,
         args: skill.args.clone(),
         timestamp: skill.timestamp,

@@ -2,7 +2,7 @@
 
 use super::EXCERPT_BYTES;
 use super::skill_reads::skill_of_path;
-use crate::model::{Compaction, Excerpt, Mark, MarkKind, Run, SkillSource, Status, Timestamp, earliest};
+use crate::model::{Compaction, Excerpt, Mark, MarkKind, Run, SkillReload, SkillSource, Status, Timestamp, earliest};
 use crate::recording::{
     Action, Input, Origin, Outcome, RecordedAgent, RecordedCall, RecordedSkill, Request, RowKey, Size, WaitingFor,
 };
@@ -177,6 +177,7 @@ impl AgentBuilder {
             let first = *self.preloads.entry((skill.skill.clone(), skill.source)).or_insert(self.skills.len());
             if let Some((first, _)) = self.skills.get_mut(first) {
                 first.loads += 1;
+                first.reloads.push(SkillReload { timestamp: skill.timestamp, row_id: skill.row_id });
                 return;
             }
         }

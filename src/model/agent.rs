@@ -176,6 +176,8 @@ model! {
         pub source: SkillSource,
         /// How often its text was loaded. A preload stays one use, however often a resume loads it again.
         pub loads: u64,
+        /// The loads after the first. Empty in a report that was saved without them.
+        pub reloads: Vec<SkillReload>,
         /// False if the call or the read failed.
         pub ok: bool,
         /// What was passed to it.
@@ -194,6 +196,14 @@ model! {
         pub reload_usd: Option<f64>,
         /// What it set off, less what an earlier use of the skill already counts. Null for a preload or an injection.
         pub work: Option<SkillWork>,
+    }
+
+    /// The text of a preloaded or injected skill, given to the same agent again.
+    pub struct SkillReload {
+        /// When.
+        pub timestamp: Option<Timestamp>,
+        /// The transcript row that shows it.
+        pub row_id: Option<String>,
     }
 
     /// How a skill was loaded.

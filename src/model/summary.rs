@@ -35,6 +35,8 @@ model! {
         pub agent_types: Vec<String>,
         /// The agents' names and descriptions: sorted, and each once.
         pub agent_labels: Vec<String>,
+        /// The agent with the highest peak fill or, where no window is known, with the largest context.
+        pub fullest: Option<FullestAgent>,
         /// The loads of skills, sorted by skill.
         pub skills: Vec<SkillCount>,
         /// How many skills were on offer. 0 where the logs do not record that.
@@ -59,6 +61,22 @@ model! {
         pub has_limits: bool,
         /// Where only some of its requests count, `usage` and `cost` are theirs, and this is of all. Otherwise null.
         pub whole: Option<Amount>,
+    }
+
+    /// The agent whose context was fullest among some.
+    pub struct FullestAgent {
+        /// Its session.
+        pub session_id: String,
+        /// Its id.
+        pub agent_id: String,
+        /// Its type, else its kind.
+        pub agent_type: String,
+        /// Its largest request.
+        pub peak_tokens: u64,
+        /// `peakTokens` against the window. Null if that is unknown.
+        pub peak_fill: Option<Fill>,
+        /// The size is an estimate, or the window is assumed.
+        pub is_rough: bool,
     }
 
     /// The loads of one skill by one type of agent that went the same way.

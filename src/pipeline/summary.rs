@@ -1,7 +1,7 @@
 //! The summary of a session.
 
 use crate::analysis::agent_type;
-use crate::model::{Session, SessionSummary, Severity, SkillCount};
+use crate::model::{FullestAgent, Session, SessionSummary, Severity, SkillCount};
 use crate::scan::preview;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,6 +28,7 @@ pub fn summarise(session: &Session, earlier: &SessionSummary) -> SessionSummary 
         agents: agents.len() as u64,
         agent_types: distinct(agents.iter().map(agent_type)),
         agent_labels: distinct(labels.map(String::as_str)),
+        fullest: FullestAgent::in_session(session),
         skills: skill_counts(session),
         skills_offered: session.skills_offered.len() as u64,
         errors: findings(Severity::Error),

@@ -2,7 +2,7 @@
 
 use super::{Input, RecordedCall, Request, RowKey};
 use crate::model::{
-    AgentKind, Compaction, Excerpt, Link, Mark, Run, SkillSource, Status, Timestamp, WindowSource, Workflow,
+    AgentKind, Compaction, Excerpt, Link, Mark, Run, SkillReload, SkillSource, Status, Timestamp, WindowSource, Workflow,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -69,6 +69,7 @@ recorded! {
         pub tool_use_id: Option<String>,
         pub row_id: Option<String>,
         pub size_chars: Option<u64>,
+        pub reloads: Vec<SkillReload>,
     }
 
     /// A window size that the logs state for a model.

@@ -157,3 +157,38 @@ test('a session that begins while another is followed is announced', async ({ pa
   await expect(viewer.title).toHaveText('Second')
   await expect(page.getByText('A new session began')).toBeHidden()
 })
+
+function team(title, grow) {
+  const main = spending(title, 100).skill('tax')
+  main.dispatch('builder', { preloads: ['style'], model: 'claude-haiku-4-5' }).finish('Built.', { grow })
+  main.dispatch('tester', { preloads: ['style', 'checks'], model: 'claude-haiku-4-5' }).finish()
+  return main
+}
+
+test('the agent type filter shows the skills and the row of that type alone', async ({ page, viewer }) => {
+  await viewer.open(team('One', 50_000), team('Two', 60_000))
+  await page.getByRole('combobox', { name: 'Agent type' }).selectOption('builder')
+  await expect(viewer.rows('Sessions').locator('.skill')).toHaveText(['style', 'style'])
+  await viewer.tab('Agent types')
+  await expect(viewer.names('Agent types')).toHaveText(['builder'])
+  await viewer.tab('Skills')
+  await expect(page.locator('.matrix tbody th')).toHaveText(['style'])
+  await expect(page.locator('.matrix tbody td').first()).toHaveText('2')
+  await expect(page.locator('.matrix')).not.toContainText('tester')
+})
+
+test('the library leads to its fullest agent, and to that of each session and type', async ({ page, viewer }) => {
+  await viewer.open(team('Roomy', 50_000), team('Tight', 170_000))
+  const expectBuilderOf = async (title) => {
+    await expect(viewer.title).toHaveText(title)
+    await expect(viewer.panel.getByRole('heading').first()).toHaveText('builder')
+    await page.goBack()
+  }
+  await viewer.stat('Fullest agent').getByRole('link', { name: '~85%' }).click()
+  await expectBuilderOf('Tight')
+  await viewer.rows('Sessions').getByRole('link', { name: '~25%' }).click()
+  await expectBuilderOf('Roomy')
+  await viewer.tab('Agent types')
+  await viewer.rows('Agent types').getByRole('link', { name: '170k' }).click()
+  await expectBuilderOf('Tight')
+})

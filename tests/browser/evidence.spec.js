@@ -134,3 +134,22 @@ test('the list of hits gives each one’s time and tool, and marks the one that 
   await viewer.rows('Found').nth(1).click()
   await expect(viewer.table('Found').locator('[aria-selected="true"]')).toContainText('Grep')
 })
+
+test('a reload of a skill has a marker, a count and a row, and its finding opens it', async ({ page, viewer }) => {
+  const body = 'Round once. '.repeat(8000)
+  const main = session({ billing: { startTokens: 9000 } }).prompt('Go')
+  const reviewer = main.dispatch('reviewer').preload('money', { body }).finish()
+  main.wait(100)
+  steps(reviewer.resume('Once more.').preload('money', { body }), 9).finish()
+  await viewer.open(main)
+  await viewer.section('Findings').getByRole('link', { name: 'loaded skills again' }).click()
+  await expect(target(viewer)).toContainText('money')
+  const reload = page.url().match(/row=[^&]+/)[0]
+  await viewer.tab('Overview')
+  await expect(viewer.panel.locator('.context-chart .mark-skill')).toHaveAttribute('d', /^M[^M]+M[^M]+$/)
+  await viewer.tab('Skills')
+  await expect(page.locator('.matrix th').nth(2)).toHaveText('Reloads')
+  await expect(page.locator('.matrix td').nth(1)).toHaveText('1')
+  await viewer.rows('Skill uses').filter({ hasText: 'preloaded again' }).click()
+  expect(page.url()).toContain(reload)
+})

@@ -138,3 +138,21 @@ test("two tabs keep each other's changes, and follow them", async ({ page, conte
   await expect(viewer.agent('main').locator('.fill')).toHaveText('25%')
   await expect(viewer.stat('Cost')).toHaveText('$7.00')
 })
+
+test('the built-in prices are shown, and one of them can be changed alone', async ({ viewer }) => {
+  await viewer.open(oneRequest('claude-haiku-4-5'))
+  await viewer.button('Settings').click()
+  const builtIn = { Input: '1', Output: '5', 'Cache read': '0.1', 'Write 5m': '1.25', 'Write 1h': '2' }
+  for (const [label, usd] of Object.entries(builtIn)) {
+    await expect(viewer.dialog.getByLabel(label)).toHaveAttribute('placeholder', usd)
+  }
+  await viewer.dialog.getByLabel('Output').fill('7')
+  await viewer.button('Save').click()
+  await expect(viewer.stat('Cost')).toHaveText('$7.12')
+  await viewer.button('Settings').click()
+  await viewer.dialog.getByLabel('Output').fill('')
+  await viewer.button('Save').click()
+  await expect(viewer.stat('Cost')).toHaveText('$5.12')
+  await viewer.button('Settings').click()
+  await expect(viewer.dialog.getByLabel('Input')).toHaveValue('')
+})

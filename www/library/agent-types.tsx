@@ -2,9 +2,10 @@ import type { AgentTypeTotal } from 'sidetrace'
 import { largest } from '../lib/collections.js'
 import { count, dollars, duration, knownUsd, percent, tokens } from '../lib/format.js'
 import { here, navigate } from '../state/route.js'
-import { Bar, Failures, Money } from '../ui/figures.js'
+import { Bar, Failures, Money, Unknown } from '../ui/figures.js'
 import { type Column, numberColumn, SortedTable } from '../ui/table.js'
 import { realValue } from './filter.js'
+import { FullestLink } from './fullest.js'
 
 export function AgentTypes({ types }: { types: readonly AgentTypeTotal[] }) {
   const most = largest(types, ({ cost }) => cost.usd)
@@ -30,7 +31,11 @@ export function AgentTypes({ types }: { types: readonly AgentTypeTotal[] }) {
     ),
     figure('Median time', 1200, (type) => type.medianDurationMs, duration),
     { ...figure('Median peak', 640, (type) => type.medianPeakTokens, tokens), hint: 'Peak context, in tokens' },
-    { ...figure('Largest peak', 880, (type) => type.maxPeakTokens, tokens), hint: 'Peak context, in tokens' },
+    {
+      ...figure('Largest peak', 880, (type) => type.maxPeakTokens, tokens),
+      hint: 'Peak context, in tokens',
+      cell: ({ fullest }) => (fullest ? <FullestLink agent={fullest}>{tokens(fullest.peakTokens)}</FullestLink> : <Unknown />),
+    },
     figure('Median cost', 500, (type) => type.medianUsd, dollars),
     { title: 'Share of cost', width: 130, from: 1340, cell: (type) => <Bar share={type.cost.usd / (most || 1)} /> },
     {

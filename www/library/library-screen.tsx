@@ -14,9 +14,11 @@ import { Money } from '../ui/figures.js'
 import { AgentTypes } from './agent-types.js'
 import { Compare } from './compare.js'
 import { DaysChart } from './days-chart.js'
-import { projectsIn, selection } from './filter.js'
+import { projectsIn, selection, shownValue } from './filter.js'
 import { FilterBar } from './filter-bar.js'
 import { Found, SearchAllBox } from './found.js'
+import { FullestLink, fullestOf } from './fullest.js'
+import { ofOneType } from './one-type.js'
 import { SessionsTable } from './sessions-table.js'
 import { LibrarySkills } from './skills-matrix.js'
 
@@ -44,7 +46,13 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
   }, [sessions, filter])
   const profiled = useSettled(shown, isLoading)
   // A kept library has its summaries before the rest, so until it is read only they are asked.
-  const overview = profiled && overviewsIn(library)(shown)
+  const whole = profiled && overviewsIn(library)(shown)
+  const type = place.type && shownValue('type', place.type)
+  const overview = useMemo(() => (whole && type ? ofOneType(whole, shown, type) : whole), [whole, type])
+  const fullest = useMemo(
+    () => fullestOf((type ? (overview?.agentTypes ?? []) : shown).map((one) => one.fullest)),
+    [shown, overview],
+  )
   const cost = useMemo(() => addCosts(shown.map((session) => session.cost)), [shown])
   const projects = projectsIn(shown).size
   const search = isTextHidden ? undefined : place.search
@@ -93,6 +101,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
           <p class="facts">
             {projects > 0 && <span>{plural(projects, 'project')}</span>}
             <span>Cost is an estimate at API prices, not a bill</span>
+            {type && <span>Totals and advice are of the whole sessions, not only of {type}</span>}
           </p>
         </div>
         <dl class="stats">
@@ -101,6 +110,11 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
           </Stat>
           <Stat label="Tokens">{tokens(sum(shown, ({ usage }) => totalTokens(usage)))}</Stat>
           <Stat label="Agents">{count(sum(shown, ({ agents }) => agents))}</Stat>
+          {fullest && (
+            <Stat label="Fullest agent" hint="The agent whose context came closest to its window">
+              <FullestLink agent={fullest} />
+            </Stat>
+          )}
           <Stat label="Need a look" hint="Sessions with an error or a warning">
             {count(shown.filter(({ errors, warnings }) => errors + warnings > 0).length)}
           </Stat>

@@ -23,7 +23,8 @@ import { Money } from '../ui/figures.js'
 import { Icon } from '../ui/icon.js'
 import { SkillBadges } from '../ui/skill-badges.js'
 import { type Branch, type Column, sorterFor, Table, Twisty } from '../ui/table.js'
-import { projectsIn } from './filter.js'
+import { projectsIn, shownValue } from './filter.js'
+import { FullestLink, fullness } from './fullest.js'
 import { listedTitle } from './titles.js'
 
 type Sessions = readonly SessionSummary[]
@@ -71,7 +72,11 @@ const FIGURES: Column<Line>[] = [
     width: 130,
     grow: 0.8,
     from: 900,
-    cell: ({ session }, width) => session && <SkillBadges uses={session.skills} width={width - 16} />,
+    cell: ({ session }, width) => {
+      const { type } = route.get()
+      const uses = session?.skills.filter(({ agentType }) => !type || agentType === shownValue('type', type))
+      return uses && <SkillBadges uses={uses} width={width - 16} />
+    },
   },
   {
     title: 'Model',
@@ -97,6 +102,15 @@ const FIGURES: Column<Line>[] = [
     cell: ({ session }) => session && duration(elapsedMs(session)),
   },
   { title: 'Agents', width: 72, from: 480, isNumber: true, rank: agentsIn, cell: (line) => count(agentsIn(line)) },
+  {
+    title: 'Fullest',
+    hint: 'The peak context of its fullest agent',
+    width: 72,
+    from: 1100,
+    isNumber: true,
+    rank: ({ session }) => (session?.fullest ? fullness(session.fullest) : null),
+    cell: ({ session }) => session?.fullest && <FullestLink agent={session.fullest} />,
+  },
   { title: 'Tokens', width: 76, from: 740, isNumber: true, rank: tokensIn, cell: (line) => tokens(tokensIn(line)) },
   {
     title: 'Cost',

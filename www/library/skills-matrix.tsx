@@ -44,6 +44,7 @@ export function LibrarySkills({
 export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: string; leadsToSessions?: boolean }) {
   const [skills, more] = useKeptFirst('Skills', props.skills, 50)
   const cells = skills.flatMap((skill) => skill.cells)
+  const hasReloads = skills.some(({ reloads }) => reloads > 0)
   const byType = groupBy(cells, ({ agentType }) => agentType)
   const types = sorted([...byType], ([, group]) => sum(group, ({ uses }) => uses), true).map(([type]) => type)
   if (skills.length === 0) {
@@ -73,6 +74,11 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: str
             <tr>
               <th>Skill</th>
               <th class="number">Uses</th>
+              {hasReloads && (
+                <th class="number" title="Loads that repeat a use, as when an agent is resumed">
+                  Reloads
+                </th>
+              )}
               <th class="number">Failed</th>
               <th class="number wide">Characters</th>
               <th class="number" title="An estimate: the skill’s size over the later requests that held it">
@@ -84,12 +90,13 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: str
             </tr>
           </thead>
           <tbody>
-            {skills.map(({ skill, uses, failures, sizeChars, carryUsd, cells }) => (
+            {skills.map(({ skill, uses, reloads, failures, sizeChars, carryUsd, cells }) => (
               <tr key={skill}>
                 <th scope="row" class="skill-name">
                   {props.leadsToSessions ? <Go to={toSessionsWith(skill)}>{skill}</Go> : skill}
                 </th>
                 <td class="number">{count(uses)}</td>
+                {hasReloads && <td class={reloads > 0 ? 'number' : 'number faint'}>{count(reloads)}</td>}
                 <td class="number">
                   <Failures value={failures} />
                 </td>

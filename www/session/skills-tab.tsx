@@ -10,7 +10,7 @@ import { SkillBadge } from '../ui/figures.js'
 import { type Column, numberColumn, SortedTable } from '../ui/table.js'
 import { textColumn, timeColumn } from './common-columns.js'
 
-type Use = SkillUse & { agentId: string; via: string | null }
+type Use = SkillUse & { agentId: string; via: string | null; isReload: boolean }
 
 const COLUMNS: Column<Use>[] = [
   timeColumn((use) => use.timestamp),
@@ -35,10 +35,11 @@ const COLUMNS: Column<Use>[] = [
     width: 120,
     from: 480,
     rank: (use) => use.source,
-    cell: ({ source, ok }) => <span class={ok ? 'muted' : 'error'}>{ok ? source : `${source}, failed`}</span>,
+    cell: ({ source, ok, isReload }) =>
+      ok ? <span class="muted">{isReload ? `${source} again` : source}</span> : <span class="error">{source}, failed</span>,
   },
   textColumn('Arguments', (use) => use.args, 760),
-  numberColumn('Cost to carry', 620, (use) => use.carryUsd, dollars),
+  { ...numberColumn('Cost to carry', 620, (use) => use.carryUsd, dollars), hint: 'With the loads that repeat it' },
 ]
 
 export function SkillsTab({ session, overview }: { session: Session; overview: Overview }) {
@@ -46,7 +47,11 @@ export function SkillsTab({ session, overview }: { session: Session; overview: O
     const family = familyOf(session)
     const all = session.agents.flatMap(({ id, kind, skills }) => {
       const via = kind === 'main' ? null : [family.labelOf(id), family.noteOf(id)].filter(Boolean).join(', ')
-      return (skills ?? []).map((use): Use => ({ ...use, agentId: id, via }))
+      return (skills ?? []).flatMap((skill): Use[] => {
+        const use = { ...skill, agentId: id, via, isReload: false }
+        const again = { ...use, loads: 1, args: null, carryUsd: null, isReload: true }
+        return [use, ...skill.reloads.map((reload) => ({ ...again, ...reload }))]
+      })
     })
     return sorted(all, ({ timestamp }) => (timestamp ? Date.parse(timestamp) : null))
   }, [session])

@@ -28,7 +28,7 @@ export function fieldsOf({ windowTokens, tiers, prices = {}, windows = {} }: Set
 }
 
 /** `settings` with only the edited fields changed. Throws a message that names the field. */
-export function withEdits(settings: Settings, edits: Fields): Settings {
+export function withEdits(settings: Settings, edits: Fields, builtInOf: (model: string) => Price | null): Settings {
   const edited = <T>(name: string, label: string, read: (typed: string) => T, before: T | undefined) => {
     const typed = edits.get(name)?.trim()
     try {
@@ -47,9 +47,8 @@ export function withEdits(settings: Settings, edits: Fields): Settings {
       const rate = edited(`${key} ${model}`, `${RATES[key]} of ${model}`, readDollars, prices.get(model)?.[key])
       return rate === undefined ? [] : [[key, rate] as const]
     })
-    const { input, output, ...cache } = Object.fromEntries(rates)
-    if (input !== undefined && output !== undefined) prices.set(model, { input, output, ...cache })
-    else if (rates.length > 0) throw new Error(`${model} needs both an input and an output price.`)
+    const price = completed(model, Object.fromEntries(rates), builtInOf(model))
+    if (price) prices.set(model, price)
     else prices.delete(model)
     const window = edited(`window ${model}`, `Window of ${model}`, readWindow, windows.get(model))
     if (window === undefined) windows.delete(model)
@@ -63,4 +62,13 @@ export function withEdits(settings: Settings, edits: Fields): Settings {
     windows: windows.size > 0 ? Object.fromEntries(windows) : undefined,
   }
   return Object.fromEntries(Object.entries(next).filter(([, value]) => value !== undefined))
+}
+
+/** The rates that were typed over the built-in ones, or null if they change nothing. Cache rates follow a typed input. */
+function completed(model: string, typed: Partial<Price>, builtIn: Price | null): Price | null {
+  if (RATE_KEYS.every((key) => typed[key] === undefined || typed[key] === builtIn?.[key])) return null
+  const kept = typed.input === undefined ? builtIn : { output: builtIn?.output }
+  const { input, output, ...cache } = { ...kept, ...typed }
+  if (input !== undefined && output !== undefined) return { input, output, ...cache }
+  throw new Error(`${model} needs both an input and an output price, since it has no built-in ones.`)
 }

@@ -1,6 +1,6 @@
 import type { TargetedSubmitEvent } from 'preact'
-import { useState } from 'preact/hooks'
-import { open, type Settings } from 'sidetrace'
+import { useEffect, useState } from 'preact/hooks'
+import { type Library, open, type Price, type Settings } from 'sidetrace'
 import { count, messageOf, plural } from '../lib/format.js'
 import { dialog } from '../state/dialog.js'
 import { logs } from '../state/logs.js'
@@ -18,15 +18,18 @@ export function SettingsForm() {
   const [error, setError] = useState<string | null>(null)
   const stored = fieldsOf(settings)
   const { models, unlisted } = modelsToList(settings)
+  const builtIn = useBuiltInPrices(models)
   const saved = summaries.filter(({ isSaved }) => isSaved).length
   const isAllSaved = saved > 0 && saved === summaries.length
 
-  const save = async (read: () => Settings) => {
+  const save = async (read: (empty: Library) => Settings) => {
     try {
-      const next = read()
-      // The engine is the judge of what makes sense.
-      const judge = await open([], { settings: next })
-      judge.close()
+      const next = await withEmptyLibrary((empty) => {
+        const next = read(empty)
+        // The engine is the judge of what makes sense.
+        empty.configure(next)
+        return next
+      })
       setPreferences({ settings: next })
       dialog.set(null)
     } catch (cause) {
@@ -35,7 +38,12 @@ export function SettingsForm() {
   }
   const submit = (event: TargetedSubmitEvent<HTMLFormElement>) => {
     event.preventDefault()
-    void save(() => withEdits(settings, edits))
+    void save((empty) => withEdits(settings, edits, empty.builtInPrice))
+  }
+  const textOf = (name: string) => edits.get(name) ?? stored.get(name) ?? ''
+  const rateField = (model: string, key: keyof Price) => {
+    const followsInput = key.startsWith('cache') && textOf(`input ${model}`).trim() !== ''
+    return field(`${key} ${model}`, RATES[key], followsInput ? 'automatic' : builtIn.get(model)?.[key]?.toString())
   }
   const field = (name: string, label: string, placeholder?: string) => (
     <label key={name}>
@@ -44,7 +52,7 @@ export function SettingsForm() {
         inputMode={name.startsWith('window') ? 'text' : 'decimal'}
         autocomplete="off"
         placeholder={placeholder}
-        value={edits.get(name) ?? stored.get(name) ?? ''}
+        value={textOf(name)}
         onInput={({ currentTarget: { value } }) => setEdits((now) => new Map(now).set(name, value))}
       />
     </label>
@@ -75,8 +83,8 @@ export function SettingsForm() {
           </Section>
           <Section title="Models">
             <p class="muted">
-              Dollars per million tokens, in place of the built-in prices{report && ` of ${report.pricesDate}`}. Cache
-              prices that are left empty follow from the input price.
+              Dollars per million tokens. The built-in prices{report && ` of ${report.pricesDate}`} are in grey: type over
+              those that differ for you. Cache prices follow an input price that you set.
               {models.length + unlisted === 0 && ' Open some logs to list their models.'}
               {unlisted > 0 && ` While text is hidden, this leaves out ${plural(unlisted, 'model')}.`}
             </p>
@@ -85,7 +93,7 @@ export function SettingsForm() {
                 <legend class="mono">
                   {model} {report?.cost.unpricedModels.includes(model) && <span class="tag warning">unpriced</span>}
                 </legend>
-                {RATE_KEYS.map((key) => field(`${key} ${model}`, RATES[key]))}
+                {RATE_KEYS.map((key) => rateField(model, key))}
                 {field(`window ${model}`, 'Window')}
               </fieldset>
             ))}
@@ -114,6 +122,26 @@ export function SettingsForm() {
       </div>
     </form>
   )
+}
+
+function useBuiltInPrices(models: readonly string[]): ReadonlyMap<string, Price | null> {
+  const [prices, setPrices] = useState(new Map<string, Price | null>())
+  useEffect(() => {
+    const read = (empty: Library) => new Map(models.map((model) => [model, empty.builtInPrice(model)]))
+    // If the engine cannot start, Save says why.
+    if (models.length > 0) withEmptyLibrary(read).then(setPrices, () => {})
+  }, [models.join()])
+  return prices
+}
+
+/** Settings can be changed while no logs are open. */
+async function withEmptyLibrary<T>(use: (empty: Library) => T): Promise<T> {
+  const empty = await open([])
+  try {
+    return use(empty)
+  } finally {
+    empty.close()
+  }
 }
 
 /** Those in the logs and those with a setting. While text is hidden, only those that the other screens name too. */

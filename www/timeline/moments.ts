@@ -33,8 +33,12 @@ export const momentsOf = cached((agent: Agent): Moment[] => {
       .join(', ')
     add(startedAt, { kind: isError ? 'error' : 'call', title, detail: error ?? target, rowId: id }, durationMs ?? 0)
   }
-  for (const { canonicalName, source, ok, args, timestamp, rowId } of agent.skills ?? []) {
+  for (const { canonicalName, source, ok, args, timestamp, rowId, reloads } of agent.skills ?? []) {
     add(timestamp, { kind: 'skill', title: `Skill ${canonicalName}, ${ok ? source : 'failed'}`, detail: args, rowId })
+    for (const reload of reloads) {
+      const title = `Skill ${canonicalName}, ${source} again`
+      add(reload.timestamp, { kind: 'skill', title, detail: null, rowId: reload.rowId })
+    }
   }
   for (const { timestamp, tokensBefore, rowId } of agent.context?.compactions ?? []) {
     const title = tokensBefore === null ? 'Compacted' : `Compacted at ${tokens(tokensBefore)}`

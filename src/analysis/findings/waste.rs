@@ -49,6 +49,10 @@ pub fn skill_reloads(found: &mut Found, agents: &[&Agent], session_usd: f64) {
     let finding = found.add(agent, FindingKind::SkillRepeated, usd, message);
     let reloaded = agent.skills.iter().flatten().filter_map(|skill| Some((skill.reload_usd?, skill)));
     if let Some((_, worst)) = reloaded.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        finding.at(worst.row_id.clone(), worst.timestamp).detail = Some(worst.skill.clone());
+        match worst.reloads.first() {
+            Some(reload) => finding.at(reload.row_id.clone(), reload.timestamp),
+            None => finding.at(worst.row_id.clone(), worst.timestamp),
+        };
+        finding.detail = Some(worst.skill.clone());
     }
 }

@@ -1,0 +1,28 @@
+/** The way from the library to the agent with the largest context. */
+
+import type { ComponentChildren } from 'preact'
+import type { FullestAgent } from 'sidetrace'
+import { sorted } from '../lib/collections.js'
+import { count, percent, tokens } from '../lib/format.js'
+import { toSession } from '../state/route.js'
+import { Go } from '../ui/controls.js'
+
+/** By the share of the window. One whose window is unknown comes after all others. */
+export function fullness({ peakFill, peakTokens }: FullestAgent): number {
+  return peakFill?.percent ?? -1 / (peakTokens + 1)
+}
+
+export function fullestOf(agents: readonly (FullestAgent | null)[]): FullestAgent | undefined {
+  const known = agents.filter((agent) => agent !== null)
+  return sorted(known, fullness, true)[0]
+}
+
+/** Shows its fill, unless `children` are given. */
+export function FullestLink({ agent, children }: { agent: FullestAgent; children?: ComponentChildren }) {
+  const { sessionId, agentId, agentType, peakTokens, peakFill, isRough } = agent
+  return (
+    <Go to={{ ...toSession(sessionId), agent: agentId }} title={`${agentType}, at ${count(peakTokens)} tokens`}>
+      {children ?? `${isRough ? '~' : ''}${peakFill ? percent(peakFill.percent) : tokens(peakTokens)}`}
+    </Go>
+  )
+}
