@@ -4,6 +4,7 @@ import type {
   Cost,
   LimitWindow,
   Overview,
+  Price,
   Profile,
   Report,
   Row,
@@ -93,6 +94,8 @@ export interface Library extends LibraryView {
   watch(listener?: () => void): () => void
   /** Replaces the settings and works everything out again. Throws if a value makes no sense. */
   configure(settings: Settings): void
+  /** Today's price of a model's ordinary requests, whatever the settings are. Null if none is built in. */
+  builtInPrice(model: string): Price | null
   /**
    * Reads more logs. A folder that is open or kept already is brought up to date. If it rejects, as with `no-logs`,
    * nothing has changed.

@@ -7,6 +7,7 @@ import type { Session, SessionSummary, Settings } from '../model.js'
 import { type Engine, messageOf } from '../wasm/bindings.js'
 import { textOf } from '../wasm/limits.js'
 import { addInput } from './add.js'
+import { ask } from './ask.js'
 import { exportTo } from './export.js'
 import { Keeper } from './keeper.js'
 import type { Linker } from './linker.js'
@@ -154,6 +155,8 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
       configure(parts().engine, settings)
       parts().linker.settleNow()
     },
+
+    builtInPrice: (model) => ask(parts().engine, { builtInPrice: { model } }, { hasText: true }),
 
     async add(input, { onProgress, signal } = {}) {
       const openTops = capture(parts().platform, input)

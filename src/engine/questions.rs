@@ -4,8 +4,9 @@ use super::selection::Selection;
 use super::spending;
 use crate::analysis::limits::ZoneOffset;
 use crate::export::{self, ExportFormat, ExportOptions};
-use crate::model::{RequestFilter, SpendKey, Timestamp};
+use crate::model::{Price, RequestFilter, SpendKey, Timestamp};
 use crate::pipeline::summary::summarise;
+use crate::recording::Request;
 use crate::{Library, analysis, formats};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
@@ -49,6 +50,10 @@ pub enum Question {
         keys: Vec<SpendKey>,
     },
     Limits {},
+    /// `null` if the model has none.
+    BuiltInPrice {
+        model: String,
+    },
     /// The sessions that have a part in a filter, each with that part.
     Parts {},
     /// The question's figures, of only the requests that the filter lets through. Sessions and exports stay whole.
@@ -90,6 +95,7 @@ fn answer_within(
             write_json(&spending::spend(selection, ids.as_deref(), &keys, has_text, zones.day_of), out)
         }
         Question::Limits {} => write_json(&spending::limits(library, has_text, zones.zone_offset), out),
+        Question::BuiltInPrice { model } => write_json(&built_in_price(model), out),
         Question::SessionIds {} => {
             let ids: Vec<_> = library.chosen(None).into_iter().map(|linked| &linked.outline.summary.id).collect();
             write_json(&ids, out)
@@ -127,6 +133,18 @@ fn answer_within(
             export::export(format, &totals, &sessions, ExportOptions::with_text(has_text), out)
         }
     }
+}
+
+/// The latest rates of an ordinary request.
+fn built_in_price(model: String) -> Option<Price> {
+    let rates = analysis::Prices::default().rates(&Request { model, ..Request::default() })?;
+    Some(Price {
+        input: rates.input,
+        output: rates.output,
+        cache_read: Some(rates.cache_read),
+        cache_write_5m: Some(rates.cache_write_5m),
+        cache_write_1h: Some(rates.cache_write_1h),
+    })
 }
 
 fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! What a list of sessions shows and filters by.
 
-use super::{Amount, Cost, LogFormat, SkillSource, Timestamp, Usage};
+use super::{Agent, Amount, Cost, Fill, LogFormat, SkillSource, Timestamp, Usage};
 
 model! {
     /// A session without its agents' details. It is small, and there as soon as the session is.
@@ -91,5 +91,20 @@ model! {
         pub ok: bool,
         /// How many.
         pub uses: u64,
+    }
+}
+
+impl FullestAgent {
+    /// `None` if no request of the agent is known.
+    pub(crate) fn of(session_id: &str, agent: &Agent, agent_type: &str) -> Option<Self> {
+        let context = agent.context.as_ref()?;
+        Some(FullestAgent {
+            session_id: session_id.to_owned(),
+            agent_id: agent.id.clone(),
+            agent_type: agent_type.to_owned(),
+            peak_tokens: context.peak_tokens,
+            peak_fill: context.peak_fill,
+            is_rough: context.is_estimate || (context.peak_fill.is_some() && context.is_window_assumed),
+        })
     }
 }

@@ -28,7 +28,7 @@ pub fn summarise(session: &Session, earlier: &SessionSummary) -> SessionSummary 
         agents: agents.len() as u64,
         agent_types: distinct(agents.iter().map(agent_type)),
         agent_labels: distinct(labels.map(String::as_str)),
-        fullest: FullestAgent::in_session(session),
+        fullest: fullest_agent(session),
         skills: skill_counts(session),
         skills_offered: session.skills_offered.len() as u64,
         errors: findings(Severity::Error),
@@ -46,6 +46,12 @@ pub fn summarise(session: &Session, earlier: &SessionSummary) -> SessionSummary 
 
 fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     names.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+}
+
+fn fullest_agent(session: &Session) -> Option<FullestAgent> {
+    let percent = |agent: &FullestAgent| agent.peak_fill.map_or(-1.0, |fill| fill.percent);
+    let agents = session.agents.iter().filter_map(|agent| FullestAgent::of(&session.id, agent, agent_type(agent)));
+    agents.max_by(|a, b| percent(a).total_cmp(&percent(b)).then(a.peak_tokens.cmp(&b.peak_tokens)))
 }
 
 fn skill_counts(session: &Session) -> Vec<SkillCount> {

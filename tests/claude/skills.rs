@@ -179,7 +179,9 @@ fn a_skill_that_is_loaded_again_unasked_is_one_use_with_several_loads() {
     let injected = turn(hook(turn(hook(Log::main(), &[MONEY]), "m1"), &[MONEY]), "m2");
     let preloaded = turn(turn(Log::agent("a1").preload("money", 400), "m3").preload("money", 400), "m4");
     for agent in session(&files![injected, preloaded]).agents {
-        assert_eq!(agent.skills.unwrap().iter().map(|skill| skill.loads).collect::<Vec<_>>(), [2]);
+        let skills = agent.skills.unwrap();
+        assert_eq!(skills.iter().map(|skill| (skill.loads, skill.reloads.len())).collect::<Vec<_>>(), [(2, 1)]);
+        assert!(skills[0].reloads[0].timestamp > skills[0].timestamp);
     }
 }
 

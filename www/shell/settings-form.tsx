@@ -43,7 +43,7 @@ export function SettingsForm() {
   const textOf = (name: string) => edits.get(name) ?? stored.get(name) ?? ''
   const rateField = (model: string, key: keyof Price) => {
     const followsInput = key.startsWith('cache') && textOf(`input ${model}`).trim() !== ''
-    return field(`${key} ${model}`, RATES[key], followsInput ? 'automatic' : builtIn.get(model)?.[key]?.toString())
+    return field(`${key} ${model}`, RATES[key], followsInput ? 'automatic' : shortRate(builtIn.get(model)?.[key]))
   }
   const field = (name: string, label: string, placeholder?: string) => (
     <label key={name}>
@@ -122,6 +122,11 @@ export function SettingsForm() {
       </div>
     </form>
   )
+}
+
+/** A regional rate is a product, such as 3.3000000000000003. */
+function shortRate(rate: number | undefined): string | undefined {
+  return rate === undefined ? undefined : String(Number(rate.toPrecision(6)))
 }
 
 function useBuiltInPrices(models: readonly string[]): ReadonlyMap<string, Price | null> {
