@@ -187,6 +187,8 @@ export type AgentTypeTotal = {
   medianPeakTokens: number | null,
   /** The fullest of them. */
   maxPeakTokens: number | null,
+  /** The agent that reached it. */
+  fullest: FullestAgent | null,
   /** Over the agents whose time is known. */
   medianDurationMs: number | null,
   /** Where they ran. */
@@ -366,6 +368,22 @@ export type Finding = {
 
 /** The kinds of finding, most important first. */
 export type FindingKind = "failed" | "interrupted" | "context-full" | "tool-loop" | "skill-failed" | "compacted" | "cache-rebuild" | "cost-share" | "skill-repeated" | "usage-limit";
+
+/** The agent whose context was fullest among some. */
+export type FullestAgent = {
+  /** Its session. */
+  sessionId: string,
+  /** Its id. */
+  agentId: string,
+  /** Its type, else its kind. */
+  agentType: string,
+  /** Its largest request. */
+  peakTokens: number,
+  /** `peakTokens` against the window. Null if that is unknown. */
+  peakFill: Fill | null,
+  /** The size is an estimate, or the window is assumed. */
+  isRough: boolean,
+};
 
 /** What tells one window of a usage limit from another. */
 export type LimitPeriod = {
@@ -879,6 +897,8 @@ export type SessionSummary = {
   agentTypes: Array<string>,
   /** The agents' names and descriptions: sorted, and each once. */
   agentLabels: Array<string>,
+  /** The agent with the highest peak fill or, where no window is known, with the largest context. */
+  fullest: FullestAgent | null,
   /** The loads of skills, sorted by skill. */
   skills: Array<SkillCount>,
   /** How many skills were on offer. 0 where the logs do not record that. */
@@ -966,6 +986,14 @@ export type SkillCount = {
   uses: number,
 };
 
+/** The text of a preloaded or injected skill, given to the same agent again. */
+export type SkillReload = {
+  /** When. */
+  timestamp: Timestamp | null,
+  /** The transcript row that shows it. */
+  rowId: string | null,
+};
+
 /** How a skill was loaded. */
 export type SkillSource = "invoked" | "preloaded" | "typed" | "forked" | "read" | "injected";
 
@@ -999,6 +1027,8 @@ export type SkillUse = {
   source: SkillSource,
   /** How often its text was loaded. A preload stays one use, however often a resume loads it again. */
   loads: number,
+  /** The loads after the first. Empty in a report that was saved without them. */
+  reloads: Array<SkillReload>,
   /** False if the call or the read failed. */
   ok: boolean,
   /** What was passed to it. */

@@ -198,7 +198,10 @@ impl TypeSum {
         total.interrupted += u64::from(agent.status == Status::Interrupted);
         total.usage.add(&agent.usage);
         total.cost.add(&agent.cost);
-        total.max_peak_tokens = total.max_peak_tokens.max(peak_tokens);
+        if peak_tokens > total.max_peak_tokens {
+            total.max_peak_tokens = peak_tokens;
+            total.fullest = FullestAgent::of(&session.id, agent, agent_type(agent));
+        }
         note_session(&mut total.session_ids, session);
 
         let is_priced = !agent.models.is_empty() && agent.cost.unpriced_models.is_empty();

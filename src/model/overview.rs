@@ -109,6 +109,8 @@ model! {
         pub median_peak_tokens: Option<u64>,
         /// The fullest of them.
         pub max_peak_tokens: Option<u64>,
+        /// The agent that reached it.
+        pub fullest: Option<super::FullestAgent>,
         /// Over the agents whose time is known.
         pub median_duration_ms: Option<u64>,
         /// Where they ran.

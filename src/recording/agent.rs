@@ -2,7 +2,8 @@
 
 use super::{Input, RecordedCall, Request, RowKey};
 use crate::model::{
-    AgentKind, Compaction, Excerpt, Link, Mark, Run, SkillReload, SkillSource, Status, Timestamp, WindowSource, Workflow,
+    AgentKind, Compaction, Excerpt, Link, Mark, Run, SkillReload, SkillSource, Status, Timestamp, WindowSource,
+    Workflow,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;

@@ -34,7 +34,8 @@ export function AgentTypes({ types }: { types: readonly AgentTypeTotal[] }) {
     {
       ...figure('Largest peak', 880, (type) => type.maxPeakTokens, tokens),
       hint: 'Peak context, in tokens',
-      cell: ({ fullest }) => (fullest ? <FullestLink agent={fullest}>{tokens(fullest.peakTokens)}</FullestLink> : <Unknown />),
+      cell: ({ fullest }) =>
+        fullest ? <FullestLink agent={fullest}>{tokens(fullest.peakTokens)}</FullestLink> : <Unknown />,
     },
     figure('Median cost', 500, (type) => type.medianUsd, dollars),
     { title: 'Share of cost', width: 130, from: 1340, cell: (type) => <Bar share={type.cost.usd / (most || 1)} /> },

@@ -36,7 +36,11 @@ const COLUMNS: Column<Use>[] = [
     from: 480,
     rank: (use) => use.source,
     cell: ({ source, ok, isReload }) =>
-      ok ? <span class="muted">{isReload ? `${source} again` : source}</span> : <span class="error">{source}, failed</span>,
+      ok ? (
+        <span class="muted">{isReload ? `${source} again` : source}</span>
+      ) : (
+        <span class="error">{source}, failed</span>
+      ),
   },
   textColumn('Arguments', (use) => use.args, 760),
   { ...numberColumn('Cost to carry', 620, (use) => use.carryUsd, dollars), hint: 'With the loads that repeat it' },

@@ -83,8 +83,8 @@ export function SettingsForm() {
           </Section>
           <Section title="Models">
             <p class="muted">
-              Dollars per million tokens. The built-in prices{report && ` of ${report.pricesDate}`} are in grey: type over
-              those that differ for you. Cache prices follow an input price that you set.
+              Dollars per million tokens. The built-in prices{report && ` of ${report.pricesDate}`} are in grey: type
+              over those that differ for you. Cache prices follow an input price that you set.
               {models.length + unlisted === 0 && ' Open some logs to list their models.'}
               {unlisted > 0 && ` While text is hidden, this leaves out ${plural(unlisted, 'model')}.`}
             </p>
