@@ -5,9 +5,6 @@ import type { SessionSummary } from '../model.js'
 /** A session is chosen if it meets all that is given. */
 export interface Choice {
   ids?: ReadonlySet<string>
-  /** Milliseconds. It was active at or after `since`, and began at or before `until`. */
-  since?: number
-  until?: number
   isInProject?: (project: string) => boolean
   program?: string
   model?: string
@@ -33,19 +30,10 @@ export function chooseSessions(sessions: readonly SessionSummary[], choice: Choi
       (!isInProject || (session.project !== null && isInProject(session.project))) &&
       (!model || session.models.includes(model)) &&
       (!type || session.agentTypes.includes(type)) &&
-      isInRange(session, choice) &&
       hasSkill(session, choice) &&
       words.every((word) => textOf(session).includes(word)),
   )
   return chosen.slice(0, choice.last)
-}
-
-/** A session without times is in no range. */
-function isInRange({ startedAt, endedAt }: SessionSummary, { since, until }: Choice): boolean {
-  return (
-    (since === undefined || Date.parse(endedAt ?? startedAt ?? '') >= since) &&
-    (until === undefined || Date.parse(startedAt ?? endedAt ?? '') <= until)
-  )
 }
 
 /** Type and skill must meet in one agent, as they do in a cell of the skills table. */

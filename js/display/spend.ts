@@ -61,6 +61,7 @@ export function daysIn(key: PeriodKey, value: string): { first: string; last: st
   return { first, last: last.toISOString().slice(0, 10) }
 }
 
+/** A report from a later release can name a program that this one does not know. */
 export function programName(id: string): string {
   return programs.find((program) => program.id === id)?.name ?? id
 }

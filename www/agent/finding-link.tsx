@@ -1,8 +1,9 @@
 import type { Finding, Session } from 'sidetrace'
+import { sorted } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
 import { clock, relativePath } from '../lib/format.js'
-import { whyNoTranscripts } from '../state/logs.js'
-import { type Route, toRow } from '../state/route.js'
+import { logs, whyNoTranscripts } from '../state/logs.js'
+import { type Route, toLibrary, toRow, withoutFilters } from '../state/route.js'
 import { toDispatch } from '../transcript/places.js'
 import { Go } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
@@ -12,7 +13,7 @@ export function FindingLink({ session, finding }: { session: Session; finding: F
   const family = familyOf(session)
   const note = family.noteOf(agentId)
   return (
-    <Go class="finding" to={placeOf(session, finding)} title={detail ?? undefined}>
+    <Go class="finding" to={windowOf(session, finding) ?? placeOf(session, finding)} title={detail ?? undefined}>
       <Icon name={severity} tone={severity} label={severity} />
       <span class="finding-text">
         <strong>{family.labelOf(agentId)}</strong> {note && <span class="faint">({note}) </span>}
@@ -22,6 +23,21 @@ export function FindingLink({ session, finding }: { session: Session; finding: F
       {timestamp && <time class="faint">{clock(timestamp)}</time>}
     </Go>
   )
+}
+
+/** A refusal leads to the window that was full, if the logs tell which that was. */
+function windowOf({ id }: Session, { kind, timestamp }: Finding): Route | undefined {
+  if (kind !== 'usage-limit') return undefined
+  const refusedIn =
+    logs
+      .get()
+      .source?.limits()
+      .filter(({ refusedSessionIds }) => refusedSessionIds.includes(id)) ?? []
+  const reachedBy = refusedIn.filter(({ reachedAt }) => !timestamp || !reachedAt || reachedAt <= timestamp)
+  const window = sorted(reachedBy, ({ reachedAt }) => reachedAt).findLast(
+    ({ resetsAt }) => resetsAt >= (timestamp ?? ''),
+  )
+  return window && toLibrary({ ...withoutFilters(), list: 'limits', window: window.id })
 }
 
 /** An agent that never started has no rows, so what went wrong is in the call that tried to start it. */

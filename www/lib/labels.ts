@@ -1,6 +1,6 @@
 /** The page's words for the model's values. */
 
-import { type Link, type MarkKind, programs, type Session, type SkillSource } from 'sidetrace'
+import type { Link, MarkKind, Session, SkillSource } from 'sidetrace'
 import { dateAndClock, withoutMarkdown } from './format.js'
 
 export const SKILL_SOURCES: Record<SkillSource, string> = {
@@ -37,9 +37,4 @@ export const MARKS: Record<MarkKind, string> = {
 export function titleOf({ title, startedAt }: Pick<Session, 'title' | 'startedAt'>): string {
   if (title) return withoutMarkdown(title)
   return startedAt ? `Session of ${dateAndClock(startedAt)}` : 'Untitled session'
-}
-
-/** A report from a later release can name a program that this one does not know. */
-export function programName(format: string): string {
-  return programs.find(({ id }) => id === format)?.name ?? format
 }

@@ -1,7 +1,6 @@
 import { useRef, useState } from 'preact/hooks'
 import type { SessionSummary } from 'sidetrace'
-import { classes, count } from '../lib/format.js'
-import { programName } from '../lib/labels.js'
+import { classes, count, programName } from '../lib/format.js'
 import { logs } from '../state/logs.js'
 import { edit, FILTER_KEYS, here, navigate, type Route, withoutFilters } from '../state/route.js'
 import { useStore } from '../state/store.js'

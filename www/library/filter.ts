@@ -5,7 +5,8 @@
 
 import type { SessionSummary } from 'sidetrace'
 import { cached } from '../lib/collections.js'
-import { type Choice, chooseSessions, projectNames, readSpan } from '../lib/format.js'
+import { type Choice, chooseSessions, projectNames } from '../lib/format.js'
+import { scoped } from '../spend/scope.js'
 import { logs } from '../state/logs.js'
 import { projectWithoutText } from '../state/privacy.js'
 import type { Route } from '../state/route.js'
@@ -14,11 +15,21 @@ type Sessions = readonly SessionSummary[]
 /** The filters that are chosen from a list. */
 export type Listed = keyof ReturnType<typeof choicesIn>
 
-/** Those of the drawn `sessions` that pass. The list itself if all do, which finds what was worked out for it before. */
+/**
+ * Those of the drawn `sessions` that pass, each with the figures of its requests that do. The list itself if all pass
+ * whole, which finds what was worked out for it before.
+ */
 export function selection(sessions: Sessions, filter: Route): Sessions {
   const ids = new Set(chooseSessions(realSessions(), choiceOf(filter)).map(({ id }) => id))
-  const kept = sessions.filter(({ id }) => ids.has(id))
-  return kept.length === sessions.length ? sessions : kept
+  const { library } = logs.get()
+  const view = library && scoped(library, filter)
+  const parts = view && view !== library && new Map(view.summaries.map((part) => [part.id, part]))
+  const kept = sessions.flatMap((session) => {
+    const part = parts ? parts.get(session.id) : session
+    if (!part || !ids.has(session.id)) return []
+    return part.whole ? { ...session, usage: part.usage, cost: part.cost, whole: part.whole } : session
+  })
+  return kept.length === sessions.length && kept.every(({ whole }) => !whole) ? sessions : kept
 }
 
 /** The real values that a filter can take. */
@@ -46,7 +57,7 @@ function realSessions(): Sessions {
   return logs.get().source?.summaries ?? []
 }
 
-export function choiceOf({ text, program, project, from, to, model, type, skill, source }: Route): Choice {
+function choiceOf({ text, program, project, model, type, skill, source }: Route): Choice {
   return {
     text,
     program,
@@ -54,8 +65,6 @@ export function choiceOf({ text, program, project, from, to, model, type, skill,
     type,
     skill,
     source,
-    since: from ? readSpan(from)?.start : undefined,
-    until: to ? readSpan(to)?.end : undefined,
     isInProject: project ? (path) => path === project : undefined,
   }
 }

@@ -1,9 +1,14 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import type { Library, SessionSummary } from 'sidetrace'
+import type { Library, LibraryView, SessionSummary } from 'sidetrace'
 import { cached, sum } from '../lib/collections.js'
 import { addCosts, count, plural, tokens, totalTokens } from '../lib/format.js'
 import { Advice } from '../profile/advice.js'
 import { ProfileTab } from '../profile/profile-tab.js'
+import { CompareTab } from '../spend/compare-tab.js'
+import { LimitsTab } from '../spend/limits-tab.js'
+import { scoped } from '../spend/scope.js'
+import { ScopeTags } from '../spend/scope-tags.js'
+import { SpendTab } from '../spend/spend-tab.js'
 import { logs } from '../state/logs.js'
 import { FILTER_KEYS, here, navigate, route, visit } from '../state/route.js'
 import { useStore } from '../state/store.js'
@@ -24,11 +29,18 @@ import { LibrarySkills } from './skills-matrix.js'
 
 type Sessions = readonly SessionSummary[]
 
+/** What the filters let through: the sessions, and the library under them as it is drawn and with its text. */
+interface Chosen {
+  sessions: Sessions
+  view: LibraryView
+  source: LibraryView
+}
+
 const WHEN_READ = 'This is worked out when everything has been read.'
 /** Less than the pause between two redraws of a library that is followed. */
 const SETTLE_MS = 150
 
-const overviewsIn = cached((library: Library) =>
+const overviewsIn = cached((library: LibraryView) =>
   cached((sessions: Sessions) => library.overview({ sessionIds: sessions.map(({ id }) => id) })),
 )
 
@@ -37,16 +49,20 @@ const selectionsIn = cached((_: Sessions) => ({ filter: '', shown: [] as Session
 
 export function LibraryScreen({ library, sessions }: { library: Library; sessions: Sessions }) {
   const place = useStore(route)
-  const { isLoading, isTextHidden } = useStore(logs)
+  const { source, isLoading, isTextHidden } = useStore(logs)
   const filter = JSON.stringify(FILTER_KEYS.map((key) => place[key]))
   const shown = useMemo(() => {
     const last = selectionsIn(sessions)
     if (last.filter !== filter) Object.assign(last, { filter, shown: selection(sessions, place) })
     return last.shown
   }, [sessions, filter])
-  const profiled = useSettled(shown, isLoading)
+  const chosen = useMemo(
+    (): Chosen => ({ sessions: shown, view: scoped(library, place), source: scoped(source ?? library, place) }),
+    [library, shown, filter],
+  )
+  const profiled = useSettled(chosen, isLoading)
   // A kept library has its summaries before the rest, so until it is read only they are asked.
-  const whole = profiled && overviewsIn(library)(shown)
+  const whole = profiled && overviewsIn(chosen.view)(shown)
   const type = place.type && shownValue('type', place.type)
   const overview = useMemo(() => (whole && type ? ofOneType(whole, shown, type) : whole), [whole, type])
   const fullest = useMemo(
@@ -59,6 +75,8 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
   const tabs = [
     { id: 'sessions', title: 'Sessions', count: shown.length },
     { id: 'profile', title: 'Profile' },
+    { id: 'spend', title: 'Spend' },
+    ...(sessions.some(({ hasLimits }) => hasLimits) ? [{ id: 'limits', title: 'Limits' }] : []),
     { id: 'skills', title: 'Skills', count: overview?.skills.length },
     { id: 'types', title: 'Agent types', count: overview?.agentTypes.length },
     { id: 'compare', title: 'Compare' },
@@ -84,10 +102,16 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
     if (tab === 'sessions') return <SessionsTable sessions={shown} />
     if (tab === 'found' && search) return <Found library={library} sessions={shown} text={search} filter={filter} />
     if (!profiled || !overview) return <Empty title={WHEN_READ} />
-    if (tab === 'profile') return <ProfileTab library={library} sessions={profiled} />
+    if (tab === 'profile') return <ProfileTab library={profiled.view} sessions={profiled.sessions} />
+    if (tab === 'spend') return <SpendTab {...profiled} overview={overview} place={place} />
+    if (tab === 'limits') return <LimitsTab {...profiled} library={library} place={place} />
     if (tab === 'skills') return <LibrarySkills overview={overview} shown={shown} sessions={sessions} />
     if (tab === 'types') return <AgentTypes types={overview.agentTypes} />
-    return <Compare library={library} sessions={sessions} candidates={shown} place={place} />
+    return (
+      <CompareTab {...profiled} place={place}>
+        <Compare library={library} sessions={sessions} candidates={shown} place={place} />
+      </CompareTab>
+    )
   }
 
   return (
@@ -121,10 +145,11 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
         </dl>
       </div>
       <FilterBar sessions={sessions} filter={place} />
+      <ScopeTags library={library} place={place} />
       {shown.length > 0 && (
         <div class="library-top">
           {profiled ? (
-            <Advice library={library} sessions={profiled} />
+            <Advice library={profiled.view} sessions={profiled.sessions} />
           ) : (
             <Section title="What to change">
               <p class="muted">{WHEN_READ}</p>
@@ -148,7 +173,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
  * The selection once it has stood still for a moment, since a profile is too much work for every key and every file
  * that is read. Null until everything has first been read.
  */
-function useSettled(shown: Sessions, isLoading: boolean): Sessions | null {
+function useSettled(shown: Chosen, isLoading: boolean): Chosen | null {
   const [settled, setSettled] = useState(isLoading ? null : shown)
   useEffect(() => {
     if (isLoading) return

@@ -32,11 +32,16 @@ const UNITS: Record<Unit, { numberOf: (day: Date) => number; startOf: (number: n
   year: { numberOf: (day) => day.getUTCFullYear(), startOf: (number) => Date.UTC(number, 0) },
 }
 
+/** Periods that follow each other have numbers that do. `day` may also name a month, as in `2026-03`. */
+export function periodNumber(unit: Unit, day: string): number {
+  return UNITS[unit].numberOf(new Date(day))
+}
+
 /** `days` are oldest first. */
 export function periodsOf(days: readonly DayCost[]): { unit: Unit; periods: Period[] } {
   const [first, last] = [days[0], days.at(-1)]
   if (!first || !last) return { unit: 'day', periods: [] }
-  const numberIn = (unit: Unit, { day }: DayCost) => UNITS[unit].numberOf(new Date(day))
+  const numberIn = (unit: Unit, { day }: DayCost) => periodNumber(unit, day)
   const unit =
     (['day', 'week', 'month'] as const).find((unit) => numberIn(unit, last) - numberIn(unit, first) < MOST_BARS) ??
     'year'

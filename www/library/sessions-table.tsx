@@ -3,17 +3,20 @@ import type { Cost, SessionSummary } from 'sidetrace'
 import { cached, groupBy, type Sort, sum, toggled } from '../lib/collections.js'
 import {
   addCosts,
+  costText,
   count,
   dateAndClock,
   duration,
   elapsedMs,
   knownUsd,
   plural,
+  programName,
+  SPEND_KEYS,
   shortModel,
   tokens,
   totalTokens,
 } from '../lib/format.js'
-import { programName, titleOf } from '../lib/labels.js'
+import { titleOf } from '../lib/labels.js'
 import { logs } from '../state/logs.js'
 import { here, navigate, route, toSession } from '../state/route.js'
 import { useStore } from '../state/store.js'
@@ -29,7 +32,7 @@ import { listedTitle } from './titles.js'
 
 type Sessions = readonly SessionSummary[]
 
-/** A session, or a project with the totals of its sessions. */
+/** A session, or a project or an owner with the totals of its sessions. */
 interface Line extends Branch {
   key: string
   session: SessionSummary | null
@@ -121,33 +124,55 @@ const FIGURES: Column<Line>[] = [
   },
 ]
 
+/** For a list in which only a part of some session counts. */
+const FIGURES_WITH_WHOLE = FIGURES.map((column): Column<Line> => {
+  const cell = ({ cost, session }: Line) => (
+    <span>
+      <Money cost={cost} />
+      {session?.whole && (
+        <span class="faint" title="Only some of its requests pass the filters">
+          {` of ${costText(session.whole.cost)}`}
+        </span>
+      )}
+    </span>
+  )
+  return column.title === 'Cost' ? { ...column, width: 136, cell } : column
+})
+
 export function SessionsTable({ sessions }: { sessions: Sessions }) {
   const [sort, setSort] = useViewState<Sort | null>('Sessions sort', null)
   const [isGrouped, setGrouped] = useViewState('Sessions grouped', true)
   const [closed, setClosed] = useViewState<ReadonlySet<string>>('Sessions closed', new Set())
   useStore(route)
   const toggle = ({ key }: Line) => setClosed((now) => toggled(now, key))
-  const hasProjectColumn = !isGrouped && sessions.some(({ project }) => project !== sessions[0]?.project)
+  const groupKey = groupKeyOf(logs.get().summaries)
+  const hasParts = sessions.some(({ whole }) => whole)
+  const hasProjectColumn =
+    (!isGrouped || groupKey === 'owner') && sessions.some(({ project }) => project !== sessions[0]?.project)
   const columns = useMemo((): Column<Line>[] => {
     const rank = ({ session }: Line) => session && listedTitle(session).text
     const cell = (line: Line, width: number) =>
       line.session ? (
         <SessionName session={line.session} />
       ) : (
-        <ProjectName line={line} width={width} onToggle={() => toggle(line)} />
+        <GroupName line={line} width={width} onToggle={() => toggle(line)} />
       )
-    return [{ title: 'Session', width: 190, grow: 3, rank, cell }, ...(hasProjectColumn ? [PROJECT] : []), ...FIGURES]
-  }, [hasProjectColumn])
+    return [
+      { title: 'Session', width: 190, grow: 3, rank, cell },
+      ...(hasProjectColumn ? [PROJECT] : []),
+      ...(hasParts ? FIGURES_WITH_WHOLE : FIGURES),
+    ]
+  }, [hasProjectColumn, hasParts])
 
   const lines = useMemo(() => {
-    const isFlat = !isGrouped || sessions.every(({ project }) => project === null)
+    const isFlat = !isGrouped || sessions.every((session) => session[groupKey] === null)
     const depth = isFlat ? 0 : 1
     const all = sessions.map((session) => ({ key: session.id, depth, session, members: [session], cost: session.cost }))
     const inOrder = sorterFor(columns, sort)(all)
     if (isFlat) return inOrder
-    // A project stands where its first session does, so the top row is the same one, grouped or not.
-    return [...groupBy(inOrder, ({ session }) => session.project)].flatMap(([project, below]): Line[] => {
-      const key = `project ${project}`
+    // A group stands where its first session does, so the top row is the same one, grouped or not.
+    return [...groupBy(inOrder, ({ session }) => session[groupKey])].flatMap(([name, below]): Line[] => {
+      const key = `${groupKey} ${name}`
       const members = below.map(({ session }) => session)
       const cost = addCosts(members.map((session) => session.cost))
       const group = { key, depth: 0, isOpen: !closed.has(key), session: null, members, cost }
@@ -158,7 +183,7 @@ export function SessionsTable({ sessions }: { sessions: Sessions }) {
   return (
     <>
       <div class="toolbar">
-        <Switch label="Group by project" isOn={isGrouped} onChange={setGrouped} />
+        <Switch label={`Group by ${groupKey}`} isOn={isGrouped} onChange={setGrouped} />
         <span class="spacer" />
         <span class="faint">Tick two sessions to compare them</span>
       </div>
@@ -248,13 +273,15 @@ function Program({ format }: { format: string }) {
   )
 }
 
-function ProjectName({ line, width, onToggle }: { line: Line; width: number; onToggle: () => void }) {
-  const project = line.members[0]?.project
+function GroupName({ line, width, onToggle }: { line: Line; width: number; onToggle: () => void }) {
+  const { summaries } = logs.get()
+  const key = groupKeyOf(summaries)
+  const value = line.members[0]?.[key]
   return (
     <>
       <Twisty branch={line} width={width} onToggle={onToggle} />
-      <strong class="name" title={project ?? undefined}>
-        {project ? projectsIn(logs.get().summaries).get(project) : 'No project'}
+      <strong class="name" title={value ?? undefined}>
+        {value ? (key === 'project' ? projectsIn(summaries).get(value) : value) : SPEND_KEYS[key].none}
       </strong>
       <span class="faint clip">{plural(line.members.length, 'session')}</span>
     </>
@@ -269,7 +296,7 @@ function Ticked() {
   return (
     <div class="ticked">
       {a && b ? (
-        <Go to={here({ list: 'compare' })}>Compare the two ticked sessions</Go>
+        <Go to={here({ list: 'compare', split: undefined })}>Compare the two ticked sessions</Go>
       ) : (
         <span class="muted">Tick one more session</span>
       )}
@@ -283,6 +310,11 @@ const varietyIn = cached((sessions: Sessions) => ({
   isMixed: sessions.some(({ format }) => format !== sessions[0]?.format),
   hasTranscripts: sessions.some(({ hasTranscripts }) => hasTranscripts),
 }))
+
+/** A team's reports are grouped by whose they are. */
+const groupKeyOf = cached((sessions: Sessions) =>
+  new Set(sessions.map(({ owner }) => owner)).size > 1 ? 'owner' : 'project',
+)
 
 /** A third tick replaces the oldest. */
 function tick(id: string): void {

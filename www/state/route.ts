@@ -6,15 +6,41 @@
 import type { SearchHit } from 'sidetrace'
 import { Store } from './store.js'
 
-export const FILTER_KEYS = ['text', 'program', 'project', 'from', 'to', 'model', 'type', 'skill', 'source'] as const
-const LIBRARY_KEYS = ['demo', 'list', 'a', 'b', 'search', 'plan', ...FILTER_KEYS] as const
+export const FILTER_KEYS = [
+  'text',
+  'program',
+  'project',
+  'from',
+  'to',
+  'model',
+  'type',
+  'skill',
+  'source',
+  'where',
+] as const
+const SPEND_KEYS = ['by', 'window', 'split', 'cut', 'left', 'right'] as const
+const LIBRARY_KEYS = ['demo', 'list', ...SPEND_KEYS, 'a', 'b', 'search', 'plan', ...FILTER_KEYS] as const
 const KEYS = [...LIBRARY_KEYS, 'session', 'tab', 'find', 'agent', 'view', 'row', 'hit', 'run', 'sessionPlan'] as const
 /** All that the address bar shows while text is hidden. Any other part can spell a word, a path or a name. */
-const KEYS_WITHOUT_TEXT = ['demo', 'list', 'program', 'from', 'to', 'source', 'tab', 'view'] as const
+const KEYS_WITHOUT_TEXT = [
+  'demo',
+  'list',
+  'program',
+  'from',
+  'to',
+  'source',
+  'by',
+  'split',
+  'cut',
+  'tab',
+  'view',
+] as const
 
 /**
  * `list` is the library's tab, `a` and `b` the sessions it compares, `tab` the session's tab and `view` the agent's.
  * `text` filters the list of sessions, `search` is sought in all their transcripts, and `find` in those of one.
+ * `where` narrows the requests that count, `by` groups them, and `window` is a usage limit's. With `split`, Compare takes
+ * two selections: those before and after `cut`, or those whose values are `left` and `right`.
  * `hit` is set where `row` was reached as a hit of `find`, and not by another link.
  */
 export type Route = { [Key in (typeof KEYS)[number]]?: string | undefined }
