@@ -75,9 +75,10 @@ export function limitName({ minutes, limit }: LimitWindow): string {
   return limit ? `${length}, ${limit}` : length
 }
 
-/** `Jun 17 09:10 – 14:10`, in the reader's time zone. */
+/** `Jun 17 09:10 – 14:10`, in the reader's time zone, and with its year if that is not this one. */
 export function limitSpan({ startedAt, resetsAt }: LimitWindow): string {
-  return `${monthAndDay(startedAt)} ${clock(startedAt)} – ${timeAfter(startedAt, resetsAt)}`
+  const day = new Date(startedAt).getFullYear() === new Date().getFullYear() ? monthAndDay(startedAt) : date(startedAt)
+  return `${day} ${clock(startedAt)} – ${timeAfter(startedAt, resetsAt)}`
 }
 
 /** When it was reached and what that meant, or null if it was not. */

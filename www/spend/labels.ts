@@ -16,7 +16,9 @@ export function valueLabel(key: SpendKey, value: string | null): string {
     const shown = shownValue('project', value)
     return projectsIn(summaries).get(shown) ?? shown
   }
-  return isTextHidden && (key === 'branch' || key === 'pr') ? numbered(key, value) : value
+  if (isTextHidden && (key === 'branch' || key === 'pr')) return numbered(key, value)
+  // The number comes first, since a narrow column cuts the end.
+  return key === 'pr' ? value.replace(/^(.*)(#\d+)$/s, '$2 $1').trim() : value
 }
 
 const numbers = { branch: new Map<string, number>(), pr: new Map<string, number>() }

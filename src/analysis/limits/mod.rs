@@ -7,11 +7,8 @@ pub use membership::Membership;
 pub use readings::{Readings, ZoneOffset};
 
 use super::spend::Charge;
-use crate::model::{LimitPeriod, LimitWindow, Session, SessionSummary, Timestamp};
+use crate::model::{LimitPeriod, LimitWindow, Session, SessionSummary, Timestamp, earliest};
 use crate::recording::Recording;
-
-/// A response that was under way when another request was refused is still logged.
-const UNDER_WAY_MS: u64 = 10 * 60 * 1000;
 
 /// A window as its readings tell it.
 struct Stated {
@@ -58,8 +55,9 @@ impl Windows {
                     Some((id, usd)) if *id == session.id => *usd += charge.cost.usd,
                     _ => self.sessions[at].push((session.id.clone(), charge.cost.usd)),
                 }
-                if refusals.zip(charge.time).is_some_and(|((_, last), time)| time.since(last) > UNDER_WAY_MS) {
-                    self.served_again_at[at] = crate::model::earliest(self.served_again_at[at], charge.time);
+                // A response that was under way when another request was refused is still logged, so go by the sending.
+                if refusals.is_some_and(|(_, last)| charge.sent_at() > Some(last)) {
+                    self.served_again_at[at] = earliest(self.served_again_at[at], charge.sent_at());
                 }
             }
         }

@@ -24,6 +24,10 @@ impl<'a> Charge<'a> {
         self.request.map(|request| request.branch.as_str()).filter(|branch| !branch.is_empty())
     }
 
+    pub fn sent_at(&self) -> Option<Timestamp> {
+        self.agent.requests.started_at_ms.get(self.index).copied().flatten().and_then(Timestamp::from_millis)
+    }
+
     pub fn agent_type(&self) -> &'a str {
         agent_type(self.agent)
     }
