@@ -19,7 +19,7 @@ const PATIENCE_MS = 15 * 60_000
 async function withBrowser(library, use) {
   const viewer = readFileSync(join(root, 'dist/index.html'))
   const server = createServer((request, response) => {
-    response.writeHead(200, { 'content-type': 'text/html' }).end(request.url === '/viewer' ? viewer : '<body>')
+    response.writeHead(200, { 'content-type': 'text/html' }).end(request.url === '/index.html' ? viewer : '<body>')
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const profile = mkdtempSync(join(scratch, 'browser-'))
@@ -60,7 +60,7 @@ class Visits {
 
   /** `andThen` may add to the result before the totals are checked. */
   firstDrop(andThen = () => {}) {
-    return this.inTab('/viewer', null, async (page) => {
+    return this.inTab('/index.html', null, async (page) => {
       const result = { ...(await this.drop(page, observeViewer, true)), ...(await andThen(page)) }
       await this.checkTotals(page)
       return result
@@ -133,7 +133,7 @@ export const keptPage = (library) =>
       await page.keyboard.press('Escape')
     })
     const comeBack = () =>
-      visits.inTab('/viewer', observeViewer, async (page) => {
+      visits.inTab('/index.html', observeViewer, async (page) => {
         const opened = await resultOf(page)
         const updated = await visits.drop(page, observeViewer, true)
         await page.getByText('Everything was up to date.').waitFor()

@@ -178,6 +178,8 @@ export interface KeptLibrary {
   updatedAt: string
   /** False if the browser may delete it when the disk runs low. */
   isPersistent: boolean
+  /** Only if it has a passphrase. A locked one cannot be opened until `unlockKept` is given that. */
+  encryption?: 'locked' | 'unlocked'
 }
 
 export interface Keeping {

@@ -2,6 +2,7 @@
 
 import type { Input, KeptLibrary, Library, Options } from './api.js'
 import { platform } from './browser/platform.js'
+import { unlock } from './browser/unlock.js'
 import { openLibrary, parseReport } from './library/open.js'
 import { findKeptAt, forgetKeptAt } from './library/storage.js'
 import { readTail } from './library/tail.js'
@@ -29,6 +30,14 @@ export function findKept(place: string): Promise<KeptLibrary | null> {
 /** Deletes the library that is kept in a place, with the sessions whose logs are gone. */
 export function forgetKept(place: string): Promise<void> {
   return forgetKeptAt(platform, place)
+}
+
+/**
+ * In a browser, opens a kept library that has a passphrase, or gives it this one and encrypts what it holds. The place
+ * stays unlocked until the page is closed. Where other pages share the origin, nothing is kept without it.
+ */
+export function unlockKept(place: string, passphrase: string): Promise<void> {
+  return unlock(place, passphrase)
 }
 
 /** An agent's current context, from the end of its Claude Code transcript. Null if it has made no request. */

@@ -9,6 +9,7 @@ const BUNDLED = [
   'preact',
   'marked',
   'diff',
+  'idb',
   '@tanstack/virtual-core',
   '@zip.js/zip.js',
   'fast-string-width',

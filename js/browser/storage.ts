@@ -1,45 +1,44 @@
-/** A kept library in IndexedDB: an object store for each area, and one more for their sizes. */
+/** A kept library in IndexedDB. In a place that was unlocked, every item is encrypted. */
 
+import { deleteDB } from 'idb'
 import type { KeptLibrary } from '../api.js'
+import { isKnownToShareOrigin } from '../display/origins.js'
 import type { Area, Change, Item, Storage } from '../library/storage.js'
+import { type Cipher, fits, type Lock, type Sealed, seal, unseal } from './cipher.js'
+import { commit, type Database, databaseName, openDatabase, STORES } from './database.js'
+import { ciphers } from './unlock.js'
 
-/** Of the object stores. What the history's records hold has a version of its own. */
-const VERSION = 1
-const AREAS: readonly Area[] = ['history', 'digests', 'index']
-const LEDGER = 'ledger'
 /** Few enough for the page to stay responsive while the engine takes them. */
 const READ_COUNT = 100
 
-/** A database cannot tell the size of a value without reading it. */
-interface Ledger {
-  /** By area and name. */
-  sizes: Map<string, number>
-  updatedAt: string
-}
-
 export class DatabaseStorage implements Storage {
   onForgotten = () => {}
-  readonly #name: string
-  #database: Promise<IDBDatabase | undefined> | undefined
+  readonly #place: string
+  #database: Promise<Database | undefined> | undefined
 
   constructor(place: string) {
-    this.#name = `sidetrace.${place}`
+    this.#place = place
   }
 
   async names(area: Area): Promise<string[]> {
-    const database = await this.#open(false)
-    return database ? ((await resultOf(database.transaction(area).objectStore(area).getAllKeys())) as string[]) : []
+    return (await (await this.#open())?.getAllKeys(area)) ?? []
   }
 
   async *read(area: Area): AsyncIterable<Item[]> {
-    const database = await this.#open(false)
+    const database = await this.#open()
     if (!database) return
     const readAfter = async (last: string | undefined): Promise<Item[]> => {
-      const store = database.transaction(area).objectStore(area)
+      const transaction = database.transaction([area, 'lock'])
       const range = last === undefined ? null : IDBKeyRange.lowerBound(last, true)
-      const names = resultOf(store.getAllKeys(range, READ_COUNT))
-      const [keys, values] = await Promise.all([names, resultOf<Uint8Array[]>(store.getAll(range, READ_COUNT))])
-      return values.map((bytes, at) => ({ name: keys[at] as string, bytes }))
+      const [lock, names, values] = await Promise.all([
+        transaction.objectStore('lock').get('lock'),
+        transaction.objectStore(area).getAllKeys(range, READ_COUNT),
+        transaction.objectStore(area).getAll(range, READ_COUNT),
+        transaction.done,
+      ])
+      const cipher = ciphers.get(this.#place)
+      checkUnlocked(lock, cipher)
+      return Promise.all(names.map(async (name, at) => ({ name, bytes: await plain(values[at], cipher) })))
     }
     for (let items = await readAfter(undefined); items.length > 0; ) {
       // The next ones are on their way while these are dealt with.
@@ -51,45 +50,50 @@ export class DatabaseStorage implements Storage {
   }
 
   async write(changes: readonly Change[]): Promise<void> {
-    const database = (await this.#open(false)) ?? ((await this.#open(true)) as IDBDatabase)
+    const cipher = ciphers.get(this.#place)
+    if (!cipher && isKnownToShareOrigin(location))
+      throw new Error('other pages could read it here, so it needs a passphrase')
+    // A transaction ends as soon as it waits for anything but its own requests, so this comes first.
+    const values = await Promise.all(changes.map(({ bytes }) => (bytes && cipher ? seal(cipher.key, bytes) : bytes)))
+    const database = (await this.#open()) ?? (await this.#create())
+
     const durability = changes.some(({ area }) => area === 'history') ? 'strict' : 'relaxed'
-    const transaction = database.transaction([...AREAS, LEDGER], 'readwrite', { durability })
-    const ledgers = transaction.objectStore(LEDGER)
-    const request: IDBRequest<Ledger | undefined> = ledgers.get(LEDGER)
-    request.onsuccess = () => {
-      const sizes = request.result?.sizes ?? new Map()
-      for (const { area, name, bytes } of changes) {
-        if (bytes) sizes.set(`${area}/${name}`, bytes.length)
-        else sizes.delete(`${area}/${name}`)
-      }
-      ledgers.put({ sizes, updatedAt: new Date().toISOString() } satisfies Ledger, LEDGER)
+    const transaction = database.transaction(STORES, 'readwrite', { durability })
+    const [locks, ledgers] = [transaction.objectStore('lock'), transaction.objectStore('ledger')]
+    const [lock, ledger] = await Promise.all([locks.get('lock'), ledgers.get('ledger')])
+    checkUnlocked(lock, cipher)
+
+    const requests: Promise<unknown>[] = []
+    if (cipher && !lock) requests.push(locks.put({ ...cipher.lock, isComplete: !ledger }, 'lock'))
+    const sizes = ledger?.sizes ?? new Map<string, number>()
+    for (const [at, { area, name, bytes }] of changes.entries()) {
+      const [store, value] = [transaction.objectStore(area), values[at]]
+      requests.push(value ? store.put(value, name) : store.delete(name))
+      if (bytes) sizes.set(`${area}/${name}`, bytes.length)
+      else sizes.delete(`${area}/${name}`)
     }
-    for (const { area, name, bytes } of changes) {
-      if (bytes) transaction.objectStore(area).put(bytes, name)
-      else transaction.objectStore(area).delete(name)
-    }
-    await new Promise((resolve, reject) => {
-      transaction.oncomplete = resolve
-      transaction.onabort = () => reject(explained(transaction.error))
-    })
+    requests.push(ledgers.put({ sizes, updatedAt: new Date().toISOString() }, 'ledger'))
+    await commit(transaction, requests)
   }
 
   async describe(): Promise<KeptLibrary | null> {
-    const database = await this.#open(false)
-    const request = database?.transaction(LEDGER).objectStore(LEDGER).get(LEDGER)
-    const ledger = request && (await resultOf<Ledger | undefined>(request))
+    const database = await this.#open()
+    if (!database) return null
+    const [ledger, lock] = await Promise.all([database.get('ledger', 'ledger'), database.get('lock', 'lock')])
     const records = [...(ledger?.sizes.keys() ?? [])].filter((key) => key.startsWith('history/'))
-    if (!ledger || records.length === 0) return null
+    if (!ledger || (records.length === 0 && !lock)) return null
     return {
       sessions: new Set(records.map((key) => key.split('-')[0])).size,
       bytes: [...ledger.sizes.values()].reduce((sum, size) => sum + size, 0),
       updatedAt: ledger.updatedAt,
       isPersistent: (await navigator.storage?.persisted?.()) ?? false,
+      ...(lock && { encryption: fits(ciphers.get(this.#place), lock) ? 'unlocked' : 'locked' }),
     }
   }
 
   async forget(): Promise<void> {
-    await resultOf(indexedDB.deleteDatabase(this.#name))
+    await deleteDB(databaseName(this.#place))
+    ciphers.delete(this.#place)
   }
 
   close(): void {
@@ -99,42 +103,23 @@ export class DatabaseStorage implements Storage {
     )
   }
 
-  /** Undefined if there is none yet, since nothing is to be stored unasked. */
-  #open(creates: boolean): Promise<IDBDatabase | undefined> {
-    if (this.#database && !creates) return this.#database
-    const request = indexedDB.open(this.#name, VERSION)
-    let isMissing = false
-    request.onupgradeneeded = () => {
-      isMissing = !creates
-      if (isMissing) return request.transaction?.abort()
-      for (const store of [...AREAS, LEDGER]) request.result.createObjectStore(store)
-      // Not awaited, since Firefox asks the user. Without it the browser may delete the library when the disk is low.
-      navigator.storage?.persist?.().catch(() => {})
-    }
-    const watched = (database: IDBDatabase) => {
-      database.onversionchange = database.onclose = () => {
-        database.close()
-        this.onForgotten()
-      }
-      return database
-    }
-    this.#database = resultOf(request).then(watched, (error) => (isMissing ? undefined : Promise.reject(error)))
+  #open(): Promise<Database | undefined> {
+    this.#database ??= openDatabase(this.#place, false, () => this.onForgotten())
     return this.#database
+  }
+
+  async #create(): Promise<Database> {
+    this.#database = openDatabase(this.#place, true, () => this.onForgotten())
+    return (await this.#database) as Database
   }
 }
 
-function resultOf<T>(request: IDBRequest<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result)
-    request.onerror = (event) => {
-      event.preventDefault()
-      reject(explained(request.error))
-    }
-  })
+function checkUnlocked(lock: Lock | undefined, cipher: Cipher | undefined): void {
+  if (lock && !fits(cipher, lock)) throw new Error('it has a passphrase, which this page has not been given')
 }
 
-function explained(error: DOMException | null): Error {
-  if (error?.name === 'QuotaExceededError') return new Error('the browser allows this page no more storage')
-  if (error?.name === 'VersionError') return new Error('a newer sidetrace wrote it. Update sidetrace')
-  return error ?? new Error('the browser stopped the write')
+/** What cannot be decrypted comes as no bytes, which the engine reports as a damaged record. */
+async function plain(value: Uint8Array | Sealed | undefined, cipher: Cipher | undefined): Promise<Uint8Array> {
+  if (value instanceof Uint8Array) return value
+  return (value && cipher && (await unseal(cipher.key, value))) ?? new Uint8Array()
 }

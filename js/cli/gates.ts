@@ -15,6 +15,8 @@ const ONLY_TOTALS = 'its log holds only totals, and no requests, tool calls or s
 export interface Evidence {
   sessions: readonly Session[]
   totals: Omit<Report, 'sessions'>
+  /** A sentence for each named input that gave no session. */
+  crashed: string[]
   /** Names an agent so that its session and its transcript can be found. */
   describe(session: Session, agent: Agent): string
 }
@@ -78,10 +80,10 @@ export function readGates(flags: Flags): Gate[] {
 }
 
 /** What was lost may have held the failure, the spend or the agent. */
-function unread({ totals }: Evidence): string[] {
-  if (!totals.isIncomplete) return []
+function unread({ totals, crashed }: Evidence): string[] {
   const paths = new Set(totals.diagnostics.flatMap(({ severity, path }) => (severity === 'error' && path) || []))
-  return [`cannot tell: part of the logs could not be read${paths.size > 0 ? ` (${[...paths].join(', ')})` : ''}`]
+  const damage = `part of the logs could not be read${paths.size > 0 ? ` (${[...paths].join(', ')})` : ''}`
+  return [...crashed, ...(totals.isIncomplete ? [damage] : [])].map((reason) => `cannot tell: ${reason}`)
 }
 
 /** The reasons that `reasonsOf` gives, each with the agent that it is about. */
@@ -185,10 +187,10 @@ function describer(shortSessionId: (id: string) => string): Evidence['describe']
 }
 
 /** Says on stderr which are not met, for whom and why. */
-export function meetsGates(selection: Selection, gates: Gate[]): boolean {
+export function meetsGates(selection: Selection, gates: Gate[], crashed: string[]): boolean {
   if (gates.length === 0) return true
   const sessions = sessionsOf(selection, selection.summaries)
-  const evidence = { sessions, totals: selection.totals(), describe: describer(selection.shortId) }
+  const evidence = { sessions, crashed, totals: selection.totals(), describe: describer(selection.shortId) }
   const unmet = gates
     .map(({ name, check }) => ({ name, reasons: check(evidence) }))
     .filter(({ reasons }) => reasons.length > 0)

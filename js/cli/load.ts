@@ -5,6 +5,7 @@ import { openLibrary } from '../library/open.js'
 import { platform } from '../node/platform.js'
 import { readSettings } from './common/options.js'
 import { expandHome } from './common/paths.js'
+import { crashedInputs } from './crashed.js'
 import { homeFolders } from './home.js'
 import { isPipe, isStdin, readPipe } from './pipes.js'
 import { clearProgress, showProgress } from './progress.js'
@@ -16,6 +17,8 @@ export interface Loaded {
   library: Library
   /** The files and folders that were read, with those of `--home`. */
   paths: string[]
+  /** A sentence for each named input that gave no session. */
+  crashed: string[]
 }
 
 export async function load({ paths: given, flags, scope, gates, targets }: Request): Promise<Loaded> {
@@ -29,13 +32,20 @@ export async function load({ paths: given, flags, scope, gates, targets }: Reque
 
   const isListOnly = flags.list && !scope && gates.length === 0 && targets.length === 0
   const use = flags.watch ? undefined : isListOnly ? 'list' : 'once'
-  const input = [...paths, ...(await Promise.all(pipes.map(readPipe)))]
+  const piped = await Promise.all(pipes.map(async (path) => ({ name: inputName(path), source: await readPipe(path) })))
+  const input = [...paths, ...piped.map(({ source }) => source)]
   const library = await openLibrary(platform, input, { settings, keep, use, onProgress: showProgress })
   try {
     await library.ready
     if (library.summaries.length === 0 && !flags.watch)
       throw nothingRead(library, [...paths, ...pipes.map(inputName), keep])
-    return { library, paths }
+    // One input alone that gives nothing has been refused above.
+    const hasCompany = named.length > 0 && (input.length > 1 || keep !== undefined)
+    if (flags.watch || !(hasCompany || gates.length > 0)) return { library, paths, crashed: [] }
+    const onDisk = paths.filter((path) => named.includes(path)).map((path) => ({ name: path, source: path }))
+    const view = flags['no-text'] ? library.withoutText : library
+    const crashed = await crashedInputs(hasCompany ? [...onDisk, ...piped] : [], view, gates.length > 0)
+    return { library, paths, crashed }
   } catch (error) {
     library.close()
     throw error

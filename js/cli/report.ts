@@ -23,11 +23,11 @@ const GATE_NOT_MET = 3
 
 export async function report(args: string[]): Promise<void> {
   const request = readRequest(args)
-  const { library, paths } = await load(request)
+  const { library, paths, crashed } = await load(request)
   const { watch, keep } = request.flags
   if (watch && keep) beforeStopping(() => storeLatest(library, paths, expandHome(keep)))
   try {
-    await (watch ? follow(library, request) : answer(library, request))
+    await (watch ? follow(library, request) : answer(library, request, crashed))
   } finally {
     library.close()
   }
@@ -54,7 +54,7 @@ async function follow(library: Library, request: Request): Promise<void> {
 }
 
 /** False if the reader of standard output has left. */
-async function answer(library: Library, request: Request): Promise<boolean> {
+async function answer(library: Library, request: Request, crashed: string[] = []): Promise<boolean> {
   const { flags, gates, targets } = request
   const selection = select(library, request)
   const exportOptions: ExportOptions = {
@@ -79,7 +79,8 @@ async function answer(library: Library, request: Request): Promise<boolean> {
   // While following, a locked file or a full disk is tried again at the next change.
   warn(...failures.map((message) => `sidetrace: ${message}`))
   if (failures.length > 0 && !flags.watch) process.exitCode = 1
-  if (!meetsGates(selection, gates)) process.exitCode = GATE_NOT_MET
+  if (gates.length === 0) warn(...crashed.map((sentence) => `warning: ${sentence}.`))
+  if (!meetsGates(selection, gates, crashed)) process.exitCode = GATE_NOT_MET
   return isRead
 }
 

@@ -1,20 +1,22 @@
 /** The walk by itself: which files would be read, without reading any. */
 
 import { basename, dirname } from 'node:path'
+import type { Input, Source } from '../api.js'
 import { capture, type Top } from '../input/capture.js'
 import { fixedFolder } from '../input/tree.js'
 import { type LogFile, snapshotIn, Walker } from '../input/walk.js'
 import { instantiate } from '../wasm/bindings.js'
+import { Handouts } from './handouts.js'
 import { platform } from './platform.js'
 
 export interface ListedLog extends LogFile {
   group: string
 }
 
-async function startWalk(paths: readonly string[]): Promise<{ walker: Walker; tops: Top[] }> {
+async function startWalk(input: Input): Promise<{ walker: Walker; tops: Top[] }> {
   const wasm = instantiate(await platform.compile())
   const walker = new Walker(wasm, platform.pause, new AbortController().signal, () => {})
-  return { walker, tops: await capture(platform, paths)(wasm) }
+  return { walker, tops: await capture(platform, input)(wasm) }
 }
 
 /** Gives a function that lists the logs, opened, as they are at each call. Rejects as `open` does for a bad path. */
@@ -44,4 +46,17 @@ export async function isChosenBeside(path: string): Promise<boolean> {
   const groups = await walker.survey([{ prefix: '', nodes: [fixedFolder(folder.name, children)] }])
   const name = basename(path).replace(/\.(gz|zst)$/i, '')
   return groups.some(({ files }) => files.some(({ node }) => node.name === name))
+}
+
+/** Whether a file or folder has anything in it that a format knows by its content. It stops at the first. */
+export async function holdsLog(source: Source): Promise<boolean> {
+  const [{ walker, tops }, handouts] = [await startWalk(source), new Handouts()]
+  for (const group of await walker.survey(tops)) {
+    for (const log of await walker.expand(group)) {
+      const snapshot = snapshotIn(log)
+      if (!snapshot || snapshot.content.packing === 'archive') continue
+      if (await handouts.of(log, snapshot).catch(() => undefined)) return true
+    }
+  }
+  return false
 }

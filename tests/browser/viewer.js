@@ -1,4 +1,4 @@
-/** The built page, served from a sub-path on loopback, and the things that a user does to it. */
+/** The built page, served on loopback, and the things that a user does to it. */
 
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -13,18 +13,17 @@ import { writeFolder } from '../support/folder.js'
 export { expect }
 
 export const PAGE = fileURLToPath(new URL('../../dist/index.html', import.meta.url))
-const SUB_PATH = '/tools/sidetrace/'
 
 export const test = base.extend({
   site: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
       const server = createServer((request, response) => {
-        if (request.url !== SUB_PATH) return response.writeHead(404).end()
+        if (request.url !== '/') return response.writeHead(404).end()
         response.writeHead(200, { 'content-type': 'text/html' }).end(readFileSync(PAGE))
       })
       await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve))
-      await use(`http://127.0.0.1:${server.address().port}${SUB_PATH}`)
+      await use(`http://127.0.0.1:${server.address().port}/`)
       server.close()
     },
     { scope: 'worker' },

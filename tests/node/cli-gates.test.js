@@ -138,3 +138,29 @@ test('--max-cost works on a program that always leaves some spend out of its log
   met(logs, `--max-cost ${usd + 2 * missingUsd}`)
   unmet(logs, `--max-cost ${usd + missingUsd / 2}`, /a lower bound, and an estimated/)
 })
+
+test('a crashed run that is named beside a good one is reported, and meets no gate', (t) => {
+  const crashed = {
+    'empty.jsonl': '',
+    'blank.json': '\n',
+    'refused.jsonl': 'Invalid API key · Please run /login\n',
+    'refused.out': 'Invalid API key',
+    'error.json': '{"error":"Invalid API key"}\n',
+    'cut-early.jsonl': headlessRun().slice(0, 20),
+    'cut-late.jsonl': headlessRun().split('\n')[0].slice(0, -3),
+    'folder/run.jsonl': '',
+  }
+  const folder = writeFolder(scratch(t), { ...crashed, 'good.jsonl': headlessRun(), 'copy.jsonl': headlessRun() })
+  const good = join(folder, 'good.jsonl')
+  met(good, `${join(folder, 'copy.jsonl')} --fail-on failed`)
+  for (const name of Object.keys(crashed).map((path) => path.split('/')[0])) {
+    const { status, stderr } = cli([good, join(folder, name), '--max-cost', '5', '--last', '1'])
+    assert.deepEqual([status, new RegExp(`not met\\n  cannot tell: .*${name}`).test(stderr)], [3, true], stderr)
+  }
+  const alone = cli([good, join(folder, 'empty.jsonl')])
+  assert.deepEqual([alone.status, /^warning: .*empty.jsonl holds no log/.test(alone.stderr)], [0, true], alone.stderr)
+  assert.match(
+    cli([good, '-', '--fail-on', 'failed'], { input: '' }).stderr,
+    /cannot tell: standard input holds no log/,
+  )
+})

@@ -4,7 +4,7 @@ import { useEffect, useState } from 'preact/hooks'
 import { findKept, type Input, type KeptLibrary, type Library } from 'sidetrace'
 import { bytes, count, dateAndClock, messageOf, plural } from '../lib/format.js'
 import { dialog } from '../state/dialog.js'
-import { forgetLibrary, KEPT_PLACE, keep } from '../state/keeping.js'
+import { forgetLibrary, KEPT_PLACE, keep, needsPassphrase } from '../state/keeping.js'
 import { logs } from '../state/logs.js'
 import { addLogs, fail } from '../state/opening.js'
 import { recall } from '../state/remembered-folder.js'
@@ -14,22 +14,30 @@ import { Confirmed } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
 import { chooseFolder } from './choosing.js'
 import { download, type Outcome } from './download.js'
+import { PassphraseForm, WhyPassphrase } from './passphrase.js'
+
+export const EXPOSED = 'Other pages can read this kept library. Give it a passphrase, or export it and forget it here.'
 
 export function Keep({ library }: { library: Library }) {
   const { kept, summaries, isLoading, isTextHidden } = useStore(logs)
   const [outcome, setOutcome] = useState<Outcome>()
   const gone = summaries.filter(({ isKeptOnly }) => isKeptOnly).length
   const [earlier] = useKeptLibrary()
+  const isWithoutPassphrase = useStore(needsPassphrase)
+  const isLocked = !kept && earlier?.encryption === 'locked'
+  const isExposed = kept !== null && isWithoutPassphrase
+  const keepLabel = `Keep ${plural(summaries.length, 'session')}`
   const close = () => dialog.set(null)
   const forget = () => forgetLibrary().then(close, (error) => setOutcome({ text: messageOf(error), isError: true }))
   return (
     <>
       {kept?.stored && <Stored stored={kept.stored} gone={gone} />}
-      {kept?.error && <Callout severity="error">{kept.error.message}</Callout>}
+      {kept?.error && !isExposed && <Callout severity="error">{kept.error.message}</Callout>}
+      {isExposed && <Callout severity="warning">{EXPOSED}</Callout>}
       <p class="muted">
-        {kept ? 'This page opens' : 'This page will open'} straight on these sessions, and their figures, findings and
-        profiles stay after their logs are deleted. They are stored in this browser only, with titles, paths and the
-        start of prompts, results, commands and errors. Transcripts are not stored.
+        {kept ? 'This page opens' : 'This page will open'} on these sessions, and their figures, findings and profiles
+        stay after their logs are deleted. They are stored in this browser only, with titles, paths and the start of
+        prompts, results, commands and errors. Transcripts are not stored.
       </p>
       {kept?.stored?.isPersistent === false && (
         <Callout severity="info">
@@ -42,12 +50,23 @@ export function Keep({ library }: { library: Library }) {
           This device already keeps {plural(earlier.sessions, 'session')}. The open ones will join them in one library.
         </Callout>
       )}
-      {kept ? (
+      {(isWithoutPassphrase || isLocked) && (
+        <>
+          {!isLocked && <WhyPassphrase />}
+          <PassphraseForm
+            isNew={!isLocked}
+            action={kept ? 'Encrypt the library' : keepLabel}
+            isDisabled={isLoading}
+            onUnlocked={keep}
+          />
+        </>
+      )}
+      {kept && (
         <div class="buttons">
-          <button type="button" class="primary" disabled={isLoading} onClick={update}>
+          <button type="button" class="primary" disabled={isLoading || isExposed} onClick={update}>
             <Icon name="refresh" /> Update
           </button>
-          <button type="button" disabled={isLoading} onClick={() => chooseFolder(addAndClose)}>
+          <button type="button" disabled={isLoading || isExposed} onClick={() => chooseFolder(addAndClose)}>
             Add a folder
           </button>
           <button
@@ -61,10 +80,11 @@ export function Keep({ library }: { library: Library }) {
           <span class="spacer" />
           <ForgetButton gone={gone} onForget={forget} />
         </div>
-      ) : (
+      )}
+      {!kept && !isWithoutPassphrase && !isLocked && (
         <div class="buttons">
           <button type="button" class="primary" disabled={isLoading} onClick={keep}>
-            <Icon name="kept" /> Keep {plural(summaries.length, 'session')}
+            <Icon name="kept" /> {keepLabel}
           </button>
         </div>
       )}

@@ -2,18 +2,21 @@
 
 import { dateAndClock } from '../lib/format.js'
 import { dialog } from '../state/dialog.js'
+import { needsPassphrase } from '../state/keeping.js'
 import { logs, notice } from '../state/logs.js'
 import { dismissFailure, failure } from '../state/opening.js'
 import { useStore } from '../state/store.js'
 import { IconButton } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
 import { Arrivals } from './arrivals.js'
-import { update } from './keep.js'
+import { EXPOSED, update } from './keep.js'
 
 export function Notices() {
   const message = useStore(notice)
   const failed = useStore(failure)
   const { library, source, kept, origin, isLoading } = useStore(logs)
+  const isExposed = useStore(needsPassphrase) && kept !== null
+  const trouble = isExposed ? EXPOSED : kept?.error?.message
   return (
     <>
       {failed && library && (
@@ -25,10 +28,10 @@ export function Notices() {
           <IconButton icon="close" label="Dismiss" onClick={dismissFailure} />
         </div>
       )}
-      {kept?.error && (
+      {trouble && (
         <div class="notice notice-error" role="alert">
           <Icon name="error" tone="error" />
-          <span>{kept.error.message}</span>
+          <span>{trouble}</span>
           <button type="button" class="link" onClick={() => dialog.set('keep')}>
             Details
           </button>
@@ -36,6 +39,7 @@ export function Notices() {
       )}
       {origin === 'kept' &&
         kept?.stored &&
+        !isExposed &&
         !isLoading &&
         source &&
         !source.summaries.some(({ hasTranscripts }) => hasTranscripts) && (

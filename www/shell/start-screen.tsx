@@ -5,7 +5,7 @@ import { bytes, messageOf, plural } from '../lib/format.js'
 import { forgetLibrary, shouldKeep } from '../state/keeping.js'
 import { logs } from '../state/logs.js'
 import { closeLogs, fail, failure, openDemo, openKept, openLogs, openServed } from '../state/opening.js'
-import { servedLogs } from '../state/page.js'
+import { hasOwnOrigin, servedLogs } from '../state/page.js'
 import { forget, isPickedFolder, type PickedFolder, recall, remember } from '../state/remembered-folder.js'
 import { useStore } from '../state/store.js'
 import { Callout } from '../ui/blocks.js'
@@ -14,6 +14,7 @@ import { Icon } from '../ui/icon.js'
 import { chooseFolder } from './choosing.js'
 import { ForgetButton, useKeptLibrary } from './keep.js'
 import { Failure } from './notices.js'
+import { PassphraseForm } from './passphrase.js'
 
 const SYSTEMS = {
   macOS: { home: '~', slash: '/', hint: 'In Finder or the dialog, press Cmd+Shift+G and paste the path.' },
@@ -109,7 +110,7 @@ function DropZone() {
             Keep on this device
           </label>
         )}
-        {canPick && (
+        {canPick && hasOwnOrigin && (
           <label class="check">
             <input type="checkbox" checked={shouldRemember} onChange={() => setShouldRemember(!shouldRemember)} />
             Remember the folder I choose
@@ -119,7 +120,7 @@ function DropZone() {
       {isKeeping && (
         <p class="muted small">
           Figures, titles, paths and the start of prompts and results are then stored in this browser, until you forget
-          them.
+          them. {!hasOwnOrigin && 'You will be asked for a passphrase to encrypt them with.'}
         </p>
       )}
       <p class="muted">
@@ -154,12 +155,17 @@ function DropZone() {
 function KeptOffer() {
   const [kept, setKept] = useKeptLibrary()
   if (!kept) return null
+  const label = `Open the ${plural(kept.sessions, 'kept session')}`
   return (
-    <div class="buttons">
-      <button type="button" onClick={openKept}>
-        <Icon name="kept" /> Open the {plural(kept.sessions, 'kept session')}
-        <span class="faint">{bytes(kept.bytes)}</span>
-      </button>
+    <div class="buttons kept-offer">
+      {kept.encryption === 'locked' ? (
+        <PassphraseForm isNew={false} action={label} onUnlocked={openKept} />
+      ) : (
+        <button type="button" onClick={openKept}>
+          <Icon name="kept" /> {label}
+          <span class="faint">{bytes(kept.bytes)}</span>
+        </button>
+      )}
       <ForgetButton onForget={() => forgetLibrary().then(() => setKept(null), failWith)} />
     </div>
   )

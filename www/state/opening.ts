@@ -13,7 +13,7 @@ import {
 import { demo } from 'sidetrace-demo'
 import { messageOf, plural, totalTokens } from '../lib/format.js'
 import { dialog } from './dialog.js'
-import { KEPT_PLACE, keep, notePicked, shouldKeep } from './keeping.js'
+import { KEPT_PLACE, keep, needsPassphrase, notePicked, shouldKeep } from './keeping.js'
 import { type Logs, logs, notice, progress, refresh, setFollowing, show } from './logs.js'
 import { servedLogs, sharedReport } from './page.js'
 import { preferences } from './preferences.js'
@@ -55,7 +55,7 @@ export async function openAtStart(): Promise<void> {
   // Where storage is switched off, nothing is kept.
   const kept = await findKept(KEPT_PLACE).catch(() => null)
   const isUnasked = reads.size === 0 && !logs.get().source
-  if (kept && kept.sessions > 0 && isUnasked) void openKept()
+  if (kept && kept.sessions > 0 && kept.encryption !== 'locked' && isUnasked) void openKept()
   isStarting.set(false)
 }
 
@@ -75,14 +75,17 @@ export function openServed(): void {
   if (servedLogs) void read(servedLogs, 'served')
 }
 
-export function openKept(): Promise<void> {
-  return read([], 'kept')
+export async function openKept(): Promise<void> {
+  await read([], 'kept')
+  // An earlier release kept it where other pages can read it.
+  if (logs.get().source?.kept && needsPassphrase.get()) dialog.set('keep')
 }
 
 /** Reads more into the open library, or brings it up to date. In a drop handler, call it before any `await`. */
 export function addLogs(input: Input): Promise<void> {
   const { source } = logs.get()
   if (!source) return read(input, 'files')
+  if (source.kept && needsPassphrase.get()) return Promise.resolve(dialog.set('keep'))
   const before = new Map(source.summaries.map((summary) => [summary.id, summary]))
   const names = folderNames(input)
   return whileReading(async (options) => {

@@ -1,5 +1,7 @@
 /** What the page knows about its own file. This module runs before anything is drawn. */
 
+import { isKnownToShareOrigin } from '../lib/format.js'
+
 const slot = document.getElementById('sidetrace-report')
 
 /** The report that this page was saved with, or an empty string. */
@@ -9,6 +11,10 @@ const served = document.querySelector<HTMLMetaElement>('meta[name="sidetrace-log
 
 /** Where `sidetrace serve PATH` lists its logs, if that is what serves this page. */
 export const servedLogs = served && new URL(served.content, location.href)
+
+/** No other page can read what this one stores. A page below the top of its site is taken to have neighbours. */
+export const hasOwnOrigin =
+  servedLogs !== null || (!isKnownToShareOrigin(location) && /^\/(index\.html)?$/.test(location.pathname))
 
 const ownTitle = document.title
 

@@ -1,5 +1,12 @@
-/** Picked folders, stored for the next visit if the user asks. Only a handle is stored, never a file's content. */
+/**
+ * Picked folders, stored for the next visit if the user asks. Only a handle is stored, never a file's content. A handle
+ * cannot be encrypted, so where other pages could take it from storage, it lasts only for this visit.
+ */
 
+import { deleteDB, type IDBPDatabase, openDB } from 'idb'
+import { hasOwnOrigin } from './page.js'
+
+const NAME = 'sidetrace'
 const VERSION = 1
 const STORE = 'folders'
 
@@ -15,38 +22,49 @@ export interface PickedFolder extends FileSystemDirectoryHandle {
   requestPermission(options: { mode: 'read' }): Promise<PermissionState>
 }
 
+/** Undefined where handles may be stored. Where storage is switched off, there is nothing to take. */
+const inMemory = hasOwnOrigin ? undefined : takeStored().catch((): Partial<Stored> => ({}))
+
 export function isPickedFolder(source: unknown): source is PickedFolder {
   return 'FileSystemDirectoryHandle' in globalThis && source instanceof FileSystemDirectoryHandle
 }
 
 export async function recall<Key extends keyof Stored>(key: Key): Promise<Stored[Key] | undefined> {
-  return (await exists()) ? transact('readonly', (store) => store.get(key)) : undefined
+  if (inMemory) return (await inMemory)[key]
+  return (await exists()) ? inDatabase((database) => database.get(STORE, key)) : undefined
 }
 
 export async function remember<Key extends keyof Stored>(key: Key, value: Stored[Key]): Promise<void> {
-  await transact('readwrite', (store) => store.put(value, key))
+  if (inMemory) Object.assign(await inMemory, { [key]: value })
+  else await inDatabase((database) => database.put(STORE, value, key))
 }
 
 export async function forget(key: keyof Stored): Promise<void> {
-  if (await exists()) await transact('readwrite', (store) => store.delete(key))
+  if (inMemory) delete (await inMemory)[key]
+  else if (await exists()) await inDatabase((database) => database.delete(STORE, key))
+}
+
+/** Removes the handles that an earlier release stored, and gives them. */
+async function takeStored(): Promise<Partial<Stored>> {
+  if (!(await exists())) return {}
+  const stored = await inDatabase(async (database) => ({
+    last: await database.get(STORE, 'last'),
+    kept: await database.get(STORE, 'kept'),
+  }))
+  await deleteDB(NAME)
+  return stored
 }
 
 /** Opening a database creates it, and nothing is to be stored unasked. */
 async function exists(): Promise<boolean> {
-  return (await indexedDB.databases()).some(({ name }) => name === 'sidetrace')
+  return (await indexedDB.databases()).some(({ name }) => name === NAME)
 }
 
-function transact<T>(mode: IDBTransactionMode, act: (store: IDBObjectStore) => IDBRequest<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const opening = indexedDB.open('sidetrace', VERSION)
-    opening.onupgradeneeded = () => opening.result.createObjectStore(STORE)
-    opening.onerror = () => reject(opening.error)
-    opening.onsuccess = () => {
-      const transaction = opening.result.transaction(STORE, mode)
-      const request = act(transaction.objectStore(STORE))
-      transaction.oncomplete = () => resolve(request.result)
-      transaction.onabort = () => reject(transaction.error)
-      opening.result.close()
-    }
-  })
+async function inDatabase<T>(act: (database: IDBPDatabase) => Promise<T>): Promise<T> {
+  const database = await openDB(NAME, VERSION, { upgrade: (created) => void created.createObjectStore(STORE) })
+  try {
+    return await act(database)
+  } finally {
+    database.close()
+  }
 }
