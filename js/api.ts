@@ -15,6 +15,7 @@ import type {
   Settings,
   SpendKey,
   Usage,
+  WhatIf,
 } from './model.js'
 
 /**
@@ -62,6 +63,16 @@ export interface LibraryView {
   overview(options?: OverviewOptions): Overview
   /** What the cost went on and what to change, over one agent, some sessions or all. */
   profile(options?: ProfileOptions): Profile
+  /**
+   * What the same work would have cost with all these changes, such as `cache=5m` or `file:notes.md=25%`. Throws
+   * `bad-input` for one that is malformed or names nothing in the chosen logs, with what is near.
+   */
+  whatIf(changes: readonly string[], options?: WhatIfOptions): WhatIf
+  /**
+   * Does the slow part of `profile` and `whatIf` for these sessions in short slices, so that a page stays responsive.
+   * They give the same without it.
+   */
+  prepare(options?: { sessionIds?: readonly string[]; signal?: AbortSignal }): Promise<void>
   /** What the requests cost, grouped. A request belongs to its own day, model and branch. */
   spend(options?: SpendOptions): Spend
   /** The windows of usage limits that the logs state, oldest first. With `sessionIds`, those that hold any of them. */
@@ -129,6 +140,11 @@ export interface ProfileOptions {
   sessionIds?: readonly string[]
   /** Only this agent of those sessions. */
   agentId?: string
+}
+
+export interface WhatIfOptions extends ProfileOptions {
+  /** False leaves `each` empty, which spares one replay for each change. */
+  each?: boolean
 }
 
 /** A day such as `2026-03-01`, a time such as `2026-03-01T14:30Z`, an age such as `7d`, or milliseconds since 1970. */

@@ -2,11 +2,21 @@
 
 /** One thing to change. */
 export type Advice = {
-  /** Begins with `large-file`, `large-results`, `tool-change`, `cache-expiry`, `cache-lifetime`, `skill-reload`, `hook-text` or `large-start`. */
+  /** Begins with `large-file`, `large-results`, `tool-change`, `cache-expiry`, `cache-lifetime`, `skill-reload`, `hook-text`, `large-start`, `repeated-failure`, `retyped-file`, `subagent-model` or `late-compaction`. */
   kind: string,
+  /** The action, in a few words. The values are in `changes`. */
+  title: string,
+  /** What to replay for it, as `whatIf` takes them. Empty if there is nothing. */
+  changes: Array<string>,
+  /** What those changes save, net. Null if there are none. */
+  savingUsd: number | null,
+  /** The least and the most of that. */
+  savingRangeUsd: [number, number] | null,
+  /** It may cost quality, so it is offered but is no part of the plan. */
+  isTradeOff: boolean,
   /** The file, tool, skill, hook or setting that it is about. */
   subject: string | null,
-  /** What it cost, which is the most that the fix could have saved. */
+  /** What the cause cost. */
   usd: number,
   /** Where it happened, most costly first. */
   sessionIds: Array<string>,
@@ -16,7 +26,7 @@ export type Advice = {
   fix: string,
   /** A sentence on which other advice counts some of the same dollars. */
   overlap: string | null,
-  /** The ten costliest cases. */
+  /** The ten costliest cases, with at most three of one agent. */
   evidence: Array<ProfilePlace>,
 };
 
@@ -233,6 +243,14 @@ export type CacheRebuild = {
 
 /** What fills a context or is paid for. */
 export type Category = "start" | "prompt" | "output" | "tool" | "agent" | "skill" | "instruction" | "summary" | "rebuild" | "unexplained";
+
+/** What one change saves alone. */
+export type ChangeSaving = {
+  /** As it was given. */
+  change: string,
+  /** Negative if it costs more. */
+  savingUsd: number,
+};
 
 /** The history being replaced by a summary. */
 export type Compaction = {
@@ -548,6 +566,16 @@ export type Part = { "type": "markdown",
   base64: string,
 };
 
+/** The changes of a profile's advice, replayed together. Those that may cost quality are left out. */
+export type Plan = {
+  /** As `whatIf` takes them. */
+  changes: Array<string>,
+  /** What they save together, which is less than their sum. */
+  savingUsd: number,
+  /** The least and the most of that. */
+  savingRangeUsd: [number, number],
+};
+
 /** US dollars per million tokens. */
 export type Price = {
   /** Fresh input. */
@@ -568,8 +596,12 @@ export type Profile = {
   cost: Cost,
   /** Most costly first. */
   rows: Array<ProfileRow>,
-  /** Most costly first, and none under 1% of `cost`. */
+  /** By `savingUsd`, none under 1% of `cost`. Those without a change to replay follow, by `usd`. */
   advice: Array<Advice>,
+  /** What the advice saves together. */
+  plan: Plan,
+  /** Priced models that are worth trying in `model=` and `subagent-model=`. */
+  models: Array<string>,
   /** Dollars by the kind of token. */
   tokenClasses: TokenClasses,
   /** Most costly first. */
@@ -592,6 +624,10 @@ export type ProfilePlace = {
   agentId: string,
   /** The transcript row, or the call's id. */
   rowId: string | null,
+  /** When, if it was at one moment. */
+  timestamp: Timestamp | null,
+  /** The file, skill or part that it is about, where a piece of advice is about several. */
+  label: string | null,
   /** The tokens that it concerns. */
   tokens: number,
   /** US dollars. */
@@ -618,6 +654,8 @@ export type ProfileRow = {
   usd: number,
   /** Over a tenth of `tokens` is estimated. */
   isEstimate: boolean,
+  /** What stands before the `=` of the change that shrinks it, such as `tool:git`. Null if there is none. */
+  change: string | null,
   /** The ten costliest of its calls, or of the agents that had it. */
   places: Array<ProfilePlace>,
 };
@@ -1264,6 +1302,24 @@ export type Vote = {
   isWinning: boolean,
   /** When. */
   timestamp: Timestamp | null,
+};
+
+/** Some sessions, replayed with some changes at once. */
+export type WhatIf = {
+  /** As they were given. */
+  changes: Array<string>,
+  /** What was chosen, as logged. */
+  loggedUsd: number,
+  /** The same work with all the changes. It equals `loggedUsd` with no change. */
+  usd: number,
+  /** `loggedUsd` less `usd`. Negative if the changes cost more. */
+  savingUsd: number,
+  /** The least and the most that is saved, from what the logs leave open. Both are `savingUsd` if that is nothing. */
+  savingRangeUsd: [number, number],
+  /** Each change alone. They do not add up to `savingUsd`. */
+  each: Array<ChangeSaving>,
+  /** Sentences on what the replay had to take for granted. */
+  assumptions: Array<string>,
 };
 
 /** Where a window size comes from. */

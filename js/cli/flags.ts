@@ -4,7 +4,7 @@ import { parseFlags, SETTINGS_FLAGS, UsageError } from './common/options.js'
 import { isPipe } from './pipes.js'
 
 export const FILE_FORMATS = ['html', 'agents-csv', 'skills-csv', 'trace', 'otlp'] as const
-const VIEWS = ['list', 'by', 'limits', 'profile', 'search', 'transcript'] as const
+const VIEWS = ['list', 'by', 'limits', 'profile', 'what-if', 'search', 'transcript'] as const
 
 const on = { type: 'boolean' } as const
 const text = { type: 'string' } as const
@@ -27,6 +27,7 @@ const FLAGS = {
   by: texts,
   limits: on,
   profile: on,
+  'what-if': texts,
   agent: text,
   search: text,
   transcript: text,
@@ -61,7 +62,6 @@ const CONFLICTS: [Name, Name[]][] = [
 ]
 
 const NEEDS: [Name, Name][] = [
-  ['agent', 'profile'],
   ['rows', 'transcript'],
   ['errors', 'transcript'],
 ]
@@ -78,6 +78,8 @@ export function readFlags(args: string[]) {
   for (const [name, needed] of NEEDS) {
     if (has(name) && !has(needed)) throw new UsageError(`--${name} goes with --${needed}.`)
   }
+  if (has('agent') && !has('profile') && !has('what-if'))
+    throw new UsageError('--agent goes with --profile or --what-if.')
   // An unset variable in a script must not switch a filter or a gate off.
   for (const [name, value] of Object.entries(flags)) {
     if (name !== 'session' && [value].flat().includes('')) throw new UsageError(`--${name} was given no value.`)

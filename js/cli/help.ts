@@ -33,7 +33,11 @@ Show
   --by KEY,...          Spend by day, week, month, project, branch, pr, model, program, agent-type or owner
   --limits              The windows of usage limits, and what used them
   --profile             What to change, and what the money went on
-    --agent AGENT         Of one agent
+  --what-if CHANGE      What the same work would have cost; may be repeated. One of:
+                          cache=5m|1h  model=ID  subagent-cache=5m|1h  subagent-model=ID
+                          compact-at=120k  tools=first|upfront  start=80%  thinking=50%
+                          file:NAME=25%, and likewise tool: skill: hook: agent: reminder: output:
+    --agent AGENT         Either of those, of one agent
   --search TEXT         Where that text is, in any case
   --transcript AGENT    One agent's transcript as Markdown: main, or an id, name or type
     --rows RANGE          Only these rows: 12, 10-40 or 200-

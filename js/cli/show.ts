@@ -7,12 +7,13 @@ import { type View, viewOf } from './flags.js'
 import type { Request } from './request.js'
 import { limitsText } from './views/limits.js'
 import { listJson, listText } from './views/list.js'
-import { profileText } from './views/profile.js'
+import { profileText, subjectOf } from './views/profile.js'
 import { printHits } from './views/search.js'
 import type { Selection } from './views/selection.js'
 import { spendText } from './views/spend.js'
 import { transcriptJson, transcriptText } from './views/transcript.js'
 import { treeText } from './views/tree.js'
+import { whatIfText } from './views/what-if.js'
 
 const CLEAR_SCREEN = '\x1b[H\x1b[2J'
 
@@ -42,10 +43,15 @@ const VIEWS: Record<View, Show> = {
   search: ({ flags, library, selection }) => printHits(library, selection, flags.search ?? '', flags.json ?? false),
 
   profile({ flags, selection }) {
-    const { library, summaries, sessionIds } = selection
-    const of = flags.agent === undefined ? undefined : chooseAgent(library, summaries, flags.agent)
-    const profile = library.profile(of ? { sessionIds: [of.session.id], agentId: of.agent.id } : { sessionIds })
+    const { of, options } = profiled(flags, selection)
+    const profile = selection.library.profile(options)
     return flags.json ? printJson(profile) : printText(flags, profileText(profile, selection, of))
+  },
+
+  'what-if'({ flags, selection }) {
+    const { of, options } = profiled(flags, selection)
+    const result = selection.library.whatIf(flags['what-if'] ?? [], options)
+    return flags.json ? printJson(result) : printText(flags, whatIfText(result, subjectOf(selection, of), selection))
   },
 
   async transcript({ flags, library, selection, rows }) {
@@ -69,6 +75,12 @@ export async function show(question: Question): Promise<boolean> {
   }
   // Whoever asked only for files gets no tree.
   return targets.length > 0 || printText(flags, treeText(selection))
+}
+
+/** The chosen sessions, or the one agent of theirs that `--agent` names. */
+function profiled({ agent }: Request['flags'], { library, summaries, sessionIds }: Selection) {
+  const of = agent === undefined ? undefined : chooseAgent(library, summaries, agent)
+  return { of, options: of ? { sessionIds: [of.session.id], agentId: of.agent.id } : { sessionIds } }
 }
 
 function printJson(value: unknown): Promise<boolean> {

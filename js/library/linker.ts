@@ -25,8 +25,10 @@ export class Linker {
 
   constructor(context: Context) {
     this.#context = context
-    this.withText = new View(context.engine, true)
-    this.withoutText = new View(context.engine, false)
+    // The engine is gone once the library is closed.
+    const pause = () => context.platform.pause().then(() => context.signal.throwIfAborted())
+    this.withText = new View(context.engine, true, pause)
+    this.withoutText = new View(context.engine, false, pause)
     context.signal.addEventListener('abort', () => clearTimeout(this.#timer), { once: true })
   }
 

@@ -1,6 +1,8 @@
 /** The library's figures, with their text or without. Nothing leaves the engine until someone asks for it. */
 
-import type { LibraryView, OverviewOptions, ProfileOptions, Scope, Spend, SpendOptions } from '../api.js'
+import type { LibraryView, OverviewOptions, ProfileOptions, Scope, Spend, SpendOptions, WhatIfOptions } from '../api.js'
+import { SidetraceError } from '../api.js'
+import { badInput } from '../input/capture.js'
 import type {
   LimitWindow,
   Overview,
@@ -11,12 +13,16 @@ import type {
   SessionPart,
   SessionSummary,
   SpendGroups,
+  WhatIf,
 } from '../model.js'
 import type { Engine } from '../wasm/bindings.js'
 import type { Question } from '../wasm/boundary.js'
 import { type Asking, ask } from './ask.js'
 import { ALL_REQUESTS, narrowed, readKeys, windowsUnder, withParts } from './scope.js'
 import { dayNamer } from './time-zones.js'
+
+/** Short enough for a page to stay responsive. */
+const SLICE_MS = 10
 
 /** What a view of only some requests is made of. */
 interface Narrowing {
@@ -27,6 +33,7 @@ interface Narrowing {
 export class View implements LibraryView {
   readonly #engine: Engine
   readonly #hasText: boolean
+  readonly #pause: () => Promise<void>
   readonly #narrowing: Narrowing | undefined
   readonly #summaries = new Map<string, SessionSummary>()
   readonly #sessions = new Map<string, Session>()
@@ -36,7 +43,8 @@ export class View implements LibraryView {
   /** The whole view's summaries that `#summaryList` was cut from. */
   #cutFrom: readonly SessionSummary[] | undefined
 
-  constructor(engine: Engine, hasText: boolean, narrowing?: Narrowing) {
+  constructor(engine: Engine, hasText: boolean, pause: () => Promise<void>, narrowing?: Narrowing) {
+    this.#pause = pause
     this.#engine = engine
     this.#hasText = hasText
     this.#narrowing = narrowing
@@ -104,6 +112,27 @@ export class View implements LibraryView {
     return this.#ask({ profile: { ids: sessionIds && [...sessionIds], agentId } })
   }
 
+  whatIf(changes: readonly string[], { sessionIds, agentId, each = true }: WhatIfOptions = {}): WhatIf {
+    if (!Array.isArray(changes) || changes.some((change) => typeof change !== 'string'))
+      throw badInput(changes, "a list of changes such as ['cache=5m']")
+    const whatIf = { ids: sessionIds && [...sessionIds], agentId, changes: [...changes], listsEach: each }
+    const answer = this.#ask<{ Ok: WhatIf } | { Err: string }>({ whatIf })
+    if ('Err' in answer) throw new SidetraceError('bad-input', answer.Err)
+    return answer.Ok
+  }
+
+  async prepare({ sessionIds, signal }: { sessionIds?: readonly string[]; signal?: AbortSignal } = {}): Promise<void> {
+    let sliceEnd = performance.now() + SLICE_MS
+    for (const id of sessionIds ?? this.#ask<string[]>({ sessionIds: {} })) {
+      if (performance.now() > sliceEnd) {
+        await this.#pause()
+        sliceEnd = performance.now() + SLICE_MS
+      }
+      signal?.throwIfAborted()
+      this.#ask({ prepare: { ids: [id] } })
+    }
+  }
+
   spend({ by = 'day', sessionIds, ...scope }: SpendOptions = {}): Spend {
     const keys = readKeys(by)
     const question = { spend: { ids: sessionIds && [...sessionIds], keys } }
@@ -128,6 +157,9 @@ export class View implements LibraryView {
 
   within(scope: Scope): View {
     const { filter, whole } = this.#narrowing ?? { filter: ALL_REQUESTS, whole: this }
-    return new View(this.#engine, this.#hasText, { filter: narrowed(filter, scope, () => this.#allWindows()), whole })
+    return new View(this.#engine, this.#hasText, this.#pause, {
+      filter: narrowed(filter, scope, () => this.#allWindows()),
+      whole,
+    })
   }
 }

@@ -10,6 +10,8 @@ pub mod limits;
 mod overview;
 mod prices;
 mod profile;
+mod providers;
+mod replay;
 mod selection;
 mod shared_windows;
 mod skill_names;
@@ -18,15 +20,16 @@ pub mod spend;
 mod time;
 mod totals;
 mod wording;
+mod work;
 
-pub use activity::{Activity, Located, add_activity};
 pub use context::{fill, last_context, window_of};
 pub use counted::Counted;
 pub use overview::{OverviewSum, overview};
 pub use prices::{Prices, model_name};
-pub use selection::profile;
+pub use selection::Selection;
 pub use shared_windows::{CompactionPoint, WindowClues, apply_compaction_points};
 pub use skill_names::add_canonical_names;
+pub use work::SessionWork;
 
 use crate::model::{Agent, AgentKind, Session, Settings, Status};
 use crate::recording::{LimitReading, PullRequest, RecordedAgent, Recording};
@@ -34,8 +37,18 @@ use draft::AgentDraft;
 
 /// The session of an arranged recording. Its agents are in the same order.
 pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> Session {
+    analyse_part(recording, &Counted::ALL, settings, prices).0
+}
+
+/// The same with profiles of only the requests that count, and with the journal of each agent's.
+fn analyse_part(
+    recording: &Recording,
+    counted: &Counted,
+    settings: &Settings,
+    prices: &Prices,
+) -> (Session, Vec<profile::Journal>) {
     if let Some(saved) = &recording.saved {
-        return Session::clone(saved);
+        return (Session::clone(saved), Vec::new());
     }
     let mut session = Session {
         id: recording.id.clone(),
@@ -62,8 +75,11 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
     for draft in &mut drafts {
         let sent_at = time::add_time(draft);
         totals::add_own_totals(draft, &sent_at, prices, &mut session.spend);
+        if !counted.is_all() {
+            totals::leave_out_uncounted(draft, counted);
+        }
     }
-    profile::add_profiles(&mut drafts, prices);
+    let journals = profile::add_profiles(&mut drafts, counted, prices);
     totals::add_unlogged_compactions(&mut drafts, prices);
     let parents = recording.parents();
     skill_work::add_skill_work(&mut drafts, &parents, prices);
@@ -71,7 +87,7 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
     totals::add_session_totals(&mut session, &mut drafts, &parents, recording.is_total_exact);
     session.findings = findings::findings(&drafts, session.cost.usd);
     session.agents = drafts.into_iter().map(|draft| draft.agent).collect();
-    session
+    (session, journals)
 }
 
 /// For a saved session whose agents were replaced, so that its sums are made afresh from theirs.

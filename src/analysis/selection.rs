@@ -1,10 +1,13 @@
-//! The profile of some sessions or of one agent. It is made from the model alone, so a saved report has one too.
+//! The profile of some sessions or of one agent.
 
+use super::Prices;
+use super::activity::{Located, add_activity};
 use super::advice::advice;
-use super::agent_type;
+use super::replay::{Replayer, change_for, models_on_offer};
+use super::work::{AgentWork, CallResult, SessionWork, Source};
 use crate::format::Remedies;
 use crate::model::{
-    Agent, AgentProfileRow, AgentTypeCost, Category, LogFormat, Profile, ProfilePlace, ProfileRow, Session, add_counts,
+    AgentProfileRow, AgentTypeCost, Category, Cost, Profile, ProfilePlace, ProfileRow, Timestamp, WhatIf, add_counts,
 };
 use rustc_hash::FxHashMap;
 
@@ -13,11 +16,20 @@ pub const MAX_PLACES: usize = 10;
 /// A row counts as an estimate if over one in this many of its tokens are.
 const ESTIMATE_DIVISOR: u64 = 10;
 
+/// What a profile or a replay is of.
+pub struct Selection<'a> {
+    pub sessions: Vec<&'a SessionWork>,
+    pub agents: Vec<Chosen<'a>>,
+    pub cost: Cost,
+}
+
 /// One of the chosen agents.
 #[derive(Clone, Copy)]
 pub struct Chosen<'a> {
-    pub session: &'a Session,
-    pub agent: &'a Agent,
+    pub session: &'a SessionWork,
+    pub agent: &'a AgentWork,
+    /// What a user of its program can change.
+    pub remedies: &'a Remedies,
 }
 
 /// Something that an agent spent.
@@ -25,125 +37,158 @@ pub struct Chosen<'a> {
 pub struct Case<'a> {
     pub by: Chosen<'a>,
     pub row_id: Option<&'a str>,
+    pub timestamp: Option<Timestamp>,
+    /// What tells it from the other cases of its agent.
+    pub label: Option<&'a str>,
     pub tokens: u64,
     pub usd: f64,
 }
 
-impl<'a> Chosen<'a> {
-    pub fn rows(self) -> &'a [AgentProfileRow] {
-        self.agent.profile.as_ref().map_or(&[], |profile| &profile.rows)
+impl<'a> Selection<'a> {
+    /// With an `agent_id`, only the agents of that id.
+    pub fn new(sessions: impl IntoIterator<Item = &'a SessionWork>, agent_id: Option<&str>) -> Self {
+        let mut selection = Selection { sessions: Vec::from_iter(sessions), agents: Vec::new(), cost: Cost::default() };
+        let is_chosen = |by: &Chosen| by.agent.is_counted && agent_id.is_none_or(|id| by.agent.id == id);
+        selection.agents = selection.everyone().filter(is_chosen).collect();
+        match agent_id {
+            Some(_) => selection.agents.iter().for_each(|by| selection.cost.add(&by.agent.cost)),
+            None => selection.sessions.iter().for_each(|session| selection.cost.add(&session.cost)),
+        }
+        selection
     }
 
+    /// All agents of its sessions, chosen or not.
+    pub fn everyone(&self) -> impl Iterator<Item = Chosen<'a>> {
+        self.sessions.iter().flat_map(|&session| {
+            session.agents.iter().map(move |agent| Chosen { session, agent, remedies: &session.remedies })
+        })
+    }
+
+    pub fn profile(&self, prices: &Prices) -> Profile {
+        let mut profile = Profile {
+            cost: self.cost.clone(),
+            rows: rows(&self.agents),
+            agent_types: agent_types(&self.agents),
+            unprofiled_sessions: self.sessions.iter().filter(|session| session.is_unprofiled).count() as u64,
+            models: models_on_offer(self, prices),
+            ..Profile::default()
+        };
+        self.agents.iter().for_each(|by| profile.token_classes.add(&by.agent.token_classes));
+        (profile.advice, profile.plan) = advice(self, prices);
+        let located = |by: &Chosen<'a>| Located {
+            session_id: &by.session.id,
+            agent_id: &by.agent.id,
+            activity: &by.agent.activity,
+        };
+        add_activity(&mut profile, &Vec::from_iter(self.agents.iter().map(located)));
+        profile
+    }
+
+    /// `lists_each` also replays each change alone. The error is a sentence for the user.
+    pub fn what_if(&self, changes: &[String], lists_each: bool, prices: &Prices) -> Result<WhatIf, String> {
+        Replayer::new(self, prices).what_if(changes, lists_each)
+    }
+}
+
+impl<'a> Chosen<'a> {
     pub fn case(self, row_id: Option<&'a str>, tokens: u64, usd: f64) -> Case<'a> {
-        Case { by: self, row_id, tokens, usd }
+        Case { by: self, row_id, timestamp: None, label: None, tokens, usd }
     }
 
     pub fn case_of(self, row: &'a AgentProfileRow) -> Case<'a> {
         self.case(row.row_id.as_deref(), row.tokens, row.usd)
     }
+
+    pub fn case_of_result(self, result: &'a CallResult) -> Case<'a> {
+        Case { timestamp: result.timestamp, ..self.case(Some(&result.call_id), result.tokens, result.usd) }
+    }
 }
 
-/// The costliest few.
-pub fn places(mut cases: Vec<Case>) -> Vec<ProfilePlace> {
-    cases.sort_by(|a, b| b.usd.total_cmp(&a.usd).then(b.tokens.cmp(&a.tokens)));
-    let place = |case: &Case| ProfilePlace {
-        session_id: case.by.session.id.clone(),
-        agent_id: case.by.agent.id.clone(),
-        row_id: case.row_id.map(str::to_owned),
-        tokens: case.tokens,
-        usd: case.usd,
-    };
-    cases.iter().take(MAX_PLACES).map(place).collect()
-}
-
-/// With an `agent_id`, only the agents of that id. `remedies` tells what a user of each program can change.
-pub fn profile(sessions: &[&Session], agent_id: Option<&str>, remedies: fn(LogFormat) -> Remedies) -> Profile {
-    let agents = sessions.iter().flat_map(|session| session.agents.iter().map(|agent| Chosen { session, agent }));
-    let chosen: Vec<_> = agents.filter(|it| agent_id.is_none_or(|id| it.agent.id == id)).collect();
-    let lacks_profile = |agent: &Agent| agent.context.is_some() && agent.profile.is_none();
-    let mut profile = Profile {
-        rows: rows(&chosen),
-        agent_types: agent_types(&chosen),
-        unprofiled_sessions: sessions.iter().filter(|session| session.agents.iter().any(lacks_profile)).count() as u64,
-        ..Profile::default()
-    };
-    for Chosen { agent, .. } in &chosen {
-        match &agent.profile {
-            Some(own) => profile.token_classes.add(&own.token_classes),
-            None => profile.token_classes.other += agent.cost.usd,
+impl Case<'_> {
+    pub fn place(&self) -> ProfilePlace {
+        ProfilePlace {
+            session_id: self.by.session.id.clone(),
+            agent_id: self.by.agent.id.clone(),
+            row_id: self.row_id.map(str::to_owned),
+            timestamp: self.timestamp,
+            label: self.label.map(str::to_owned),
+            tokens: self.tokens,
+            usd: self.usd,
         }
     }
-    match agent_id {
-        Some(_) => chosen.iter().for_each(|it| profile.cost.add(&it.agent.cost)),
-        None => sessions.iter().for_each(|session| profile.cost.add(&session.cost)),
-    }
-    profile.advice = advice(&chosen, profile.cost.usd, remedies);
-    profile
+}
+
+pub fn sort_by_cost(cases: &mut [Case]) {
+    cases.sort_by(|a, b| b.usd.total_cmp(&a.usd).then(b.tokens.cmp(&a.tokens)));
 }
 
 #[derive(Default)]
 struct Sum<'a> {
     row: ProfileRow,
     estimated_tokens: u64,
+    /// Among them the costliest so far.
     cases: Vec<Case<'a>>,
 }
 
-fn rows(chosen: &[Chosen]) -> Vec<ProfileRow> {
-    let unexplained = AgentProfileRow::default();
-    let (mut sums, mut indexes) = (Vec::<Sum>::new(), FxHashMap::default());
-    let mut sum_of = |sums: &mut Vec<Sum>, row| index_of(&mut indexes, sums, row);
-    for &by in chosen {
-        if by.agent.profile.is_none() && by.agent.cost.usd > 0.0 {
-            let at = sum_of(&mut sums, &unexplained);
-            sums[at].row.usd += by.agent.cost.usd;
-            sums[at].cases.push(by.case(None, 0, by.agent.cost.usd));
+impl<'a> Sum<'a> {
+    fn add(&mut self, by: Chosen<'a>, source: &'a Source) {
+        let row = &source.row;
+        self.row.loads = add_counts(self.row.loads, row.loads);
+        self.row.tokens = add_counts(self.row.tokens, row.tokens);
+        self.row.usd += row.usd;
+        self.estimated_tokens = add_counts(self.estimated_tokens, row.estimated_tokens);
+        if self.row.change.is_none() && by.agent.can_be_replayed() {
+            self.row.change = change_for(source);
         }
-        let own: Vec<_> = by.rows().iter().map(|row| sum_of(&mut sums, row)).collect();
         // A skill's row leads to its text, which is not its call's result.
-        let mut has_calls = vec![false; own.len()];
-        for call in &by.agent.tool_calls {
-            let is_of_calls = |&at: &usize| by.rows().get(at).is_some_and(|row| row.category == Category::Tool);
-            let Some(at) = call.profile_row.filter(is_of_calls) else { continue };
-            has_calls[at] = true;
-            let (tokens, usd) = (call.result_tokens.unwrap_or(0), call.carry_usd.unwrap_or(0.0));
-            sums[own[at]].cases.push(by.case(Some(&call.id), tokens, usd));
+        if row.category == Category::Tool && !source.results.is_empty() {
+            self.cases.extend(source.results.iter().map(|result| by.case_of_result(result)));
+        } else {
+            self.cases.push(by.case_of(row));
         }
-        for ((row, at), has_calls) in by.rows().iter().zip(own).zip(has_calls) {
-            let sum = &mut sums[at];
-            sum.row.loads = add_counts(sum.row.loads, row.loads);
-            sum.row.tokens = add_counts(sum.row.tokens, row.tokens);
-            sum.row.usd += row.usd;
-            sum.estimated_tokens = add_counts(sum.estimated_tokens, row.estimated_tokens);
-            sum.cases.extend((!has_calls).then(|| by.case_of(row)));
+        if self.cases.len() > 4 * MAX_PLACES {
+            self.keep_costliest();
+        }
+    }
+
+    fn keep_costliest(&mut self) {
+        sort_by_cost(&mut self.cases);
+        self.cases.truncate(MAX_PLACES);
+    }
+
+    fn finish(mut self) -> ProfileRow {
+        self.keep_costliest();
+        ProfileRow {
+            is_estimate: self.estimated_tokens > self.row.tokens / ESTIMATE_DIVISOR,
+            places: self.cases.iter().map(Case::place).collect(),
+            ..self.row
+        }
+    }
+}
+
+fn rows(chosen: &[Chosen]) -> Vec<ProfileRow> {
+    let (mut sums, mut indexes) = (Vec::<Sum>::new(), FxHashMap::default());
+    for &by in chosen {
+        for source in by.agent.sources.iter().filter(|source| !source.is_empty()) {
+            let row = &source.row;
+            let at = *indexes.entry((row.category, &row.name, &row.target)).or_insert(sums.len());
+            if at == sums.len() {
+                let AgentProfileRow { category, name, target, subject, server, .. } = row.clone();
+                let row = ProfileRow { category, name, target, subject, server, ..ProfileRow::default() };
+                sums.push(Sum { row, ..Sum::default() });
+            }
+            sums[at].add(by, source);
         }
     }
     sums.retain(|sum| sum.row.tokens > 0 || sum.row.usd > 0.0);
     sums.sort_by(|a, b| b.row.usd.total_cmp(&a.row.usd).then(b.row.tokens.cmp(&a.row.tokens)));
-    let finish = |Sum { row, estimated_tokens, cases }| ProfileRow {
-        is_estimate: estimated_tokens > row.tokens / ESTIMATE_DIVISOR,
-        places: places(cases),
-        ..row
-    };
-    sums.into_iter().map(finish).collect()
-}
-
-type RowKey<'a> = (Category, Option<&'a str>, Option<&'a str>);
-
-fn index_of<'a>(indexes: &mut FxHashMap<RowKey<'a>, usize>, sums: &mut Vec<Sum>, row: &'a AgentProfileRow) -> usize {
-    *indexes.entry((row.category, row.name.as_deref(), row.target.as_deref())).or_insert_with(|| {
-        let AgentProfileRow { category, name, target, subject, server, .. } = row.clone();
-        sums.push(Sum {
-            row: ProfileRow { category, name, target, subject, server, ..ProfileRow::default() },
-            ..Sum::default()
-        });
-        sums.len() - 1
-    })
+    sums.into_iter().map(Sum::finish).collect()
 }
 
 fn agent_types(chosen: &[Chosen]) -> Vec<AgentTypeCost> {
     let mut by_type = FxHashMap::<&str, AgentTypeCost>::default();
     for Chosen { agent, .. } in chosen {
-        let total = by_type.entry(agent_type(agent)).or_default();
+        let total = by_type.entry(&agent.agent_type).or_default();
         total.agents += 1;
         total.usd += agent.cost.usd;
     }

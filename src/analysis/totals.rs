@@ -1,10 +1,10 @@
 //! Tokens, dollars and calls, added up for each agent, each subtree and the session.
 
-use super::is_troubled;
 use super::prices::{Prices, shown_name};
+use super::{Counted, is_troubled};
 use crate::analysis::AgentDraft;
 use crate::model::{
-    AgentKind, Category, Cost, ModelUsage, QuarterCost, RequestEntry, Session, Timestamp, ToolTotal, add_counts,
+    Agent, AgentKind, Category, Cost, ModelUsage, QuarterCost, RequestEntry, Session, Timestamp, ToolTotal, add_counts,
     earliest,
 };
 use std::cmp::Reverse;
@@ -49,6 +49,15 @@ pub fn add_own_totals(
     sort_tools(&mut agent.tools);
     agent.files = recorded.sources.iter().map(|source| source.path.clone()).collect();
     agent.files.dedup();
+}
+
+/// For a profile of only some requests: the others cost nothing.
+pub fn leave_out_uncounted(draft: &mut AgentDraft, counted: &Counted) {
+    let Agent { id, requests, cost, .. } = &mut draft.agent;
+    for (_, usd) in requests.usd.iter_mut().enumerate().filter(|(index, _)| !counted.has(id, *index)) {
+        *usd = 0.0;
+    }
+    cost.usd = requests.usd.iter().sum();
 }
 
 /// A compaction is a request too. Where neither the agent nor a helper logged it, the cost is a lower bound. Its

@@ -6,5 +6,6 @@ mod selection;
 mod spending;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod typescript;
+mod work;
 
 pub use questions::{DayOf, Question, TimeZones, answer};

@@ -7,7 +7,7 @@ use crate::export::{self, ExportFormat, ExportOptions};
 use crate::model::{Price, RequestFilter, SpendKey, Timestamp};
 use crate::pipeline::summary::summarise;
 use crate::recording::Request;
-use crate::{Library, analysis, formats};
+use crate::{Library, analysis};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
 
@@ -44,6 +44,17 @@ pub enum Question {
     Profile {
         ids: Option<Vec<String>>,
         agent_id: Option<String>,
+    },
+    /// Its answer is `{ "Ok": … }`, or `{ "Err": … }` with a sentence on a change that cannot be replayed.
+    WhatIf {
+        ids: Option<Vec<String>>,
+        agent_id: Option<String>,
+        changes: Vec<String>,
+        lists_each: bool,
+    },
+    /// Does the slow part of `Profile` and `WhatIf` for these sessions.
+    Prepare {
+        ids: Vec<String>,
     },
     Spend {
         ids: Option<Vec<String>>,
@@ -123,11 +134,16 @@ fn answer_within(
             write_json(&analysis::overview(&sessions, zones.day_of), out)
         }
         Question::Profile { ids, agent_id } => {
-            let all: Vec<_> = selection.each(ids.as_deref(), has_text).collect();
-            let parts: Vec<_> = all.iter().map(|selected| selected.figures()).collect();
-            let sessions: Vec<_> = parts.iter().map(AsRef::as_ref).collect();
-            write_json(&analysis::profile(&sessions, agent_id.as_deref(), formats::remedies), out)
+            let work = selection.work(ids.as_deref(), has_text);
+            let chosen = analysis::Selection::new(work.iter().map(AsRef::as_ref), agent_id.as_deref());
+            write_json(&chosen.profile(library.prices()), out)
         }
+        Question::WhatIf { ids, agent_id, changes, lists_each } => {
+            let work = selection.work(ids.as_deref(), has_text);
+            let chosen = analysis::Selection::new(work.iter().map(AsRef::as_ref), agent_id.as_deref());
+            write_json(&chosen.what_if(&changes, lists_each, library.prices()), out)
+        }
+        Question::Prepare { ids } => write_json(&selection.work(Some(&ids), has_text).len(), out),
         Question::Export { ids, format } => {
             let (totals, sessions) = (library.totals(ids.as_deref()), library.sessions(ids.as_deref()));
             export::export(format, &totals, &sessions, ExportOptions::with_text(has_text), out)

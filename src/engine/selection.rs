@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// A library under a filter of requests.
 pub struct Selection<'a> {
     pub library: &'a Library,
-    wanted: &'a RequestFilter,
+    pub(super) wanted: &'a RequestFilter,
     pull_requests: PullRequests,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Selection<'a> {
     }
 
     /// The sessions that may have a part, each with whether all of it is sure to count.
-    fn candidates(&self, ids: Option<&[String]>) -> Vec<(&'a SessionSummary, bool)> {
+    pub(super) fn candidates(&self, ids: Option<&[String]>) -> Vec<(&'a SessionSummary, bool)> {
         let verdicts = summaries(self.library, ids).map(|summary| (summary, self.filter().verdict(summary)));
         verdicts
             .filter(|(_, verdict)| *verdict != Some(false))

@@ -23,8 +23,12 @@ pub struct Program {
 
 /// What advice may tell the user to change. Each is named as the program's own docs name it, and advice that needs
 /// one that a program lacks is not given.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Remedies {
+    /// The program's name. The registry fills it in.
+    pub program: &'static str,
+    /// The maker of all its models, unless it can run anyone's.
+    pub maker: Option<Maker>,
     /// The file of standing instructions, such as `CLAUDE.md`.
     pub instruction_file: Option<&'static str>,
     /// The settings for the prompt cache's lifetime, which take `5m` or `1h`: main's, and that of other agents.
@@ -34,6 +38,41 @@ pub struct Remedies {
     /// A sentence on how to have every tool there from the first request.
     pub load_tools_early: Option<&'static str>,
     pub start_parts: &'static [StartPart],
+    /// Its own prompt and tools are just what its sessions share in the cache, so the rest of a start is the user's.
+    pub shares_own_prompt: bool,
+    /// The reminder that names the deferred tools, as the format reports it.
+    pub deferred_tool_list: Option<&'static str>,
+    /// The tool that writes a whole file.
+    pub write_tool: Option<&'static str>,
+    /// A sentence on how to run subagents on this model.
+    pub set_subagent_model: Option<fn(&str) -> String>,
+    /// A subagent that begins with main's history runs on main's model, whatever is set.
+    pub forks_keep_model: bool,
+    /// A sentence on how to compact at this many tokens. It is also given the model's window, if that is known.
+    pub compact_at: Option<fn(u64, Option<u64>) -> String>,
+    /// The settings that older versions lack, each with the first version that has it.
+    pub first_versions: &'static [(&'static str, &'static str)],
+}
+
+/// Who makes a model, and so sets the rules of its cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Maker {
+    Anthropic,
+    OpenAi,
+    Google,
+    #[default]
+    Other,
+}
+
+impl Maker {
+    pub fn name(self) -> &'static str {
+        match self {
+            Maker::Anthropic => "Anthropic",
+            Maker::OpenAi => "OpenAI",
+            Maker::Google => "Google",
+            Maker::Other => "another maker",
+        }
+    }
 }
 
 /// A reminder that can make a first request large.

@@ -26,7 +26,9 @@ pub fn programs() -> impl Iterator<Item = &'static Program> {
 /// What advice may tell a user of this program to change.
 pub fn remedies(program: LogFormat) -> Remedies {
     let is_its = |format: &&&dyn Format| format.program().is_some_and(|it| LogFormat::from_id(it.id) == program);
-    FORMATS.iter().find(is_its).map(|format| format.remedies()).unwrap_or_default()
+    let named =
+        |format: &&dyn Format| Remedies { program: format.program().map_or("", |it| it.name), ..format.remedies() };
+    FORMATS.iter().find(is_its).map_or(Remedies { program: "another program", ..Remedies::default() }, named)
 }
 
 /// The index of the format with this id.

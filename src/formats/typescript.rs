@@ -6,8 +6,18 @@ use crate::model::typescript::{check_file, declarations, module};
 use crate::model::*;
 
 /// With what they refer to, these are all of `js/model.ts`.
-pub type PublicTypes =
-    (Report, Overview, Profile, SessionSummary, Settings, Row, RowBody, SearchHit, CurrentContext, (Program, Spending));
+pub type PublicTypes = (
+    Report,
+    Overview,
+    (Profile, WhatIf),
+    SessionSummary,
+    Settings,
+    Row,
+    RowBody,
+    SearchHit,
+    CurrentContext,
+    (Program, Spending),
+);
 type Spending = (SpendGroups, SessionPart, RequestFilter, LimitWindow);
 
 #[test]

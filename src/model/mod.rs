@@ -70,6 +70,7 @@ mod transcript;
 pub(crate) mod typescript;
 mod unlisted;
 mod usage;
+mod what_if;
 
 pub use activity::*;
 pub use agent::*;
@@ -86,3 +87,4 @@ pub use transcript::*;
 #[doc(hidden)]
 pub use unlisted::Unlisted;
 pub use usage::*;
+pub use what_if::*;

@@ -1,6 +1,6 @@
 //! What the context, the money and the time went on, and what to change.
 
-use super::{Cost, RepeatedFailure, SkillCost, Slowest, Timestamp};
+use super::{Cost, Plan, RepeatedFailure, SkillCost, Slowest, Timestamp};
 use std::collections::BTreeMap;
 
 model! {
@@ -10,8 +10,12 @@ model! {
         pub cost: Cost,
         /// Most costly first.
         pub rows: Vec<ProfileRow>,
-        /// Most costly first, and none under 1% of `cost`.
+        /// By `savingUsd`, none under 1% of `cost`. Those without a change to replay follow, by `usd`.
         pub advice: Vec<Advice>,
+        /// What the advice saves together.
+        pub plan: Plan,
+        /// Priced models that are worth trying in `model=` and `subagent-model=`.
+        pub models: Vec<String>,
         /// Dollars by the kind of token.
         pub token_classes: TokenClasses,
         /// Most costly first.
@@ -86,6 +90,8 @@ model! {
         pub usd: f64,
         /// Over a tenth of `tokens` is estimated.
         pub is_estimate: bool,
+        /// What stands before the `=` of the change that shrinks it, such as `tool:git`. Null if there is none.
+        pub change: Option<String>,
         /// The ten costliest of its calls, or of the agents that had it.
         pub places: Vec<ProfilePlace>,
     }
@@ -98,6 +104,10 @@ model! {
         pub agent_id: String,
         /// The transcript row, or the call's id.
         pub row_id: Option<String>,
+        /// When, if it was at one moment.
+        pub timestamp: Option<Timestamp>,
+        /// The file, skill or part that it is about, where a piece of advice is about several.
+        pub label: Option<String>,
         /// The tokens that it concerns.
         pub tokens: u64,
         /// US dollars.
@@ -107,11 +117,21 @@ model! {
     /// One thing to change.
     pub struct Advice {
         /// Begins with `large-file`, `large-results`, `tool-change`, `cache-expiry`, `cache-lifetime`, `skill-reload`,
-        /// `hook-text` or `large-start`.
+        /// `hook-text`, `large-start`, `repeated-failure`, `retyped-file`, `subagent-model` or `late-compaction`.
         pub kind: String,
+        /// The action, in a few words. The values are in `changes`.
+        pub title: String,
+        /// What to replay for it, as `whatIf` takes them. Empty if there is nothing.
+        pub changes: Vec<String>,
+        /// What those changes save, net. Null if there are none.
+        pub saving_usd: Option<f64>,
+        /// The least and the most of that.
+        pub saving_range_usd: Option<[f64; 2]>,
+        /// It may cost quality, so it is offered but is no part of the plan.
+        pub is_trade_off: bool,
         /// The file, tool, skill, hook or setting that it is about.
         pub subject: Option<String>,
-        /// What it cost, which is the most that the fix could have saved.
+        /// What the cause cost.
         pub usd: f64,
         /// Where it happened, most costly first.
         pub session_ids: Vec<String>,
@@ -121,7 +141,7 @@ model! {
         pub fix: String,
         /// A sentence on which other advice counts some of the same dollars.
         pub overlap: Option<String>,
-        /// The ten costliest cases.
+        /// The ten costliest cases, with at most three of one agent.
         pub evidence: Vec<ProfilePlace>,
     }
 

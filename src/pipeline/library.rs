@@ -6,7 +6,7 @@ use super::windows::WindowsDue;
 use crate::analysis::{self, Prices};
 use crate::export::{ExportFormat, ExportOptions, export};
 use crate::format::Store;
-use crate::formats::{self, FORMATS, LogFile};
+use crate::formats::{FORMATS, LogFile};
 use crate::model::{Diagnostic, Profile, Report, Session, SessionSummary, Settings, Status};
 use crate::recording::RecordedFile;
 use crate::recording::Source;
@@ -128,7 +128,20 @@ impl Library {
     /// What the cost of some sessions, or of all, went on, and what to change. With an id, only that agent of theirs.
     pub fn profile(&mut self, session_ids: Option<&[String]>, agent_id: Option<&str>) -> Profile {
         self.link_all();
-        analysis::profile(&self.sessions(session_ids), agent_id, formats::remedies)
+        let work = self.chosen_work(session_ids);
+        analysis::Selection::new(work.iter().map(AsRef::as_ref), agent_id).profile(&self.prices)
+    }
+
+    /// What some sessions, or all, would have cost with all these changes, such as `cache=5m`. The error is a sentence
+    /// on a change that is malformed or names nothing in those sessions.
+    pub fn what_if(
+        &mut self,
+        changes: &[String],
+        session_ids: Option<&[String]>,
+    ) -> Result<crate::model::WhatIf, String> {
+        self.link_all();
+        let work = self.chosen_work(session_ids);
+        analysis::Selection::new(work.iter().map(AsRef::as_ref), None).what_if(changes, true, &self.prices)
     }
 
     /// Writes some sessions, or all, as a file to save. It makes many small writes, so `out` should be buffered.

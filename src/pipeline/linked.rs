@@ -2,6 +2,7 @@
 
 use super::reader::Head;
 use super::summary::summarise;
+use super::work::WorkCache;
 use crate::analysis::{CompactionPoint, WindowClues};
 use crate::model::{Diagnostic, Session, SessionSummary, Severity};
 use crate::recording::{RecordedFile, Recording, Source};
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 pub(crate) struct Linked {
     pub outline: Outline,
     pub recording: Option<Recording>,
+    pub work: WorkCache,
     session: OnceCell<Box<Session>>,
     /// A kept session waits as its JSON until someone needs more than its outline.
     json: RefCell<Vec<u8>>,
@@ -39,7 +41,13 @@ impl Linked {
         give_back_spare_room(&mut session);
         let outline =
             Outline { summary: summarise(&session, &outline.summary), clues: WindowClues::of(&session), ..outline };
-        Linked { outline, recording: None, session: Box::new(session).into(), json: RefCell::default() }
+        Linked {
+            outline,
+            recording: None,
+            work: WorkCache::default(),
+            session: Box::new(session).into(),
+            json: RefCell::default(),
+        }
     }
 
     pub fn into_parts(self) -> (Session, Outline) {
@@ -66,7 +74,7 @@ impl Linked {
     }
 
     pub fn from_json(outline: Outline, json: Vec<u8>) -> Self {
-        Linked { outline, recording: None, session: OnceCell::new(), json: json.into() }
+        Linked { outline, recording: None, work: WorkCache::default(), session: OnceCell::new(), json: json.into() }
     }
 
     pub fn set_kept_only(&mut self, is_kept_only: bool) {

@@ -9,3 +9,4 @@ pub(crate) mod summary;
 pub(crate) mod totals;
 mod transcripts;
 mod windows;
+pub mod work;

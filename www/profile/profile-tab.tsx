@@ -146,6 +146,8 @@ function placesIn(session: Session, only: Agent | undefined, row: ProfileRow): r
       .map(
         ({ id: rowId, resultTokens, carryUsd, isEstimate }): Place => ({
           sessionId: session.id,
+          timestamp: null,
+          label: null,
           agentId,
           rowId,
           tokens: resultTokens ?? 0,

@@ -15,23 +15,32 @@ import {
 } from '../../display/index.js'
 import type { Agent, Profile, Session } from '../../model.js'
 import { printable } from '../common/terminal.js'
+import { activityLines } from './activity.js'
+import { adviceLines } from './advice.js'
 import { type Cell, columns, hanging } from './layout.js'
 import { asText, atMost, costNote, costWithEstimate, leftOut, type Selection } from './selection.js'
 
 const HEADINGS = ['>COST', '>SHARE', '>LOADS', '>TOKENS', 'CATEGORY', 'NAME', 'TARGET']
-const SHOWN = { advice: 5, rows: 12, sessions: 3, parts: 10 }
+const SHOWN = { rows: 12, parts: 10 }
 const NAME_LENGTH = 36
 const TARGET_LENGTH = 52
 
-/** `of` is the one agent that the profile is of, if it is of one. */
-export function profileText(profile: Profile, selection: Selection, of?: { session: Session; agent: Agent }): string {
+/** The one agent that a view is of. */
+export interface OneAgent {
+  session: Session
+  agent: Agent
+}
+
+export function subjectOf({ summaries, shortId }: Selection, of?: OneAgent): string {
+  if (!of) return plural(summaries.length, 'session')
+  return `${agentLabel(of.session, of.agent.id)} in session ${shortId(of.session.id)}`
+}
+
+export function profileText(profile: Profile, selection: Selection, of?: OneAgent): string {
   const { paint } = selection
   const { cost, unprofiledSessions } = profile
-  const subject = of
-    ? `${agentLabel(of.session, of.agent.id)} in session ${selection.shortId(of.session.id)}`
-    : plural(selection.summaries.length, 'session')
   return asText([
-    paint('bold', printable(`${subject}, ${costWithEstimate(cost)}`)),
+    paint('bold', printable(`${subjectOf(selection, of)}, ${costWithEstimate(cost)}`)),
     ...(of ? agentLines(of.agent, selection) : []),
     '',
     paint('bold', 'What to change'),
@@ -39,6 +48,7 @@ export function profileText(profile: Profile, selection: Selection, of?: { sessi
     '',
     paint('bold', 'What it went on'),
     ...rowLines(profile, selection),
+    ...activityLines(profile, selection),
     costNote(
       cost,
       selection,
@@ -80,26 +90,6 @@ function agentLines({ context, profile, time }: Agent, selection: Selection): st
       ? hanging('Peak  ', `${tokens(context.peakTokens)}: ${parts(profile.peakTokens, tokens, selection)}`, width)
       : []),
     ...(times ? hanging('Time  ', parts(times, duration, selection), width) : []),
-  ]
-}
-
-function adviceLines({ advice }: Profile, selection: Selection): string[] {
-  const { paint, width, shortId, summaries } = selection
-  if (advice.length === 0) return ['Nothing was found that is worth 1% of the cost.']
-  const shown = atMost(advice, SHOWN.advice, selection)
-  const indent = Math.max(...shown.map(({ usd }) => dollars(usd).length))
-  const lines = shown.flatMap(({ usd, message, fix, overlap, sessionIds }) => {
-    const ids = atMost(sessionIds, SHOWN.sessions, selection).map(shortId)
-    const more = sessionIds.length > ids.length ? ` and ${count(sessionIds.length - ids.length)} more` : ''
-    const where = summaries.length > 1 && ids.length > 0 ? ` (${ids.join(', ')}${more})` : ''
-    return [
-      ...hanging(`${dollars(usd).padStart(indent)}  `, `${message}${where}${overlap ? ` ${overlap}` : ''}`, width),
-      ...hanging(`${' '.repeat(indent)}  `, `Fix: ${fix}`, width).map((line) => paint('green', line)),
-    ]
-  })
-  return [
-    ...lines,
-    ...leftOut(advice.length - shown.length, 'smaller piece of advice', selection, 'smaller pieces of advice'),
   ]
 }
 

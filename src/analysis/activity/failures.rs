@@ -99,6 +99,7 @@ fn add_up(mut cases: Vec<(&Located, &Failure)>) -> RepeatedFailure {
         row_id: Some(failure.call_id.clone()),
         tokens: failure.tokens,
         usd: failure.usd,
+        ..ProfilePlace::default()
     };
     let (_, costliest) = cases[0];
     RepeatedFailure {
@@ -129,6 +130,7 @@ fn advise(action: Action, failure: &RepeatedFailure, sessions: usize) -> Option<
     let met = format!("{} of {}", failure.session_ids.len(), count(sessions as u64, "session"));
     Some(Advice {
         kind: "repeated-failure".to_owned(),
+        title: format!("End the repeated failure \"{error}\""),
         subject: Some(error.clone()),
         usd: failure.usd,
         session_ids: failure.session_ids.clone(),

@@ -1,120 +1,149 @@
-//! What to change, ranked in dollars. Every figure is one that the profile measured.
+//! What to change, ranked by what a replay says it saves.
+//!
+//! Each module finds one kind of cause, and proposes the changes that would end it. A proposal becomes advice only if
+//! replaying those changes pays.
 
 mod cache;
+mod cases;
+mod files;
 mod results;
 mod start;
 mod text;
+mod tools;
+mod trade_offs;
 
-use super::selection::{Case, Chosen, places};
-use super::wording::{count, times, tokens};
-use crate::format::Remedies;
-use crate::model::{Advice, LogFormat};
-use rustc_hash::FxHashMap;
+use super::Prices;
+use super::replay::{Change, Replayer, Saving};
+use super::selection::{Chosen, Selection};
+use crate::model::{Advice, LogFormat, Plan};
+use cases::Cases;
 use std::collections::BTreeMap;
 
-/// Advice on less of the cost than this is not worth a line.
+/// Advice that saves less of the cost than this is not worth a line.
 const MIN_SHARE: f64 = 0.01;
 
-/// Nor is advice on less than a cent.
+/// Nor is advice that saves less than a cent.
 const MIN_USD: f64 = 0.01;
 
 /// The agents that advice is sought for.
-struct Scope<'a> {
-    agents: Vec<Chosen<'a>>,
-    remedies: Remedies,
+struct Scope<'r, 'a> {
+    agents: &'r [Chosen<'a>],
+    replayer: &'r Replayer<'a>,
     min_usd: f64,
 }
 
-/// The cases of one cause.
-#[derive(Default)]
-struct Cases<'a>(Vec<Case<'a>>);
-
-pub fn advice(chosen: &[Chosen], total_usd: f64, remedies: fn(LogFormat) -> Remedies) -> Vec<Advice> {
-    let min_usd = (total_usd * MIN_SHARE).max(MIN_USD);
-    let mut by_format = BTreeMap::<LogFormat, Vec<Chosen>>::new();
-    chosen.iter().for_each(|it| by_format.entry(it.session.format).or_default().push(*it));
-    let all = Scope { agents: chosen.to_vec(), remedies: Remedies::default(), min_usd };
-
-    let mut advice = Vec::from_iter(results::large_files(&all));
-    for (format, agents) in by_format {
-        let scope = Scope { agents, remedies: remedies(format), min_usd };
-        advice.extend(results::large_results(&scope));
-        advice.extend(text::skill_reloads(&scope).into_iter().chain(text::hook_text(&scope)));
-        advice.extend(start::large_start(&scope));
-        advice.extend(cache::tool_change(&scope).into_iter().chain(cache::expiry(&scope)));
-        advice.extend(cache::lifetimes(&scope));
-    }
-    advice.retain(|advice| advice.usd >= min_usd);
-    advice.sort_by(|a, b| b.usd.total_cmp(&a.usd));
-    let overlaps: Vec<_> = advice.iter().map(|one| overlap(one, &advice)).collect();
-    advice.iter_mut().zip(overlaps).for_each(|(advice, overlap)| advice.overlap = overlap);
-    advice
+/// The words of one piece of advice.
+struct Wording {
+    /// The action.
+    title: String,
+    /// The evidence.
+    message: String,
+    /// The setting or the edit.
+    fix: String,
 }
 
-/// A lifetime prices the very writes that other advice would avoid, and a hook's text can be part of the start.
-fn overlap(one: &Advice, all: &[Advice]) -> Option<String> {
-    let is_given = |kind: &str| all.iter().any(|other| other.kind == kind);
-    let other = match one.kind.as_str() {
-        "cache-lifetime" if all.iter().any(|other| other.kind != one.kind) => "the other advice here",
-        "cache-expiry" if is_given("cache-lifetime") => "the advice on the cache's lifetime",
-        "hook-text" if is_given("large-start") => "the advice on the starting prompt",
-        "large-start" if is_given("hook-text") => "the advice on hooks",
-        _ => return None,
-    };
-    Some(format!("It counts some of the same dollars as {other}, so the savings do not add up."))
+pub fn advice<'a>(selection: &'a Selection<'a>, prices: &'a Prices) -> (Vec<Advice>, Plan) {
+    let replayer = Replayer::new(selection, prices);
+    let min_usd = (selection.cost.usd * MIN_SHARE).max(MIN_USD);
+    let scope = Scope { agents: &selection.agents, replayer: &replayer, min_usd };
+
+    let mut advice = cache::lifetimes(&scope);
+    advice.extend(cache::expiry(&scope, &advice));
+    advice.extend(tools::loading(&scope));
+    advice.extend(tools::changed_list(&scope));
+    advice.extend(files::large_files(&scope));
+    advice.extend(files::retyped_files(&scope));
+    advice.extend(results::large_results(&scope));
+    advice.extend(text::skill_reloads(&scope));
+    advice.extend(text::hook_text(&scope));
+    advice.extend(start::large_start(&scope));
+    advice.extend(trade_offs::subagent_model(&scope, prices));
+    advice.extend(trade_offs::earlier_compaction(&scope));
+    sort(&mut advice);
+    let plan = plan(&mut advice, &replayer);
+    (advice, plan)
 }
 
-impl<'a> FromIterator<Case<'a>> for Cases<'a> {
-    fn from_iter<I: IntoIterator<Item = Case<'a>>>(cases: I) -> Self {
-        Cases(Vec::from_iter(cases))
-    }
+/// By saving. Those that have none follow, by what their cause cost.
+fn sort(advice: &mut [Advice]) {
+    let rank = |it: &Advice| it.saving_usd.unwrap_or(f64::NEG_INFINITY);
+    advice.sort_by(|a, b| rank(b).total_cmp(&rank(a)).then(b.usd.total_cmp(&a.usd)));
 }
 
-impl Cases<'_> {
-    fn len(&self) -> u64 {
-        self.0.len() as u64
+fn plan(advice: &mut [Advice], replayer: &Replayer) -> Plan {
+    let mut pieces: Vec<_> = advice.iter_mut().filter(|it| !it.is_trade_off && !it.changes.is_empty()).collect();
+    let changes: Vec<_> = pieces.iter().flat_map(|piece| piece.changes.clone()).collect();
+    if pieces.len() > 1 {
+        let overlap = "It saves on some of the same requests as the other advice, so the savings do not add up.";
+        pieces.iter_mut().for_each(|piece| piece.overlap = Some(overlap.to_owned()));
+    }
+    let saving = replayer.saving(&parsed(&changes));
+    Plan { changes, saving_usd: saving.usd, saving_range_usd: saving.range_usd }
+}
+
+/// Advice is replayed from the very text that it shows, so asking for that text gives the same saving.
+fn parsed(changes: &[String]) -> Vec<Change> {
+    changes.iter().filter_map(|text| Change::parse(text).ok()).collect()
+}
+
+impl<'a> Scope<'_, 'a> {
+    /// What the changes save, if that is enough and they cannot lose.
+    fn saving_if_it_pays(&self, changes: &[String]) -> Option<Saving<'a>> {
+        let saving = self.replayer.saving(&parsed(changes));
+        (saving.usd >= self.min_usd && saving.range_usd[0] >= 0.0).then_some(saving)
     }
 
-    fn usd(&self) -> f64 {
-        self.0.iter().map(|case| case.usd).sum()
-    }
-
-    fn tokens(&self) -> u64 {
-        self.0.iter().fold(0, |sum, case| sum.saturating_add(case.tokens))
-    }
-
-    /// Most costly first.
-    fn session_ids(&self) -> Vec<String> {
-        let mut by_id = FxHashMap::<&str, f64>::default();
-        self.0.iter().for_each(|case| *by_id.entry(&case.by.session.id).or_default() += case.usd);
-        let mut sessions: Vec<_> = by_id.into_iter().collect();
-        sessions.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
-        sessions.into_iter().map(|(id, _)| id.to_owned()).collect()
-    }
-
-    /// ` in 12 sessions`, or nothing for one.
-    fn in_sessions(&self) -> String {
-        match self.session_ids().len() {
-            ..=1 => String::new(),
-            sessions => format!(" in {}", count(sessions as u64, "session")),
+    /// Advice on a cause that these changes would end, if they pay. Where it happened only in sessions that cannot be
+    /// replayed, it is given with what it cost.
+    fn advise(&self, kind: &str, cases: Cases, changes: Vec<String>, wording: Wording) -> Option<Advice> {
+        if changes.is_empty() || cases.0.iter().all(|case| !case.by.agent.can_be_replayed()) {
+            return (cases.usd() >= self.min_usd).then(|| cases.advice(kind, wording));
         }
+        let saving = self.saving_if_it_pays(&changes)?;
+        Some(with_saving(cases.advice(kind, wording), changes, &saving))
     }
 
-    /// `9 times in 3 sessions, 80,000 tokens in all`.
-    fn extent(&self) -> String {
-        let in_all = if self.len() > 1 { " in all" } else { "" };
-        format!("{}{}, {}{in_all}", times(self.len()), self.in_sessions(), tokens(self.tokens()))
-    }
-
-    fn advice(self, kind: &str, subject: Option<&str>, message: String, fix: String) -> Advice {
-        let (kind, subject) = (kind.to_owned(), subject.map(str::to_owned));
-        let (usd, session_ids) = (self.usd(), self.session_ids());
-        Advice { kind, subject, usd, session_ids, message, fix, overlap: None, evidence: places(self.0) }
+    fn by_program(&self) -> impl Iterator<Item = Vec<Chosen<'a>>> {
+        by_program(self.agents.iter().copied())
     }
 }
 
-fn costliest(by_name: BTreeMap<&str, f64>) -> Vec<&str> {
-    let mut names: Vec<_> = by_name.into_iter().collect();
-    names.sort_by(|a, b| b.1.total_cmp(&a.1));
-    names.into_iter().map(|(name, _)| name).collect()
+fn with_saving(advice: Advice, changes: Vec<String>, saving: &Saving) -> Advice {
+    Advice { changes, saving_usd: Some(saving.usd), saving_range_usd: Some(saving.range_usd), ..advice }
+}
+
+fn about(subject: Option<&str>) -> impl Fn(Advice) -> Advice {
+    move |advice| Advice { subject: subject.map(str::to_owned), ..advice }
+}
+
+/// None of the lists is empty.
+fn by_program<'a>(agents: impl Iterator<Item = Chosen<'a>>) -> impl Iterator<Item = Vec<Chosen<'a>>> {
+    let mut by_format = BTreeMap::<LogFormat, Vec<Chosen>>::new();
+    agents.for_each(|by| by_format.entry(by.session.format).or_default().push(by));
+    by_format.into_values()
+}
+
+/// The fix for each program that has one, with the update that it needs if the logs are all from before its setting.
+fn fixes<'a>(agents: impl Iterator<Item = Chosen<'a>>, fix: impl Fn(Chosen<'a>) -> Option<String>) -> String {
+    let numbers = |version: &str| Vec::from_iter(version.split('.').map_while(|part| part.parse::<u64>().ok()));
+    let of_program = |agents: Vec<Chosen<'a>>| {
+        let (remedies, fix) = (agents[0].remedies, fix(agents[0])?);
+        let newest = agents.iter().filter_map(|by| by.session.version.as_deref()).max_by_key(|it| numbers(it));
+        let is_too_old =
+            |needed: &str| newest.is_some_and(|it| !numbers(it).is_empty() && numbers(it) < numbers(needed));
+        let mut lacking =
+            remedies.first_versions.iter().filter(|(name, needed)| fix.contains(name) && is_too_old(needed));
+        Some(match lacking.next().zip(newest) {
+            Some(((name, needed), newest)) => {
+                format!(
+                    "{fix} Update {} first: {name} came in {needed}, and these logs are from {newest}.",
+                    remedies.program
+                )
+            }
+            None => fix,
+        })
+    };
+    let mut fixes: Vec<_> = by_program(agents).filter_map(of_program).collect();
+    fixes.dedup();
+    fixes.join(" ")
 }

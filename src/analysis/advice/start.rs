@@ -1,94 +1,149 @@
 //! What a session's context holds before any work.
 
-use super::{Cases, Scope, costliest};
-use crate::analysis::selection::Chosen;
+use super::{Cases, Scope, Wording};
+use crate::analysis::replay::Shrunk;
+use crate::analysis::selection::{Case, Chosen};
 use crate::analysis::totals::median;
-use crate::analysis::wording::{dollars, file_name, short_list, tokens};
-use crate::model::{Advice, AgentKind, AgentProfileRow, Category, RowSubject, add_counts};
+use crate::analysis::wording::{file_name, list, tokens};
+use crate::analysis::work::{Source, Start};
+use crate::model::{Advice, AgentKind, Category, RowSubject};
 use std::collections::BTreeMap;
 
-/// What a project adds to the program's own prompt is large from this size on.
+/// What a user adds to the program's own prompt is large from this size on.
 const LARGE_TOKENS: u64 = 5000;
 
 /// A part is named from this share of the cost on.
 const MIN_PART_SHARE: f64 = 0.1;
 
-struct Start<'a> {
-    by: Chosen<'a>,
-    tokens: u64,
-    cached_tokens: u64,
-    usd: f64,
-}
+const MAX_PARTS: usize = 3;
 
-impl<'a> Start<'a> {
-    fn of(by: Chosen<'a>) -> Option<Self> {
-        let profile = by.agent.profile.as_ref().filter(|_| by.agent.kind == AgentKind::Main)?;
-        let (tokens, usd) = (*profile.stack.get(&Category::Start)?.first()?, *profile.usd.get(&Category::Start)?);
-        (tokens > 0).then_some(Start { by, tokens, usd, cached_tokens: profile.cached_start_tokens? })
-    }
-
-    fn named_parts(&self) -> impl Iterator<Item = &'a AgentProfileRow> + use<'a> {
-        self.by.rows().iter().filter(|row| row.category == Category::Start && row.name.is_some())
-    }
-
-    /// The program's own prompt and tools are not the user's to cut. Sessions share those in the cache, so what a
-    /// first request finds there measures them. Where none found any, only the parts that the log names count.
-    fn own_tokens(&self, shared: Option<u64>) -> u64 {
-        let named = || self.named_parts().map(|row| row.tokens / row.loads.max(1)).fold(0, add_counts).min(self.tokens);
-        shared.map_or_else(named, |shared| self.tokens.saturating_sub(shared))
-    }
+/// A part of the start that the log names and the user can cut.
+#[derive(Default)]
+struct Part<'a> {
+    label: &'a str,
+    fix: String,
+    /// None for a file in output without text.
+    change: Option<String>,
+    /// One for each agent that began with it.
+    cases: Cases<'a>,
 }
 
 fn median_tokens(sizes: impl Iterator<Item = u64>) -> Option<u64> {
     median(sizes.map(|tokens| tokens as f64)).map(|tokens| tokens as u64)
 }
 
-pub fn large_start(scope: &Scope) -> Option<Advice> {
-    let starts: Vec<_> = scope.agents.iter().filter_map(|&by| Start::of(by)).collect();
-    let shared =
-        median_tokens(starts.iter().filter(|it| (1..it.tokens).contains(&it.cached_tokens)).map(|it| it.cached_tokens));
-    let own = median_tokens(starts.iter().map(|start| start.own_tokens(shared))).filter(|&own| own >= LARGE_TOKENS)?;
-    let cases: Cases = (starts.iter().map(|start| (start, start.own_tokens(shared))))
-        .filter(|(_, own)| *own > 0)
-        .map(|(start, own)| start.by.case(None, own, start.usd * own as f64 / start.tokens as f64))
-        .collect();
-
-    let known = |name: &str| scope.remedies.start_parts.iter().find(|part| part.name == name);
-    let (mut by_part, mut fixes) = (BTreeMap::<&str, f64>::new(), BTreeMap::new());
-    for row in starts.iter().flat_map(Start::named_parts) {
-        let name = row.name.as_deref().unwrap_or_default();
-        let (label, fix) = match (row.subject, known(name), row.target.as_deref().map(file_name)) {
-            (RowSubject::Hook, ..) => ("hooks' text", "Have your start-up hooks print less."),
-            (_, Some(part), _) => (part.label, part.fix),
-            (RowSubject::InstructionFile, _, file) => (file.unwrap_or("instruction files"), ""),
-            _ => continue,
-        };
-        *by_part.entry(label).or_default() += row.usd;
-        fixes.insert(label, fix);
+pub fn large_start(scope: &Scope) -> Vec<Advice> {
+    let mut advice: Vec<Advice> = Vec::new();
+    for piece in scope.by_program().filter_map(|agents| of_program(scope, &agents)) {
+        // Two programs can begin with one file, and a plan has room for it once.
+        let key = |change: &String| change.rsplit_once('=').map(|(key, _)| key.to_owned());
+        let mut earlier = advice.iter().flat_map(|piece| &piece.changes).map(key);
+        if !earlier.any(|earlier| piece.changes.iter().any(|change| key(change) == earlier)) {
+            advice.push(piece);
+        }
     }
-    by_part.retain(|_, usd| *usd >= MIN_PART_SHARE * cases.usd());
-    let is_mostly_named = 2.0 * by_part.values().sum::<f64>() >= cases.usd();
-    let parts = costliest(by_part);
+    advice
+}
 
-    let size = tokens(median_tokens(starts.iter().map(|start| start.tokens))?);
+fn of_program<'a>(scope: &Scope, agents: &[Chosen<'a>]) -> Option<Advice> {
+    let mains = agents.iter().filter(|by| by.agent.kind == AgentKind::Main);
+    let starts: Vec<_> = mains.filter_map(|&by| Some((by, by.agent.start?))).collect();
+    let size = median_tokens(starts.iter().map(|(_, start)| start.tokens))?;
     let who = if starts.len() == 1 { "The session".to_owned() } else { format!("{} sessions", starts.len()) };
-    let beyond =
-        if shared.is_some() { "beyond the prompt that sessions share" } else { "of listings, hooks and instructions" };
-    let mut message =
-        format!("{who} began with about {size} that every request carried, including {} {beyond}.", tokens(own));
-    if is_mostly_named {
-        message += &format!(" The logs put most of that down to {}.", short_list(&parts));
-    }
-    let instructions = scope.remedies.instruction_file.unwrap_or("the instruction files");
-    let fix = match parts.first().map(|part| fixes[part]) {
-        Some(fix) if is_mostly_named && !fix.is_empty() => fix.to_owned(),
-        _ => format!("Shorten {instructions}, and turn off skills, agents and MCP servers that you do not use."),
+    let began = format!("{who} began with about {} that every request carried", tokens(size));
+
+    let of_parts = |by: Chosen<'a>| {
+        let parts = by.agent.sources.iter().filter(|source| part_of(by, source).is_some());
+        parts.fold(0u64, |sum, source| sum.saturating_add(source.row.tokens / source.row.loads.max(1)))
     };
-    let per_thousand = dollars(starts.iter().map(|start| start.usd * 1000.0 / start.tokens as f64).sum());
-    Some(cases.advice(
-        "large-start",
-        None,
-        message,
-        format!("{fix} Each 1,000 tokens fewer would have saved {per_thousand}."),
-    ))
+    let named = median_tokens(starts.iter().map(|(by, _)| of_parts(*by)))?;
+    // Some programs' own prompt is just what sessions share in the cache, so the rest is the user's, named or not.
+    let cached = starts.iter().map(|(_, start)| start).filter(|start| (1..start.tokens).contains(&start.cached_tokens));
+    let shared =
+        median_tokens(cached.map(|start| start.cached_tokens)).filter(|_| agents[0].remedies.shares_own_prompt);
+    let is_all_named = agents.iter().flat_map(|by| &by.agent.sources).any(is_instruction_file);
+    match shared.filter(|&shared| !is_all_named && size.saturating_sub(shared) > named.saturating_mul(2)) {
+        Some(shared) if size - shared >= LARGE_TOKENS => unnamed(scope, &starts, shared, &began, size - shared),
+        None if named >= LARGE_TOKENS => named_parts(scope, agents, &began),
+        _ => None,
+    }
+}
+
+fn is_instruction_file(source: &Source) -> bool {
+    source.row.category == Category::Start && source.row.subject == RowSubject::InstructionFile
+}
+
+/// Its label, the kind of change that cuts it, and its name in that change. Hooks have advice of their own.
+fn part_of<'a>(by: Chosen<'a>, source: &'a Source) -> Option<(&'a str, Shrunk, &'a str)> {
+    let row = &source.row;
+    if is_instruction_file(source) {
+        let label = row.target.as_deref().map_or("the instruction files", file_name);
+        return Some((label, Shrunk::File, row.target_key().map_or("", file_name)));
+    }
+    let name = row.name.as_deref().filter(|_| row.category == Category::Start)?;
+    by.remedies.start_parts.iter().find(|part| part.name == name).map(|part| (part.label, Shrunk::Reminder, name))
+}
+
+fn named_parts(scope: &Scope, agents: &[Chosen], began: &str) -> Option<Advice> {
+    let mut parts = BTreeMap::<_, Part>::new();
+    for &by in agents {
+        for source in &by.agent.sources {
+            let Some((label, what, name)) = part_of(by, source) else { continue };
+            let part = parts.entry(name).or_insert_with(|| {
+                let known = by.remedies.start_parts.iter().find(|part| part.name == name);
+                let shorten =
+                    || format!("Move what is seldom needed out of {label}, into files that are read on demand.");
+                let change = (!name.is_empty()).then(|| format!("{}=50%", what.key(name)));
+                Part { label, fix: known.map_or_else(shorten, |part| part.fix.to_owned()), change, ..Part::default() }
+            });
+            let row = &source.row;
+            part.cases.0.push(Case { label: Some(label), tokens: row.tokens / row.loads.max(1), ..by.case_of(row) });
+        }
+    }
+    let mut parts: Vec<_> = parts.into_values().collect();
+    let all_usd: f64 = parts.iter().map(|part| part.cases.usd()).sum();
+    parts.retain(|part| part.cases.usd() >= MIN_PART_SHARE * all_usd);
+    parts.sort_by(|a, b| b.cases.usd().total_cmp(&a.cases.usd()));
+    parts.truncate(MAX_PARTS);
+
+    let sized = |part: &Part| {
+        let size = median_tokens(part.cases.0.iter().map(|case| case.tokens)).unwrap_or(0);
+        format!("{} ({})", part.label, tokens(size))
+    };
+    let mut fixes: Vec<_> = parts.iter().map(|part| part.fix.as_str()).collect();
+    fixes.dedup();
+    let wording = Wording {
+        title: format!("Shorten {}", list(&Vec::from_iter(parts.iter().map(|part| part.label)))),
+        message: format!("{began}, including {}.", list(&Vec::from_iter(parts.iter().map(sized)))),
+        fix: fixes.join(" "),
+    };
+    let changes = parts.iter().filter_map(|part| part.change.clone()).collect();
+    scope.advise("large-start", parts.into_iter().flat_map(|part| part.cases.0).collect(), changes, wording)
+}
+
+fn unnamed(scope: &Scope, starts: &[(Chosen, Start)], shared: u64, began: &str, own: u64) -> Option<Advice> {
+    let larger = starts.iter().filter(|(_, start)| start.tokens > shared);
+    let cases: Cases = larger
+        .map(|(by, start)| {
+            let own = start.tokens - shared;
+            by.case(None, own, start.usd * own as f64 / start.tokens as f64)
+        })
+        .collect();
+    // The change is for every agent's start, so it takes the share that halving only these parts would.
+    let all_usd: f64 = scope.agents.iter().filter_map(|by| by.agent.start).map(|start| start.usd).sum();
+    if cases.usd() < scope.min_usd {
+        return None;
+    }
+    let percent = (100.0 - 50.0 * cases.usd() / all_usd).round().min(99.0);
+    let instructions = starts[0].0.remedies.instruction_file.unwrap_or("the instruction files");
+    let wording = Wording {
+        title: "Shorten the starting prompt".to_owned(),
+        message: format!(
+            "{began}, including {} beyond the prompt that sessions share. These logs do not name its parts. \
+             Halving it leaves {percent}% of the start.",
+            tokens(own)
+        ),
+        fix: format!("Shorten {instructions}, and turn off skills, agents and MCP servers that you do not use."),
+    };
+    scope.advise("large-start", cases, vec![format!("start={percent}%")], wording)
 }

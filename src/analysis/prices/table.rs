@@ -19,6 +19,8 @@ pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
 pub struct Table {
     pub date: String,
     models: Vec<Model>,
+    /// Of `models`, as their makers write them.
+    ids: Vec<String>,
     /// By `dated_name` and `model_name`, of ids and of aliases.
     by_name: FxHashMap<String, usize>,
 }
@@ -88,7 +90,7 @@ struct LongContext {
 }
 
 /// Dollars per million tokens.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Rates {
     pub input: f64,
@@ -120,6 +122,7 @@ impl Table {
         self.by_name.insert(dated_name(id), at);
         self.by_name.entry(model_name(id)).or_insert(at);
         self.by_name.extend(model.aliases.iter().map(|alias| (dated_name(alias), at)));
+        self.ids.push(id.to_owned());
         self.models.push(model);
     }
 
@@ -146,9 +149,13 @@ impl Model {
         self.tiers.iter().rfind(|it| it.tier == tier && it.from <= time).map(|it| it.factor)
     }
 
+    fn period(&self, request: &Request) -> Option<&Period> {
+        self.periods.iter().rfind(|it| request.timestamp.is_none() || it.from <= request.timestamp)
+    }
+
     /// The rates for the request's time and size. Without a time they are the latest, off-peak.
     pub fn rates(&self, request: &Request) -> Option<Rates> {
-        let period = self.periods.iter().rfind(|it| request.timestamp.is_none() || it.from <= request.timestamp)?;
+        let period = self.period(request)?;
         let prompt_tokens = request.context_tokens.unwrap_or(request.usage.prompt_tokens());
         let long =
             period.long.as_ref().filter(|long| prompt_tokens > long.above && !request.is_total).map(|long| long.rates);
@@ -157,6 +164,23 @@ impl Model {
             period.peaks.iter().find(|peak| (peak.utc_minutes.0..peak.utc_minutes.1).contains(&minute))
         });
         Some(long.or(peak.map(|peak| peak.rates)).unwrap_or(period.rates))
+    }
+}
+
+/// What the table says of models, apart from their rates.
+impl super::Prices {
+    pub fn model_ids(&self) -> impl Iterator<Item = &'static str> + use<> {
+        TABLE.ids.iter().map(String::as_str)
+    }
+
+    pub fn largest_window(&self, id: &str) -> Option<u64> {
+        let model = self.find(id).model?;
+        model.other_windows.iter().copied().chain(model.window).max()
+    }
+
+    /// The size above which the request would pay long-context rates.
+    pub fn long_context_tokens(&self, request: &Request) -> Option<u64> {
+        Some(self.find(&request.model).model?.period(request)?.long.as_ref()?.above)
     }
 }
 

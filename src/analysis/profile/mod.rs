@@ -2,11 +2,13 @@
 //!
 //! `steps` lists what entered between two requests, `sizes` learns how many tokens a length of text is, and `growth`
 //! shares each step's measured tokens among what entered. The `ledger` then charges every request to what it held,
-//! `output` splits each response, `cache` accounts for rebuilds, and `rows` adds it all up by source.
+//! `output` splits each response, `cache` accounts for rebuilds, and `rows` adds it all up by source. The `journal`
+//! keeps what each step came to, for a replay.
 
 mod bill;
 mod cache;
 mod growth;
+mod journal;
 mod ledger;
 mod output;
 mod rows;
@@ -14,23 +16,26 @@ mod sizes;
 mod sources;
 mod steps;
 
-use super::Prices;
+pub use journal::{Journal, JournalStep, Load, LoadKind};
+
+use super::{Counted, Prices};
 use crate::analysis::AgentDraft;
 use crate::model::{AgentProfile, CacheRebuild, Category, Timestamp, TokenClasses};
 use bill::Bill;
-use growth::{Part, Share};
+use growth::{Change, Part, Share};
 use ledger::{CARRIED, Ledger};
 use output::{OutputPart, Response};
 use rows::Rows;
 use sizes::Sizes;
 use steps::Step;
 
-/// Needs each agent's context and totals.
-pub fn add_profiles(drafts: &mut [AgentDraft], prices: &Prices) {
+/// Needs each agent's context and totals. Gives a journal for each agent.
+pub fn add_profiles(drafts: &mut [AgentDraft], counted: &Counted, prices: &Prices) -> Vec<Journal> {
     let sizes = Sizes::learn(drafts);
-    for draft in drafts.iter_mut().filter(|draft| draft.agent.context.is_some()) {
+    let mut journals = Vec::from_iter(drafts.iter().map(|_| Journal::default()));
+    for (draft, journal) in drafts.iter_mut().zip(&mut journals).filter(|(draft, _)| draft.agent.context.is_some()) {
         let (steps, unsent) = steps::steps(draft);
-        let mut walk = Walk::new(draft, &steps);
+        let mut walk = Walk::new(draft, &steps, counted);
         steps.iter().for_each(|step| walk.step(step, &sizes, prices));
         let last_model = steps.last().map_or("", |step| &step.request.model);
         for input in unsent.into_iter().filter(|_| !walk.is_estimate) {
@@ -39,18 +44,14 @@ pub fn add_profiles(drafts: &mut [AgentDraft], prices: &Prices) {
         walk.add_last_output(steps.last(), &sizes, prices);
         walk.add_side_requests(prices);
 
-        let Walk { mut ledger, rows, stack, token_classes, rebuilds, replay, cached_start_tokens, missing_usd, .. } =
-            walk;
+        let Walk { mut ledger, mut rows, stack, token_classes, rebuilds, cached_start_tokens, missing_usd, .. } = walk;
+        *journal = std::mem::take(&mut rows.journal);
         ledger.clear();
         let totals = rows.add_up(&ledger.loads);
-        let is_unfinished = draft.requests.iter().any(|request| request.is_unfinished);
+        let is_unfinished =
+            (draft.requests.iter().enumerate()).any(|(at, it)| it.is_unfinished && counted.has(&draft.id, at));
         let agent = &mut draft.agent;
-        let mut profile = AgentProfile {
-            token_classes,
-            cached_start_tokens,
-            cache_lifetimes: replay.finish(),
-            ..AgentProfile::default()
-        };
+        let mut profile = AgentProfile { token_classes, cached_start_tokens, ..AgentProfile::default() };
         let peak_at =
             agent.context.as_ref().and_then(|it| it.series.iter().position(|sample| sample.tokens == it.peak_tokens));
         for (category, tokens) in CARRIED.into_iter().zip(stack).filter(|(_, tokens)| tokens.iter().any(|&it| it > 0)) {
@@ -61,11 +62,13 @@ pub fn add_profiles(drafts: &mut [AgentDraft], prices: &Prices) {
         agent.cost.missing_usd = is_unfinished.then_some(missing_usd);
         (agent.profile, agent.cache_rebuilds) = (Some(profile), rebuilds);
     }
+    journals
 }
 
 /// One pass over an agent's requests.
 struct Walk<'d> {
     draft: &'d AgentDraft<'d>,
+    counted: &'d Counted,
     /// The log has only totals, so nothing can be placed.
     is_estimate: bool,
     peak_index: Option<usize>,
@@ -76,7 +79,6 @@ struct Walk<'d> {
     stack: [Vec<u64>; CARRIED.len()],
     token_classes: TokenClasses,
     rebuilds: Vec<CacheRebuild>,
-    replay: cache::Replay,
     /// The part of the first request that no record accounts for.
     bare_start_tokens: Option<f64>,
     cached_start_tokens: Option<u64>,
@@ -84,9 +86,10 @@ struct Walk<'d> {
 }
 
 impl<'d> Walk<'d> {
-    fn new(draft: &'d AgentDraft, steps: &[Step]) -> Self {
+    fn new(draft: &'d AgentDraft, steps: &[Step], counted: &'d Counted) -> Self {
         Walk {
             draft,
+            counted,
             is_estimate: draft.agent.context.as_ref().is_some_and(|context| context.is_estimate),
             peak_index: steps.iter().rev().max_by_key(|step| step.tokens).map(|step| step.index),
             responses: output::responses(draft),
@@ -95,7 +98,6 @@ impl<'d> Walk<'d> {
             stack: Default::default(),
             token_classes: TokenClasses::default(),
             rebuilds: Vec::new(),
-            replay: cache::Replay::default(),
             bare_start_tokens: None,
             cached_start_tokens: None,
             missing_usd: 0.0,
@@ -104,11 +106,11 @@ impl<'d> Walk<'d> {
 
     fn step(&mut self, step: &Step<'d>, sizes: &Sizes, prices: &Prices) {
         let bill = self.bill(step.index, prices);
-        let shares = self.shares(step, sizes, prices);
+        self.rows.is_counting = self.counted.has(&self.draft.id, step.index);
+        let (shares, change) = self.shares(step, sizes, prices);
         let new_tokens: f64 = shares.iter().map(|share| share.tokens).sum();
         let pause_ms = step.previous.and_then(|(before, _)| self.pause(before, step.index));
-        let mut rebuild =
-            cache::rebuild(step, self.draft, self.ledger.tokens(), pause_ms).filter(|_| !self.is_estimate);
+        let rebuild = cache::rebuild(step, self.draft, self.ledger.tokens(), pause_ms).filter(|_| !self.is_estimate);
         let charge = bill.charge(self.ledger.tokens(), new_tokens, rebuild.as_ref().map_or(0, |it| it.tokens));
         self.ledger.carry(charge.held_usd);
         self.rows.add_round_trip(step, charge.held_usd);
@@ -124,12 +126,15 @@ impl<'d> Walk<'d> {
         }
         self.rows.pay(Category::Unexplained, None, charge.unplaced_usd);
         self.rows.pay_rest(&bill, &self.responses[step.index], sizes, self.is_estimate);
-        if let Some(rebuild) = &mut rebuild {
-            rebuild.extra_usd = charge.rebuild_usd;
-            self.rows.add_rebuild(rebuild);
+        if !self.is_estimate {
+            let compacted_tokens = step.compacted.iter().map(|input| sizes.tokens(&step.request.model, input)).sum();
+            self.rows.journal.end_step(step, rebuild.as_ref().map(|it| it.cause), change, compacted_tokens);
         }
-        self.replay.add(step, prices, pause_ms, rebuild.as_ref());
-        self.rebuilds.extend(rebuild);
+        if let Some(mut rebuild) = rebuild.filter(|_| self.rows.is_counting) {
+            rebuild.extra_usd = charge.rebuild_usd;
+            self.rows.add_rebuild(&rebuild);
+            self.rebuilds.push(rebuild);
+        }
 
         let held = self.ledger.whole_tokens(step.tokens);
         self.stack.iter_mut().zip(held).for_each(|(column, tokens)| column.push(tokens));
@@ -141,29 +146,32 @@ impl<'d> Walk<'d> {
         }
     }
 
-    /// What entered in this step. The ledger is left holding the rest of the request.
-    fn shares(&mut self, step: &Step<'d>, sizes: &Sizes, prices: &Prices) -> Vec<Share<'d>> {
+    /// What entered in this step, and what became of the rest. The ledger is left holding the rest of the request.
+    fn shares(&mut self, step: &Step<'d>, sizes: &Sizes, prices: &Prices) -> (Vec<Share<'d>>, Change) {
         if self.is_estimate {
             self.ledger.clear();
-            return vec![Share::estimate(Part::Unexplained, step.tokens as f64)];
+            return (vec![Share::estimate(Part::Unexplained, step.tokens as f64)], Change::None);
         }
         for input in &step.compacted {
             self.rows.add_unsent(input, sizes.tokens(&step.request.model, input));
         }
-        let Some((before, previous)) = step.previous.filter(|_| !step.is_start) else {
-            if let Some((_, previous)) = step.previous {
-                self.add_missing_output(previous, sizes.output_tokens(previous), prices);
+        let Some((before, _)) = step.previous.filter(|_| !step.is_start) else {
+            if let Some((before, previous)) = step.previous {
+                self.add_missing_output(before, sizes.output_tokens(previous), prices);
             }
             self.ledger.clear();
             self.rows.forget_context();
-            return growth::of_start(step, sizes, self.draft.inherits_history, &mut self.bare_start_tokens);
+            return (
+                growth::of_start(step, sizes, self.draft.inherits_history, &mut self.bare_start_tokens),
+                Change::None,
+            );
         };
         let (shares, change) =
             growth::of_step(step, &self.responses[before], sizes, self.draft, self.ledger.tokens_of(Category::Output));
         self.ledger.resize(change);
         let output = shares.iter().filter(|share| matches!(share.part, Part::Output(_)));
-        self.add_missing_output(previous, output.map(|share| share.tokens).sum(), prices);
-        shares
+        self.add_missing_output(before, output.map(|share| share.tokens).sum(), prices);
+        (shares, change)
     }
 
     fn bill(&mut self, index: usize, prices: &Prices) -> Bill {
@@ -177,8 +185,9 @@ impl<'d> Walk<'d> {
         Some(sent_at(after)?.since(sent_at(before)?))
     }
 
-    fn add_missing_output(&mut self, request: &crate::recording::Request, tokens: f64, prices: &Prices) {
-        if sizes::is_output_short(request) {
+    fn add_missing_output(&mut self, index: usize, tokens: f64, prices: &Prices) {
+        let request = &self.draft.requests[index];
+        if sizes::is_output_short(request) && self.counted.has(&self.draft.id, index) {
             let missing = (tokens - request.usage.output_tokens as f64).max(0.0);
             self.missing_usd += missing * prices.rates(request).map_or(0.0, |rates| rates.output) / 1e6;
         }
@@ -186,8 +195,8 @@ impl<'d> Walk<'d> {
 
     /// No later request measures it.
     fn add_last_output(&mut self, last: Option<&Step>, sizes: &Sizes, prices: &Prices) {
-        if let Some(Step { request, .. }) = last {
-            self.add_missing_output(request, sizes.output_tokens(request), prices);
+        if let Some(Step { index, request, .. }) = last {
+            self.add_missing_output(*index, sizes.output_tokens(request), prices);
         }
     }
 

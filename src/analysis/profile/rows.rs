@@ -2,6 +2,7 @@
 
 use super::bill::Bill;
 use super::growth::{Part, Share};
+use super::journal::Journal;
 use super::ledger::Load;
 use super::output::{OutputPart, Response};
 use super::sizes::Sizes;
@@ -14,6 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Rows<'d> {
     draft: &'d AgentDraft<'d>,
+    /// The request at hand is one of those that count. Any other costs nothing, and what it loads is not counted.
+    pub is_counting: bool,
+    pub journal: Journal,
     sources: Sources<'d>,
     indexes: FxHashMap<Source<'d>, usize>,
     totals: Totals,
@@ -63,6 +67,8 @@ impl<'d> Rows<'d> {
         let calls = draft.calls.len();
         Rows {
             draft,
+            is_counting: true,
+            journal: Journal::default(),
             sources: Sources::new(draft),
             indexes: FxHashMap::default(),
             totals: Totals { rows: Vec::new(), results: vec![None; calls], calls_usd: vec![0.0; calls], skills },
@@ -84,7 +90,9 @@ impl<'d> Rows<'d> {
     /// Call it once for each load of the ledger, in the same order.
     pub fn add(&mut self, share: &Share<'d>, step: &Step<'d>) -> Category {
         let source = self.sources.of_part(share.part, step.is_start);
-        let (row, tokens) = (self.row(source), add_counts(0, share.tokens.round() as u64));
+        let row = self.row(source);
+        let tokens = if self.is_counting { add_counts(0, share.tokens.round() as u64) } else { 0 };
+        self.journal.add_load(row, share, self.draft);
         let mut owner = Owner { row, call: None, written_call: None, skill: None, is_reload: false };
         // A request's output is counted, and placed, when it is written.
         let is_output = matches!(share.part, Part::Output(_));
@@ -100,7 +108,7 @@ impl<'d> Rows<'d> {
             }
         }
         let total = &mut self.totals.rows[row];
-        total.loads += u64::from(is_load);
+        total.loads += u64::from(is_load && self.is_counting);
         total.tokens = add_counts(total.tokens, tokens);
         total.estimated_tokens = add_counts(total.estimated_tokens, if share.is_estimate { tokens } else { 0 });
         if !is_output && tokens > self.largest[row] {
@@ -152,8 +160,10 @@ impl<'d> Rows<'d> {
     fn add_result(&mut self, input: &Input, row: usize, tokens: u64, is_estimate: bool) -> Option<usize> {
         let Origin::Result(Some(call)) = input.origin else { return None };
         let (about, total) = (&self.draft.calls[call], &mut self.totals.rows[row]);
-        total.whole_reads += u64::from(about.action == Action::Read && about.outcome == Some(Outcome::Done));
-        total.too_large_reads += u64::from(about.outcome == Some(Outcome::TooLarge));
+        if self.is_counting {
+            total.whole_reads += u64::from(about.action == Action::Read && about.outcome == Some(Outcome::Done));
+            total.too_large_reads += u64::from(about.outcome == Some(Outcome::TooLarge));
+        }
         self.totals.results[call] = Some(CallTotal { row, tokens, is_estimate, usd: 0.0 });
         Some(call)
     }
@@ -189,6 +199,10 @@ impl<'d> Rows<'d> {
 
     fn add_written(&mut self, request: &Request, part: OutputPart, tokens: f64, usd: f64) {
         let row = self.row(self.sources.of_part(Part::Output(part), false));
+        self.journal.add_written(row, tokens);
+        if !self.is_counting {
+            return;
+        }
         let total = &mut self.totals.rows[row];
         total.loads += 1;
         total.usd += usd;

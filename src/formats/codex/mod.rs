@@ -19,8 +19,8 @@ use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::events::EventReader;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Handout, Home, Program, Recognition, Remedies, StartPart, Store, Want, file_name,
-    without_suffix,
+    Digester, Entry, Folder, Format, Handout, Home, Maker, Program, Recognition, Remedies, StartPart, Store, Want,
+    file_name, without_suffix,
 };
 use crate::scan::Node;
 
@@ -62,7 +62,19 @@ impl Format for Codex {
             label: "the list of skills",
             fix: "Remove or disable the skills that you do not use.",
         }];
-        Remedies { instruction_file, command_output_setting, start_parts, ..Remedies::default() }
+        Remedies {
+            maker: Some(Maker::OpenAi),
+            instruction_file,
+            command_output_setting,
+            start_parts,
+            set_subagent_model: Some(|model| {
+                format!(
+                    "Set default_subagent_model = \"{model}\" under [agents] in config.toml. A role's own model wins over it."
+                )
+            }),
+            compact_at: Some(|tokens, _| format!("Set model_auto_compact_token_limit = {tokens} in config.toml.")),
+            ..Remedies::default()
+        }
     }
 
     fn is_generated_id(&self, id: &str) -> bool {

@@ -15,7 +15,7 @@ use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::events::{EventReader, EventSink};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Handout, Home, Program, Recognition, Remedies, Store, Want, file_name,
+    Digester, Entry, Folder, Format, Handout, Home, Maker, Program, Recognition, Remedies, Store, Want, file_name,
     without_suffix,
 };
 use crate::scan::{MAX_LINE_BYTES, Node, Place, Sink, Tally};
@@ -60,7 +60,17 @@ impl Format for Gemini {
 
     fn remedies(&self) -> Remedies {
         let (instruction_file, command_output_setting) = (Some("GEMINI.md"), Some("tools.truncateToolOutputThreshold"));
-        Remedies { instruction_file, command_output_setting, ..Remedies::default() }
+        Remedies {
+            maker: Some(Maker::Google),
+            instruction_file,
+            command_output_setting,
+            write_tool: Some("write_file"),
+            compact_at: Some(|tokens, window| {
+                let share = tokens as f64 / window.unwrap_or(1 << 20) as f64;
+                format!("Set model.compressionThreshold to {share:.2} in settings.json.")
+            }),
+            ..Remedies::default()
+        }
     }
 
     fn is_generated_id(&self, id: &str) -> bool {
