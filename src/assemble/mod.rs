@@ -1,5 +1,6 @@
 //! What formats share: the agent builder, a store of files, row helpers, and what a command or a path says.
 
+pub mod arguments;
 mod builder;
 mod commands;
 pub mod rows;

@@ -57,6 +57,8 @@ recorded! {
         pub sources: Vec<Source>,
         /// Requests that it is known to have made and that are not logged, at an estimated size. They count in no total.
         pub unlogged_requests: Vec<Request>,
+        /// How many tools were named to it without their definitions. 0 if unknown.
+        pub deferred_tools: u32,
     }
 
     /// One use of a skill. Its fields mean what they do in [`crate::model::SkillUse`].

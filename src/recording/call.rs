@@ -28,6 +28,8 @@ recorded! {
         pub read_skill: String,
         /// The index of the request that made it.
         pub request: Option<usize>,
+        /// The deferred tools that it made available.
+        pub loaded_tools: Vec<String>,
     }
 }
 

@@ -17,7 +17,6 @@ recorded! {
         /// How much of the cache write lasts an hour.
         pub hour_cache_tokens: u64,
         pub web_searches: u64,
-        pub is_fast: bool,
         pub tier: Tier,
         /// Served from a region that costs extra.
         pub is_regional: bool,

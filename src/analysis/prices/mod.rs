@@ -134,7 +134,7 @@ impl Prices {
     /// How many times the usual rates the request's tier costs, if that is known.
     fn tier_factor(&self, request: &Request) -> Option<f64> {
         let Found { model, tier, .. } = self.find(&request.model);
-        match tier.unwrap_or(if request.is_fast { Tier::Fast } else { request.tier }) {
+        match tier.unwrap_or(request.tier) {
             Tier::Standard => Some(1.0),
             tier => model?.factor(tier, request.timestamp),
         }

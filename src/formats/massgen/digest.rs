@@ -5,6 +5,7 @@ use super::local_time::LocalTime;
 use super::subagent_info::SubagentInfo;
 use super::tools::{self, SubagentTool, ToolResult};
 use super::{EXCERPT_BYTES, LINE_BYTES, PATH_BYTES, excerpt};
+use crate::assemble::arguments::size_of;
 use crate::format::{LineDigester, write_fact};
 use crate::model::Status;
 use crate::recording::{Action, RowKey};
@@ -55,7 +56,7 @@ pub struct Fact {
     /// A call's target, a result's error, an answer or a reason.
     pub text: String,
     pub is_error: bool,
-    /// The length of a result.
+    /// The length of a call's arguments, or of a result.
     pub chars: u64,
     pub skills: Vec<String>,
     pub subagents: Vec<SubagentInfo>,
@@ -151,6 +152,7 @@ fn add_call(fact: &mut Fact, event: &Event) {
     (fact.id, fact.tool_name) = (event.tool_id.decode().into_owned(), event.tool_name.decode().into_owned());
     let args = tools::arguments(event);
     (fact.action, fact.input_hash) = (tools::action(&fact.tool_name, &args), hash(args.source().as_bytes(), 0));
+    fact.chars = size_of(args.source().as_bytes(), &[]).chars;
     let is_path = matches!(fact.action, Action::Read | Action::ReadPart | Action::Edit) || args.get("path").is_some();
     fact.text =
         preview(&tools::target(&args), if is_path && fact.action != Action::Command { PATH_BYTES } else { LINE_BYTES });

@@ -39,7 +39,7 @@ pub fn add_requests(draft: &mut RecordedAgent, total: &Total) {
         let fresh = if is_cache_apart { tokens.input } else { tokens.input.saturating_sub(tokens.cached) };
         // Gemini's API counts thinking apart from the output, and bills it alike.
         let thinking = if backend.starts_with("gemini") { tokens.reasoning } else { 0 };
-        Tokens { input: fresh, output: add_counts(tokens.output, thinking), reasoning: 0, ..tokens }
+        Tokens { input: fresh, output: add_counts(tokens.output, thinking), ..tokens }
     };
     let (mut left, first) = (split(logged), draft.requests.len());
     let mut call_times: Vec<_> = draft.calls.iter().map(|call| call.started_at).collect();
@@ -55,7 +55,7 @@ pub fn add_requests(draft: &mut RecordedAgent, total: &Total) {
             input: take(&mut left.input, wanted.input),
             cached: take(&mut left.cached, wanted.cached),
             output: take(&mut left.output, wanted.output),
-            reasoning: 0,
+            reasoning: take(&mut left.reasoning, wanted.reasoning),
             usd: wanted.usd.min(left.usd),
         };
         left.usd -= part.usd;
@@ -81,6 +81,7 @@ pub fn request(model: &str, tokens: Tokens) -> Request {
         usage,
         logged_usd: (usd > 0.0).then_some(usd),
         is_total: true,
+        thinking_tokens: Some(tokens.reasoning.min(output_tokens)).filter(|&tokens| tokens > 0),
         ..Request::default()
     }
 }

@@ -1,13 +1,14 @@
 //! Turns events into facts.
 
 use super::event::Event;
-use super::totals::RunResult;
+use super::result::RunResult;
 use crate::assemble::EXCERPT_BYTES;
 use crate::format::{LineDigester, write_fact};
 use crate::formats::claude::read::facts::end_status;
 use crate::formats::claude::read::limits;
 use crate::formats::claude::read::lines::FactWriter;
 use crate::formats::claude::read::record::{Record, id_hash};
+use crate::formats::claude::read::user_text::tag;
 use crate::model::{Status, Timestamp};
 use crate::recording::LimitReading;
 use crate::scan::{Cursor, Damage, Fields, Json, Likeness, Node, Place, Sink, Tally, preview};
@@ -44,6 +45,8 @@ pub enum Content {
     ResponseStart(u64),
     FinalOutput(u64),
     Result(RunResult),
+    /// A slash command failed, with this error.
+    CommandError(String),
     /// The file is an array that is cut short.
     IsCut,
     Limits(Vec<LimitReading>),
@@ -63,6 +66,7 @@ pub struct Init {
     pub version: String,
     pub model: String,
     pub skills: Vec<String>,
+    pub agent_types: Vec<String>,
 }
 
 /// Each text but the first two may be empty.
@@ -122,6 +126,7 @@ impl Sink for EventDigester {
         let role = if record.kind() == b"assistant" { Role::Response } else { Role::Other };
         event.with_last_response(|record| write(digest(record, Role::LastResponse)));
         event.with_record(|record| write(digest(record, role)));
+        command_error(record).into_iter().for_each(&mut write);
         if record.kind() == b"stream_event" {
             partial_message(record).into_iter().for_each(write);
         } else if record.kind() == b"rate_limit_event" {
@@ -140,6 +145,13 @@ impl LineDigester for EventDigester {
 
 pub fn tree(record: &Record) -> Node {
     Node::from_json(&String::from_utf8_lossy(record.raw)).unwrap_or_default()
+}
+
+fn command_error(record: &Record) -> Option<Content> {
+    let text = record.message.blocks.first().map_or(record.content, |block| block.text);
+    let is_error = record.agent_id.is_empty() && text.decode_start(32).0.starts_with("<local-command-stderr>");
+    let text = is_error.then(|| text.decode())?;
+    Some(Content::CommandError(preview(tag(&text, "local-command-stderr")?, EXCERPT_BYTES)))
 }
 
 /// What `--include-partial-messages` adds. There is an event for every few characters, so no tree is made of it.
@@ -168,6 +180,7 @@ fn about_the_run(event: &Node) -> Option<Content> {
             version: text("claude_code_version"),
             model: text("model"),
             skills: event.items("skills").map(|skill| skill.text("").to_owned()).collect(),
+            agent_types: event.items("agents").map(|name| name.text("").to_owned()).collect(),
         }),
         "task_started" if is_agent => Content::Started(Started {
             agent: text("task_id"),

@@ -1,9 +1,11 @@
 //! Makes a session from its events and results, and says what the run's flags left out.
 
 use super::Headless;
+use super::costs;
 use super::digest::{Content, Fact, Role};
+use super::result::RunResult;
 use super::rows::selector;
-use super::totals::{RunResult, Totals, is_same_model};
+use super::totals::{Totals, is_same_model};
 use super::transcripts::Transcripts;
 use crate::assemble::{Linker, Plan, StoredFile, excerpt};
 use crate::format::read_facts;
@@ -16,6 +18,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const UNATTRIBUTED: &str = "unattributed";
+
+/// What Claude Code answers by itself to a prompt that it does not pass on.
+const REFUSALS: [&str; 5] =
+    ["Unknown skill", "Unknown command", "Unknown slash command", "blocked by hook", "stopped by hook"];
 
 /// A session's facts from each of its files.
 type Files<'a> = [&'a [Fact]];
@@ -64,6 +70,9 @@ impl Linker for Headless {
         }
         draft.diagnostics = diagnostics(plan, transcripts, &draft, has_ended, is_result_alone);
         add_totals(&mut draft, &totals, has_ended);
+        if has_ended {
+            fail_if_never_begun(&mut draft, &totals, &files);
+        }
         draft
     }
 }
@@ -108,6 +117,7 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, transcripts: &'a Transcripts, 
             draft.project = draft.project.take().or(non_empty(&init.directory));
             draft.version = draft.version.take().or(non_empty(&init.version));
             draft.skills_offered.extend(init.skills.iter().filter_map(|skill| non_empty(skill)));
+            draft.agent_types_offered.extend(init.agent_types.iter().filter_map(|name| non_empty(name)));
             let main = &mut draft.agents[0];
             main.started_at = earliest(main.started_at, fact.timestamp);
             main.runs.iter_mut().take(1).for_each(|run| run.started_at = main.started_at);
@@ -115,8 +125,10 @@ fn from_transcripts<'a>(plan: &'a Plan<Headless>, transcripts: &'a Transcripts, 
         }
     }
     draft.agents[0].limits.extend(limit_readings(files));
-    draft.skills_offered.sort();
-    draft.skills_offered.dedup();
+    for offered in [&mut draft.skills_offered, &mut draft.agent_types_offered] {
+        offered.sort();
+        offered.dedup();
+    }
     draft
 }
 
@@ -176,6 +188,24 @@ fn end_main(main: &mut RecordedAgent, result: Option<&RunResult>) {
     }
 }
 
+/// A run whose prompt never reached the model still reports success. A command that only prints, such as `/usage`, has
+/// done its work.
+fn fail_if_never_begun(draft: &mut Recording, totals: &Totals, files: &Files) {
+    let has_spent = draft.agents.iter().any(|agent| !agent.requests.is_empty());
+    let Some(last) = totals.finals.last().filter(|last| last.did_nothing && last.status == Status::Completed) else {
+        return;
+    };
+    let logged = files.iter().copied().flatten().rev().find_map(|fact| match &fact.content {
+        Content::CommandError(error) => Some(error.as_str()),
+        _ => None,
+    });
+    let refused = Some(last.text.as_str()).filter(|text| REFUSALS.iter().any(|refusal| text.contains(refusal)));
+    let silent = last.text.is_empty().then_some("The run ended without calling the model.");
+    if let Some(error) = logged.or(refused).or(silent).filter(|_| !has_spent) {
+        (draft.agents[0].status, draft.agents[0].error) = (Status::Failed, non_empty(error));
+    }
+}
+
 /// A result by itself counts its subagents, so at least a failure among them shows.
 fn add_counted_subagents(draft: &mut Recording, totals: &Totals) {
     for ((subagent_type, status), number) in totals.finals.iter().flat_map(|result| &result.subagents).zip(1..) {
@@ -204,7 +234,7 @@ fn add_totals(draft: &mut Recording, totals: &Totals, has_ended: bool) {
     main.has_unlogged_spend |= !has_ended;
     draft.logged_cost_usd = totals.usd();
     for agent in &mut draft.agents {
-        for total in totals.models().filter(|total| total.window_tokens > 0) {
+        for total in totals.models.iter().filter(|total| total.window_tokens > 0) {
             let used = agent.requests.iter().find(|request| is_same_model(&total.model, &request.model));
             let (tokens, source) = (total.window_tokens, WindowSource::Log);
             agent.windows.extend(used.map(|request| WindowEvidence::new(&request.model, tokens, source)));
@@ -212,6 +242,12 @@ fn add_totals(draft: &mut Recording, totals: &Totals, has_ended: bool) {
     }
     if !rest.is_empty() {
         draft.agents.push(unattributed(rest));
+    }
+    draft.inherited_usage.add(&totals.inherited_usage());
+    if costs::settle(&mut draft.agents, totals, draft.is_total_exact) {
+        let message = "The cost is the one that the result states, because sidetrace's prices give another or none.";
+        let path = draft.files.first().map(|file| file.path.as_str());
+        draft.diagnostics.push(Diagnostic::new("stated-cost", Severity::Info, path, message));
     }
 }
 

@@ -3,9 +3,11 @@
 //! Most events are a transcript's records under other keys. So `event` turns them into such records, and `transcripts`
 //! has Claude Code's own format link them. `totals` then adds what only the result states.
 
+mod costs;
 mod digest;
 mod event;
 mod link;
+mod result;
 mod rows;
 mod totals;
 mod transcripts;

@@ -2,7 +2,7 @@
 
 use super::digest::tree;
 use super::event::Event;
-use super::totals::RunResult;
+use super::result::RunResult;
 use crate::assemble::rows::{markdown, plain, row};
 use crate::format::rows::{Emit, RowDraft};
 use crate::formats::claude::read::record::Record;
@@ -40,10 +40,10 @@ impl Rows {
         if self.selectors.is_empty() { Some(0) } else { self.selectors.get(&key).copied() }
     }
 
-    fn emit(&mut self, event: &Event, place: Place, selector: usize, key: RowKey, drafts: Vec<RowDraft>) {
+    fn emit(&mut self, event: &Event, place: Place, selector: usize, drafts: Vec<RowDraft>) {
         let Record { raw, timestamp, .. } = event.record;
-        for (index, draft) in drafts.into_iter().enumerate() {
-            (self.emit)(RowDraft { selector, key, index, place, raw, timestamp, ..draft });
+        for draft in drafts {
+            (self.emit)(RowDraft { selector, place, raw, timestamp, ..draft });
         }
     }
 
@@ -53,7 +53,7 @@ impl Rows {
         let context = record.message.usage.as_ref().map(|usage| usage.context_tokens());
         let is_same_response = context.is_some_and(|size| self.latest_context.insert(selector, size) == Some(size));
         if !(may_repeat && is_same_response) || self.selectors.is_empty() {
-            self.emit(event, place, selector, record.key(record.uuid_hash(), place.line), record_rows(record));
+            self.emit(event, place, selector, record_rows(record, record.key(record.uuid_hash(), place.line)));
         }
     }
 }
@@ -72,7 +72,7 @@ impl Sink for Rows {
                 }
                 RunResult { text, .. } => row(RowKind::Error, "result", plain(text)),
             };
-            self.emit(event, place, selector, RowKey(event.id()), vec![draft]);
+            self.emit(event, place, selector, vec![RowDraft { key: RowKey(event.id()), ..draft }]);
         }
     }
 }

@@ -149,13 +149,22 @@ fn finalised<'a>(mut response: Response<'a>, final_output: Option<&u64>) -> Resp
         (Some(tokens), Some(&output)) => (tokens.output, response.stop) = (output, response.stop.max(Stop::Other)),
         _ => response.stop = response.stop.max(Stop::Pending),
     }
+    response.thinking_tokens = response.thinking_tokens.filter(|&tokens| tokens > 0);
     response
 }
 
 /// If the stream has `logged` it too, this becomes one more line of that response, with nothing but the final counts.
 fn last_response<'a>(last: Response<'a>, logged: Option<&Response<'a>>, before: Option<&Response<'a>>) -> Response<'a> {
     match logged {
-        Some(logged) => Response { tokens: last.tokens, stop: last.stop, output_bytes: 0, output_chars: 0, ..*logged },
+        Some(logged) => Response {
+            tokens: last.tokens,
+            stop: last.stop,
+            output_bytes: 0,
+            output_chars: 0,
+            thinking_chars: 0,
+            thinking_tokens: last.thinking_tokens,
+            ..*logged
+        },
         // Older versions do not name the model in the result.
         None => Response { model: before.filter(|_| last.model.is_empty()).map_or(last.model, |it| it.model), ..last },
     }

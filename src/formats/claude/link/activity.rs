@@ -9,6 +9,7 @@ use super::skills::SkillLoads;
 use crate::assemble::{self, AgentBuilder, EXCERPT_BYTES};
 use crate::formats::claude::read::facts::{CallResult, Detail, Fact, Input, InputKind, Prompt, StatusNotice};
 use crate::formats::claude::read::usage::Tokens;
+use crate::formats::claude::read::user_text::block_key;
 use crate::formats::claude::rows;
 use crate::model::{Compaction, MarkKind, Timestamp, Usage, WindowSource, earliest};
 use crate::recording::{Copied, LimitReading, Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
@@ -48,6 +49,7 @@ pub struct Activity<'a> {
     /// How many of the builder's inputs lie in a copied history.
     copied_inputs: usize,
     tools_hash: Option<u64>,
+    deferred_tools: FxHashSet<u64>,
 }
 
 /// A call that concerns an agent, a skill or a task.
@@ -129,11 +131,13 @@ impl<'a> Activity<'a> {
     fn add_entry(&mut self, log: &Log<'a>, entry: &Entry, is_first: bool) -> bool {
         let (row, at) = (entry.header.key, entry.header.at);
         let (mut is_work, mut is_wake_up, mut call) = (false, is_first, None);
+        // `skill_chars` is how much of a hook's text has been counted as skills.
+        let (mut block_row, mut answered, mut skill_chars) = (row, None, 0);
         self.loads.text_of = None;
         for fact in log.facts_of(entry) {
             match *fact {
                 Fact::ReplyText(text) => self.last_reply = Some((text, row)),
-                Fact::Call { id, name, target, action, subject, input_hash } => {
+                Fact::Call { id, name, target, action, subject, input_hash, input_chars } => {
                     let logged = assemble::Call {
                         id,
                         name,
@@ -141,19 +145,45 @@ impl<'a> Activity<'a> {
                         action,
                         subject,
                         input_hash,
+                        input_chars,
                         timestamp: at,
                         ..Default::default()
                     };
                     call = self.builder.call(logged).map(|index| (index, id));
-                    if call.is_none() {
-                        continue;
-                    }
+                    let Some((index, _)) = call else { continue };
+                    self.builder.draft.calls[index].request = self.responses.request_of(entry);
                 }
                 Fact::Detail(detail) => {
                     let Some((index, id)) = call else { continue };
                     self.add_detail(index, id, at, detail);
                 }
-                Fact::Result(result) if self.add_result(result, at) => {}
+                Fact::Result(result) if self.add_result(result, at) => answered = self.builder.call_index(result.call),
+                Fact::LoadedTool(tool) => {
+                    if let Some(index) = answered {
+                        self.builder.draft.calls[index].loaded_tools.push(tool.to_owned());
+                    }
+                    continue;
+                }
+                Fact::Block(number) => {
+                    block_row = block_key(row, number);
+                    continue;
+                }
+                Fact::InjectedSkill { skill, chars, is_introduced } => {
+                    if is_introduced || log.may_offer(skill) {
+                        self.loads.add_injected(skill, chars, block_row, at);
+                        self.builder.input(Origin::Skill(skill.to_owned()), Size::text(chars), at, Some(block_row));
+                        skill_chars += chars;
+                    }
+                    continue;
+                }
+                Fact::Input(mut input) => {
+                    input.size.chars = input.size.chars.saturating_sub(std::mem::take(&mut skill_chars));
+                    if self.loads.opening.is_some_and(|(.., opening)| opening == row) {
+                        self.opening_input.get_or_insert(self.builder.draft.inputs.len());
+                    }
+                    self.add_input(input, block_row, at);
+                    continue;
+                }
                 Fact::Prompt(prompt) => {
                     is_wake_up |=
                         matches!(self.last_step, LastStep::Ended | LastStep::HandedBack | LastStep::Failed(_));
@@ -197,7 +227,10 @@ impl<'a> Activity<'a> {
 
     fn add_bookkeeping(&mut self, fact: &Fact<'a>, row: RowKey, at: Option<Timestamp>) {
         match *fact {
-            Fact::Input(input) => self.add_input(input, row, at),
+            Fact::DeferredTool(name) => {
+                self.deferred_tools.insert(name);
+                self.builder.draft.deferred_tools = self.deferred_tools.len() as u32;
+            }
             Fact::SystemPrompt { chars, tools_hash } => {
                 if self.tools_hash.replace(tools_hash).is_some_and(|before| before != tools_hash) {
                     self.builder.tools_changed();
@@ -214,7 +247,6 @@ impl<'a> Activity<'a> {
                 self.windows.push(WindowEvidence::new(model, tokens, WindowSource::Log));
             }
             Fact::UsualWindow { model } => self.windows.retain(|it| ![model, ""].contains(&it.model.as_str())),
-            Fact::InjectedSkill { skill, chars } => self.loads.add_injected(skill, chars, at),
             Fact::TurnEnd | Fact::TurnLimit => self.last_step = self.last_step.after(fact),
             _ => {}
         }
@@ -269,9 +301,6 @@ impl<'a> Activity<'a> {
         };
         if matches!(kind, InputKind::Teammate | InputKind::Notification) {
             self.senders.push((index, name));
-        }
-        if self.loads.opening.is_some_and(|(.., opening)| opening == row) {
-            self.opening_input.get_or_insert(index);
         }
         self.builder.input(origin, size, at, Some(row));
     }

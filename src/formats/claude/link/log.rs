@@ -9,6 +9,7 @@ use crate::recording::Copied;
 use crate::recording::PullRequest;
 use crate::scan::{equal, hash};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 use std::ops::Range;
 
 /// The `agentId` of records in the side file of compaction calls.
@@ -28,6 +29,8 @@ pub struct Log<'a> {
     pub records: usize,
     pub facts: Vec<Fact<'a>>,
     pub sections: Vec<Section<'a>>,
+    /// The hashes of the skills' names.
+    offered: OnceCell<FxHashSet<u64>>,
     pub pull_requests: Vec<Mention>,
 }
 
@@ -116,6 +119,7 @@ impl<'a> Log<'a> {
             records: 0,
             facts,
             sections: Vec::new(),
+            offered: OnceCell::new(),
             pull_requests: Vec::new(),
         };
         let mut entries = log.read(digest);
@@ -135,6 +139,17 @@ impl<'a> Log<'a> {
         self.facts_of(entry)
             .iter()
             .find_map(|fact| if let Fact::Response(response) = fact { Some(response) } else { None })
+    }
+
+    /// False if the file lists the skills on offer, and this is not among them, with or without its plugin's name.
+    pub fn may_offer(&self, skill: &str) -> bool {
+        let key = |name: &str| hash(name.as_bytes(), 0);
+        let offered = self.offered.get_or_init(|| {
+            let names =
+                self.facts.iter().filter_map(|it| if let Fact::Offered(name) = *it { Some(name) } else { None });
+            names.flat_map(|name| [name, name.rsplit(':').next().unwrap_or(name)]).map(key).collect()
+        });
+        offered.is_empty() || offered.contains(&key(skill))
     }
 
     /// Keeps the facts of records and of the file, and gives an entry for each record.

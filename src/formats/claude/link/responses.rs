@@ -5,7 +5,7 @@ use crate::assemble::AgentBuilder;
 use crate::formats::claude::read::facts::{Fact, Response, Stop};
 use crate::formats::claude::read::usage::Tokens;
 use crate::model::{Timestamp, Usage};
-use crate::recording::{Request, RowKey};
+use crate::recording::{Request, RowKey, Tier};
 use rustc_hash::FxHashMap;
 
 /// Output longer than this with under one token per 20 bytes cannot have its final count.
@@ -58,6 +58,11 @@ impl<'a> Responses<'a> {
         self.all.len()
     }
 
+    /// The index of the request that this record is a line of.
+    pub fn request_of(&self, entry: &Entry) -> Option<usize> {
+        self.all[*self.indexes.get(&entry.response?)?].request
+    }
+
     /// `output_anywhere` is the highest output count that any file has for it.
     pub fn add_line(
         &mut self,
@@ -106,10 +111,13 @@ impl<'a> Responses<'a> {
         builder.draft.requests[index] = Request {
             ended_at: entry.header.at.filter(|_| entry.header.at > *at),
             web_searches: response.web_searches,
-            is_fast: response.is_fast,
+            tier: if response.is_fast { Tier::Fast } else { Tier::Standard },
             is_unfinished: response.stop == Stop::Pending || response.stop == Stop::Unknown && is_implausible,
             context_tokens: Some(response.context_tokens).filter(|&tokens| tokens > 0 && !is_side),
             output_chars: response.output_chars,
+            thinking_chars: response.thinking_chars,
+            // A count of 0 beside thinking is one that was never filled in.
+            thinking_tokens: response.thinking_tokens.filter(|&tokens| tokens > 0 || response.thinking_chars == 0),
             is_compaction: response.is_compaction,
             ..paid(response.model, &tokens, 1)
         };
@@ -155,4 +163,6 @@ fn join<'a>(response: &mut Response<'a>, line: Response<'a>, output_anywhere: u6
     response.stop = response.stop.max(line.stop);
     response.output_bytes += line.output_bytes;
     response.output_chars += line.output_chars;
+    response.thinking_chars += line.thinking_chars;
+    response.thinking_tokens = response.thinking_tokens.max(line.thinking_tokens);
 }

@@ -15,6 +15,7 @@ use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity, Skill
 use crate::recording::{RecordedAgent, RecordedFile, Recording};
 use crate::scan::{non_empty, preview};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 const TITLE_BYTES: usize = 100;
 
@@ -279,11 +280,16 @@ fn describe(id: &str, logs: &[&Log], main: &LoggedAgent) -> Recording {
     session.title =
         non_empty(&preview(title.1, EXCERPT_BYTES)).or_else(|| opening(main).map(|text| preview(&text, TITLE_BYTES)));
 
-    let offered: FxHashSet<_> = (logs.iter().flat_map(|log| &log.facts))
-        .filter_map(|fact| if let Fact::Offered(skill) = *fact { Some(skill) } else { None })
-        .collect();
-    session.skills_offered = offered.into_iter().filter_map(non_empty).collect();
-    session.skills_offered.sort();
+    let (mut skills, mut agent_types) = (BTreeSet::new(), BTreeSet::new());
+    for fact in logs.iter().flat_map(|log| &log.facts) {
+        match *fact {
+            Fact::Offered(skill) => _ = skills.insert(skill),
+            Fact::AgentTypeOffered(agent_type) => _ = agent_types.insert(agent_type),
+            _ => {}
+        }
+    }
+    session.skills_offered = skills.into_iter().filter_map(non_empty).collect();
+    session.agent_types_offered = agent_types.into_iter().filter_map(non_empty).collect();
     session
 }
 

@@ -140,9 +140,9 @@ impl<'a> SkillLoads<'a> {
         };
     }
 
-    pub fn add_injected(&mut self, skill: &str, chars: u64, at: Option<Timestamp>) {
-        self.injected
-            .push(RecordedSkill { size_chars: Some(chars), ..skill_use(skill, SkillSource::Injected, "", at) });
+    pub fn add_injected(&mut self, skill: &str, chars: u64, row: RowKey, at: Option<Timestamp>) {
+        let skill = skill_use(skill, SkillSource::Injected, "", at);
+        self.injected.push(RecordedSkill { size_chars: Some(chars), row_id: Some(row.id()), ..skill });
     }
 
     /// They turned out to be a part of a copied history.

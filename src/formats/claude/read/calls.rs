@@ -5,11 +5,12 @@ use super::message::Block;
 use super::record::{Record, ToolUseResult};
 use super::user_text::{excerpt, excerpt_of, prompt_hash};
 use super::{failures, windows};
+use crate::assemble::arguments::input_hash;
 use crate::assemble::skill_reads::skills_of_command;
 use crate::assemble::values::task_status;
 use crate::assemble::{EXCERPT_BYTES, program_of};
 use crate::recording::{Action, Outcome};
-use crate::scan::{Cursor, Json, Text, Texts, hash, preview};
+use crate::scan::{Cursor, Json, Text, Texts, preview};
 use std::borrow::Cow;
 
 const ARGS_BYTES: usize = 2000;
@@ -34,7 +35,7 @@ const NOT_RUN: [&str; 9] = [
     "Hook PreToolUse",
 ];
 
-pub fn call<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
+pub fn call<'a>(block: &Block<'a>, input_chars: u64, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     let mut input = Cursor::new(block.input);
     let (action, subject) = match block.name.raw() {
         b"Task" | b"Agent" => (Action::Agent, excerpt_of(texts, input.member(b"subagent_type", Json::text))),
@@ -53,21 +54,19 @@ pub fn call<'a>(block: &Block<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fact))
         false => Cow::Owned(preview(texts.start(block.target, TARGET_BYTES + TARGET_BYTES / 4), TARGET_BYTES)),
     };
     let (id, name) = (texts.name(block.id), texts.name(block.name));
-    emit(Fact::Call { id, name, target: &target, action, subject, input_hash: input_hash(block, action) });
+    emit(Fact::Call {
+        id,
+        name,
+        target: &target,
+        action,
+        subject,
+        input_hash: input_hash(block.input, action),
+        input_chars,
+    });
     details(block, texts, &mut |detail| emit(Fact::Detail(detail)));
     if action == Action::Command && has(block.target, b"M context)") && has(block.target, b"commit") {
         windows::in_commit(texts.whole(block.target), emit);
     }
-}
-
-/// The order of the members does not count, nor the label that the model gives a command.
-fn input_hash(block: &Block, action: Action) -> u64 {
-    let mut sum = 1u64;
-    Cursor::new(block.input).object(|json, key| match (key, json.raw()) {
-        (b"description", _) if action == Action::Command => {}
-        (key, value) => sum = sum.wrapping_add(hash(value, hash(key, 0))),
-    });
-    sum
 }
 
 /// Its name and its arguments. Early versions put both in `command`.
@@ -185,6 +184,12 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
         model: texts.name(fields.model),
         output_tokens: fields.output_tokens.unwrap_or(0),
     }));
+    // A reference to a tool counts among a result's parts that are no text.
+    if block.other_parts.images > 0 {
+        let mut load = |name: Text<'a>| (!name.is_empty()).then(|| emit(Fact::LoadedTool(texts.name(name))));
+        Cursor::new(block.raw)
+            .member(b"content", |parts| parts.array(|it| _ = load(it.member(b"tool_name", Json::text))));
+    }
     if !fields.run_id.is_empty() {
         emit(Fact::WorkflowRun { id: texts.name(fields.run_id), name: texts.name(fields.workflow_name) });
     }

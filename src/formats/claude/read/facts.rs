@@ -39,13 +39,18 @@ pub enum Fact<'a> {
         /// A command's program, a dispatch's type or a skill's name.
         subject: &'a str,
         input_hash: u64,
+        input_chars: u64,
     },
     /// More about the call before it.
     Detail(Detail<'a>),
     Result(CallResult<'a>),
+    /// A tool that the result before it made available.
+    LoadedTool(&'a str),
     Prompt(Prompt<'a>),
     /// Text that entered the context and is no result. It follows the facts that say what the text means.
     Input(Input<'a>),
+    /// The inputs that follow are from this block of several, as [`super::user_text::block_key`] numbers them.
+    Block(usize),
     /// The system prompt and the tools of the requests that follow.
     SystemPrompt {
         chars: u64,
@@ -64,9 +69,12 @@ pub enum Fact<'a> {
         skill: &'a str,
         chars: u64,
     },
+    /// A part of the hook's text that follows reads like a skill.
     InjectedSkill {
         skill: &'a str,
         chars: u64,
+        /// The text before it calls it a skill.
+        is_introduced: bool,
     },
     /// A `Skill` call loaded nothing, because the text is in the context already.
     SkillAlreadyLoaded,
@@ -114,6 +122,9 @@ pub enum Fact<'a> {
         leaf: u64,
     },
     Offered(&'a str),
+    AgentTypeOffered(&'a str),
+    /// A tool whose definition is left out until it is searched for, by the hash of its name.
+    DeferredTool(u64),
     LoggedCost(f64),
     Meta(Meta<'a>),
     WorkflowRun {
@@ -163,6 +174,8 @@ pub struct Response<'a> {
     /// The length of what this line holds of the output.
     pub output_bytes: u64,
     pub output_chars: u64,
+    pub thinking_chars: u64,
+    pub thinking_tokens: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,24 +1,26 @@
 //! Skills that a hook put into the context, known by the front matter of their `SKILL.md`.
 
 use super::facts::{Fact, Input, InputKind};
+use super::hook_events;
 use crate::recording::Size;
 
 /// Agent definitions and memory files have a name and a description too, but also one of these.
 const OF_OTHER_FILES: [&str; 3] = ["tools", "type", "subagent_type"];
 const MAX_NAME_BYTES: usize = 64;
 
-/// Emits a hook's text: each skill in it by itself, and the rest under the hook's name.
+/// How far before a skill's front matter the words that introduce it are looked for.
+const INTRODUCTION_BYTES: usize = 300;
+
+/// Emits a hook's text, after each part of it that reads like a skill.
 pub fn hook_text(hook: &str, text: &str, size: Size, emit: &mut dyn FnMut(Fact)) {
     let skills = skills(text);
     let ends = skills.iter().skip(1).map(|(start, _)| *start).chain([text.len()]);
-    let mut rest = size;
-    for (&(start, name), end) in skills.iter().zip(ends) {
-        let chars = text[start..end].chars().count() as u64;
-        rest.chars = rest.chars.saturating_sub(chars);
-        emit(Fact::InjectedSkill { skill: name, chars });
-        emit(Fact::Input(Input { kind: InputKind::Skill, name, size: Size::text(chars) }));
+    for (&(start, skill), end) in skills.iter().zip(ends) {
+        let before = String::from_utf8_lossy(&text.as_bytes()[start.saturating_sub(INTRODUCTION_BYTES)..start]);
+        let is_introduced = before.contains(skill) && before.to_ascii_lowercase().contains("skill");
+        emit(Fact::InjectedSkill { skill, chars: text[start..end].chars().count() as u64, is_introduced });
     }
-    emit(Fact::Input(Input { kind: InputKind::Hook, name: hook, size: rest }));
+    emit(Fact::Input(Input { kind: InputKind::Hook, name: hook_events::shown_name(hook), size }));
 }
 
 /// Where each begins, and its name. It is taken to last until the next.

@@ -1,10 +1,12 @@
 //! Turns records into facts, one line at a time and with no memory that a later read would miss.
 
 use super::facts::{Fact, Header, Origin, Response, StatusNotice, Stop, end_status, window_in_name};
+use super::message::Block;
 use super::record::{Record, id_hash};
 use super::usage::LoggedUsage;
 use super::user_text::{self, UserText, excerpt_of};
-use super::{calls, failures, hooks, inputs, limits, notices, pull_requests};
+use super::{attachments, calls, failures, hooks, limits, notices, pull_requests, system_prompt};
+use crate::assemble::arguments::size_of;
 use crate::format::LineDigester;
 use crate::format::write_fact;
 use crate::model::Status;
@@ -171,7 +173,7 @@ fn message<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut
         b"system" => system(record, texts, emit),
         b"attachment" => {
             attachment(record, texts, emit);
-            inputs::attachment(record, texts, emit);
+            attachments::inputs(record, texts, emit);
         }
         b"queue-operation" => queued(record, record.content, texts, emit),
         _ => {}
@@ -197,22 +199,29 @@ fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
         Some(_) => Stop::Other,
     };
     let output_bytes = message.blocks.iter().map(|block| (block.text.raw().len() + block.input.len()) as u64).sum();
-    let output_chars = message
-        .blocks
-        .iter()
-        .filter(|block| !block.is_result())
-        .map(|block| block.text.chars() + inputs::size_of(block.input, &[]).chars)
-        .sum();
-    let response =
-        Response { model: texts.name(message.model), stop, output_bytes, output_chars, ..Response::default() };
+    let written = |block: &Block| match block.is_thinking() {
+        // Thinking is often logged without its text, and must still be known to be there.
+        true => block.text.chars().max(1),
+        false if block.is_result() => 0,
+        false => block.text.chars() + size_of(block.input, &[]).chars,
+    };
+    let blocks: Vec<_> = message.blocks.iter().map(|block| (block, written(block))).collect();
+    let response = Response {
+        model: texts.name(message.model),
+        stop,
+        output_bytes,
+        output_chars: blocks.iter().map(|(_, chars)| chars).sum(),
+        thinking_chars: blocks.iter().filter(|(block, _)| block.is_thinking()).map(|(_, chars)| chars).sum(),
+        ..Response::default()
+    };
     emit_response(response, message.id, record.request_id, message.usage.as_ref(), texts, emit);
     emit_window(record.requested_model, texts, emit);
     if is_agent && record.attribution_agent.is_empty() && !record.attribution_skill.is_empty() {
         emit(Fact::UnderSkill(texts.name(record.attribution_skill)));
     }
-    for block in &message.blocks {
+    for (block, chars) in blocks {
         if block.is_call() {
-            calls::call(block, texts, emit);
+            calls::call(block, chars, texts, emit);
         } else if block.is_result() {
             calls::result(record, block, texts, emit);
         } else if block.is_text() {
@@ -232,12 +241,13 @@ fn emit_response<'a>(
     response.id = id_hash(id.or(request_id));
     response.has_request_id = !request_id.is_empty();
     let Some(usage) = usage else { return emit(Fact::Response(response)) };
-    let LoggedUsage { tokens, web_searches, is_fast, is_regional, .. } = *usage;
+    let LoggedUsage { tokens, thinking_tokens, web_searches, is_fast, is_regional, .. } = *usage;
     let context_tokens = usage.context_tokens();
     response.model =
         usage.fallback_model().filter(|model| !model.is_empty()).map_or(response.model, |model| texts.name(model));
     emit(Fact::Response(Response {
         tokens: Some(tokens),
+        thinking_tokens,
         context_tokens,
         web_searches,
         is_fast,
@@ -329,9 +339,19 @@ fn attachment<'a>(record: &Record<'a>, texts: &'a Texts, emit: &mut dyn FnMut(Fa
                 // Before 2.1.149 there is only the text: "- name: description" on each line.
                 let listing = texts.whole(source().member(b"content", Json::text));
                 let entries = listing.lines().filter_map(|line| line.strip_prefix("- "));
-                let names = entries.map(|entry| entry.split_once(": ").map_or(entry, |(name, _)| name));
-                names.filter(|name| !name.contains(' ')).for_each(|name| emit(Fact::Offered(name)));
+                let names = entries.map(|entry| entry.split_once(": ").unwrap_or((entry, "")));
+                let mut names: Vec<_> = names.filter(|(name, _)| !name.contains(' ')).collect();
+                // A description may have a list of its own, whose words are no names.
+                if source().member(b"skillCount", Json::count).is_some_and(|count| count < names.len() as u64) {
+                    names.retain(|(_, description)| !description.is_empty());
+                }
+                names.into_iter().for_each(|(name, _)| emit(Fact::Offered(name)));
             }
+        }
+        b"agent_listing_delta" => source()
+            .member(b"addedTypes", |list| list.array(|name| emit(Fact::AgentTypeOffered(texts.name(name.text()))))),
+        b"deferred_tools_delta" => {
+            source().member(b"addedNames", |list| list.array(|name| emit(Fact::DeferredTool(id_hash(name.text())))))
         }
         b"max_turns_reached" => emit(Fact::TurnLimit),
         b"model_call" => model_call(source(), texts, emit),
@@ -380,7 +400,7 @@ fn bookkeeping<'a>(kind: &[u8], record: &Record<'a>, texts: &'a Texts, emit: &mu
         b"cost-state" => {
             source.member(b"totalCostUSD", Json::number).into_iter().for_each(|usd| emit(Fact::LoggedCost(usd)))
         }
-        b"api-request-shape" => emit(inputs::system_prompt(record)),
+        b"api-request-shape" => emit(system_prompt::fact(record)),
         b"fork-context-ref" => emit(Fact::Fork),
         b"pr-link" => {
             if let Some(link) = pull_requests::link(record, texts) {

@@ -125,6 +125,10 @@ impl<'a> Block<'a> {
         Size { chars: chars + self.text.chars(), images: images + u32::from(is_picture) }
     }
 
+    pub fn is_thinking(&self) -> bool {
+        matches!(self.kind.raw(), b"thinking" | b"redacted_thinking")
+    }
+
     pub fn is_text(&self) -> bool {
         self.kind.raw() == b"text" && !self.text.is_empty()
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Default, PartialEq)]
 pub struct LoggedUsage<'a> {
     pub tokens: Tokens,
+    pub thinking_tokens: Option<u64>,
     pub web_searches: u64,
     pub is_fast: bool,
     pub is_regional: bool,
@@ -50,6 +51,7 @@ impl<'a> LoggedUsage<'a> {
                 });
             }
             b"server_tool_use" => self.web_searches = json.member(b"web_search_requests", &mut count),
+            b"output_tokens_details" => self.thinking_tokens = json.member(b"thinking_tokens", Json::count),
             b"speed" => self.is_fast = json.text().raw() == b"fast",
             b"inference_geo" => self.is_regional = json.text().raw() == b"us",
             b"type" => self.kind = json.text(),

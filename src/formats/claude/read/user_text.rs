@@ -3,11 +3,12 @@
 //! Tags count only at the start of a text, since a prompt or a tool's output may quote them.
 
 use super::facts::{Fact, Input, InputKind, Prompt};
+use super::message::Block;
 use super::notices::{notifications, teammate_messages, teammate_notices};
 use super::record::Record;
-use super::{front_matter, windows};
+use super::{front_matter, hook_events, windows};
 use crate::assemble::EXCERPT_BYTES;
-use crate::recording::Size;
+use crate::recording::{RowKey, Size};
 use crate::scan::{Cursor, Json, Shape, Text, Texts, hash};
 
 const BASE_DIRECTORY: &str = "Base directory for this skill: ";
@@ -101,20 +102,10 @@ pub fn queued_prompt<'a>(record: &Record<'a>) -> Text<'a> {
     })
 }
 
-/// `PostToolUse:Edit` for "PostToolUse:Edit hook additional context: …", as hooks were logged before attachments were.
-fn hook_name(start: &str) -> Option<&str> {
-    let text = start.trim_start().trim_start_matches("<system-reminder>").trim_start();
-    let (name, rest) = text.split_once(" hook ")?;
-    let is_label = ["additional context", "success", "feedback", "blocking error", "stopped"]
-        .iter()
-        .any(|it| rest.starts_with(it));
-    (is_label && !name.contains(' ')).then_some(name)
-}
-
 /// What a text is in the context.
 pub fn input<'a>(kind: UserText, text: Text<'a>, size: Size, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     let start = texts.start(text, 512);
-    let (kind, name) = match (kind, hook_name(start)) {
+    let (kind, name) = match (kind, hook_events::named_in(start, kind == UserText::Prompt)) {
         (UserText::Summary, _) => (InputKind::Summary, ""),
         (_, Some(hook)) => return front_matter::hook_text(hook, texts.whole(text), size, emit),
         (UserText::Notification, _) => (InputKind::Notification, tag(texts.whole(text), "task-id").unwrap_or_default()),
@@ -130,10 +121,26 @@ pub fn input<'a>(kind: UserText, text: Text<'a>, size: Size, texts: &'a Texts, e
     emit(Fact::Input(Input { kind, name: excerpt(name), size }));
 }
 
+/// The block that a user's record is about, and whose row bears its key. Reminders and results may come before it.
+pub fn chief_block(record: &Record) -> Option<usize> {
+    let blocks = &record.message.blocks;
+    let is_said = |block: &Block| block.is_text() && UserText::of(record, block.text) != UserText::Reminder;
+    let said = if blocks.len() > 1 { blocks.iter().position(is_said) } else { None };
+    said.or_else(|| blocks.iter().position(|block| !block.is_result()))
+}
+
+/// The key of a row for another block than the chief one. Number 0 is the chief one.
+pub fn block_key(record: RowKey, number: usize) -> RowKey {
+    RowKey(record.0.wrapping_add(number as u64))
+}
+
 pub fn facts<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &mut dyn FnMut(Fact)) {
     meaning(record, is_agent, texts, emit);
-    let mut follows_command = false;
-    for block in record.message.blocks.iter().filter(|block| !block.is_result()) {
+    let (mut follows_command, chief) = (false, chief_block(record));
+    for (at, block) in record.message.blocks.iter().enumerate().filter(|(_, block)| !block.is_result()) {
+        if record.message.blocks.len() > 1 {
+            emit(Fact::Block(if Some(at) == chief { 0 } else { at + 1 }));
+        }
         let kind = if follows_command { UserText::AddedText } else { UserText::of(record, block.text) };
         follows_command = kind == UserText::Command;
         input(kind, block.text, block.size(), texts, emit);

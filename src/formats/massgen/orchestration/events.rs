@@ -112,12 +112,20 @@ impl Orchestration<'_> {
 
     fn start_call(&mut self, at: usize, fact: Fact, timestamp: Option<Timestamp>) {
         let Member { builder, call_ids, .. } = &mut self.members[at];
-        let Fact { action, input_hash, .. } = fact;
+        let Fact { action, input_hash, chars: input_chars, .. } = fact;
         let (id, name, target) = (&call_ids.start(&fact.id), &fact.tool_name, &fact.text);
         let subject = if action == Action::Command { program_of(target) } else { "" };
-        if let Some(call) =
-            builder.call(Call { id, name, target, action, subject, input_hash, timestamp, ..Call::default() })
-        {
+        if let Some(call) = builder.call(Call {
+            id,
+            name,
+            target,
+            action,
+            subject,
+            input_hash,
+            input_chars,
+            timestamp,
+            ..Call::default()
+        }) {
             fact.skills.iter().for_each(|skill| builder.reads_skill(call, skill));
         }
         if let Some(tool) = SubagentTool::of(name) {

@@ -1,14 +1,18 @@
 //! Turns records into transcript rows.
 
+mod context;
+
 use super::link::log::{AgentKey, Chains, Location, Section};
 use super::read::lines::retry_reason;
 use super::read::message::Block;
 use super::read::notices::teammate_messages;
 use super::read::record::Record;
-use super::read::user_text::{UserText, queued_prompt, tag};
-use crate::assemble::rows::{self, call_row, field, plain, result_row, row};
-use crate::format::rows::{Emit, RowDraft};
+use super::read::user_text::{UserText, block_key, chief_block, queued_prompt, tag};
+use crate::assemble::arguments;
+use crate::assemble::rows::{self, call_row, plain, result_row, row};
+use crate::format::rows::{Emit, Role, RowDraft};
 use crate::model::{Part, RowKind};
+use crate::recording::RowKey;
 use crate::scan::{Cursor, Json, Place, Shape, Sink, Tally, Text, non_empty};
 use rustc_hash::FxHashMap;
 
@@ -49,8 +53,8 @@ impl Rows {
 
     fn emit_rows(&mut self, selector: usize, outer: &Record, record: &Record, place: Place) {
         let (key, timestamp) = (record.key(record.uuid_hash(), place.line), record.timestamp.or(outer.timestamp));
-        for (index, draft) in record_rows(record).into_iter().enumerate() {
-            (self.emit)(RowDraft { selector, key, index, place, raw: outer.raw, timestamp, ..draft });
+        for draft in record_rows(record, key) {
+            (self.emit)(RowDraft { selector, place, raw: outer.raw, timestamp, ..draft });
         }
     }
 }
@@ -74,16 +78,40 @@ impl Sink for Rows {
     }
 }
 
-/// Leaves it to the caller to say where they are from.
-pub fn record_rows(record: &Record) -> Vec<RowDraft<'static>> {
-    match record.kind() {
-        b"assistant" | b"user" => record.message.blocks.iter().filter_map(|block| block_row(record, block)).collect(),
-        b"system" => system_row(record).into_iter().collect(),
+/// Each has its key and its index. Leaves it to the caller to say where they are from.
+pub fn record_rows(record: &Record, key: RowKey) -> Vec<RowDraft<'static>> {
+    let rows = match record.kind() {
+        b"user" => return user_rows(record, key),
+        b"assistant" => {
+            let rows: Vec<_> = record.message.blocks.iter().filter_map(|block| block_row(record, block)).collect();
+            // It was paid for, so a figure may lead to it.
+            let is_bare = rows.first().is_none_or(|first| first.role == Role::Result) && record.message.usage.is_some();
+            let bare = is_bare.then(|| row(RowKind::Event, "response", plain("It holds no text and no call.")));
+            bare.into_iter().chain(rows).collect()
+        }
+        b"system" => Vec::from_iter(system_row(record)),
         b"attachment" if record.attachment.kind.raw() == b"queued_command" => {
             vec![user_row(record, queued_prompt(record))]
         }
+        b"attachment" => Vec::from_iter(context::attachment(record)),
+        b"api-request-shape" => return vec![context::system_prompt(record)],
         _ => Vec::new(),
-    }
+    };
+    rows.into_iter().enumerate().map(|(index, row)| RowDraft { key, index, ..row }).collect()
+}
+
+/// Every block that is no result is an input of its own, and so has a key of its own.
+fn user_rows(record: &Record, key: RowKey) -> Vec<RowDraft<'static>> {
+    let chief = chief_block(record);
+    let of_block = |(at, block): (usize, &Block)| {
+        let unshown = || row(RowKind::Event, &block.kind.decode(), plain("It cannot be shown here."));
+        let row = block_row(record, block).unwrap_or_else(unshown);
+        match chief {
+            None => RowDraft { key, index: at, ..row },
+            Some(chief) => RowDraft { key: block_key(key, if at == chief { 0 } else { at + 1 }), ..row },
+        }
+    };
+    record.message.blocks.iter().enumerate().map(of_block).collect()
 }
 
 fn markdown(text: Text) -> Part {
@@ -93,11 +121,13 @@ fn markdown(text: Text) -> Part {
 fn block_row(record: &Record, block: &Block) -> Option<RowDraft<'static>> {
     let (id, name) = (block.id.decode(), block.name.decode());
     Some(match block.kind.raw() {
-        _ if block.is_call() => call_row(&id, &name, &block.target.decode(), input_parts(block.input)),
+        _ if block.is_call() => {
+            call_row(&id, &name, &block.target.decode(), arguments::parts(block.input, ["old_string", "new_string"]))
+        }
         _ if block.is_result() => {
             result_row(&id, &name, block.is_error, Cursor::new(block.raw).member(b"content", result_parts))
         }
-        b"thinking" | b"redacted_thinking" => row(RowKind::Thinking, "", markdown(block.text)),
+        _ if block.is_thinking() => row(RowKind::Thinking, "", markdown(block.text)),
         b"image" => RowDraft { target: Some("Image".to_owned()), ..row(RowKind::Prompt, "", image(block.raw)?) },
         b"text" if record.kind() == b"user" => user_row(record, block.text),
         b"text"
@@ -159,30 +189,6 @@ fn system_row(record: &Record) -> Option<RowDraft<'static>> {
         _ if record.content.is_empty() => return None,
         _ => row(RowKind::Event, &record.subtype.decode().replace('_', " "), plain(record.content.decode())),
     })
-}
-
-fn input_parts(input: &[u8]) -> Vec<Part> {
-    let (mut parts, mut edits) = (Vec::new(), Vec::new());
-    let mut add_edit = |source: &[u8]| {
-        let [before, after] =
-            Cursor::new(source).words(["old_string", "new_string"]).map(|text| text.decode().into_owned());
-        if before != after {
-            edits.push(Part::Edit { before, after });
-        }
-    };
-    add_edit(input);
-    Cursor::new(input).object(|json, key| match (key, json.shape()) {
-        (b"old_string" | b"new_string", _) => json.skip(),
-        (b"edits", Shape::Array) if input.windows(12).any(|word| word == b"\"old_string\"") => {
-            json.array(|edit| add_edit(edit.raw()))
-        }
-        (_, shape) => {
-            let text = if shape == Shape::String { json.text().decode() } else { String::from_utf8_lossy(json.raw()) };
-            parts.push(field(Text::new(key).decode(), text));
-        }
-    });
-    parts.extend(edits);
-    parts
 }
 
 fn result_parts(content: &mut Cursor) -> Vec<Part> {

@@ -1,0 +1,35 @@
+//! The system prompt and the tools, which an `api-request-shape` record holds.
+
+use super::facts::Fact;
+use super::record::Record;
+use crate::assemble::arguments::size_of;
+use crate::scan::{Cursor, Json, Text, hash};
+
+/// Hands on the source of the prompt, with an empty name, and then of each tool. A deferred tool is named in the request
+/// but is no part of the prompt.
+pub fn each_part<'a>(record: &Record<'a>, mut take: impl FnMut(Text<'a>, &'a [u8])) {
+    let shape = Cursor::new(record.raw).member(b"shape", Json::raw);
+    Cursor::new(shape).object(|json, key| match key {
+        b"system" => take(Text::default(), json.raw()),
+        b"tools" => json.array(|tool| {
+            let source = tool.raw();
+            let [name, is_deferred] = Cursor::new(source).words(["name", "defer_loading"]);
+            if is_deferred.raw() != b"true" {
+                take(name, source);
+            }
+        }),
+        _ => json.skip(),
+    });
+}
+
+pub fn fact(record: &Record) -> Fact<'static> {
+    let (mut chars, mut tools_hash) = (0, 0);
+    each_part(record, |name, source| {
+        let length = size_of(source, if name.is_empty() { &[] } else { &["cache_control", "defer_loading"] }).chars;
+        chars += length;
+        if !name.is_empty() {
+            tools_hash = hash(name.raw(), tools_hash ^ length);
+        }
+    });
+    Fact::SystemPrompt { chars, tools_hash }
+}
