@@ -674,12 +674,24 @@ export type Program = {
   home: ProgramHome | null,
   /** With `{id}` for the session's id. */
   resumeCommand: string | null,
+  /** Null if it archives no sessions. */
+  archive: ProgramArchive | null,
+};
+
+/** Where a program puts sessions that must be brought back before they can be resumed. */
+export type ProgramArchive = {
+  /** The name of the folder that holds their logs. */
+  folder: string,
+  /** With `{id}` for the session's id. */
+  restoreCommand: string,
 };
 
 /** The environment variable that moves a program's folder. */
 export type ProgramHome = { variable: string,
   /** It names the folder's parent, in place of the user's home. Otherwise it names the folder itself. */
   isParent: boolean,
+  /** Where the folder is, below the user's home, when the program runs in a sandbox. */
+  sandboxFolder: string | null,
 };
 
 /** What was spent in a quarter of an hour, a step that no time zone's midnight cuts. */

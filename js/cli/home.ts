@@ -12,7 +12,11 @@ export function usualFolders(): { name: string; path: string }[] {
   return programs.flatMap(({ name, folder, home }) => {
     if (!home) return []
     const moved = expandHome(process.env[home.variable] ?? '')
-    return { name, path: moved && !home.isParent ? moved : join(moved || homedir(), folder) }
+    if (moved && !home.isParent) return { name, path: moved }
+    const usual = { name, path: join(moved || homedir(), folder) }
+    // Few have a sandbox's folder, so it is named only where it is.
+    const sandboxed = home.sandboxFolder && join(moved || homedir(), home.sandboxFolder)
+    return sandboxed && existsSync(sandboxed) ? [usual, { name, path: sandboxed }] : usual
   })
 }
 

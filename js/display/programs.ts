@@ -11,9 +11,11 @@ export const programs: readonly Program[] = [
     "logs": "projects",
     "home": {
       "variable": "CLAUDE_CONFIG_DIR",
-      "isParent": false
+      "isParent": false,
+      "sandboxFolder": null
     },
-    "resumeCommand": "claude --resume {id}"
+    "resumeCommand": "claude --resume {id}",
+    "archive": null
   },
   {
     "id": "codex",
@@ -22,9 +24,14 @@ export const programs: readonly Program[] = [
     "logs": "sessions",
     "home": {
       "variable": "CODEX_HOME",
-      "isParent": false
+      "isParent": false,
+      "sandboxFolder": null
     },
-    "resumeCommand": "codex resume {id}"
+    "resumeCommand": "codex resume {id}",
+    "archive": {
+      "folder": "archived_sessions",
+      "restoreCommand": "codex unarchive {id}"
+    }
   },
   {
     "id": "gemini",
@@ -33,9 +40,11 @@ export const programs: readonly Program[] = [
     "logs": "tmp",
     "home": {
       "variable": "GEMINI_CLI_HOME",
-      "isParent": true
+      "isParent": true,
+      "sandboxFolder": ".cache/.gemini"
     },
-    "resumeCommand": "gemini --resume {id}"
+    "resumeCommand": "gemini --resume {id}",
+    "archive": null
   },
   {
     "id": "massgen",
@@ -43,6 +52,7 @@ export const programs: readonly Program[] = [
     "folder": ".massgen",
     "logs": "massgen_logs",
     "home": null,
-    "resumeCommand": null
+    "resumeCommand": null,
+    "archive": null
   }
 ]

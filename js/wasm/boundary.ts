@@ -67,7 +67,7 @@ export type Resume = { position: Position,
 };
 
 /** What linking found out about a file's rows, which no record says by itself. */
-export type RowFilter = { skippedLines: { start: number, end: number, },
+export type RowFilter = { skippedLines: Array<{ start: number, end: number, }>,
   /** The ids of their records, sorted. */
   skippedRows: Array<string>,
   /** The ids of calls that failed though their results look well, or the reverse, sorted. */

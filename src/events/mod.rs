@@ -9,7 +9,9 @@ mod event;
 mod reader;
 mod reporter;
 mod rows;
+mod runs;
 
 pub use event::{Added, CallEvent, CompactionEvent, Event, Fact, Purpose, RequestEvent, Stamp};
 pub use reader::{EventReader, EventSink, Events};
 pub use reporter::Reporter;
+pub use runs::{PrintedRuns, RunDetail, Runs};

@@ -2,7 +2,7 @@
 
 use super::{CallEvent, Event, Fact, Stamp, rows};
 use crate::assemble::EXCERPT_BYTES;
-use crate::format::rows::{Emit, RowDraft, RowMaker};
+use crate::format::rows::{Emit, Role, RowDraft, RowMaker};
 use crate::format::{Digester, LineDigester, write_fact};
 use crate::model::{Part, Timestamp};
 use crate::recording::Action;
@@ -64,7 +64,21 @@ impl<'w, R: EventReader> Events<'w, R> {
     pub fn add_with(&mut self, stamp: Stamp, event: Event, detail: R::Detail<'_>, body: impl FnOnce() -> Vec<Part>) {
         match self.output {
             Output::Facts(_) => self.keep(stamp, event, detail),
-            Output::Rows { .. } => self.show(stamp, &event, body()),
+            Output::Rows { .. } => self.show(stamp, &event, body(), false),
+        }
+    }
+
+    /// For text that is logged in pieces. Its row is joined to the one before, if that is of the same kind.
+    pub fn add_fragment(
+        &mut self,
+        stamp: Stamp,
+        event: Event,
+        detail: R::Detail<'_>,
+        body: impl FnOnce() -> Vec<Part>,
+    ) {
+        match self.output {
+            Output::Facts(_) => self.keep(stamp, event, detail),
+            Output::Rows { .. } => self.show(stamp, &event, body(), true),
         }
     }
 
@@ -111,10 +125,11 @@ impl<'w, R: EventReader> Events<'w, R> {
         write_fact(facts, &Fact { line: self.place.line, stamp, event, detail });
     }
 
-    fn show(&mut self, stamp: Stamp, event: &Event, parts: Vec<Part>) {
+    fn show(&mut self, stamp: Stamp, event: &Event, parts: Vec<Part>, is_fragment: bool) {
         let Output::Rows { selectors, emit } = self.output else { return };
         let Some(row) = rows::row(event, parts) else { return };
-        let row = RowDraft { key: stamp.row, timestamp: stamp.time, place: self.place, raw: self.source, ..row };
+        let role = if is_fragment { Role::Fragment } else { row.role };
+        let row = RowDraft { role, key: stamp.row, timestamp: stamp.time, place: self.place, raw: self.source, ..row };
         let mut wanted = (0..selectors.len()).filter(|&at| selectors[at] == stamp.agent);
         let Some(first) = wanted.next().or(selectors.is_empty().then_some(0)) else { return };
         wanted.for_each(|selector| emit(RowDraft { selector, ..row.clone() }));

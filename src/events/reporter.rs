@@ -51,8 +51,8 @@ impl<'a> Reporter<'a> {
     /// Keeps lines of the latest file out of the transcript, such as the history that a fork copied.
     pub fn leave_out_lines(&mut self, lines: Range<u64>) {
         let fit = |line| u32::try_from(line).unwrap_or(u32::MAX);
-        if let Some(source) = self.builder.draft.sources.last_mut() {
-            source.filter.skipped_lines = fit(lines.start)..fit(lines.end);
+        if let Some(source) = self.builder.draft.sources.last_mut().filter(|_| !lines.is_empty()) {
+            source.filter.skipped_lines.push(fit(lines.start)..fit(lines.end));
         }
     }
 

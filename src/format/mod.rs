@@ -12,7 +12,7 @@ pub mod rows;
 pub use facts::{read_facts, write_fact};
 pub use folder::{Entry, Folder, Want, file_name, without_suffix};
 pub use handout::Handout;
-pub use program::{Home, Maker, Program, Remedies, StartPart};
+pub use program::{Archive, Home, Maker, Program, Remedies, StartPart};
 
 use crate::model::{Diagnostic, Report};
 use crate::recording::Recording;

@@ -19,6 +19,19 @@ pub struct Program {
     pub home: Option<Home>,
     /// With `{id}` for the session's id.
     pub resume_command: Option<&'static str>,
+    /// Null if it archives no sessions.
+    pub archive: Option<Archive>,
+}
+
+/// Where a program puts sessions that must be brought back before they can be resumed.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename = "ProgramArchive", rename_all = "camelCase")]
+pub struct Archive {
+    /// The name of the folder that holds their logs.
+    pub folder: &'static str,
+    /// With `{id}` for the session's id.
+    pub restore_command: &'static str,
 }
 
 /// What advice may tell the user to change. Each is named as the program's own docs name it, and advice that needs
@@ -94,4 +107,6 @@ pub struct Home {
     pub variable: &'static str,
     /// It names the folder's parent, in place of the user's home. Otherwise it names the folder itself.
     pub is_parent: bool,
+    /// Where the folder is, below the user's home, when the program runs in a sandbox.
+    pub sandbox_folder: Option<&'static str>,
 }

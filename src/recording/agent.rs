@@ -124,7 +124,7 @@ recorded! {
     /// What linking found out about a file's rows, which no record says by itself.
     #[cfg_attr(test, derive(ts_rs::TS))]
     pub struct RowFilter {
-        pub skipped_lines: Range<u32>,
+        pub skipped_lines: Vec<Range<u32>>,
         /// The ids of their records, sorted.
         pub skipped_rows: Vec<String>,
         /// The ids of calls that failed though their results look well, or the reverse, sorted.

@@ -86,7 +86,7 @@ impl<C: Collector> Drafts<C> {
 }
 
 fn is_skipped(draft: &RowDraft, filter: &RowFilter) -> bool {
-    u32::try_from(draft.place.line).is_ok_and(|line| filter.skipped_lines.contains(&line))
+    u32::try_from(draft.place.line).is_ok_and(|line| filter.skipped_lines.iter().any(|lines| lines.contains(&line)))
         || !filter.skipped_rows.is_empty() && filter.skipped_rows.binary_search(&draft.key.id()).is_ok()
 }
 

@@ -24,3 +24,17 @@ test('a mixed folder opens, and so does a subagent of Codex CLI and of Gemini CL
     await viewer.library()
   }
 })
+
+test('an archived Codex session is brought back before it is resumed', async ({ viewer }) => {
+  for (const [folder, steps] of [
+    ['sessions/2026/12/01', /bakery && codex resume [\w-]+”$/],
+    ['archived_sessions', /bakery && codex unarchive ([\w-]+) && codex resume \1”$/],
+  ]) {
+    const files = Object.entries(codexFiles()).map(([path, text]) => [
+      path.replace('sessions/2026/12/01', folder),
+      text,
+    ])
+    await viewer.drop(viewer.writeFiles(Object.fromEntries(files), folder.slice(0, 8)))
+    await expect(viewer.button('Resume')).toHaveAttribute('title', steps)
+  }
+})

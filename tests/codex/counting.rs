@@ -122,8 +122,8 @@ fn a_compaction_is_spend_where_it_is_logged_and_makes_the_cost_a_lower_bound_whe
 fn a_response_without_usage_makes_the_cost_a_lower_bound() {
     let begun = || original(true).turn("Go on");
     for cost in [begun().message("assistant", "First I"), begun().abort()].map(|rollout| main_of(rollout).cost) {
-        // One more request, like the larger of the two that are logged.
-        assert!(cost.is_lower_bound && cost.missing_usd.is_some_and(|usd| usd > 0.0 && usd < cost.usd), "{cost:?}");
+        // One more request, like the one that is logged.
+        assert!(cost.is_lower_bound && cost.missing_usd == Some(cost.usd), "{cost:?}");
     }
 }
 
@@ -136,4 +136,32 @@ fn a_session_imported_from_another_program_counts_only_what_codex_added() {
         (0, ["no-logs", "imported-session"].map(String::from).into())
     );
     assert_eq!(tokens(&main_of(imported.turn("New").answer("New.", [100, 0, 1]))), [1, 100, 1, 0, 0]);
+}
+
+#[test]
+fn an_earlier_count_that_comes_again_is_no_request() {
+    let first = Rollout::old(0).turn("Count").shell("c1", "ls", 0, "rye");
+    let earlier = first.lines.iter().rfind(|line| line["payload"]["type"] == "token_count").unwrap()["payload"].clone();
+    let log = first.shell("c2", "pwd", 0, "/work").event(earlier).repeat_count().answer("Counted.", [1200, 0, 10]);
+    assert_eq!(tokens(&main_of(log)), [3, 3200, 30, 0, 0]);
+}
+
+#[test]
+fn a_copied_turn_with_a_random_id_is_left_out_without_its_original() {
+    let random = "cfeaa155-1a28-47b3-a4e4-e25a15fc899e";
+    // 2026-12-01T00:00:01Z, long before the fork.
+    for started_at in [json!(1_796_083_201), json!(null)] {
+        let start = json!({"type": "task_started", "turn_id": random, "started_at": started_at});
+        let original = Rollout::old(0).event(start).prompt("Plan").answer("Planned.", [5000, 0, 50]);
+        let fork = Rollout::old(100).copying(&original).turn("Try spelt").answer("Tried.", [6000, 0, 60]);
+        assert_eq!(tokens(&main_of(fork)), [1, 6000, 60, 0, 0]);
+    }
+}
+
+#[test]
+fn a_forks_own_turn_with_a_random_id_counts() {
+    let fork =
+        Rollout::old(100).copying(&original(false)).begin("00eaa155-1a28-47b3-a4e4-e25a15fc899e").prompt("Try spelt");
+    let fork = fork.answer("Tried.", [6000, 0, 60]).turn("Try oats").answer("Tried.", [7000, 0, 70]);
+    assert_eq!(tokens(&main_of(fork)), [2, 13_000, 130, 0, 0]);
 }

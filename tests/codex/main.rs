@@ -5,10 +5,12 @@
 mod agents;
 #[path = "../conformance/mod.rs"]
 mod conformance;
+mod context;
 mod counting;
 mod drops;
 mod generated;
 mod logs;
+mod slow_commands;
 mod subagents;
 #[path = "../support/mod.rs"]
 mod support;

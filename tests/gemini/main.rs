@@ -5,6 +5,7 @@
 mod agents;
 #[path = "../conformance/mod.rs"]
 mod conformance;
+mod context;
 mod counting;
 mod drops;
 mod generated;

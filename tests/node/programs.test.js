@@ -55,3 +55,12 @@ test('output without text keeps the shape of both sessions and none of their wor
     ['codex', 'baker', 'completed'],
   ])
 })
+
+test('--home also reads the chats that Gemini CLI keeps under its sandbox', (t) => {
+  const home = scratch(t)
+  writeFolder(join(home, '.cache'), geminiFiles())
+  const env = { HOME: home, USERPROFILE: home, CLAUDE_CONFIG_DIR: '', CODEX_HOME: '', GEMINI_CLI_HOME: '' }
+  const { stdout, stderr } = cli(['--home', '--json'], { env })
+  assert.deepEqual(titles(JSON.parse(stdout)), ['Age the cheese'])
+  assert.ok(stderr.startsWith(`Reading ${join(home, '.cache', '.gemini')}\n`), stderr)
+})

@@ -28,10 +28,13 @@ export function Identity({ session }: { session: Session }) {
 }
 
 /** The id and the folder come from a log, so there is no command unless each reaches a shell as one word. */
-function resumeCommand({ id, format, project }: Session): string | null {
-  const resume = programs.find((program) => program.id === format)?.resumeCommand
+function resumeCommand({ id, format, project, agents }: Session): string | null {
+  const { resumeCommand, archive } = programs.find((program) => program.id === format) ?? {}
   const enter = project && commandToEnter(project)
-  return resume && enter && /^\w[\w.-]*$/.test(id) ? `${enter} && ${resume.replace('{id}', id)}` : null
+  if (!resumeCommand || !enter || !/^\w[\w.-]*$/.test(id)) return null
+  const isArchived = archive && agents[0]?.files.some((path) => path.split('/').at(-2) === archive.folder)
+  const steps = isArchived ? [archive.restoreCommand, resumeCommand] : [resumeCommand]
+  return [enter, ...steps.map((step) => step.replace('{id}', id))].join(' && ')
 }
 
 function commandToEnter(folder: string): string | null {

@@ -26,8 +26,9 @@ static PROGRAM: Program = Program {
     name: "Claude Code",
     folder: ".claude",
     logs: "projects",
-    home: Some(Home { variable: "CLAUDE_CONFIG_DIR", is_parent: false }),
+    home: Some(Home { variable: "CLAUDE_CONFIG_DIR", is_parent: false, sandbox_folder: None }),
     resume_command: Some("claude --resume {id}"),
+    archive: None,
 };
 
 pub struct Claude;

@@ -3,6 +3,7 @@
 mod agent;
 mod calls;
 mod detail;
+pub mod exec;
 mod history;
 mod injected;
 mod limits;
@@ -19,8 +20,8 @@ use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::events::EventReader;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Handout, Home, Maker, Program, Recognition, Remedies, StartPart, Store, Want,
-    file_name, without_suffix,
+    Archive, Digester, Entry, Folder, Format, Handout, Home, Maker, Program, Recognition, Remedies, StartPart, Store,
+    Want, file_name, without_suffix,
 };
 use crate::scan::Node;
 
@@ -31,8 +32,9 @@ static PROGRAM: Program = Program {
     name: "Codex CLI",
     folder: ".codex",
     logs: "sessions",
-    home: Some(Home { variable: "CODEX_HOME", is_parent: false }),
+    home: Some(Home { variable: "CODEX_HOME", is_parent: false, sandbox_folder: None }),
     resume_command: Some("codex resume {id}"),
+    archive: Some(Archive { folder: "archived_sessions", restore_command: "codex unarchive {id}" }),
 };
 
 /// Holds the titles of threads.

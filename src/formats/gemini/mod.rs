@@ -7,6 +7,7 @@ mod files;
 mod read;
 mod record;
 mod session;
+pub mod stream;
 mod tools;
 mod unlogged;
 
@@ -29,8 +30,9 @@ static PROGRAM: Program = Program {
     name: "Gemini CLI",
     folder: ".gemini",
     logs: "tmp",
-    home: Some(Home { variable: "GEMINI_CLI_HOME", is_parent: true }),
+    home: Some(Home { variable: "GEMINI_CLI_HOME", is_parent: true, sandbox_folder: Some(".cache/.gemini") }),
     resume_command: Some("gemini --resume {id}"),
+    archive: None,
 };
 
 /// Beside `chats`, it holds the project's path.

@@ -56,6 +56,7 @@ static PROGRAM: Program = Program {
     home: None,
     // It resumes by a `session_*` id, which the first log of a session does not state.
     resume_command: None,
+    archive: None,
 };
 
 impl Format for Massgen {
