@@ -1,5 +1,6 @@
 /** What the page and the command share: how they write the model's values, read what is typed, and choose sessions. */
 
+export * from './added-text.js'
 export * from './agents.js'
 export * from './choice.js'
 export * from './cost.js'

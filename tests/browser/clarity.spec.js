@@ -66,9 +66,8 @@ for (const width of [390, 1440]) {
     await viewer.demo()
     await viewer.library()
     await viewer.switch('Group by project').click()
-    for (const row of await viewer.rows('Sessions').all())
-      await expect(row.getByText(/^(Claude|MassGen|Codex|Gemini)/).last()).toBeVisible()
-    await expect(viewer.rows('Sessions').locator('.program')).toHaveCount(await viewer.rows('Sessions').count())
+    for (const row of await viewer.rows('Sessions').all()) await expect(row.locator('.program')).toBeVisible()
+    expect(await cutAmong(viewer.rows('Sessions').locator('.program'))).toEqual([])
   })
 }
 
@@ -168,7 +167,7 @@ function team(title, grow) {
 test('the agent type filter shows the skills and the row of that type alone', async ({ page, viewer }) => {
   await viewer.open(team('One', 50_000), team('Two', 60_000))
   await page.getByRole('combobox', { name: 'Agent type' }).selectOption('builder')
-  await expect(viewer.rows('Sessions').locator('.skill')).toHaveText(['style', 'style'])
+  await expect(viewer.rows('Sessions').locator('.skill .clip')).toHaveText(['style', 'style'])
   await viewer.tab('Agent types')
   await expect(viewer.names('Agent types')).toHaveText(['builder'])
   await viewer.tab('Skills')

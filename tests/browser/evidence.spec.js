@@ -136,11 +136,11 @@ test('the list of hits gives each one’s time and tool, and marks the one that 
 })
 
 test('a reload of a skill has a marker, a count and a row, and its finding opens it', async ({ page, viewer }) => {
-  const body = 'Round once. '.repeat(8000)
+  const body = 'Round once. '.repeat(30_000)
   const main = session({ billing: { startTokens: 9000 } }).prompt('Go')
-  const reviewer = main.dispatch('reviewer').preload('money', { body }).finish()
+  const reviewer = main.dispatch('reviewer', { model: 'claude-opus-4-6' }).preload('money', { body }).finish()
   main.wait(100)
-  steps(reviewer.resume('Once more.').preload('money', { body }), 9).finish()
+  steps(reviewer.resume('Once more.').preload('money', { body }), 20).finish()
   await viewer.open(main)
   await viewer.section('Findings').getByRole('link', { name: 'loaded skills again' }).click()
   await expect(target(viewer)).toContainText('money')

@@ -82,7 +82,7 @@ test('column heads and the link to Compare stay in view', async ({ page, viewer 
 
 test('typing in the filter, or arrowing through a picker, makes one history entry', async ({ page, viewer }) => {
   await viewer.open(...many().slice(0, 5))
-  await page.getByLabel('Filter sessions').pressSequentially('run 3')
+  await page.getByLabel('Filter sessions').pressSequentially('skill-3')
   await expect(viewer.title).toHaveText('1 of 5 sessions')
   await page.goBack()
   await expect(viewer.title).toHaveText('5 sessions')
@@ -97,12 +97,14 @@ test('typing in the filter, or arrowing through a picker, makes one history entr
 })
 
 test('the Skills table keeps its length and its scroll through Back and a reload', async ({ page, viewer }) => {
-  const folder = viewer.write(...many())
+  const sessions = many()
+  for (const type of ['builder', 'reviewer', 'tester']) sessions[0].dispatch(type, { preloads: ['style'] }).finish()
+  const folder = viewer.write(...sessions)
+  await page.setViewportSize({ width: 390, height: 800 })
   await viewer.drop(folder)
   await viewer.ready()
   await viewer.tab('Skills')
-  await page.setViewportSize({ width: 390, height: 800 })
-  await viewer.button('30 more').click()
+  await viewer.button('31 more').click()
   const last = page.locator('.matrix tbody th a').last()
   await last.scrollIntoViewIfNeeded()
   const top = () => viewer.section('Skills table').evaluate((area) => area.scrollTop)
@@ -122,7 +124,7 @@ test('other logs do not inherit filters and ticks, after a reload or on Back', a
   const narrow = async () => {
     await viewer.ready()
     await viewer.rows('Sessions').getByRole('checkbox').first().check()
-    await page.getByLabel('Filter sessions').fill('Run 1')
+    await page.getByLabel('Filter sessions').fill('skill-1')
     await expect(viewer.title).toHaveText('1 of 3 sessions')
   }
   const expectFresh = async () => {
@@ -144,14 +146,24 @@ test('other logs do not inherit filters and ticks, after a reload or on Back', a
 })
 
 test('Cancel after some sessions have arrived goes back to the start without a message', async ({ page, viewer }) => {
-  // The workers get no more work once a session is shown, so the read goes on however fast the machine is.
-  await page.evaluate(() => {
-    const { postMessage } = Worker.prototype
-    Worker.prototype.postMessage = function (...message) {
-      if (!document.querySelector('.crumbs')) postMessage.apply(this, message)
-    }
-  })
-  await viewer.drop(viewer.write(...Array.from({ length: 8 }, many).flat()))
+  // One file never opens, so the read goes on however fast the machine is.
+  await page.evaluate(
+    async (files) => {
+      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('logs', { create: true })
+      for (const [path, text] of files) {
+        const file = await (await folder.getFileHandle(path.split('/').at(-1), { create: true })).createWritable()
+        await file.write(text)
+        await file.close()
+      }
+      const { getFile } = FileSystemFileHandle.prototype
+      FileSystemFileHandle.prototype.getFile = function () {
+        return files[0][0].endsWith(this.name) ? new Promise(() => {}) : getFile.call(this)
+      }
+      window.showDirectoryPicker = async () => folder
+    },
+    Object.entries(filesOf(...many())),
+  )
+  await viewer.button('Choose a folder').click()
   await expect(page.getByRole('link', { name: 'Sessions', exact: true })).toBeVisible()
   await viewer.button('Cancel').click()
   await expect(viewer.title).toHaveText('See what your agents did')

@@ -13,8 +13,8 @@ const SHORT_LIFETIME_MS = 5 * 60_000
 export function Cache({ agent }: { agent: Agent }) {
   const { cacheWrite5m = 0, cacheWrite1h = 0 } = agent.profile?.tokenClasses ?? {}
   const writes = [
-    cacheWrite5m > 0 && `${dollars(cacheWrite5m)} for five minutes`,
-    cacheWrite1h > 0 && `${dollars(cacheWrite1h)} for an hour`,
+    cacheWrite5m > 0 && `${dollars(cacheWrite5m)} at the five-minute price`,
+    cacheWrite1h > 0 && `${dollars(cacheWrite1h)} at the one-hour price`,
   ].filter(Boolean)
   const pauses = pausesOf(agent)
   const long = pauses.filter((ms) => ms > SHORT_LIFETIME_MS)
@@ -32,7 +32,7 @@ export function Cache({ agent }: { agent: Agent }) {
       {writes.length > 0 && longest !== undefined && (
         <Section title="Prompt cache">
           <p class="muted small">
-            Writing it cost {writes.join(' and ')}. Of {plural(pauses.length, 'pause')} between requests,{' '}
+            Writes cost {writes.join(' and ')}. Of {plural(pauses.length, 'pause')} between requests,{' '}
             {long.length > 0 ? count(long.length) : 'none'} lasted over five minutes. The longest was{' '}
             {duration(longest)}.
           </p>

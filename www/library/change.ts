@@ -42,3 +42,9 @@ export function asDollarsShow(usd: number): number {
   if (usd >= 1000) return Math.round(usd)
   return Number(usd.toFixed(usd < 0.01 ? 3 : 2))
 }
+
+/** A change in tokens with no more digits than the larger figure shows: from 73.8k to 71.9k is 1.9k, not 1.91k. */
+export function asTokensShow(amount: number, larger: number): number {
+  const step = 10 ** Math.max(Math.floor(Math.log10(larger)) - 2, 0)
+  return Math.round(amount / step) * step || amount
+}

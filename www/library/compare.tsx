@@ -21,7 +21,7 @@ import { Callout, Empty, Section, Sideways } from '../ui/blocks.js'
 import { Choice, Go } from '../ui/controls.js'
 import { Money, Unknown } from '../ui/figures.js'
 import { useWidth } from '../ui/hooks.js'
-import { asDollarsShow, changeOf, costFigure, exactly, type Figure } from './change.js'
+import { asDollarsShow, asTokensShow, changeOf, costFigure, exactly, type Figure } from './change.js'
 import { listedTitle } from './titles.js'
 
 interface Measure<T> {
@@ -300,7 +300,10 @@ function Change<T>({ measure, a, b }: { measure: Measure<T>; a: T | undefined; b
       </>
     )
   }
-  const change = changeOf(figureOf(before), figureOf(after), measure.show === dollars ? asDollarsShow : undefined)
+  const [from, to] = [figureOf(before), figureOf(after)]
+  const larger = Math.max(from?.value ?? 0, to?.value ?? 0)
+  const show = (amount: number) => measure.show(measure.show === tokens ? asTokensShow(amount, larger) : amount)
+  const change = changeOf(from, to, measure.show === dollars ? asDollarsShow : undefined)
   const isRough = change?.sureness === 'as-logged'
   const tone = !change || isRough || measure.isNeutral ? 'muted' : change.amount > 0 ? 'error' : 'completed'
   return (
@@ -312,7 +315,7 @@ function Change<T>({ measure, a, b }: { measure: Measure<T>; a: T | undefined; b
         {change && Math.abs(change.amount) > 0.0005 && (
           <>
             {change.amount > 0 ? '+' : '−'}
-            {measure.show(Math.abs(change.amount))}
+            {show(Math.abs(change.amount))}
             {change.sureness === 'or-more' && ' or more'}
             {isRough && <span class="bound"> as logged</span>}
           </>

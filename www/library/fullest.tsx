@@ -20,9 +20,10 @@ export function fullestOf(agents: readonly (FullestAgent | null)[]): FullestAgen
 /** Shows its fill, unless `children` are given. */
 export function FullestLink({ agent, children }: { agent: FullestAgent; children?: ComponentChildren }) {
   const { sessionId, agentId, agentType, peakTokens, peakFill, isRough } = agent
+  const isAbout = isRough && (peakFill?.percent ?? 1) >= 1
   return (
     <Go to={{ ...toSession(sessionId), agent: agentId }} title={`${agentType}, at ${count(peakTokens)} tokens`}>
-      {children ?? `${isRough ? '~' : ''}${peakFill ? percent(peakFill.percent) : tokens(peakTokens)}`}
+      {children ?? `${isAbout ? '~' : ''}${peakFill ? percent(peakFill.percent) : tokens(peakTokens)}`}
     </Go>
   )
 }

@@ -1,4 +1,4 @@
-import { useMemo } from 'preact/hooks'
+import { useMemo, useRef } from 'preact/hooks'
 import type { Cost, SessionSummary } from 'sidetrace'
 import { cached, groupBy, type Sort, sum, toggled } from '../lib/collections.js'
 import {
@@ -23,6 +23,7 @@ import { useStore } from '../state/store.js'
 import { useViewState } from '../state/view.js'
 import { Go, IconButton, Switch } from '../ui/controls.js'
 import { Money } from '../ui/figures.js'
+import { useWidth } from '../ui/hooks.js'
 import { Icon } from '../ui/icon.js'
 import { SkillBadges } from '../ui/skill-badges.js'
 import { type Branch, type Column, sorterFor, Table, Twisty } from '../ui/table.js'
@@ -39,6 +40,10 @@ interface Line extends Branch {
   members: Sessions
   cost: Cost
 }
+
+/** Below this width, the title has a line to itself and what else tells a session apart goes under it. */
+const ONE_LINE_PX = 620
+const TWO_LINES_PX = 50
 
 const PROJECT: Column<Line> = {
   title: 'Project',
@@ -57,18 +62,11 @@ const FIGURES: Column<Line>[] = [
     title: 'Findings',
     hint: 'Errors and warnings',
     width: 76,
+    from: ONE_LINE_PX,
     isNumber: true,
     // Any error outranks any number of warnings.
     rank: ({ members }) => sum(members, ({ errors, warnings }) => errors + warnings / (warnings + 1)),
-    cell: ({ session }) => {
-      if (!session || session.errors + session.warnings === 0) return null
-      const severity = session.errors > 0 ? 'error' : 'warning'
-      return (
-        <>
-          <Icon name={severity} tone={severity} label={severity} /> {count(session.errors + session.warnings)}
-        </>
-      )
-    },
+    cell: ({ session }) => session && <Troubles session={session} />,
   },
   {
     title: 'Skills',
@@ -90,7 +88,7 @@ const FIGURES: Column<Line>[] = [
   {
     title: 'Started',
     width: 150,
-    from: 620,
+    from: ONE_LINE_PX,
     isNumber: true,
     rank: ({ session }) => (session?.startedAt ? Date.parse(session.startedAt) : null),
     cell: ({ session }) => session && <span class="muted">{dateAndClock(session.startedAt)}</span>,
@@ -144,6 +142,9 @@ export function SessionsTable({ sessions }: { sessions: Sessions }) {
   const [isGrouped, setGrouped] = useViewState('Sessions grouped', true)
   const [closed, setClosed] = useViewState<ReadonlySet<string>>('Sessions closed', new Set())
   useStore(route)
+  const toolbar = useRef<HTMLDivElement>(null)
+  // Unmeasured, it is 0.
+  const isNarrow = (useWidth(toolbar) || ONE_LINE_PX) < ONE_LINE_PX
   const toggle = ({ key }: Line) => setClosed((now) => toggled(now, key))
   const groupKey = groupKeyOf(logs.get().summaries)
   const hasParts = sessions.some(({ whole }) => whole)
@@ -153,7 +154,7 @@ export function SessionsTable({ sessions }: { sessions: Sessions }) {
     const rank = ({ session }: Line) => session && listedTitle(session).text
     const cell = (line: Line, width: number) =>
       line.session ? (
-        <SessionName session={line.session} />
+        <SessionName session={line.session} isNarrow={isNarrow} />
       ) : (
         <GroupName line={line} width={width} onToggle={() => toggle(line)} />
       )
@@ -162,7 +163,7 @@ export function SessionsTable({ sessions }: { sessions: Sessions }) {
       ...(hasProjectColumn ? [PROJECT] : []),
       ...(hasParts ? FIGURES_WITH_WHOLE : FIGURES),
     ]
-  }, [hasProjectColumn, hasParts])
+  }, [hasProjectColumn, hasParts, isNarrow])
 
   const lines = useMemo(() => {
     const isFlat = !isGrouped || sessions.every((session) => session[groupKey] === null)
@@ -182,7 +183,7 @@ export function SessionsTable({ sessions }: { sessions: Sessions }) {
 
   return (
     <>
-      <div class="toolbar">
+      <div class="toolbar" ref={toolbar}>
         <Switch label={`Group by ${groupKey}`} isOn={isGrouped} onChange={setGrouped} />
         <span class="spacer" />
         <span class="faint">Tick two sessions to compare them</span>
@@ -195,7 +196,8 @@ export function SessionsTable({ sessions }: { sessions: Sessions }) {
         sort={sort}
         onSort={setSort}
         tree={{ branchOf: (line) => line, onToggle: toggle }}
-        classOf={({ session }) => !session && 'group'}
+        classOf={({ session }) => (session ? isNarrow && 'two-lines' : 'group')}
+        rowPx={isNarrow ? TWO_LINES_PX : undefined}
         onOpen={(line) => (line.session ? navigate(toSession(line.session.id)) : toggle(line))}
         onKey={(key, { session }) => {
           if (key === ' ' && session) tick(session.id)
@@ -229,10 +231,8 @@ export function Title({ session }: { session: SessionSummary }) {
   )
 }
 
-function SessionName({ session }: { session: SessionSummary }) {
+function SessionName({ session, isNarrow }: { session: SessionSummary; isNarrow: boolean }) {
   const { a, b } = route.get()
-  const { summaries, source } = logs.get()
-  const { isMixed, hasTranscripts } = varietyIn(source?.summaries ?? summaries)
   return (
     <>
       <input
@@ -247,7 +247,25 @@ function SessionName({ session }: { session: SessionSummary }) {
       />
       {session.isLive && <Icon name="running" tone="running" label="running" />}
       <Title session={session} />
-      {isMixed && <Program format={session.format} />}
+      {isNarrow ? (
+        <span class="second-line line small">
+          <span class="faint clip">{dateAndClock(session.startedAt)}</span>
+          <Tags session={session} />
+          <Troubles session={session} />
+        </span>
+      ) : (
+        <Tags session={session} />
+      )}
+    </>
+  )
+}
+
+function Tags({ session }: { session: SessionSummary }) {
+  const { summaries, source } = logs.get()
+  const { isMixed, hasTranscripts } = varietyIn(source?.summaries ?? summaries)
+  return (
+    <>
+      {isMixed && <span class="tag program">{programName(session.format)}</span>}
       {session.isKeptOnly && (
         <span class="tag" title="Its logs were deleted, and its figures were kept">
           logs gone
@@ -262,14 +280,13 @@ function SessionName({ session }: { session: SessionSummary }) {
   )
 }
 
-/** A phone has room for its first word. */
-function Program({ format }: { format: string }) {
-  const [first, ...rest] = programName(format).split(' ')
+function Troubles({ session: { errors, warnings } }: { session: SessionSummary }) {
+  if (errors + warnings === 0) return null
+  const severity = errors > 0 ? 'error' : 'warning'
   return (
-    <span class="tag program">
-      {first}
-      {rest.length > 0 && <span class="wide"> {rest.join(' ')}</span>}
-    </span>
+    <>
+      <Icon name={severity} tone={severity} label={severity} /> {count(errors + warnings)}
+    </>
   )
 }
 

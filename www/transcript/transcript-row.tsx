@@ -3,7 +3,7 @@ import type { Agent, Compaction, Row, RowKind, Sample, Session, Transcript } fro
 import { callsOf } from '../lib/calls.js'
 import { cached } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
-import { classes, dateAndClock, duration, exactClock, tokens, withoutMarkdown } from '../lib/format.js'
+import { addedTextName, classes, dateAndClock, duration, exactClock, tokens, withoutMarkdown } from '../lib/format.js'
 import { resultNote } from '../profile/figures.js'
 import { Callout } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
@@ -83,9 +83,7 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
             {row.timestamp && exactClock(row.timestamp)}
           </time>
           <Icon name="chevron" tone="faint" />
-          <span class={classes('row-label', !startsWithName(row, session) && 'capital')}>
-            {row.label ?? TITLES[row.kind]}
-          </span>
+          <span class={classes('row-label', !startsWithName(row, session) && 'capital')}>{labelOf(row)}</span>
           {row.isError && <Icon name="error" tone="error" label="failed" />}
           {isCall ? (
             <span class="line rest muted mono">
@@ -146,6 +144,12 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
       )}
     </>
   )
+}
+
+/** Text that a program added is labelled with the name of its record, such as `skill_listing`. */
+function labelOf({ kind, label }: Row): string {
+  if (label === null) return TITLES[kind]
+  return kind !== 'tool' && kind !== 'skill' && /^[a-z]+(_[a-z]+)+$/.test(label) ? addedTextName(label) : label
 }
 
 /** The name of a tool or an agent is shown as it is spelled. */
