@@ -53,7 +53,7 @@ test('running out of context opens a row that says what filled it, and what that
   await viewer.open(main)
   await viewer.section('Findings').getByRole('link', { name: 'ran out of context' }).click()
   await expect(target(viewer).getByRole('note')).toHaveText(
-    /ran out of context.*peaked at 1\d\dk tokens.*cost \$0\.\d+/,
+    /ran out of context.*peaked at 1\d\dk tokens \(tool results.*cost ≥\$0\.\d+/,
   )
   await viewer.section('Findings').getByRole('link', { name: 'was compacted' }).click()
   await expect(target(viewer).getByRole('note')).toHaveText(/ran out here.*tool results 1\d\dk/)
@@ -146,7 +146,7 @@ test('a reload of a skill has a marker, a count and a row, and its finding opens
   await expect(target(viewer)).toContainText('money')
   const reload = page.url().match(/row=[^&]+/)[0]
   await viewer.tab('Overview')
-  await expect(viewer.panel.locator('.context-chart .mark-skill')).toHaveAttribute('d', /^M[^M]+M[^M]+$/)
+  await expect(viewer.panel.locator('.context-chart .mark-skill').first()).toHaveAttribute('d', /^M[^M]+M[^M]+$/)
   await viewer.tab('Skills')
   await expect(page.locator('.matrix th').nth(2)).toHaveText('Reloads')
   await expect(page.locator('.matrix td').nth(1)).toHaveText('1')

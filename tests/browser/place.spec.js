@@ -1,3 +1,5 @@
+import { utimesSync } from 'node:fs'
+import { join } from 'node:path'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { expect, test } from './viewer.js'
 
@@ -146,24 +148,17 @@ test('other logs do not inherit filters and ticks, after a reload or on Back', a
 })
 
 test('Cancel after some sessions have arrived goes back to the start without a message', async ({ page, viewer }) => {
-  // One file never opens, so the read goes on however fast the machine is.
-  await page.evaluate(
-    async (files) => {
-      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('logs', { create: true })
-      for (const [path, text] of files) {
-        const file = await (await folder.getFileHandle(path.split('/').at(-1), { create: true })).createWritable()
-        await file.write(text)
-        await file.close()
-      }
-      const { getFile } = FileSystemFileHandle.prototype
-      FileSystemFileHandle.prototype.getFile = function () {
-        return files[0][0].endsWith(this.name) ? new Promise(() => {}) : getFile.call(this)
-      }
-      window.showDirectoryPicker = async () => folder
-    },
-    Object.entries(filesOf(...many())),
-  )
-  await viewer.button('Choose a folder').click()
+  // No worker is ever told of the oldest log, which is read last, so the read goes on however fast the machine is.
+  const oldest = session({ cwd: '/home/dev/stuck' }).prompt('Go').say('Done.')
+  const folder = viewer.write(oldest, ...many(), ...many())
+  utimesSync(join(folder, oldest.path), 0, 0)
+  await page.evaluate((id) => {
+    const { postMessage } = Worker.prototype
+    Worker.prototype.postMessage = function (...message) {
+      if (!JSON.stringify(message[0]).includes(id)) postMessage.apply(this, message)
+    }
+  }, oldest.sessionId)
+  await viewer.drop(folder)
   await expect(page.getByRole('link', { name: 'Sessions', exact: true })).toBeVisible()
   await viewer.button('Cancel').click()
   await expect(viewer.title).toHaveText('See what your agents did')

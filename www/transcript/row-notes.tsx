@@ -79,7 +79,7 @@ function loadOf(agent: Agent, row: Row | undefined): string {
   if (call?.resultTokens) {
     return `This result added ${call.isEstimate ? 'about ' : ''}${tokens(call.resultTokens)}${costing(call.carryUsd)}`
   }
-  const source = agent.profile?.rows.find(({ rowId }) => rowId === row?.id)
+  const source = agent.profile?.rows.find(({ rowId, category }) => rowId === row?.id && category !== 'output')
   if (!source) return ''
   const what = source.loads > 1 ? `This is the largest of ${plural(source.loads, 'load')} that` : 'This'
   return `${what} added about ${tokens(source.tokens)}${costing(source.usd)}`
