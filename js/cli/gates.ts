@@ -11,12 +11,17 @@ import { type Selection, sessionsOf } from './views/selection.js'
 const REASONS_SHOWN = 20
 const ONLY_TOTALS = 'its log holds only totals, and no requests, tool calls or skills'
 
-/** The chosen sessions. */
-export interface Evidence {
-  sessions: readonly Session[]
-  totals: Omit<Report, 'sessions'>
+/** What a gate needs to know of how the logs were read. */
+export interface Reading {
   /** A sentence for each named input that gave no session. */
   crashed: string[]
+  hasOwnPrices: boolean
+}
+
+/** The chosen sessions. */
+export interface Evidence extends Reading {
+  sessions: readonly Session[]
+  totals: Omit<Report, 'sessions'>
   /** Names an agent so that its session and its transcript can be found. */
   describe(session: Session, agent: Agent): string
 }
@@ -123,6 +128,13 @@ function failOn(lists: string[]): Gate {
   }
 }
 
+/** How much more than our sum the programs say that they spent, on calls that they do not log. */
+function statedExcess({ sessions, hasOwnPrices }: Evidence): number {
+  // A program knows nothing of the user's prices, and a fork's total holds what it inherited.
+  const comparable = hasOwnPrices ? [] : sessions.filter(({ inheritedUsage }) => inheritedUsage.outputTokens === 0)
+  return comparable.reduce((sum, { loggedCostUsd, cost }) => sum + Math.max(0, (loggedCostUsd ?? 0) - cost.usd), 0)
+}
+
 function maxCost(text: string): Gate {
   const limit = readFlag('max-cost', text, readDollars)
   // Sums of floating-point prices are off by less than this.
@@ -134,6 +146,8 @@ function maxCost(text: string): Gate {
     const { usd, isLowerBound, missingUsd, unpricedModels } = evidence.totals.cost
     const spent = `${plural(evidence.sessions.length, 'session')} cost ${isLowerBound ? 'at least ' : ''}${amount(usd)}`
     if (isOver(usd)) return [`${spent}, which is over the limit`]
+    const stated = usd + statedExcess(evidence)
+    if (isOver(stated)) return [`${spent}, but ${amount(stated)} by the program's own total, which is over the limit`]
     const reasons = unpricedModels.map((model) => `cannot tell: ${model} has no price; set one with --settings`)
     // A session whose log states its total needs no transcripts.
     const bounded = { ...evidence, sessions: evidence.sessions.filter(({ cost }) => cost.isLowerBound) }
@@ -187,10 +201,10 @@ function describer(shortSessionId: (id: string) => string): Evidence['describe']
 }
 
 /** Says on stderr which are not met, for whom and why. */
-export function meetsGates(selection: Selection, gates: Gate[], crashed: string[]): boolean {
+export function meetsGates(selection: Selection, gates: Gate[], reading: Reading): boolean {
   if (gates.length === 0) return true
   const sessions = sessionsOf(selection, selection.summaries)
-  const evidence = { sessions, crashed, totals: selection.totals(), describe: describer(selection.shortId) }
+  const evidence = { ...reading, sessions, totals: selection.totals(), describe: describer(selection.shortId) }
   const unmet = gates
     .map(({ name, check }) => ({ name, reasons: check(evidence) }))
     .filter(({ reasons }) => reasons.length > 0)

@@ -6,6 +6,7 @@ import { platform } from '../node/platform.js'
 import { readSettings } from './common/options.js'
 import { expandHome } from './common/paths.js'
 import { crashedInputs } from './crashed.js'
+import type { Reading } from './gates.js'
 import { homeFolders } from './home.js'
 import { isPipe, isStdin, readPipe } from './pipes.js'
 import { clearProgress, showProgress } from './progress.js'
@@ -17,8 +18,7 @@ export interface Loaded {
   library: Library
   /** The files and folders that were read, with those of `--home`. */
   paths: string[]
-  /** A sentence for each named input that gave no session. */
-  crashed: string[]
+  reading: Reading
 }
 
 export async function load({ paths: given, flags, scope, gates, targets }: Request): Promise<Loaded> {
@@ -41,11 +41,11 @@ export async function load({ paths: given, flags, scope, gates, targets }: Reque
       throw nothingRead(library, [...paths, ...pipes.map(inputName), keep])
     // One input alone that gives nothing has been refused above.
     const hasCompany = named.length > 0 && (input.length > 1 || keep !== undefined)
-    if (flags.watch || !(hasCompany || gates.length > 0)) return { library, paths, crashed: [] }
     const onDisk = paths.filter((path) => named.includes(path)).map((path) => ({ name: path, source: path }))
     const view = flags['no-text'] ? library.withoutText : library
-    const crashed = await crashedInputs(hasCompany ? [...onDisk, ...piped] : [], view, gates.length > 0)
-    return { library, paths, crashed }
+    const isAsked = !flags.watch && (hasCompany || gates.length > 0)
+    const crashed = isAsked ? await crashedInputs(hasCompany ? [...onDisk, ...piped] : [], view, gates.length > 0) : []
+    return { library, paths, reading: { crashed, hasOwnPrices: Object.keys(settings.prices ?? {}).length > 0 } }
   } catch (error) {
     library.close()
     throw error

@@ -8,7 +8,7 @@ import { warn } from './common/output.js'
 import { expandHome } from './common/paths.js'
 import { painter } from './common/terminal.js'
 import { viewOf } from './flags.js'
-import { meetsGates } from './gates.js'
+import { meetsGates, type Reading } from './gates.js'
 import { load } from './load.js'
 import { type Request, readRequest } from './request.js'
 import { save } from './save.js'
@@ -23,11 +23,11 @@ const GATE_NOT_MET = 3
 
 export async function report(args: string[]): Promise<void> {
   const request = readRequest(args)
-  const { library, paths, crashed } = await load(request)
+  const { library, paths, reading } = await load(request)
   const { watch, keep } = request.flags
   if (watch && keep) beforeStopping(() => storeLatest(library, paths, expandHome(keep)))
   try {
-    await (watch ? follow(library, request) : answer(library, request, crashed))
+    await (watch ? follow(library, request, reading) : answer(library, request, reading))
   } finally {
     library.close()
   }
@@ -41,20 +41,20 @@ async function storeLatest(library: Library, paths: string[], place: string): Pr
 }
 
 /** Answers again after each change, until the reader leaves. */
-async function follow(library: Library, request: Request): Promise<void> {
+async function follow(library: Library, request: Request, reading: Reading): Promise<void> {
   let [hasChanged, wake] = [false, () => {}]
   library.watch(() => {
     hasChanged = true
     wake()
   })
-  while (await answer(library, request)) {
+  while (await answer(library, request, reading)) {
     if (!hasChanged) await new Promise<void>((resolve) => (wake = resolve))
     hasChanged = false
   }
 }
 
 /** False if the reader of standard output has left. */
-async function answer(library: Library, request: Request, crashed: string[] = []): Promise<boolean> {
+async function answer(library: Library, request: Request, reading: Reading): Promise<boolean> {
   const { flags, gates, targets } = request
   const selection = select(library, request)
   const exportOptions: ExportOptions = {
@@ -79,8 +79,8 @@ async function answer(library: Library, request: Request, crashed: string[] = []
   // While following, a locked file or a full disk is tried again at the next change.
   warn(...failures.map((message) => `sidetrace: ${message}`))
   if (failures.length > 0 && !flags.watch) process.exitCode = 1
-  if (gates.length === 0) warn(...crashed.map((sentence) => `warning: ${sentence}.`))
-  if (!meetsGates(selection, gates, crashed)) process.exitCode = GATE_NOT_MET
+  if (gates.length === 0) warn(...reading.crashed.map((sentence) => `warning: ${sentence}.`))
+  if (!meetsGates(selection, gates, reading)) process.exitCode = GATE_NOT_MET
   return isRead
 }
 

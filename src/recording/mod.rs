@@ -99,6 +99,8 @@ impl RecordedFile {
     }
 
     pub fn has_lost_records(&self) -> bool {
-        self.is_failed || self.lines.reported > 0
+        // Such a line counts as read or recovered, but a part of it is gone.
+        let is_partly_lost = |note: &Diagnostic| matches!(note.kind.as_str(), "cut-record" | "bad-number");
+        self.is_failed || self.lines.reported > 0 || self.diagnostics.iter().any(is_partly_lost)
     }
 }

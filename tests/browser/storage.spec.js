@@ -3,6 +3,7 @@
 import { fileURLToPath } from 'node:url'
 import { expect, test } from '@playwright/test'
 import { filesOf, session } from '../../www/demo/transcript.js'
+import { restoreDatabase } from '../support/database.js'
 
 const ORIGIN = 'http://localhost'
 const BUNDLE = fileURLToPath(new URL('../../dist/browser/index.js', import.meta.url))
@@ -10,12 +11,12 @@ const BUNDLE = fileURLToPath(new URL('../../dist/browser/index.js', import.meta.
 const talk = () => session().prompt('Go').say('Going.')
 
 /** A tab with the package, and with `read(files)`, which opens the kept library on some files. */
-async function openTab(context) {
+async function openTab(context, origin = ORIGIN) {
   const page = await context.newPage()
-  await page.route(`${ORIGIN}/**`, (route) =>
+  await page.route(`${origin}/**`, (route) =>
     route.fulfill(route.request().url().endsWith('.js') ? { path: BUNDLE } : { contentType: 'text/html', body: '' }),
   )
-  await page.goto(ORIGIN)
+  await page.goto(origin)
   await page.evaluate(async () => {
     globalThis.sidetrace = await import('/index.js')
     globalThis.asFiles = (files) => Object.entries(files).map(([path, text]) => new File([text], `projects/${path}`))
@@ -66,4 +67,36 @@ test('a full quota is reported, and what was kept stays', async ({ context }) =>
     error: expect.stringMatching(/no more storage\. What was kept before is safe/),
   })
   expect(await read(await openTab(context))).toEqual({ requests: 1 })
+})
+
+test('on an origin that is known to be shared, nothing is stored or read without the passphrase', async ({
+  context,
+}) => {
+  const [origin, passphrase] = ['https://example.github.io', 'plums and rye in autumn']
+  const unlock = (page, typed) => page.evaluate((typed) => sidetrace.unlockKept('test', typed), typed)
+  const page = await openTab(context, origin)
+  expect([(await read(page, talk())).error, await databases(page)]).toEqual([expect.stringMatching(/passphrase/), []])
+  await expect(unlock(page, 'short')).rejects.toThrow(/10 characters/)
+  await unlock(page, passphrase)
+  await page.evaluate(() => library.keep('test'))
+
+  const later = await openTab(context, origin)
+  expect(await later.evaluate(() => sidetrace.findKept('test'))).toMatchObject({ sessions: 1, encryption: 'locked' })
+  await expect(read(later)).rejects.toThrow(/has a passphrase/)
+  await unlock(later, passphrase)
+  expect(await read(later)).toEqual({ requests: 1 })
+})
+
+test('a library that was encrypted by an earlier release opens whole', async ({ context }) => {
+  const reportIn = async (origin, fixture) => {
+    const page = await openTab(context, origin)
+    await restoreDatabase(page, fixture)
+    return page.evaluate(async (isEncrypted) => {
+      if (isEncrypted) await sidetrace.unlockKept('library', 'plums and rye in autumn')
+      return sidetrace.parse([], { keep: 'library' })
+    }, Boolean(fixture))
+  }
+  const report = await reportIn('https://example.github.io', 'encrypted-database-v2.json')
+  expect(report.sessions).toHaveLength(3)
+  expect(report).toEqual(await reportIn(ORIGIN))
 })

@@ -175,13 +175,14 @@ fn holder_of_a_record() -> Vec<u8> {
 
 #[test]
 fn a_record_cut_at_any_byte_gives_up_the_whole_one_after_it_and_nothing_nested() {
-    let (lines, expected) = (clean().lines(), read(clean().text()).sessions);
+    let (lines, expected) = (clean().lines(), read(clean().text()).usage);
     let mut read = rereader(Log::main().path);
     let before = lines[..4].join("\n") + "\n";
     for record in [holder_of_a_record(), lines[1].clone().into_bytes()] {
         for cut in 1..record.len() {
             let report = read(&[before.as_bytes(), &record[..cut], lines[4].as_bytes(), b"\n"]);
-            assert_eq!((&report.sessions, diagnostics(&report)), (&expected, vec!["cut-record:5".to_owned()]), "{cut}");
+            assert_eq!((report.usage, diagnostics(&report)), (expected, vec!["cut-record:5".to_owned()]), "{cut}");
+            assert!(report.sessions[0].cost.is_lower_bound, "the cut one may have been a response");
             assert_eq!((line_counts(&report), report.is_incomplete), ([4, 1, 0, 0, 0], true));
         }
     }
@@ -217,6 +218,7 @@ fn a_count_that_python_wrote_as_not_a_number_costs_only_itself() {
             (counts(&report.usage), diagnostics(&report)),
             ([3, 110, 51, 5000, 200], vec!["bad-number:5".to_owned()])
         );
+        assert!(report.sessions[0].cost.is_lower_bound);
     }
 }
 

@@ -164,3 +164,11 @@ test('a crashed run that is named beside a good one is reported, and meets no ga
     /cannot tell: standard input holds no log/,
   )
 })
+
+test('--max-cost respects the total that the program states, unless you have set prices', (t) => {
+  const logs = projects(t, session().prompt('Go').say('Done.').costState(9.5))
+  unmet(logs, '--max-cost 5', /\$9\.50.*over the limit/)
+  met(logs, '--max-cost 10')
+  const prices = JSON.stringify({ prices: { 'claude-opus-4-6': { input: 1, output: 1 } } })
+  met(logs, `--max-cost 5 --settings ${join(writeFolder(scratch(t), { 'prices.json': prices }), 'prices.json')}`)
+})
