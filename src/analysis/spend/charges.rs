@@ -20,6 +20,11 @@ pub struct Charge<'a> {
 }
 
 impl<'a> Charge<'a> {
+    pub fn blank(agent: &'a Agent, agent_index: usize) -> Self {
+        let (usage, cost) = Default::default();
+        Charge { agent, agent_index, index: 0, request: None, time: None, model: None, usage, cost }
+    }
+
     pub fn branch(&self) -> Option<&'a str> {
         self.request.map(|request| request.branch.as_str()).filter(|branch| !branch.is_empty())
     }
@@ -40,27 +45,30 @@ impl<'a> Charge<'a> {
 
 /// `session` is the whole of `recording`, priced.
 pub fn charges<'a>(recording: &'a Recording, session: &'a Session) -> Vec<Charge<'a>> {
-    let mut all = Vec::new();
+    let (mut all, mut missing) = (Vec::new(), Vec::new());
     for (agent_index, agent) in session.agents.iter().enumerate() {
         let requests = recording.agents.get(agent_index).map_or(&[][..], |recorded| &recorded.requests);
-        let blank = |index| Charge {
-            agent,
-            agent_index,
-            index,
-            request: requests.get(index),
-            time: agent.started_at.or(session.started_at),
-            model: None,
-            usage: Usage::default(),
-            cost: Cost::default(),
-        };
+        let time = agent.started_at.or(session.started_at);
+        let blank = |index| Charge { index, request: requests.get(index), time, ..Charge::blank(agent, agent_index) };
         let mut own = if agent.requests.usd.is_empty() { by_model(agent, blank) } else { by_request(agent, blank) };
         if session.cost.is_lower_bound && agent.cost.is_lower_bound {
             if own.is_empty() {
-                own.push(blank(0));
+                missing.push(Charge { cost: agent.cost.clone(), ..blank(0) });
             }
             share_doubt(agent, &mut own);
         }
         all.append(&mut own);
+    }
+    // An agent whose log is missing worked on the day and the branch of the request that came last before it.
+    for absent in missing {
+        let distance = |charge: &&mut Charge| match charge.time.zip(absent.time) {
+            Some((time, start)) => (time > start, time.millis().abs_diff(start.millis())),
+            None => (true, u64::MAX),
+        };
+        match all.iter_mut().min_by_key(distance) {
+            Some(nearest) => nearest.cost.add(&absent.cost),
+            None => all.push(absent),
+        }
     }
     // A damaged line may have been anybody's.
     if session.cost.is_lower_bound && !all.iter().any(|charge| charge.cost.is_lower_bound) {
