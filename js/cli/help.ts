@@ -48,7 +48,7 @@ Show
 
 Gates: exit 3 if one is not met, or if the logs cannot tell
   --fail-on KIND,...          No finding of these kinds, such as failed,tool-loop, or error or warning
-  --max-cost USD              The chosen sessions cost at most this together
+  --max-cost USD              The chosen requests cost at most this together
   --require-skill TYPE=SKILL  Every agent of that type loaded that skill; may be repeated
 
 Export

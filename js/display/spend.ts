@@ -1,7 +1,7 @@
 /** The words for what spend is grouped by, and for the windows of usage limits. */
 
-import type { LimitWindow, ProfileRow, SpendKey, Usage } from '../model.js'
-import { count, duration, percent, plural, totalTokens, UNKNOWN } from './numbers.js'
+import type { Advice, LimitWindow, ProfileRow, SpendKey, Usage } from '../model.js'
+import { count, dollars, duration, percent, plural, totalTokens, UNKNOWN } from './numbers.js'
 import { sourceName } from './profile.js'
 import { programs } from './programs.js'
 import { clock, date, monthAndDay, monthAndYear } from './times.js'
@@ -97,6 +97,12 @@ export function requestCount(usage: Usage): string {
 
 export function shareOf(usd: number, totalUsd: number): string {
   return totalUsd > 0 ? percent((100 * usd) / totalUsd) : ''
+}
+
+/** What a piece of advice would have saved of a window's cost, or else what its cause cost. */
+export function adviceWorth({ savingUsd, usd }: Advice, windowUsd: number): string {
+  if (savingUsd === null) return `Its cause cost ${dollars(usd)}.`
+  return `It would have saved about ${dollars(savingUsd)}, or ${shareOf(savingUsd, windowUsd)}.`
 }
 
 /** The costliest first. */

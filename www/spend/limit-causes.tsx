@@ -3,7 +3,7 @@
 import { useMemo } from 'preact/hooks'
 import type { LibraryView, LimitWindow } from 'sidetrace'
 import { sorted } from '../lib/collections.js'
-import { categoryName, costsByCategory, dollars, largestSources, shareOf, shortTarget } from '../lib/format.js'
+import { adviceWorth, categoryName, costsByCategory, largestSources, shareOf, shortTarget } from '../lib/format.js'
 import { Title } from '../library/sessions-table.js'
 import { Split } from '../profile/figures.js'
 import { here, toSession, withoutFilters } from '../state/route.js'
@@ -74,12 +74,9 @@ export function LimitCauses({ library, window }: { library: LibraryView; window:
           <div>
             <dt>What to change</dt>
             <dd>
-              {profile.advice.slice(0, SHOWN.advice).map(({ kind, subject, usd, message, fix }) => (
-                <p key={`${kind} ${subject}`}>
-                  {fix}{' '}
-                  <span class="muted">
-                    {message} That cost {dollars(usd)}.
-                  </span>
+              {profile.advice.slice(0, SHOWN.advice).map((piece, at) => (
+                <p key={at} title={piece.fix}>
+                  {piece.title}. <span class="muted">{adviceWorth(piece, window.cost.usd)}</span>
                 </p>
               ))}
             </dd>

@@ -2,11 +2,11 @@
 
 import type { LibraryView } from '../../api.js'
 import {
+  adviceWorth,
   categoryName,
   costsByCategory,
   costText,
   count,
-  dollars,
   LIMITS_NOTE,
   largestSources,
   limitName,
@@ -115,8 +115,8 @@ function causes(window: LimitWindow, library: LibraryView, selection: Selection)
       : []),
     ...shares('Spent on', categories),
     ...shares('Sources', sources),
-    ...atMost(advice, SHOWN.advice, selection).flatMap(({ usd, message, fix }) =>
-      line('Change', `${fix} ${message} That cost ${dollars(usd)}.`),
+    ...atMost(advice, SHOWN.advice, selection).flatMap((piece) =>
+      line('Change', `${piece.title}. ${adviceWorth(piece, window.cost.usd)}`),
     ),
   ]
 }
