@@ -1143,7 +1143,7 @@ export type Slowest = {
   workingMs: number | null,
   /** The ten with the most time. */
   programs: Array<SlowProgram>,
-  /** The ten longest. */
+  /** The ten longest, with a command that was run again only once. */
   calls: Array<SlowCall>,
 };
 

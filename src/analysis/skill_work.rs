@@ -8,6 +8,8 @@ use std::ops::Range;
 
 /// One agent's requests, set out for finding those of a turn.
 struct Timeline {
+    /// False if the log has only totals, which cannot be cut at a turn.
+    has_turns: bool,
     /// When each was sent, in milliseconds, made to rise.
     sent_at: Vec<i64>,
     /// For each prompt, the number of requests before it.
@@ -99,16 +101,15 @@ impl Timeline {
             Origin::Agent(_) => draft.kind == AgentKind::Teammate,
             _ => false,
         };
-        // A total over a whole run cannot be cut at a turn.
         let has_turns = draft.agent.context.as_ref().is_some_and(|context| !context.is_estimate);
-        let sent_at = draft.agent.requests.started_at_ms.iter().map(rising).filter(|_| has_turns).collect();
+        let sent_at = draft.agent.requests.started_at_ms.iter().map(rising).collect();
         let prompts = draft.inputs.iter().filter(|(_, input)| is_prompt(&input.origin)).map(|(before, _)| *before);
-        Timeline { sent_at, prompts: prompts.collect(), child_runs: Vec::new() }
+        Timeline { has_turns, sent_at, prompts: prompts.collect(), child_runs: Vec::new() }
     }
 
     /// `None` if the log does not date the use or the requests.
     fn turn_of(&self, skill: &SkillUse) -> Option<Range<i64>> {
-        self.sent_at.last().filter(|&&last| last > i64::MIN)?;
+        self.sent_at.last().filter(|&&last| self.has_turns && last > i64::MIN)?;
         let from = skill.timestamp?.millis();
         let first = self.sent_at.partition_point(|&sent_at| sent_at < from);
         let next_prompt = self.prompts.get(self.prompts.partition_point(|&before| before <= first));
@@ -116,6 +117,9 @@ impl Timeline {
     }
 
     fn requests_in(&self, time: &Range<i64>) -> Range<usize> {
+        if !self.has_turns {
+            return 0..self.sent_at.len();
+        }
         let first_from = |moment: i64| self.sent_at.partition_point(|&sent_at| sent_at < moment);
         first_from(time.start)..first_from(time.end)
     }

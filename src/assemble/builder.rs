@@ -1,6 +1,7 @@
 //! Takes one agent's events in time order. Pairs calls with results, infers skill reads and cuts excerpts.
 
 use super::EXCERPT_BYTES;
+use super::skill_pages::join_pages;
 use super::skill_reads::skill_of_path;
 use crate::model::{Compaction, Excerpt, Mark, MarkKind, Run, SkillReload, SkillSource, Status, Timestamp, earliest};
 use crate::recording::{
@@ -284,7 +285,8 @@ impl AgentBuilder {
         }
         if !self.skills.is_empty() {
             self.skills.sort_by_key(|(skill, _)| skill.timestamp);
-            self.draft.skills.get_or_insert_default().extend(self.skills.drain(..).map(|(skill, _)| skill));
+            let uses = join_pages(std::mem::take(&mut self.skills), &self.draft.calls);
+            self.draft.skills.get_or_insert_default().extend(uses);
         }
     }
 }

@@ -4,6 +4,7 @@ pub mod arguments;
 mod builder;
 mod commands;
 pub mod rows;
+mod skill_pages;
 pub mod skill_reads;
 mod store;
 mod unlogged;

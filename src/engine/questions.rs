@@ -128,10 +128,9 @@ fn answer_within(
             write_json(&if has_text { totals } else { export::summary_without_text(&totals) }, out)
         }
         Question::Overview { ids } => {
-            let all: Vec<_> = selection.each(ids.as_deref(), has_text).collect();
-            let parts: Vec<_> = all.iter().map(|selected| selected.figures()).collect();
-            let sessions: Vec<_> = parts.iter().map(AsRef::as_ref).collect();
-            write_json(&analysis::overview(&sessions, zones.day_of), out)
+            let mut sum = analysis::OverviewSum::default();
+            selection.each(ids.as_deref(), has_text).for_each(|selected| sum.add(&selected.figures()));
+            write_json(&sum.finish(zones.day_of), out)
         }
         Question::Profile { ids, agent_id } => {
             let work = selection.work(ids.as_deref(), has_text);

@@ -29,7 +29,7 @@ model! {
         pub working_ms: Option<u64>,
         /// The ten with the most time.
         pub programs: Vec<SlowProgram>,
-        /// The ten longest.
+        /// The ten longest, with a command that was run again only once.
         pub calls: Vec<SlowCall>,
     }
 

@@ -99,14 +99,18 @@ test("a long path is shown from the project, and keeps its file's name", async (
   expect(await cutAmong(path.locator('.clip'))).toEqual([inside.replace('/gift-note.ts', '')])
 })
 
-test('a skill shows under its full name, with how often it was loaded, and one from a hook too', async ({ viewer }) => {
+test('a skill shows under its full name, as one use though a resume loads it again, and one from a hook too', async ({
+  viewer,
+}) => {
   const main = session({ skillsOffered: ['shop:style'] })
   main.hook('SessionStart', '---\nname: house-rules\ndescription: Use first\n---\n\nBe kind.').prompt('Go')
   const reviewer = main.dispatch('reviewer', { preloads: ['style'] }).finish()
   reviewer.resume('Again').preload('style').finish()
   await viewer.open(main)
   await expect(viewer.agent('main').getByRole('img', { name: 'injected' })).toBeVisible()
-  await expect(viewer.agent('reviewer').locator('.skill')).toHaveText(/shop:style×2$/)
+  await expect(viewer.agent('reviewer').locator('.skill')).toHaveText(/shop:style$/)
+  await viewer.select('reviewer')
+  await expect(viewer.panel).toContainText('+1 reload')
 })
 
 test('a vote has its turn, and a star only if it was for the winner of that turn', async ({ viewer }) => {

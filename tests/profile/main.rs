@@ -1,12 +1,15 @@
 //! The profile and its advice, on invented Claude Code logs whose figures are worked out by hand.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod activity;
 mod advice;
 mod attribution;
 mod cache;
 #[allow(dead_code)]
 #[path = "../claude/logs.rs"]
 mod logs;
+mod output;
+mod skills;
 #[path = "../support/mod.rs"]
 mod support;
 mod time;

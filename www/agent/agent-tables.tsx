@@ -3,7 +3,7 @@
 import type { ComponentChildren } from 'preact'
 import type { Agent, Cost, Run, Session, ToolTotal, Usage } from 'sidetrace'
 import { type Family, familyOf } from '../lib/family.js'
-import { count, dollars, duration, elapsedMs, exactClock, shortModel, tokens, UNKNOWN } from '../lib/format.js'
+import { count, dollars, duration, elapsedMs, exactClock, plural, shortModel, tokens, UNKNOWN } from '../lib/format.js'
 import { toAgent, toRow } from '../state/route.js'
 import { toDispatch, toRun } from '../transcript/places.js'
 import { Scrollable, Section, useFirst } from '../ui/blocks.js'
@@ -80,7 +80,8 @@ export function Skills({ agent }: { agent: Agent }) {
       items={agent.skills}
       cells={({ canonicalName, source, ok, loads, args, rowId, carryUsd }) => [
         <Go key="skill" class="line" to={toRow(agent.id, rowId)}>
-          <SkillBadge text={canonicalName} source={source} ok={ok} times={loads} />
+          <SkillBadge text={canonicalName} source={source} ok={ok} />
+          {loads > 1 && <span class="faint">+{plural(loads - 1, 'reload')}</span>}
           <span class="faint clip rest">{args}</span>
         </Go>,
         ok ? source : 'failed',

@@ -24,11 +24,15 @@ const SESSIONS = [
   [17, 'shop', 'Add gift cards to checkout', { Explore: 12, builder: 28, tester: 11, reviewer: 16 }, 'changelog'],
 ]
 
+/** On this day the five-hour usage limit was reached. */
+const LIMITED_DAY = 15
+
 export function earlierSessions() {
   return SESSIONS.map(([day, project, title, agents, typed]) => {
     const main = sessionIn(project, {
       id: `d3a0${(day * 2749).toString(16).padStart(4, '0')}-7c1e-4b52-8f36-91a4e6c0b7d2`,
       title,
+      branch: title.toLowerCase().split(' ').slice(-2).join('-'),
       startedAt: new Date(Date.UTC(2026, 11, day, 9 + (day % 6), (day * 7) % 60)).toISOString(),
     })
     work(main.prompt(`${title}.`), 8 + (day % 5))
@@ -46,8 +50,15 @@ export function earlierSessions() {
       else agent.finish()
     }
     if (project === 'shop') writePriceList(runLint(main))
-    if (agents.reviewer) waitForChecks(main)
+    if (agents.reviewer) waitForChecks(main.pullRequest(100 + day, { prRepository: `acme/${project}` }))
+    if (day === LIMITED_DAY) waitForLimit(main)
     if (typed) main.typed(typed, { body: skillBody(typed, 2400) })
     return work(main, 7, { edits: true }).say('Done, and the tests pass.')
   })
+}
+
+function waitForLimit(main) {
+  const resetsAt = `2026-12-${LIMITED_DAY}T15:00:00Z`
+  main.refused(resetsAt)
+  main.wait((Date.parse(resetsAt) - main.now) / 1000 + 240).prompt('Go on.')
 }

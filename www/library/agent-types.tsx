@@ -1,13 +1,31 @@
-import type { AgentTypeTotal } from 'sidetrace'
+import type { AgentTypeTotal, Overview, SessionSummary } from 'sidetrace'
 import { largest } from '../lib/collections.js'
 import { count, dollars, duration, knownUsd, percent, tokens } from '../lib/format.js'
 import { here, navigate } from '../state/route.js'
+import { Section } from '../ui/blocks.js'
 import { Bar, Failures, Money, Unknown } from '../ui/figures.js'
 import { type Column, numberColumn, SortedTable } from '../ui/table.js'
 import { realValue } from './filter.js'
 import { FullestLink } from './fullest.js'
+import { OfferList } from './offer-list.js'
 
-export function AgentTypes({ types }: { types: readonly AgentTypeTotal[] }) {
+/** A type that only the library's other `sessions` started is not called unused. */
+export function AgentTypes({ overview, sessions }: { overview: Overview; sessions: readonly SessionSummary[] }) {
+  const started = new Set(sessions.flatMap(({ agentTypes }) => agentTypes))
+  const unused = overview.unusedAgentTypes.filter(({ agentType }) => !started.has(agentType))
+  return (
+    <>
+      <TypesTable types={overview.agentTypes} />
+      {unused.length > 0 && (
+        <Section title="On offer, never used">
+          <OfferList offers={unused.map(({ agentType, sessions }) => ({ name: agentType, sessions }))} />
+        </Section>
+      )}
+    </>
+  )
+}
+
+function TypesTable({ types }: { types: readonly AgentTypeTotal[] }) {
   const most = largest(types, ({ cost }) => cost.usd)
   const figure = numberColumn<AgentTypeTotal>
   const failureRate = (rate: number) => <span class={rate > 0 ? 'error' : 'faint'}>{percent(rate * 100)}</span>

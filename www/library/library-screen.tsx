@@ -2,7 +2,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import type { Library, LibraryView, SessionSummary } from 'sidetrace'
 import { cached, sum } from '../lib/collections.js'
 import { addCosts, count, plural, tokens, totalTokens } from '../lib/format.js'
-import { Advice } from '../profile/advice.js'
+import { Plan } from '../profile/plan.js'
 import { ProfileTab } from '../profile/profile-tab.js'
 import { CompareTab } from '../spend/compare-tab.js'
 import { LimitsTab } from '../spend/limits-tab.js'
@@ -106,7 +106,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
     if (tab === 'spend') return <SpendTab {...profiled} overview={overview} place={place} />
     if (tab === 'limits') return <LimitsTab {...profiled} library={library} place={place} />
     if (tab === 'skills') return <LibrarySkills overview={overview} shown={shown} sessions={sessions} />
-    if (tab === 'types') return <AgentTypes types={overview.agentTypes} />
+    if (tab === 'types') return <AgentTypes overview={overview} sessions={sessions} />
     return (
       <CompareTab {...profiled} place={place}>
         <Compare library={library} sessions={sessions} candidates={shown} place={place} />
@@ -149,7 +149,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
       {shown.length > 0 && (
         <div class="library-top">
           {profiled ? (
-            <Advice library={profiled.view} sessions={profiled.sessions} />
+            <Plan library={profiled.view} sessions={profiled.sessions} />
           ) : (
             <Section title="What to change">
               <p class="muted">{WHEN_READ}</p>

@@ -2,11 +2,13 @@ import type { Overview, SessionSummary, SkillCell, SkillSource, SkillTotal, Unus
 import { groupBy, sorted, sum } from '../lib/collections.js'
 import { count, dollars, plural, tokens } from '../lib/format.js'
 import { SKILL_SOURCES } from '../lib/labels.js'
+import { WORK_HINT, WorkSetOff } from '../profile/skill-work.js'
 import { here, type Route } from '../state/route.js'
-import { Empty, Section, Sideways, useFirst, useKeptFirst } from '../ui/blocks.js'
+import { Empty, Section, Sideways, useKeptFirst } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
 import { Failures, SkillBadge, Unknown } from '../ui/figures.js'
 import { realValue } from './filter.js'
+import { OfferList } from './offer-list.js'
 
 type Sessions = readonly SessionSummary[]
 
@@ -84,13 +86,16 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: str
               <th class="number" title="An estimate: the skill’s size over the later requests that held it">
                 Est. cost to carry
               </th>
+              <th class="number" title={WORK_HINT}>
+                Work set off
+              </th>
               {types.map((type) => (
                 <th key={type}>{type}</th>
               ))}
             </tr>
           </thead>
           <tbody>
-            {skills.map(({ skill, uses, reloads, failures, sizeChars, carryUsd, cells }) => (
+            {skills.map(({ skill, uses, reloads, failures, sizeChars, carryUsd, work, cells }) => (
               <tr key={skill}>
                 <th scope="row" class="skill-name">
                   {props.leadsToSessions ? <Go to={toSessionsWith(skill)}>{skill}</Go> : skill}
@@ -102,6 +107,9 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: str
                 </td>
                 <td class="number wide">{sizeChars === null ? <Unknown /> : tokens(sizeChars)}</td>
                 <td class="number">{carryUsd > 0 ? dollars(carryUsd) : <Unknown />}</td>
+                <td class="number">
+                  <WorkSetOff work={work} />
+                </td>
                 {types.map((type) => (
                   <td key={type}>
                     {cells.filter((cell) => cell.agentType === type).map((cell) => badge(skill, cell))}
@@ -135,19 +143,7 @@ export function UnusedSkills(props: { skills: readonly UnusedSkill[]; hasOffers?
 }
 
 function Offers({ skills }: { skills: readonly UnusedSkill[] }) {
-  const [shown, more] = useFirst(skills, 60)
-  return (
-    <>
-      <ul class="chips">
-        {shown.map(({ skill, sessions }) => (
-          <li key={skill} class="tag" title={`On offer in ${plural(sessions, 'session')}`}>
-            {skill} {sessions > 1 && <span class="faint">{count(sessions)}</span>}
-          </li>
-        ))}
-      </ul>
-      {more}
-    </>
-  )
+  return <OfferList offers={skills.map(({ skill, sessions }) => ({ name: skill, sessions }))} />
 }
 
 /** The ways of loading that occur in the table. */

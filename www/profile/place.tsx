@@ -16,15 +16,16 @@ export function PlaceLabel({ library, place }: { library: LibraryView; place: Pr
   const agent = family.get(place.agentId)
   const call = agent && callsOf(agent).get(place.rowId ?? '')
   const rebuild = agent?.cacheRebuilds.find(({ rowId }) => rowId === place.rowId)
-  const time = call?.startedAt ?? rebuild?.timestamp ?? agent?.startedAt
+  const time = place.timestamp ?? call?.startedAt ?? rebuild?.timestamp ?? agent?.startedAt
+  const target = call?.target ?? place.label
   return (
     <span class="line rest place">
       {time && <time class="faint">{isOpen ? clock(time) : `${monthAndDay(time)} ${clock(time)}`}</time>}
       {!isOpen && <span class="clip place-session">{titleOf(session)}</span>}
       {(isOpen || agent?.kind !== 'main') && <AgentLabel family={family} id={place.agentId} />}
-      {call?.target && (
+      {target && (
         <span class="line rest faint wide">
-          <Target text={call.target} project={session.project} />
+          <Target text={target} project={session.project} />
         </span>
       )}
     </span>

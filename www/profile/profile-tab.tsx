@@ -9,9 +9,12 @@ import { useViewState } from '../state/view.js'
 import { Callout, Empty, Section } from '../ui/blocks.js'
 import { Choice, Switch } from '../ui/controls.js'
 import { Money } from '../ui/figures.js'
+import { Activity } from './activity.js'
+import { FIRST_SHARE } from './changes.js'
 import { type Share, Split } from './figures.js'
 import { Icicle } from './icicle.js'
-import { profileOf, type Selection } from './selection.js'
+import { addToPlan } from './plan.js'
+import { type Selection, useProfile } from './selection.js'
 import { type Place, SourcesTable } from './sources-table.js'
 import { keyOf, lineTo, type Node, treeOf, type Unit } from './tree.js'
 
@@ -26,15 +29,19 @@ interface Props {
   agent?: Agent | undefined
 }
 
-export function ProfileTab({ library, sessions, session, agent }: Props) {
+export function ProfileTab(props: Props) {
+  const ready = useProfile(props.library, props.sessions)
+  return ready ? <Profiled {...props} sessions={ready.sessions} whole={ready.profile} /> : <Empty title="Adding up…" />
+}
+
+function Profiled({ library, sessions, session, agent, whole }: Props & { whole: Profile }) {
   const [isNarrowed, setNarrowed] = useViewState('profile of the agent', false)
   const [chosenUnit, setUnit] = useViewState<Unit | null>('profile unit', null)
   const [path, setPath] = useViewState<readonly string[]>('profile zoom', [])
   const only = isNarrowed ? agent : undefined
   const profile = useMemo(
-    () =>
-      session && only ? library.profile({ sessionIds: [session.id], agentId: only.id }) : profileOf(library, sessions),
-    [library, sessions, only],
+    () => (session && only ? library.profile({ sessionIds: [session.id], agentId: only.id }) : whole),
+    [library, whole, only],
   )
   const unit = chosenUnit ?? (profile.cost.usd > 0 ? 'dollars' : 'tokens')
   const root = useMemo(() => treeOf(profile.rows, unit), [profile, unit])
@@ -88,6 +95,7 @@ export function ProfileTab({ library, sessions, session, agent }: Props) {
         <>
           <Icicle line={line} show={show} projectOf={({ rows }) => projectOf(rows[0])} onZoom={setPath} />
           <Splits profile={profile} isZoomed={zoomed !== root} />
+          {zoomed === root && <Activity profile={profile} projectOf={(id) => projects.get(id) ?? null} />}
           <SourcesTable
             library={library}
             rows={zoomed.rows}
@@ -95,6 +103,7 @@ export function ProfileTab({ library, sessions, session, agent }: Props) {
             total={root.amount}
             placesOf={(row) => (session ? placesIn(session, only, row) : row.places)}
             projectOf={projectOf}
+            onTry={(subject) => addToPlan(whole, `${subject}=${FIRST_SHARE}`)}
             openKey={zoomed.rows.length === 1 ? zoomed.rows.map(keyOf)[0] : undefined}
           />
           {!session && (

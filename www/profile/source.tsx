@@ -11,6 +11,11 @@ export const UNNAMED_START = 'System prompt, tools and the rest'
 /** These names say too little without their category. */
 const LEADS: Partial<Record<Row['category'], string>> = { rebuild: 'Rebuilt ', agent: 'Reports of ', skill: 'Skill ' }
 
+const WRITTEN = new Map([
+  ['thinking', 'Thinking'],
+  ['text', 'Replies'],
+])
+
 export function Source({ row, project }: { row: Row; project: string | null }) {
   return (
     <>
@@ -25,6 +30,7 @@ export function Source({ row, project }: { row: Row; project: string | null }) {
 
 export function nameOf(row: Row): string {
   const name = sourceName(row)
+  if (name !== null && row.category === 'output') return WRITTEN.get(name) ?? `Calls of ${name}`
   if (name !== null) return `${LEADS[row.category] ?? ''}${name}`
   return row.category === 'start' && row.target === null ? UNNAMED_START : categoryName(row.category)
 }

@@ -7,6 +7,7 @@ import { categoryName, count, dollars, percent } from '../lib/format.js'
 import { navigate } from '../state/route.js'
 import { useViewState } from '../state/view.js'
 import { Bar, Unknown } from '../ui/figures.js'
+import { Icon } from '../ui/icon.js'
 import { type Branch, type Column, numberColumn, sorterFor, Table, Twisty } from '../ui/table.js'
 import { Tokens, toneOf } from './figures.js'
 import { PlaceLabel } from './place.js'
@@ -32,11 +33,13 @@ interface Props {
   total: number
   placesOf: (row: ProfileRow) => readonly Place[]
   projectOf: (row: ProfileRow) => string | null
+  /** Adds a cut of what a row's `change` names to the plan. */
+  onTry: (subject: string) => void
   /** The key of a row that is unfolded until the user folds it. */
   openKey: string | undefined
 }
 
-export function SourcesTable({ library, rows, unit, total, placesOf, projectOf, openKey }: Props) {
+export function SourcesTable({ library, rows, unit, total, placesOf, projectOf, onTry, openKey }: Props) {
   const [sort, setSort] = useViewState<Sort | null>('Sources sort', null)
   const [flipped, setFlipped] = useViewState<ReadonlySet<string>>(`Sources flipped ${openKey}`, new Set())
   const toggle = ({ key }: Line) => setFlipped((now) => toggled(now, key))
@@ -69,7 +72,7 @@ export function SourcesTable({ library, rows, unit, total, placesOf, projectOf, 
     },
     {
       title: 'Loads',
-      hint: 'How often it entered a context',
+      hint: 'How often it entered a context. For a skill, its uses.',
       width: 72,
       from: 520,
       isNumber: true,
@@ -107,6 +110,13 @@ export function SourcesTable({ library, rows, unit, total, placesOf, projectOf, 
           </span>
         ),
     },
+    {
+      title: 'Try',
+      hint: 'What would less of it save? The key + does the same.',
+      width: 56,
+      isNumber: true,
+      cell: ({ row, place }) => !place && row.change && <TryButton row={row} subject={row.change} onTry={onTry} />,
+    },
   ]
 
   const lines = useMemo(() => {
@@ -130,7 +140,24 @@ export function SourcesTable({ library, rows, unit, total, placesOf, projectOf, 
       sort={sort}
       onSort={setSort}
       tree={{ branchOf: (line) => line, onToggle: toggle }}
+      onKey={(key, { row }) => {
+        if (key === '+' && row.change) onTry(row.change)
+        return key === '+'
+      }}
       onOpen={(line) => (line.place ? navigate(toPlace(line.place)) : toggle(line))}
     />
+  )
+}
+
+function TryButton({ row, subject, onTry }: { row: ProfileRow; subject: string } & Pick<Props, 'onTry'>) {
+  const label = `Try less of ${[nameOf(row), row.target].filter(Boolean).join(' ')}`
+  const click = (event: Event) => {
+    event.stopPropagation()
+    onTry(subject)
+  }
+  return (
+    <button type="button" class="quiet square try" tabIndex={-1} aria-label={label} title={label} onClick={click}>
+      <Icon name="plus" />
+    </button>
   )
 }

@@ -26,9 +26,7 @@ const TWO_LINES_PX = 50
 const membersOf = ({ agent, helpers }: AgentLine) => (agent ? [agent] : helpers)
 
 const badgesOf = cached(({ skills }: Agent) =>
-  merged(
-    (skills ?? []).map(({ canonicalName, source, ok, loads }) => ({ skill: canonicalName, source, ok, uses: loads })),
-  ),
+  merged((skills ?? []).map(({ canonicalName, source, ok }) => ({ skill: canonicalName, source, ok }))),
 )
 
 /** The widths at which nothing in a column is cut. */

@@ -3,7 +3,7 @@ import type { Library, Session } from 'sidetrace'
 import { AgentPanel } from '../agent/agent-panel.js'
 import { sum } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
-import { Advice } from '../profile/advice.js'
+import { Plan } from '../profile/plan.js'
 import { ProfileTab } from '../profile/profile-tab.js'
 import { logs, whyNoTranscripts } from '../state/logs.js'
 import { here, navigate, route } from '../state/route.js'
@@ -65,7 +65,7 @@ export function SessionScreen({ library, session }: { library: Library; session:
           {tab === 'agents' && <AgentsTab session={session} selected={selected} />}
           {tab === 'profile' && (
             <>
-              <Advice library={library} sessions={selection} />
+              <Plan library={library} sessions={selection} />
               <ProfileTab library={library} sessions={selection} session={session} agent={selected} />
             </>
           )}

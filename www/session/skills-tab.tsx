@@ -4,6 +4,7 @@ import { sorted } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
 import { dollars } from '../lib/format.js'
 import { SkillsMatrix, UnusedSkills } from '../library/skills-matrix.js'
+import { WORK_HINT, WorkSetOff } from '../profile/skill-work.js'
 import { navigate, toRow } from '../state/route.js'
 import { Section } from '../ui/blocks.js'
 import { SkillBadge } from '../ui/figures.js'
@@ -19,9 +20,9 @@ const COLUMNS: Column<Use>[] = [
     width: 240,
     grow: 1.4,
     rank: (use) => use.canonicalName,
-    cell: ({ canonicalName, source, ok, loads, via }) => (
+    cell: ({ canonicalName, source, ok, via }) => (
       <>
-        <SkillBadge text={canonicalName} source={source} ok={ok} times={loads} />
+        <SkillBadge text={canonicalName} source={source} ok={ok} />
         {via && (
           <span class="muted clip rest" title={via}>
             via {via}
@@ -44,6 +45,15 @@ const COLUMNS: Column<Use>[] = [
   },
   textColumn('Arguments', (use) => use.args, 760),
   { ...numberColumn('Cost to carry', 620, (use) => use.carryUsd, dollars), hint: 'With the loads that repeat it' },
+  {
+    title: 'Work set off',
+    hint: WORK_HINT,
+    width: 108,
+    from: 720,
+    isNumber: true,
+    rank: (use) => use.work?.usd,
+    cell: (use) => <WorkSetOff work={use.work} />,
+  },
 ]
 
 export function SkillsTab({ session, overview }: { session: Session; overview: Overview }) {
@@ -53,7 +63,7 @@ export function SkillsTab({ session, overview }: { session: Session; overview: O
       const via = kind === 'main' ? null : [family.labelOf(id), family.noteOf(id)].filter(Boolean).join(', ')
       return (skills ?? []).flatMap((skill): Use[] => {
         const use = { ...skill, agentId: id, via, isReload: false }
-        const again = { ...use, loads: 1, args: null, carryUsd: null, isReload: true }
+        const again = { ...use, args: null, carryUsd: null, work: null, isReload: true }
         return [use, ...skill.reloads.map((reload) => ({ ...again, ...reload }))]
       })
     })

@@ -139,12 +139,12 @@ function figureCells(agent: Agent): Cell[] {
 function skillsText({ skills }: Agent, selection: Selection): string {
   if (!skills) return '?'
   const counts = new Map<string, number>()
-  for (const { canonicalName, source, ok, loads } of skills) {
+  for (const { canonicalName, source, ok } of skills) {
     const how = ok ? source : 'failed'
     const text = how === 'invoked' ? `/${canonicalName}` : `/${canonicalName} (${how})`
-    counts.set(text, (counts.get(text) ?? 0) + Math.max(loads, 1))
+    counts.set(text, (counts.get(text) ?? 0) + 1)
   }
-  const texts = [...counts].map(([text, loads]) => (loads > 1 ? `${text} x${loads}` : text))
+  const texts = [...counts].map(([text, uses]) => (uses > 1 ? `${text} x${uses}` : text))
   const shown = atMost(texts, SHOWN.skills, selection)
   return shown.join(', ') + (shown.length < texts.length ? ` and ${texts.length - shown.length} more (--all)` : '')
 }

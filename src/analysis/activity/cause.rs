@@ -32,10 +32,13 @@ const SET_UP_ERRORS: [(&str, bool); 27] = [
     ("command timed out", false),
 ];
 
-/// Words of a command that is run to learn whether the code is right, or whether something is there.
+/// Words of a command that is run to learn whether the code is right.
 const CHECKS: &str = "test tests spec check checks lint typecheck build compile verify validate vet fmt format ci \
     pytest unittest tox jest vitest mocha playwright rspec phpunit nextest ctest tsc mypy pyright eslint biome ruff \
-    clippy credo prettier rubocop make mvn gradle gradlew gcc clang rustc javac grep rg diff cmp";
+    clippy credo prettier rubocop make mvn gradle gradlew gcc clang rustc javac";
+
+/// These fail to say that they found nothing, or a difference.
+const SEARCHES: &str = "grep rg diff cmp";
 
 /// Words by which the output of a command says that something went wrong. Without one it is only what was printed first.
 const TROUBLE: &str = "error fatal failed failure cannot can't couldn't unable denied refused invalid missing not no \
@@ -70,11 +73,11 @@ pub fn of_command(command: &str, error: &str) -> Option<String> {
     if is_pending(command, error) {
         return None;
     }
-    let (error, is_check) = (without_exit_code(error), has_word(command, CHECKS));
+    let (error, is_check) = (without_exit_code(error), is_check(command));
     if let Some(cause) = set_up_error(error).filter(|_| !is_check || !has_word(error, TESTED)) {
         return Some(cause);
     }
-    if is_check || SAYS_NOTHING.iter().any(|start| error.starts_with(start)) {
+    if is_check || has_word(command, SEARCHES) || SAYS_NOTHING.iter().any(|start| error.starts_with(start)) {
         return None;
     }
     first_sentence(error).filter(|cause| has_word(cause, TROUBLE))
@@ -88,8 +91,14 @@ pub fn is_pending(command: &str, error: &str) -> bool {
     let starts_word = |at: usize| !lower[..at].ends_with(char::is_alphabetic);
     let has_phrase = |phrase: &&str| lower.match_indices(phrase).any(|(at, _)| starts_word(at));
     let says_so = PENDING.iter().any(has_phrase) && !has_word(error, TESTED);
-    let is_after_a_wait = command.starts_with("sleep ") && !has_word(command, CHECKS) && set_up_error(error).is_none();
+    let is_after_a_wait = command.starts_with("sleep ") && !is_check(command) && set_up_error(error).is_none();
     is_gh_pending || says_so || is_after_a_wait
+}
+
+/// Whether a command tests or builds something.
+pub fn is_check(command: &str) -> bool {
+    // The folders above a project say nothing of what is run in it.
+    command.split_whitespace().any(|word| !word.starts_with('/') && has_word(word, CHECKS))
 }
 
 /// For any tool but a shell.

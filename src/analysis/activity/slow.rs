@@ -1,8 +1,9 @@
 //! The commands and tools that agents waited longest for.
 
-use super::{Counted, Located};
+use super::{Counted, Located, cause};
 use crate::model::{Agent, SlowCall, SlowProgram, Slowest};
 use crate::recording::{Action, Outcome, RecordedAgent, RecordedCall};
+use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -10,6 +11,13 @@ const MAX_LISTED: usize = 10;
 
 /// Less is not slow.
 const MIN_MS: u64 = 1000;
+
+/// Logs do not tell a wait for permission from the run that follows it. These programs take no time of their own.
+const INSTANT: [&str; 13] =
+    ["cat", "cd", "chmod", "echo", "head", "ls", "mkdir", "mv", "nl", "pwd", "sed", "touch", "wc"];
+
+/// By default agent programs stop a command before this, or leave it to run in the background.
+const LONGEST_COMMAND_MS: u64 = 11 * 60 * 1000;
 
 /// One agent's. Its calls do not yet say whose they are.
 #[derive(Clone, Default)]
@@ -22,9 +30,7 @@ pub struct Waits {
 impl Waits {
     pub fn of(recorded: &RecordedAgent, agent: &Agent, counted: Counted) -> Self {
         let mut waits = waits_for_calls(&recorded.calls);
-        // Reading or changing a file takes long only while it waits for permission.
-        waits.retain(|(call, _)| matches!(call.action, Action::Command | Action::Other) && counted.has_call(call));
-        waits.retain(|(call, _)| call.outcome != Some(Outcome::NotRun));
+        waits.retain(|&(call, ms)| counted.has_call(call) && is_own_time(call, ms));
         waits.sort_by_key(|(_, ms)| Reverse(*ms));
 
         let mut programs = BTreeMap::<&str, SlowProgram>::new();
@@ -54,6 +60,25 @@ impl Waits {
                 .collect(),
         }
     }
+}
+
+/// Whether the call itself took this long, and not the user, who had to allow it, or an agent.
+fn is_own_time(call: &RecordedCall, ms: u64) -> bool {
+    let command = call.target.as_deref().unwrap_or_default();
+    match call.action {
+        _ if call.outcome == Some(Outcome::NotRun) => false,
+        Action::Command if is_instant(call) => false,
+        Action::Command => ms <= LONGEST_COMMAND_MS || command.contains("sleep ") || cause::is_check(command),
+        Action::Other => true,
+        _ => false,
+    }
+}
+
+fn is_instant(call: &RecordedCall) -> bool {
+    // A command is named after its first step, which says nothing of any others.
+    let has_more_steps =
+        call.target.as_deref().is_some_and(|command| command.contains([';', '&']) || command.contains("<<"));
+    INSTANT.contains(&call.subject.as_str()) && !has_more_steps
 }
 
 /// Calls of one response are often run in turn, and each is logged as lasting from the response. So a call has only
@@ -117,6 +142,8 @@ pub fn slowest(agents: &[Located]) -> Slowest {
     programs.sort_by_key(|program| Reverse(program.duration_ms));
     programs.truncate(MAX_LISTED);
     calls.sort_by_key(|(_, call)| Reverse(call.duration_ms));
+    let mut listed = FxHashSet::default();
+    calls.retain(|&(_, call)| call.target.is_none() || listed.insert((&call.tool, &call.target)));
     let working_ms = agents.iter().try_fold(0, |sum, agent| Some(agent.activity.waits.working_ms?.saturating_add(sum)));
     Slowest {
         working_ms: working_ms.filter(|&ms| ms > 0),
