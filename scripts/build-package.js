@@ -30,7 +30,9 @@ async function buildBrowser() {
     entryPoints: ['js/index.ts'],
     outfile: 'dist/browser/index.js',
     format: 'esm',
-    minify: true,
+    // Without whitespace the zip library's `webpackIgnore` and `@vite-ignore` comments would go, and bundlers would warn.
+    minifyIdentifiers: true,
+    minifySyntax: true,
     define: {
       WASM_GZIP_BASE64: JSON.stringify(readFileSync(WASM_GZIP_FILE, 'base64')),
       WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
