@@ -223,6 +223,8 @@ export interface ExportOptions {
    * text. By default false for `html` and `otlp`, and true for the rest. No export holds transcripts.
    */
   includeText?: boolean
+  /** Whose sessions these are. A report or a page gives the label to each that has none, also without text. */
+  owner?: string
   /** For `html`: the viewer's `index.html`, to put the report in. In Node the package's own is the default. */
   page?: string
 }

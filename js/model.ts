@@ -483,7 +483,7 @@ export type LineCounts = {
 export type Link = "sidecar" | "result" | "progress" | "result-text" | "notification" | "prompt" | "name" | "folder" | "dispatch";
 
 /** A program whose logs can be read. */
-export type LogFormat = "claude-code" | "massgen" | "codex" | "gemini";
+export type LogFormat = "claude-code" | "massgen" | "codex" | "gemini" | "opencode" | "copilot" | "pi";
 
 /** A moment on an agent's timeline. */
 export type Mark = {

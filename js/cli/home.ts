@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { programs } from '../display/programs.js'
 import { warn } from './common/output.js'
 import { expandHome } from './common/paths.js'
@@ -13,7 +13,7 @@ export function usualFolders(): { name: string; path: string }[] {
     if (!home) return []
     const moved = expandHome(process.env[home.variable] ?? '')
     if (moved && !home.isParent) return { name, path: moved }
-    const usual = { name, path: join(moved || homedir(), folder) }
+    const usual = { name, path: moved ? join(moved, basename(folder)) : join(homedir(), folder) }
     // Few have a sandbox's folder, so it is named only where it is.
     const sandboxed = home.sandboxFolder && join(moved || homedir(), home.sandboxFolder)
     return sandboxed && existsSync(sandboxed) ? [usual, { name, path: sandboxed }] : usual

@@ -18,7 +18,7 @@ export interface Target {
 const OWN_START: Partial<Record<Target['format'], RegExp>> = { html: /^<!doctype html>/i, otlp: /^\{"resourceSpans"/ }
 
 /** These are logs, or may hold some, whether or not a session can be made of one alone. */
-const LOG_NAME = /\.(jsonl|ndjson|meta\.json|zip|tar|tgz|gz|zst)$/i
+const LOG_NAME = /\.(jsonl|ndjson|meta\.json|zip|tar|tgz|gz|zst|db|db-wal|db-shm)$/i
 
 export function readTargets(flags: Flags): Target[] {
   const targets = FILE_FORMATS.flatMap((format) => {

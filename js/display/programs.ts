@@ -47,6 +47,19 @@ export const programs: readonly Program[] = [
     "archive": null
   },
   {
+    "id": "opencode",
+    "name": "OpenCode",
+    "folder": ".local/share/opencode",
+    "logs": "opencode.db",
+    "home": {
+      "variable": "XDG_DATA_HOME",
+      "isParent": true,
+      "sandboxFolder": null
+    },
+    "resumeCommand": "opencode --session {id}",
+    "archive": null
+  },
+  {
     "id": "massgen",
     "name": "MassGen",
     "folder": ".massgen",

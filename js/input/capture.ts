@@ -3,6 +3,7 @@
 import { type Input, SidetraceError, type Source } from '../api.js'
 import type { Wasm } from '../wasm/bindings.js'
 import type { Files } from './content.js'
+import { withOpenCodeStores } from './opencode/index.js'
 import { isArchive } from './packing.js'
 import { snapshotOf, type TreeNode, treeOf } from './tree.js'
 
@@ -23,6 +24,7 @@ const TAR_MARK_AT = 257
 const MARKS = [
   ['PK', '.zip'],
   ['<', '.html'],
+  ['SQLite format 3\0', '.db'],
   ['\x1f\x8b', '.json.gz'],
   ['\x28\xb5\x2f\xfd', '.json.zst'],
 ] as const
@@ -45,7 +47,8 @@ export function capture(platform: FileAccess, input: Input): (wasm: Wasm) => Pro
       const kind = /\.(tar|tar\.\w+|tgz)$/i.test(first.name) ? 'a tar archive' : 'an archive of a kind'
       throw new SidetraceError('bad-archive', `${first.name} is ${kind} that sidetrace cannot open. Unpack it first.`)
     }
-    return tops((await Promise.all(given.map((node) => unzip(platform, node)))).flat())
+    const unzipped = (await Promise.all(given.map((node) => unzip(platform, node)))).flat()
+    return tops(unzipped).map(({ prefix, nodes }) => ({ prefix, nodes: withOpenCodeStores(nodes, platform.files) }))
   }
 }
 

@@ -17,9 +17,9 @@ export function exportTo(
   options: ExportOptions = {},
 ) {
   if (!FORMATS.includes(format)) throw badInput(format, `one of ${FORMATS.join(', ')}`)
-  const { includeText = !WITHOUT_TEXT.includes(format) } = options
+  const { includeText = !WITHOUT_TEXT.includes(format), owner } = options
   const ids = options.sessionIds && [...options.sessionIds]
-  if (format !== 'html') return askInPieces(engine, { export: { ids, format } }, { hasText: includeText }, write)
+  if (format !== 'html') return askInPieces(engine, { export: { ids, format, owner } }, { hasText: includeText }, write)
 
   const page = options.page ?? platform.page?.() ?? ''
   const slot = SLOT.exec(page)
@@ -29,7 +29,7 @@ export function exportTo(
   const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })]
   write(encoder.encode(page.slice(0, slot.index)))
   // In JSON a `<` can only be inside a string, and without one no text can end the element or open a comment.
-  askInPieces(engine, { export: { ids, format: 'json' } }, { hasText: includeText }, (piece) =>
+  askInPieces(engine, { export: { ids, format: 'json', owner } }, { hasText: includeText }, (piece) =>
     write(encoder.encode(decoder.decode(piece, { stream: true }).replaceAll('<', '\\u003c'))),
   )
   write(encoder.encode(page.slice(slot.index + slot[0].length)))

@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path'
 import type { Input, Source } from '../api.js'
 import { capture, type Top } from '../input/capture.js'
+import type { Files } from '../input/content.js'
 import { fixedFolder } from '../input/tree.js'
 import { type LogFile, snapshotIn, Walker } from '../input/walk.js'
 import { instantiate } from '../wasm/bindings.js'
@@ -13,15 +14,18 @@ export interface ListedLog extends LogFile {
   group: string
 }
 
-async function startWalk(input: Input): Promise<{ walker: Walker; tops: Top[] }> {
+async function startWalk(input: Input, files = platform.files): Promise<{ walker: Walker; tops: Top[] }> {
   const wasm = instantiate(await platform.compile())
   const walker = new Walker(wasm, platform.pause, new AbortController().signal, () => {})
-  return { walker, tops: await capture(platform, input)(wasm) }
+  return { walker, tops: await capture({ ...platform, files }, input)(wasm) }
 }
 
-/** Gives a function that lists the logs, opened, as they are at each call. Rejects as `open` does for a bad path. */
-export async function logLister(paths: readonly string[]): Promise<() => Promise<ListedLog[]>> {
-  const { walker, tops } = await startWalk(paths)
+/**
+ * Gives a function that lists the logs, opened, as they are at each call. Rejects as `open` does for a bad path.
+ * `files` reads the zips and the stores that logs are taken out of.
+ */
+export async function logLister(paths: readonly string[], files?: Files): Promise<() => Promise<ListedLog[]>> {
+  const { walker, tops } = await startWalk(paths, files)
   return async () => {
     const logs: ListedLog[] = []
     for (const group of await walker.survey(tops)) {

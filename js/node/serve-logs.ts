@@ -27,8 +27,17 @@ type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<v
 
 /** `onLinkOut` hears once of each file that is left out because a link leads to it from outside `paths`. */
 export async function serveLogs(paths: readonly string[], onLinkOut: (path: string) => void): Promise<Handler> {
-  const walkLogs = await logLister(paths)
+  // A log that is made of other files has no path to check, so each of those is checked as it is read.
+  let mayRead = (_path: string) => true
+  const walkLogs = await logLister(paths, {
+    ...files,
+    read(path, offset, length) {
+      if (!mayRead(path)) throw new Error('a link leads to it from outside the folder')
+      return files.read(path, offset, length)
+    },
+  })
   const [isInside, handouts, linksOut] = [placeTest(paths), new Handouts(), new Set<string>()]
+  mayRead = (path) => isInside(path) || (path.endsWith('-wal') && isInside(path.slice(0, -'-wal'.length)))
 
   /** Asked again for each request, since a file can be replaced after it was listed. */
   const handOut = async (log: ListedLog, snapshot: Snapshot): Promise<Snapshot | undefined> => {

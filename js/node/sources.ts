@@ -4,6 +4,7 @@ import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs'
 import { basename, resolve, sep } from 'node:path'
 import { SidetraceError } from '../api.js'
 import { badInput, type FileAccess } from '../input/capture.js'
+import { isDatabaseName } from '../input/opencode/index.js'
 import type { TreeNode } from '../input/tree.js'
 import { plainError } from './files.js'
 
@@ -14,7 +15,14 @@ export const capture: FileAccess['capture'] = (sources) => {
     return source
   })
   return async () => {
-    const roots = [...new Map(paths.map(root).map((root) => [root.real, root])).values()]
+    const roots = [
+      ...new Map(
+        paths
+          .map(root)
+          .flatMap(withItsLog)
+          .map((root) => [root.real, root]),
+      ).values(),
+    ]
     const disk = new Disk(roots.map(({ real }) => real))
     return roots.map(({ name, real, isFolder }) => (isFolder ? disk.folder(name, real) : file(name, real)))
   }
@@ -28,6 +36,12 @@ function root(path: string) {
   } catch (error) {
     throw new SidetraceError('not-found', `${path}: ${plainError(error).message}`)
   }
+}
+
+/** A database's latest changes are in a file beside it, which may also come and go while it is watched. */
+function withItsLog(named: ReturnType<typeof root>) {
+  if (named.isFolder || !isDatabaseName(named.name)) return [named]
+  return [named, { name: `${named.name}-wal`, real: `${named.real}-wal`, isFolder: false }]
 }
 
 function file(name: string, path: string): TreeNode {

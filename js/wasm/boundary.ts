@@ -58,7 +58,7 @@ export type Position = { offset: number,
 };
 
 /** Where `ids` are left out, all sessions are meant. */
-export type Question = { "sessionIds": Record<symbol, never> } | { "summaries": { ids: Array<string>, } } | { "session": { id: string, } } | { "totals": { ids?: Array<string>, } } | { "overview": { ids?: Array<string>, } } | { "profile": { ids?: Array<string>, agentId?: string, } } | { "whatIf": { ids?: Array<string>, agentId?: string, changes: Array<string>, listsEach: boolean, } } | { "prepare": { ids: Array<string>, } } | { "spend": { ids?: Array<string>, keys: Array<SpendKey>, } } | { "limits": Record<symbol, never> } | { "builtInPrice": { model: string, } } | { "parts": Record<symbol, never> } | { "within": { filter: RequestFilter, question: Question, } } | { "export": { ids?: Array<string>, format: string, } };
+export type Question = { "sessionIds": Record<symbol, never> } | { "summaries": { ids: Array<string>, } } | { "session": { id: string, } } | { "totals": { ids?: Array<string>, } } | { "overview": { ids?: Array<string>, } } | { "profile": { ids?: Array<string>, agentId?: string, } } | { "whatIf": { ids?: Array<string>, agentId?: string, changes: Array<string>, listsEach: boolean, } } | { "prepare": { ids: Array<string>, } } | { "spend": { ids?: Array<string>, keys: Array<SpendKey>, } } | { "limits": Record<symbol, never> } | { "builtInPrice": { model: string, } } | { "parts": Record<symbol, never> } | { "within": { filter: RequestFilter, question: Question, } } | { "export": { ids?: Array<string>, format: string, owner?: string, } } | { "sharedIds": { ids: Array<string>, } };
 
 /** Where to go on reading a file that has grown. */
 export type Resume = { position: Position,

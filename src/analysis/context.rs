@@ -3,7 +3,7 @@
 use super::prices::{Prices, model_name, shown_name};
 use crate::analysis::AgentDraft;
 use crate::model::{Compaction, Context, Fill, ModelWindow, Sample, Settings, Tier, WindowSource};
-use crate::recording::{Request, RowKey, WindowEvidence};
+use crate::recording::{Request, RowKey, WindowEvidence, stand_in};
 use rustc_hash::FxHashMap;
 
 /// The size that triggers a compaction is an estimate that takes in the turn not yet sent, so it can pass the window.
@@ -33,7 +33,8 @@ pub fn window_of(
     settings: &Settings,
     prices: &Prices,
 ) -> Option<(u64, WindowSource)> {
-    let is_same = |other: &str| other == model || model_name(other) == model_name(model);
+    let is_same =
+        |other: &str| other == model || model_name(other) == model_name(model) || stand_in(&model_name(other)) == model;
     let by_model = settings.windows.iter().flatten().find(|(id, _)| is_same(id)).map(|(_, tokens)| *tokens);
     if let Some(tokens) = by_model.or(settings.window_tokens) {
         return Some((tokens, WindowSource::Setting));

@@ -17,13 +17,16 @@ mod shared_windows;
 mod skill_names;
 mod skill_work;
 pub mod spend;
+mod stand_ins;
 mod time;
 mod totals;
 mod wording;
 mod work;
 
+pub use activity::error_without_text;
 pub use context::{fill, last_context, window_of};
 pub use counted::Counted;
+pub use findings::renew_waste_findings;
 pub use overview::{OverviewSum, overview};
 pub use prices::{Prices, model_name};
 pub use selection::Selection;
@@ -47,8 +50,8 @@ fn analyse_part(
     settings: &Settings,
     prices: &Prices,
 ) -> (Session, Vec<profile::Journal>) {
-    if let Some(saved) = &recording.saved {
-        return (Session::clone(saved), Vec::new());
+    if let Some(session) = crate::upgrade::session_of(recording, prices) {
+        return (session, Vec::new());
     }
     let mut session = Session {
         id: recording.id.clone(),
@@ -87,6 +90,9 @@ fn analyse_part(
     totals::add_session_totals(&mut session, &mut drafts, &parents, recording.is_total_exact);
     session.findings = findings::findings(&drafts, session.cost.usd);
     session.agents = drafts.into_iter().map(|draft| draft.agent).collect();
+    if recording.is_without_text {
+        stand_ins::clear_stand_ins(&mut session);
+    }
     (session, journals)
 }
 
@@ -121,6 +127,5 @@ pub fn agent_type(agent: &Agent) -> &str {
         AgentKind::Teammate => "teammate",
         AgentKind::Helper => "helper",
         AgentKind::Peer => "peer",
-        AgentKind::Unlisted(kind) => kind.as_str(),
     })
 }

@@ -57,7 +57,7 @@ impl OverviewSum {
                 add_tool(&mut self.overview.tools, &tool.name, [tool.calls, tool.errors, tool.duration_ms]);
             }
             for skill in agent.skills.iter().flatten() {
-                entry(&mut self.skills, name_of(skill)).add(session, agent, skill);
+                entry(&mut self.skills, &skill.canonical_name).add(session, agent, skill);
             }
             entry(&mut self.agent_types, agent_type(agent)).add(session, agent);
         }
@@ -97,11 +97,6 @@ fn entry<'m, T: Default>(map: &'m mut BTreeMap<String, T>, name: &str) -> &'m mu
         map.insert(name.to_owned(), T::default());
     }
     map.get_mut(name).expect("it was just inserted")
-}
-
-/// A caller's own session, read from an older report, has no canonical names.
-fn name_of(skill: &SkillUse) -> &str {
-    if skill.canonical_name.is_empty() { &skill.skill } else { &skill.canonical_name }
 }
 
 fn most_offered_first(offers: &BTreeMap<String, u64>, is_used: impl Fn(&str) -> bool) -> Vec<(String, u64)> {

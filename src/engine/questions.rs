@@ -4,7 +4,7 @@ use super::selection::Selection;
 use super::spending;
 use crate::analysis::limits::ZoneOffset;
 use crate::export::{self, ExportFormat, ExportOptions};
-use crate::model::{Price, RequestFilter, SpendKey, Timestamp};
+use crate::model::{Price, RequestFilter, SessionSummary, SpendKey, Timestamp};
 use crate::pipeline::summary::summarise;
 use crate::recording::Request;
 use crate::{Library, analysis};
@@ -76,6 +76,11 @@ pub enum Question {
         ids: Option<Vec<String>>,
         #[cfg_attr(test, ts(type = "string"))]
         format: ExportFormat,
+        owner: Option<String>,
+    },
+    /// What a shared page has in place of each of these ids.
+    SharedIds {
+        ids: Vec<String>,
     },
 }
 
@@ -113,11 +118,14 @@ fn answer_within(
         }
         Question::Summaries { ids } => {
             let chosen = library.chosen(Some(&ids)).into_iter().filter(|linked| has_text || linked.is_whole());
-            let summary = |linked: &crate::pipeline::linked::Linked| match has_text {
-                true => linked.outline.summary.clone(),
-                false => summarise(&export::session_without_text_with_ids(linked.session()), &linked.outline.summary),
+            let shown = |summary: &SessionSummary| {
+                if has_text {
+                    return Some(summary.clone());
+                }
+                let derived = library.each(Some(std::slice::from_ref(&summary.id)), false).next()?;
+                Some(summarise(&derived.session, summary))
             };
-            write_json(&chosen.map(summary).collect::<Vec<_>>(), out)
+            write_json(&chosen.filter_map(|linked| shown(&linked.outline.summary)).collect::<Vec<_>>(), out)
         }
         Question::Session { id } => match library.each(Some(&[id]), has_text).next() {
             Some(derived) => export::write_session(&derived.session, out),
@@ -143,10 +151,10 @@ fn answer_within(
             write_json(&chosen.what_if(&changes, lists_each, library.prices()), out)
         }
         Question::Prepare { ids } => write_json(&selection.work(Some(&ids), has_text).len(), out),
-        Question::Export { ids, format } => {
-            let (totals, sessions) = (library.totals(ids.as_deref()), library.sessions(ids.as_deref()));
-            export::export(format, &totals, &sessions, ExportOptions::with_text(has_text), out)
+        Question::Export { ids, format, owner } => {
+            library.write_export(format, ids.as_deref(), &ExportOptions { includes_text: has_text, owner }, out)
         }
+        Question::SharedIds { ids } => write_json(&ids.iter().map(|id| export::names::id(id)).collect::<Vec<_>>(), out),
     }
 }
 

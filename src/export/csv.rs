@@ -132,7 +132,14 @@ fn write_row(out: &mut impl Write, cells: impl Iterator<Item = String>) -> io::R
         true => format!("\"{}\"", cell.replace('"', "\"\"")),
         false => cell,
     };
-    write!(out, "{}\r\n", cells.map(|cell| quoted(inert(&cell))).collect::<Vec<_>>().join(","))
+    write!(out, "{}\r\n", cells.map(|cell| quoted(inert(&printable(&cell)))).collect::<Vec<_>>().join(","))
+}
+
+/// A terminal acts on control characters when the file is printed, and some readers stop at a NUL. Tabs and line breaks
+/// are text, and the quotes take care of them.
+fn printable(cell: &str) -> String {
+    let cell = cell.replace("\r\n", "\n").replace('\r', "\n");
+    cell.replace(|character: char| character.is_control() && !matches!(character, '\t' | '\n'), "\u{fffd}")
 }
 
 /// Puts an apostrophe before whatever could start a formula. A spreadsheet set to split at semicolons does not honour

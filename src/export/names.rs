@@ -3,7 +3,10 @@
 //! A model can call a tool or a skill by any string, and a gateway names a model by a path or an account's resource.
 //! So a name is kept only if it plainly is one.
 
-use crate::model::{Session, SkillSource};
+use crate::analysis::{Prices, model_name};
+use crate::formats::is_generated_id;
+use crate::model::{MAIN, SkillSource};
+use crate::recording::{RecordedAgent, Recording, is_stand_in, stand_in};
 use crate::scan::hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,32 +35,86 @@ pub fn name(name: &str) -> String {
     if is_plain(name) { name.to_owned() } else { stand_in(name) }
 }
 
-/// The same wherever the name occurs. It has too few digits to find an account's number by trying them all.
-pub fn stand_in(name: &str) -> String {
-    format!("hidden-{:06x}", hash(name.as_bytes(), 0) >> 40)
-}
-
-/// A skill that was read is named after its file's folder, which may as well be a client's repository.
-/// These are the names of that kind that nothing shows to be a skill's.
-pub fn folder_names(session: &Session) -> FxHashSet<String> {
-    let mut names = FxHashSet::default();
-    for agent in &session.agents {
-        let reads = agent.skills.iter().flatten().filter(|skill| skill.source == SkillSource::Read);
-        let reads: Vec<_> = reads.filter(|skill| !session.skills_offered.contains(&skill.canonical_name)).collect();
-        let calls = agent.tool_calls.iter().filter(|_| !reads.is_empty());
-        let targets: FxHashMap<_, _> = calls.filter_map(|call| Some((&call.id, call.target.as_ref()?))).collect();
-        let is_elsewhere =
-            |target: &&String| !["skills/", "skills\\", "openskills"].iter().any(|it| target.contains(it));
-        for skill in reads {
-            if skill.tool_use_id.as_ref().and_then(|call| targets.get(call)).is_some_and(is_elsewhere) {
-                names.extend([skill.skill.clone(), skill.canonical_name.clone()]);
-            }
-        }
+/// A model that has a public name keeps it after its stand-in, so that it still has its price and its window.
+pub fn model(id: &str) -> String {
+    if is_plain(id) {
+        return id.to_owned();
     }
-    names
+    let (account, last_part) = id.rsplit_once('/').unwrap_or((id, id));
+    let public_names = [last_part.to_owned(), model_name(id)];
+    match public_names.iter().find(|name| is_plain(name) && Prices::is_listed(name)) {
+        Some(public_name) => format!("{}/{public_name}", stand_in(account)),
+        // By the name that the user's own prices and windows are found under.
+        None => stand_in(&model_name(id)),
+    }
 }
 
-pub fn is_plain(name: &str) -> bool {
+/// A generated id stays. One that could spell a name, as a file's or a named agent's can, is replaced by its hash.
+pub fn id(id: &str) -> String {
+    let is_hexadecimal = id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-' | b'_' | b'.'));
+    if id == MAIN || is_hexadecimal || is_generated_id(id) {
+        return id.to_owned();
+    }
+    format!("{:016x}", hash(id.as_bytes(), 0))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ids {
+    /// For a page that hides its text: it finds its way by the ids, and shows only what [`id`] makes of them.
+    Real,
+    Hidden,
+}
+
+/// The names and ids of one recording.
+pub struct Names {
+    ids: Ids,
+    doubtful_skills: FxHashSet<String>,
+}
+
+impl Names {
+    pub fn of(recording: &Recording, ids: Ids) -> Self {
+        let unvetted = recording.agents.iter().filter(|_| !recording.is_without_text);
+        let is_offered = |skill: &str| {
+            recording.skills_offered.iter().any(|offer| offer == skill || offer.rsplit(':').next() == Some(skill))
+        };
+        let doubtful = unvetted.flat_map(inferred_skills).filter(|skill| !is_offered(skill));
+        Names { ids, doubtful_skills: doubtful.map(str::to_owned).collect() }
+    }
+
+    pub fn name(&self, logged: &str) -> String {
+        if self.doubtful_skills.contains(logged) { stand_in(logged) } else { name(logged) }
+    }
+
+    pub fn maybe_name(&self, logged: &Option<String>) -> Option<String> {
+        logged.as_deref().map(|logged| self.name(logged))
+    }
+
+    pub fn id(&self, logged: &str) -> String {
+        if self.ids == Ids::Real { logged.to_owned() } else { id(logged) }
+    }
+
+    pub fn maybe_id(&self, logged: &Option<String>) -> Option<String> {
+        logged.as_deref().map(|logged| self.id(logged))
+    }
+}
+
+/// A skill that was read is named after its file's folder, which may as well be a client's repository. One that a hook
+/// printed is named by its front matter, which any document can have.
+fn inferred_skills(agent: &RecordedAgent) -> Vec<&str> {
+    let skills = agent.skills.as_deref().unwrap_or_default();
+    let mut targets = FxHashMap::default();
+    if skills.iter().any(|skill| skill.source == SkillSource::Read) {
+        targets.extend(agent.calls.iter().filter_map(|call| Some((&call.id, call.target.as_deref()?))));
+    }
+    let is_elsewhere = |target: &&str| !["skills/", "skills\\", "openskills"].iter().any(|it| target.contains(it));
+    let inferred = skills.iter().filter(|skill| match skill.source {
+        SkillSource::Read => skill.tool_use_id.as_ref().and_then(|call| targets.get(call)).is_some_and(is_elsewhere),
+        source => source == SkillSource::Injected,
+    });
+    inferred.map(|skill| skill.skill.as_str()).collect()
+}
+
+fn is_plain(name: &str) -> bool {
     let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
     let (vendors, rest) = name.rsplit_once('/').unwrap_or(("openai", name));
     // `claude-opus-4@20250514` and `claude-opus-4-6[1m]`.
@@ -66,7 +123,7 @@ pub fn is_plain(name: &str) -> bool {
     let mut words = rest.split(['-', '_', '.', ':']);
     name.is_empty()
         || name.len() <= MAX_BYTES
-            && vendors.split('/').all(|vendor| is_in(VENDORS, vendor))
+            && vendors.split('/').all(|vendor| is_in(VENDORS, vendor) || is_stand_in(vendor))
             && rest.starts_with(|first: char| first.is_alphanumeric() || first == '_')
             // A fine-tuned model bears its owner's name.
             && !rest.starts_with("ft:")
@@ -115,6 +172,15 @@ mod tests {
         ] {
             assert_eq!(name(plain), plain);
         }
+    }
+
+    #[test]
+    fn a_model_behind_an_account_keeps_only_its_public_name() {
+        let public_name = "us.anthropic.claude-sonnet-4-5-20250929-v1:0";
+        let hidden = model(&format!("arn:aws:bedrock:us-east-1:123456789012:inference-profile/{public_name}"));
+        assert!(hidden.split_once('/').is_some_and(|(account, rest)| is_stand_in(account) && rest == public_name));
+        assert_eq!(model(&hidden), hidden);
+        assert!(is_stand_in(&model("accounts/acme/models/payroll")));
     }
 
     #[test]

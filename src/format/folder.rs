@@ -37,6 +37,8 @@ pub enum Want {
     /// It holds secrets, so no other format may open it either.
     Never,
     Yes,
+    /// Only its content can tell. It is opened if no format is surer of it, and passed over in silence if it is no log.
+    Guess,
     /// With the entries of this folder that give the same name, and all below them, it makes up a session.
     /// Such groups are read newest first and shown only when whole.
     InGroup(String),

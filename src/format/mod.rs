@@ -50,6 +50,11 @@ pub trait Format: Sync {
     /// `is_owner` is true in a folder that this format owns, and below one.
     fn wants(&self, folder: &Folder, is_owner: bool) -> Vec<Want>;
 
+    /// Whether it wanted the file at this path as a [`Want::Guess`].
+    fn only_guesses(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Whether an opened file is this format's. Every format is asked, whichever wanted it. `start` is its first
     /// [`START_BYTES`] as text, so it may be empty or end in the middle of a record.
     fn recognises(&self, path: &str, start: &str) -> Recognition;

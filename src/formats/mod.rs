@@ -4,6 +4,7 @@ pub mod claude;
 mod codex;
 mod gemini;
 mod massgen;
+mod opencode;
 mod saved;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub mod typescript;
@@ -15,8 +16,15 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// An entry is opened for the first one that wants it. Of two that have a session, the later one's is shown.
-pub static FORMATS: &[&dyn Format] =
-    &[&saved::Saved, &massgen::Massgen, &gemini::Gemini, &codex::Codex, &claude::headless::Headless, &claude::Claude];
+pub static FORMATS: &[&dyn Format] = &[
+    &saved::Saved,
+    &massgen::Massgen,
+    &opencode::Opencode,
+    &gemini::Gemini,
+    &codex::Codex,
+    &claude::headless::Headless,
+    &claude::Claude,
+];
 
 /// The programs whose logs can be read, the most used first.
 pub fn programs() -> impl Iterator<Item = &'static Program> {
@@ -49,7 +57,8 @@ pub fn recognise(path: &str, start: &str, wanted_by: usize) -> Option<(usize, Re
     }
     let answers = FORMATS.iter().enumerate().map(|(at, format)| (format.recognises(path, start), at == wanted_by, at));
     let (recognition, _, at) = answers.max()?;
-    (recognition != Recognition::No).then_some((at, recognition))
+    let least = if FORMATS[wanted_by].only_guesses(path) { Recognition::ByContent } else { Recognition::ByPath };
+    (recognition >= least).then_some((at, recognition))
 }
 
 /// What `serve` may hand out of a file. `bytes` are all of it, or a long start.
@@ -94,8 +103,13 @@ pub fn choose(folder: &Folder, owner: Option<usize>) -> Vec<Choice> {
         if wants.iter().any(|(_, wants)| wants[index] == Want::Never) {
             return None;
         }
-        let (id, want) = wants.iter().map(|(id, wants)| (*id, &wants[index])).find(|(_, want)| **want != Want::No)?;
-        let group = if let Want::InGroup(group) = want { Some(group.clone()) } else { None };
+        let wishes = wants.iter().map(|(id, wants)| (*id, &wants[index])).filter(|(_, want)| **want != Want::No);
+        let (id, want) = wishes.min_by_key(|(_, want)| **want == Want::Guess)?;
+        let group = match want {
+            Want::InGroup(group) => Some(group.clone()),
+            Want::Guess => Some(entry.name.clone()),
+            _ => None,
+        };
         Some(Choice { index, format: if entry.is_folder { owner } else { Some(id) }, group })
     };
     (0..folder.entries.len()).filter_map(choose_entry).collect()

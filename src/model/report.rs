@@ -92,6 +92,12 @@ model! {
         Codex,
         /// Gemini CLI.
         Gemini,
+        /// OpenCode.
+        Opencode,
+        /// Copilot CLI.
+        Copilot,
+        /// Pi.
+        Pi,
     }
 
     /// An item of a task list.
@@ -230,7 +236,7 @@ model! {
 }
 
 impl LogFormat {
-    /// From a program's id. One that has no variant keeps its id all the same.
+    /// From a program's id.
     pub(crate) fn from_id(id: &str) -> Self {
         serde_json::from_value(id.into()).unwrap_or_default()
     }

@@ -4,7 +4,7 @@ use super::linked::{Linked, Outline};
 use super::reader::{Digest, Head, Resume};
 use super::windows::WindowsDue;
 use crate::analysis::{self, Prices};
-use crate::export::{ExportFormat, ExportOptions, export};
+use crate::export::{ExportFormat, ExportOptions};
 use crate::format::Store;
 use crate::formats::{FORMATS, LogFile};
 use crate::model::{Diagnostic, Profile, Report, Session, SessionSummary, Settings, Status};
@@ -150,10 +150,10 @@ impl Library {
         format: ExportFormat,
         session_ids: Option<&[String]>,
         options: ExportOptions,
-        out: impl io::Write,
+        mut out: impl io::Write,
     ) -> io::Result<()> {
         self.link_all();
-        export(format, &self.totals(session_ids), &self.sessions(session_ids), options, out)
+        self.write_export(format, session_ids, &options, &mut out)
     }
 
     fn link_all(&mut self) {

@@ -1,6 +1,7 @@
 //! From files to sessions: a reader makes a digest of each file, and a library links the digests.
 
 pub(crate) mod derived;
+mod export;
 pub mod keep;
 pub(crate) mod library;
 pub(crate) mod linked;

@@ -1,6 +1,6 @@
 //! One agent of a recording.
 
-use super::{Input, RecordedCall, Request, RowKey};
+use super::{Input, RecordedCall, Request, RowKey, columns};
 use crate::model::{
     AgentKind, Compaction, Excerpt, Link, Mark, Run, SkillReload, SkillSource, Status, Timestamp, WindowSource,
     Workflow,
@@ -39,10 +39,13 @@ recorded! {
         /// The log states the agent's total, so it is exact even where a request's is not.
         pub is_total_exact: bool,
         /// In the order they were made.
+        #[serde(with = "columns")]
         pub requests: Vec<Request>,
         /// In the order they were made.
+        #[serde(with = "columns")]
         pub calls: Vec<RecordedCall>,
         /// What entered its context besides its own output, each with the number of requests before it.
+        #[serde(with = "columns::numbered")]
         pub inputs: Vec<(usize, Input)>,
         /// Each with the number of requests before it.
         pub compactions: Vec<(usize, Compaction)>,
@@ -52,10 +55,12 @@ recorded! {
         pub waits: Vec<(WaitingFor, Timestamp, Timestamp)>,
         pub windows: Vec<WindowEvidence>,
         /// In the order they were logged.
+        #[serde(with = "columns")]
         pub limits: Vec<LimitReading>,
         /// In the order that their rows are shown.
         pub sources: Vec<Source>,
         /// Requests that it is known to have made and that are not logged, at an estimated size. They count in no total.
+        #[serde(with = "columns")]
         pub unlogged_requests: Vec<Request>,
         /// How many tools were named to it without their definitions. 0 if unknown.
         pub deferred_tools: u32,
@@ -81,27 +86,6 @@ recorded! {
         pub model: String,
         pub tokens: u64,
         pub source: WindowSource,
-    }
-
-    /// What the log says of a usage limit at one moment.
-    pub struct LimitReading {
-        pub timestamp: Option<Timestamp>,
-        /// The provider's name for the limit, where it has several of one length. Else empty.
-        pub limit: String,
-        /// The length of its window. 0 if unknown.
-        pub minutes: u64,
-        pub resets_at: Option<Timestamp>,
-        /// How full it was, from 0 to 100.
-        pub percent: Option<f64>,
-        /// A request was refused because of it.
-        pub is_refusal: bool,
-        pub row: Option<RowKey>,
-        /// The index of the request that it came with.
-        pub request: Option<usize>,
-        /// The limit holds only for the models that have `limit` in their name.
-        pub is_of_model_family: bool,
-        /// In place of `resets_at`, where the log has only a sentence.
-        pub local_reset: Option<LocalReset>,
     }
 
     /// A time as the clocks of some place show it. Only the host knows time zones, so it is kept as it was said.
@@ -140,6 +124,29 @@ pub enum WaitingFor {
     Agents,
     User,
     Compaction,
+}
+
+listed! {
+    /// What the log says of a usage limit at one moment.
+    pub struct LimitReading {
+        pub timestamp: Option<Timestamp>,
+        /// The provider's name for the limit, where it has several of one length. Else empty.
+        pub limit: String,
+        /// The length of its window. 0 if unknown.
+        pub minutes: u64,
+        pub resets_at: Option<Timestamp>,
+        /// How full it was, from 0 to 100.
+        pub percent: Option<f64>,
+        /// A request was refused because of it.
+        pub is_refusal: bool,
+        pub row: Option<RowKey>,
+        /// The index of the request that it came with.
+        pub request: Option<usize>,
+        /// The limit holds only for the models that have `limit` in their name.
+        pub is_of_model_family: bool,
+        /// In place of `resets_at`, where the log has only a sentence.
+        pub local_reset: Option<LocalReset>,
+    }
 }
 
 impl LimitReading {

@@ -3,7 +3,7 @@
 use crate::model::Timestamp;
 use serde::{Deserialize, Serialize};
 
-recorded! {
+listed! {
     /// One call. A field that [`crate::model::ToolCall`] has too means the same there.
     pub struct RecordedCall {
         pub id: String,

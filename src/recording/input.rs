@@ -4,7 +4,7 @@ use super::RowKey;
 use crate::model::Timestamp;
 use serde::{Deserialize, Serialize};
 
-recorded! {
+listed! {
     /// Something that entered an agent's context.
     pub struct Input {
         pub origin: Origin,
@@ -12,7 +12,9 @@ recorded! {
         pub timestamp: Option<Timestamp>,
         pub row: Option<RowKey>,
     }
+}
 
+recorded! {
     /// How much there is of an input. The analysis learns what that is in tokens.
     #[derive(Copy)]
     pub struct Size {

@@ -16,11 +16,41 @@ macro_rules! recorded {
     };
 }
 
+/// Declares a part of which an agent has very many. A list of them is stored with [`columns`].
+macro_rules! listed {
+    ($(#[$meta:meta])* pub struct $name:ident { $($(#[$doc:meta])* pub $field:ident: $type:ty,)* }) => {
+        recorded! { $(#[$meta])* pub struct $name { $($(#[$doc])* pub $field: $type,)* } }
+
+        impl super::columns::Listed for $name {
+            fn write_columns<M: serde::ser::SerializeMap>(items: &[&Self], out: &mut M) -> Result<usize, M::Error> {
+                use super::columns::write_column;
+                Ok(0 $(.max(write_column(stringify!($field), items, |item| &item.$field, out)?))*)
+            }
+
+            fn read_column<'de, M: serde::de::MapAccess<'de>>(
+                name: &str,
+                items: &mut Vec<Self>,
+                input: &mut M,
+            ) -> Result<bool, M::Error> {
+                match name {
+                    $(stringify!($field) => super::columns::read_column(items, |item| &mut item.$field, input)?,)*
+                    _ => return Ok(false),
+                }
+                Ok(true)
+            }
+        }
+    };
+}
+
 mod agent;
 mod call;
+mod check;
+mod columns;
 mod input;
 mod keys;
 mod request;
+mod stand_ins;
+pub mod stored;
 mod tree;
 
 pub use agent::*;
@@ -28,6 +58,7 @@ pub use call::*;
 pub use input::*;
 pub use keys::*;
 pub use request::*;
+pub use stand_ins::*;
 pub use tree::*;
 
 use crate::model::{Diagnostic, LineCounts, LogFormat, Session, Task, Timestamp, Usage, Vote};
@@ -67,6 +98,8 @@ recorded! {
         pub diagnostics: Vec<Diagnostic>,
         /// All that a release without recordings stored of it. Only `upgrade` looks inside.
         pub saved: Option<Box<Session>>,
+        /// It has passed the allow-list, so its targets and errors are stand-ins.
+        pub is_without_text: bool,
     }
 
     /// A pull request that the log links the session to.

@@ -4,7 +4,7 @@ use super::{Copied, Key, RowKey};
 use crate::model::{Timestamp, Usage};
 use serde::{Deserialize, Serialize};
 
-recorded! {
+listed! {
     /// One request, a part of one, or a total that the log does not break down.
     pub struct Request {
         /// Empty if unknown.

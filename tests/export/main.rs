@@ -8,6 +8,7 @@ mod headless;
 #[allow(dead_code)]
 mod massgen;
 mod otlp;
+mod saved;
 #[path = "../support/mod.rs"]
 mod support;
 mod without_text;

@@ -1,5 +1,7 @@
 //! What an error says once its variable parts are gone, and whether it is a fault of the set-up or ordinary work.
 
+use crate::recording::{Action, RecordedCall, target_id, target_stand_in};
+
 /// Errors about how a command was called or where it ran, each with whether the next word says what it concerns.
 /// No change to the code ends them, so they count even for a test or a build.
 const SET_UP_ERRORS: [(&str, bool); 27] = [
@@ -68,8 +70,29 @@ const MAX_WORDS: usize = 12;
 /// How many words before a known error can name its program and its subject, as in `bash: line 1: bun:`.
 const MAX_WORDS_BEFORE: usize = 2;
 
+/// What a failure is grouped by. `None` for one that is no fault of the set-up.
+pub fn of_call(call: &RecordedCall) -> Option<String> {
+    let error = call.error.as_deref()?;
+    match call.action {
+        _ if target_id(error).is_some() => Some(error.to_owned()),
+        Action::Command => of_command(call.target.as_deref().unwrap_or_default(), error),
+        // The agent that failed has a finding of its own, and did work until then.
+        Action::Agent if error.contains("API Error") => None,
+        _ => of_tool(error),
+    }
+}
+
+/// An error for a recording without text. It says nothing, and the analysis judges it as it does the real one.
+pub fn error_without_text(call: &RecordedCall) -> Option<String> {
+    let (command, error) = (call.target.as_deref().unwrap_or_default(), call.error.as_deref()?);
+    if call.action == Action::Command && is_pending(command, error) {
+        return Some("not ready".to_owned());
+    }
+    of_call(call).as_deref().map(target_stand_in)
+}
+
 /// `None` for a command's failure that is ordinary work, such as a failing test, or whose cause the excerpt does not show.
-pub fn of_command(command: &str, error: &str) -> Option<String> {
+fn of_command(command: &str, error: &str) -> Option<String> {
     if is_pending(command, error) {
         return None;
     }
@@ -102,7 +125,7 @@ pub fn is_check(command: &str) -> bool {
 }
 
 /// For any tool but a shell.
-pub fn of_tool(error: &str) -> Option<String> {
+fn of_tool(error: &str) -> Option<String> {
     first_sentence(error)
 }
 

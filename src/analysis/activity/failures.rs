@@ -38,15 +38,11 @@ pub fn of(recorded: &RecordedAgent, agent: &Agent, counted: Counted) -> Vec<Fail
     }
     let mut failures = Vec::new();
     for (call, shown) in recorded.calls.iter().zip(&agent.tool_calls).filter(|(call, _)| counted.has_call(call)) {
-        let (Some(Outcome::Failed), Some(error)) = (call.outcome, &call.error) else { continue };
-        let cause = match call.action {
-            Action::Command => cause::of_command(call.target.as_deref().unwrap_or_default(), error),
-            // The agent that failed has a finding of its own, and did work until then.
-            Action::Agent if error.contains("API Error") => None,
-            _ => cause::of_tool(error),
-        };
+        if call.outcome != Some(Outcome::Failed) {
+            continue;
+        }
         let writing_ms = call.request.and_then(|at| agent.requests.duration_ms.get(at)).copied().unwrap_or(0);
-        failures.extend(cause.map(|cause| Failure {
+        failures.extend(cause::of_call(call).map(|cause| Failure {
             tool: call.name.clone(),
             action: call.action,
             cause,

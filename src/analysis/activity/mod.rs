@@ -6,7 +6,7 @@ mod failures;
 mod skills;
 mod slow;
 
-pub use cause::is_pending;
+pub use cause::{error_without_text, is_pending};
 
 use crate::model::{Agent, Profile};
 use crate::recording::{RecordedAgent, RecordedCall};

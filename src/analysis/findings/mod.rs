@@ -63,3 +63,16 @@ pub fn renew_context_findings(session: &mut Session) {
     session.findings.extend(found.ranked());
     session.findings.sort_by_key(rank);
 }
+
+/// For a session whose costs have changed.
+pub fn renew_waste_findings(session: &mut Session) {
+    let mut found = Found::default();
+    let agents: Vec<_> = session.agents.iter().filter(|agent| agent.kind != AgentKind::Helper).collect();
+    waste::cache_rebuilds(&mut found, &agents, session.cost.usd);
+    waste::skill_reloads(&mut found, &agents, session.cost.usd);
+    let is_about_cost =
+        |kind| matches!(kind, FindingKind::CacheRebuild | FindingKind::CostShare | FindingKind::SkillRepeated);
+    session.findings.retain(|finding| !is_about_cost(finding.kind));
+    session.findings.extend(found.ranked());
+    session.findings.sort_by_key(rank);
+}

@@ -7,7 +7,7 @@ pub use name::model_name;
 pub use table::Rates;
 
 use crate::model::{Cost, Price, Settings};
-use crate::recording::{Request, Tier};
+use crate::recording::{Request, Tier, stand_in};
 use name::{dated_name, is_from_cloud, is_regional, without_mode, without_tier};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -74,8 +74,19 @@ pub fn shown_name(id: &str) -> &str {
 
 impl Prices {
     pub fn new(settings: &Settings) -> Self {
-        let from_user = settings.prices.iter().flatten().map(|(id, price)| (model_name(id), Rates::from_user(price)));
-        Prices { from_user: from_user.collect(), ..Prices::default() }
+        let mut prices = Prices::default();
+        for (id, price) in settings.prices.iter().flatten() {
+            // A recording without text has the model under its stand-in.
+            for name in [stand_in(&model_name(id)), model_name(id)] {
+                prices.from_user.insert(name, Rates::from_user(price));
+            }
+        }
+        prices
+    }
+
+    /// Whether the built-in table has the model.
+    pub fn is_listed(id: &str) -> bool {
+        Prices::default().look_up(id).model.is_some()
     }
 
     fn find(&self, id: &str) -> Found {

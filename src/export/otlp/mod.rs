@@ -5,7 +5,7 @@
 
 mod wire;
 
-use super::{Sessions, json_name, redact};
+use super::{Sessions, json_name, names};
 use crate::analysis::agent_type;
 use crate::model::{Agent, RequestEntry, Session, Status, Timestamp, ToolCall};
 use crate::scan::hash;
@@ -51,7 +51,7 @@ struct Trace<'a> {
 
 /// Hashes an id as output without text has it, so that spans get the same ids with text and without.
 fn hash_id(id: &str, seed: u64) -> u64 {
-    hash(redact::id(id).as_bytes(), seed)
+    hash(names::id(id).as_bytes(), seed)
 }
 
 /// All zeros would mean no span.

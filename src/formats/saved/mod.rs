@@ -1,16 +1,21 @@
 //! sidetrace's own output as an input: a report saved as JSON, or inside a shared page.
 
+mod folders;
+mod read;
+
+pub use read::SavedReport;
+
 use crate::assemble::values::has_key;
-use crate::format::{Digester, Folder, Format, Handout, Recognition, Store, Want, without_suffix};
-use crate::model::{Diagnostic, Report, SCHEMA_VERSION};
+use crate::format::{
+    Digester, Folder, Format, Handout, Recognition, Store, Want, read_facts, without_suffix, write_fact,
+};
+use crate::model::{Diagnostic, Report};
 use crate::recording::{RecordedFile, Recording};
-use crate::scan::{Json, Reference};
-use crate::upgrade;
-use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 const MAX_BYTES: usize = 1 << 30;
 const EMBEDDED: &str = r#"id="sidetrace-report">"#;
+const PAGE_TITLE: &str = ">sidetrace</title>";
 
 pub struct Saved;
 
@@ -20,13 +25,17 @@ impl Format for Saved {
     }
 
     fn wants(&self, folder: &Folder, _is_owner: bool) -> Vec<Want> {
-        let want =
-            |name: &str| if folder.is_top() && is_page(name) { Want::InGroup(name.to_owned()) } else { Want::No };
-        folder.entries.iter().map(|entry| if entry.is_folder { Want::No } else { want(&entry.name) }).collect()
+        folders::wants(folder)
+    }
+
+    fn only_guesses(&self, path: &str) -> bool {
+        path.contains('/')
     }
 
     fn recognises(&self, path: &str, start: &str) -> Recognition {
-        if without_suffix(path, ".jsonl").is_none() && is_start_of_report(start) {
+        let has_own_key = ["schemaVersion", "pricesDate", "linkedBy"].iter().any(|key| has_key(start, key));
+        let is_report = is_start_of_report(start) && (has_own_key || !self.only_guesses(path));
+        if without_suffix(path, ".jsonl").is_none() && is_report || is_page(path) && start.contains(PAGE_TITLE) {
             Recognition::ByContent
         } else if is_page(path) {
             Recognition::ByPath
@@ -74,22 +83,9 @@ fn digest(path: &str, text: &str) -> Result<Vec<u8>, String> {
     let embedded =
         || text.split_once(EMBEDDED)?.1.split_once("</script>").map(|(json, _)| json).filter(|json| !json.is_empty());
     let json = if is_page(path) { embedded().ok_or("This page holds no sidetrace report.")? } else { text };
-    let mut source = Reference::new(json).ok_or("This saved report is cut short or is not JSON.")?;
-    match source.member(b"schemaVersion", Json::count) {
-        None | Some(0) => return Err("It has no schemaVersion, so it is not a sidetrace report.".to_owned()),
-        Some(version) if version > SCHEMA_VERSION.into() => {
-            return Err(format!(
-                "It was saved by a newer sidetrace (schema version {version}; this one reads up to {SCHEMA_VERSION}). Update sidetrace to open it."
-            ));
-        }
-        Some(_) => {}
-    }
-    parse(json.as_bytes()).map_err(|error| format!("This saved report is damaged: {error}."))?;
-    Ok(json.as_bytes().to_vec())
-}
-
-fn parse(json: &[u8]) -> serde_json::Result<Report> {
-    serde_json::from_slice(json)
+    let mut facts = Vec::new();
+    write_fact(&mut facts, &SavedReport::read(json)?);
+    Ok(facts)
 }
 
 #[derive(Default)]
@@ -98,28 +94,17 @@ struct Reports {
     changed: Vec<String>,
 }
 
-struct SavedReport {
-    /// Its sessions are sorted by id.
-    report: Report,
-    notes_by_session: FxHashMap<String, Vec<Diagnostic>>,
-}
-
 impl Store for Reports {
     fn put(&mut self, path: &str, facts: Vec<u8>) {
-        let Ok(mut report) = parse(&facts) else { return };
-        report.sessions.sort_by(|a, b| a.id.cmp(&b.id));
-        self.changed.extend(report.sessions.iter().map(|session| session.id.clone()));
-        let mut notes_by_session = FxHashMap::<_, Vec<_>>::default();
-        for note in &report.diagnostics {
-            note.session_id.iter().for_each(|id| notes_by_session.entry(id.clone()).or_default().push(note.clone()));
-        }
-        self.by_path.insert(path.to_owned(), SavedReport { report, notes_by_session });
+        let Some(saved) = read_facts::<SavedReport>(&facts).next() else { return };
+        self.changed.extend(saved.recordings.iter().map(|recording| recording.id.clone()));
+        self.by_path.insert(path.to_owned(), saved);
     }
 
     /// A document is never resumed, so nobody needs its facts back.
     fn take(&mut self, path: &str) -> Vec<u8> {
-        let sessions = self.by_path.remove(path).into_iter().flat_map(|saved| saved.report.sessions);
-        self.changed.extend(sessions.map(|session| session.id));
+        let recordings = self.by_path.remove(path).into_iter().flat_map(|saved| saved.recordings);
+        self.changed.extend(recordings.map(|recording| recording.id));
         Vec::new()
     }
 
@@ -135,16 +120,14 @@ impl Store for Reports {
     /// Of a session that was saved twice, the later state.
     fn link(&self, session_id: &str) -> Option<Recording> {
         let copies = self.by_path.iter().filter_map(|(path, saved)| {
-            let sessions = &saved.report.sessions;
-            let at = sessions.binary_search_by(|session| session.id.as_str().cmp(session_id)).ok()?;
-            Some((&sessions[at], path, saved))
+            let at = saved.recordings.binary_search_by(|recording| recording.id.as_str().cmp(session_id)).ok()?;
+            Some((&saved.recordings[at], path))
         });
-        let (session, path, saved) = copies.max_by_key(|(session, ..)| (session.ended_at, session.title.is_some()))?;
-        Some(Recording {
-            files: vec![RecordedFile::at(path)],
-            diagnostics: saved.notes_by_session.get(session_id).cloned().unwrap_or_default(),
-            ..upgrade::recording_of(session.clone())
-        })
+        let (recording, path) = copies.max_by_key(|(recording, _)| {
+            let ended_at = recording.agents.iter().filter_map(|agent| agent.ended_at).max();
+            (ended_at, recording.saved.is_none(), recording.title.is_some())
+        })?;
+        Some(Recording { files: vec![RecordedFile::at(path)], ..recording.clone() })
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {

@@ -97,7 +97,9 @@ impl Reader {
                 self.head.format = index;
                 self.feed(&start);
             }
-            None if text.trim().is_empty() => self.state = State::PassedOver,
+            None if text.trim().is_empty() || FORMATS[self.head.format].only_guesses(path) => {
+                self.state = State::PassedOver
+            }
             None => self.pass_over(Damage::NotALog),
         }
     }
