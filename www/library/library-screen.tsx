@@ -31,6 +31,7 @@ type Sessions = readonly SessionSummary[]
 
 /** What the filters let through: the sessions, and the library under them as it is drawn and with its text. */
 interface Chosen {
+  library: LibraryView
   sessions: Sessions
   view: LibraryView
   source: LibraryView
@@ -57,7 +58,12 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
     return last.shown
   }, [sessions, filter])
   const chosen = useMemo(
-    (): Chosen => ({ sessions: shown, view: scoped(library, place), source: scoped(source ?? library, place) }),
+    (): Chosen => ({
+      library,
+      sessions: shown,
+      view: scoped(library, place),
+      source: scoped(source ?? library, place),
+    }),
     [library, shown, filter],
   )
   const profiled = useSettled(chosen, isLoading)
@@ -180,6 +186,8 @@ function useSettled(shown: Chosen, isLoading: boolean): Chosen | null {
     const timer = setTimeout(() => setSettled(shown), settled ? SETTLE_MS : 0)
     return () => clearTimeout(timer)
   }, [shown, isLoading])
+  // Text that has just been hidden must go at once.
+  if (settled && settled.library !== shown.library) return isLoading ? null : shown
   return settled
 }
 

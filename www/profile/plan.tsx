@@ -39,9 +39,13 @@ export function Plan({ library, sessions }: { library: LibraryView; sessions: Se
 function Lines({ library, sessions, profile }: { library: LibraryView; sessions: Selection; profile: Profile }) {
   const place = useStore(route)
   const lines = linesOf(profile, place)
+  const canReplay = profile.rows.some(({ change, usd }) => change !== null && usd > 0)
   const replay = useCallback<Replay>(
-    (changes) => library.whatIf(changes, { sessionIds: sessions.map(({ id }) => id), each: false }),
-    [library, sessions],
+    (changes) => {
+      if (!canReplay) throw new Error('These sessions have no priced requests to replay.')
+      return library.whatIf(changes, { sessionIds: sessions.map(({ id }) => id), each: false })
+    },
+    [library, sessions, canReplay],
   )
   const { outcomeOf, together, total } = useSavings(profile, lines, replay)
   const [showsAll, setShowsAll] = useViewState('plan shows all', false)
@@ -52,12 +56,11 @@ function Lines({ library, sessions, profile }: { library: LibraryView; sessions:
   useArrival(list)
 
   const project = sharedProject(sessions)
-  const canReplay = profile.rows.some(({ category, usd }) => category !== 'unexplained' && usd > 0)
   const hasTicks = lines.some(({ changes }) => changes.length > 0)
   const aside = hasTicks && <Total total={total} isEmpty={together.length === 0} totalUsd={profile.cost.usd} />
   return (
     <Section title={TITLE} aside={aside}>
-      {profile.advice.length === 0 && <p class="all-clear muted">{whyNone(profile, sessions, canReplay)}</p>}
+      {profile.advice.length === 0 && <p class="all-clear muted">{whyNone(profile, sessions)}</p>}
       <ol class="plan" ref={list}>
         {(showsAll ? lines : first).map((line) => (
           <PlanLine key={line.key} {...{ library, profile, project, lines, line, replay }} outcome={outcomeOf(line)} />
@@ -141,9 +144,10 @@ function useArrival(list: { current: HTMLElement | null }): void {
   }, [subject])
 }
 
-function whyNone({ cost, unprofiledSessions }: Profile, sessions: Selection, canReplay: boolean): string {
+function whyNone({ cost, rows, unprofiledSessions }: Profile, sessions: Selection): string {
   if (sessions.length === 0) return 'No session is selected.'
   if (unprofiledSessions === sessions.length) return 'This report was saved without a profile, so there is no advice.'
   if (cost.usd === 0) return 'No cost is known, so there is no advice.'
-  return canReplay ? 'Nothing found that would save 1% of the cost.' : 'These logs do not say what the cost went on.'
+  const isExplained = rows.some(({ category, usd }) => category !== 'unexplained' && usd > 0)
+  return isExplained ? 'Nothing found that would save 1% of the cost.' : 'These logs do not say what the cost went on.'
 }
