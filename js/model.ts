@@ -127,7 +127,7 @@ export type AgentProfile = {
   tokenClasses: TokenClasses,
   /** The part of its first request's `start` that other sessions had already cached. Null for a fork. */
   cachedStartTokens: number | null,
-  /** Null unless its model has both lifetimes and it wrote to the cache. */
+  /** Only in a session that an earlier release saved. `whatIf` replays the lifetimes now. */
   cacheLifetimes: CacheLifetimes | null,
 };
 

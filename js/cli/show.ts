@@ -1,7 +1,9 @@
 /** What goes to standard output. A new view is a name in `flags.ts` and an entry here. */
 
-import type { ExportOptions, Library } from '../api.js'
+import { type ExportOptions, type Library, SidetraceError, type WhatIfOptions } from '../api.js'
+import type { WhatIf } from '../model.js'
 import { chooseAgent } from './choose.js'
+import { UsageError } from './common/options.js'
 import { print, printPieces } from './common/output.js'
 import { type View, viewOf } from './flags.js'
 import type { Request } from './request.js'
@@ -50,7 +52,7 @@ const VIEWS: Record<View, Show> = {
 
   'what-if'({ flags, selection }) {
     const { of, options } = profiled(flags, selection)
-    const result = selection.library.whatIf(flags['what-if'] ?? [], options)
+    const result = replay(selection, flags['what-if'] ?? [], options)
     return flags.json ? printJson(result) : printText(flags, whatIfText(result, subjectOf(selection, of), selection))
   },
 
@@ -81,6 +83,15 @@ export async function show(question: Question): Promise<boolean> {
 function profiled({ agent }: Request['flags'], { library, summaries, sessionIds }: Selection) {
   const of = agent === undefined ? undefined : chooseAgent(library, summaries, agent)
   return { of, options: of ? { sessionIds: [of.session.id], agentId: of.agent.id } : { sessionIds } }
+}
+
+/** A change that is refused is a mistake in the command. */
+function replay({ library }: Selection, changes: readonly string[], options: WhatIfOptions): WhatIf {
+  try {
+    return library.whatIf(changes, options)
+  } catch (error) {
+    throw error instanceof SidetraceError && error.code === 'bad-input' ? new UsageError(error.message) : error
+  }
 }
 
 function printJson(value: unknown): Promise<boolean> {

@@ -186,7 +186,7 @@ model! {
         pub token_classes: TokenClasses,
         /// The part of its first request's `start` that other sessions had already cached. Null for a fork.
         pub cached_start_tokens: Option<u64>,
-        /// Null unless its model has both lifetimes and it wrote to the cache.
+        /// Only in a session that an earlier release saved. `whatIf` replays the lifetimes now.
         pub cache_lifetimes: Option<CacheLifetimes>,
     }
 

@@ -82,6 +82,7 @@ test("the skill's commands give the answers that it promises", (t) => {
     /^## 3\. /m,
     /What to change[\s\S]*What it went on/,
     /^Peak /m,
+    /as logged[\s\S]*Each change alone[\s\S]*Assumptions/,
   ]
   assert.equal(outputs.length, answers.length)
   for (const [at, answer] of answers.entries()) assert.match(outputs[at], answer)

@@ -1,4 +1,4 @@
-//! Each kind of advice: when it is given, and what it says that the cause cost.
+//! Each kind of advice: when it is given, what it says that the cause cost, and what its change saves.
 
 use crate::*;
 use sidetrace::model::Advice;
@@ -34,7 +34,7 @@ fn a_large_file_read_again_and_again_counts_its_reads_and_those_that_failed() {
         "large-file",
     );
     assert_eq!(
-        (advice.subject.as_deref(), advice.session_ids),
+        (advice.subject.as_deref(), advice.session_ids.clone()),
         (Some("/shop/notes.txt"), vec![SESSION.into(), OTHER.into()])
     );
     assert_usd(advice.usd, (50_030.0 * 6.25 + 20_030.0 * 0.5) / 1e6);
@@ -43,7 +43,11 @@ fn a_large_file_read_again_and_again_counts_its_reads_and_those_that_failed() {
         "{}",
         advice.message
     );
-    assert_eq!(advice.evidence[0].tokens, 20_000);
+    assert_eq!((advice.evidence[0].tokens, advice.evidence[0].label.as_deref()), (20_000, Some("notes.txt")));
+    assert_eq!((advice.title.as_str(), advice.changes), ("Cut notes.txt", vec!["file:notes.txt=25%".into()]));
+    let [low, high] = advice.saving_range_usd.unwrap();
+    assert_usd(low, (30_000.0 * 6.25 + 15_000.0 * 0.5) / 1e6);
+    assert_usd(high - low, 7500.0 * 6.25 / 1e6);
 }
 
 #[test]
@@ -58,33 +62,95 @@ fn several_large_files_are_one_piece_of_advice() {
 }
 
 #[test]
+fn files_of_one_name_are_told_apart_and_a_piece_names_at_most_three() {
+    let paths = ["/shop/cart/index.ts", "/shop/till/index.ts", "/shop/a.md", "/shop/b.md"];
+    let work = (0..12).fold(chat(SESSION), |chat, at| chat.read(paths[at % 4], 9000 - 1000 * (at as u64 % 4)));
+    let advice = profile([work.read("/shop/old/a.md", 10).reply()]).advice;
+    let titles: Vec<_> = advice.iter().map(|it| it.title.as_str()).collect();
+    assert_eq!(titles, ["Cut cart/index.ts, till/index.ts and shop/a.md", "Cut b.md"]);
+    assert_eq!(advice[0].evidence.len(), 3);
+}
+
+#[test]
+fn a_file_that_is_written_whole_again_and_again_has_a_cost_and_no_saving() {
+    let write = |chat: Chat, _| {
+        let (id, Chat { cached, pending, .. }) = (chat.next_id(), &chat);
+        let call = tool_use(&id, "Write", json!({"file_path": "/shop/prices.ts", "content": words(3000)}));
+        let log = chat.log.clone().line(&id, call, [0, 3000, *cached, *pending], Some("tool_use")).by(OPUS);
+        Chat { log: log.result(&id, "Done."), cached: cached + pending, pending: 3010, ..chat }
+    };
+    let advice = only([(0..3).fold(chat(SESSION), write).reply()], "retyped-file");
+    assert_eq!((advice.title.as_str(), advice.saving_usd), ("Stop retyping prices.ts", None));
+    assert_usd(advice.usd, 3000.0 * (3.0 * 25.0 + 3.0 * 6.25 + 3.0 * 0.5) / 1e6);
+}
+
+#[test]
 fn large_results_count_only_the_large_ones() {
     let log = |chat: Chat, tokens| chat.call("Bash", json!({"command": "git log"}), tokens);
     let advice = only([log(log(log(chat(SESSION), 300), 7000), 7000).reply()], "large-results");
     assert_eq!((advice.subject.as_deref(), advice.evidence.len()), (Some("git"), 2));
     assert_usd(advice.usd, 7000.0 * (2.0 * 6.25 + 0.5) / 1e6);
+    // The change is for the small result too, so it cuts less than half.
+    assert_eq!(advice.changes, ["tool:git=51%"]);
 }
 
 #[test]
-fn rebuilds_after_loading_tools_name_the_setting() {
-    let work = chat(SESSION).read("/a", 40_000).call("ToolSearch", json!({}), 100).cold().reply();
+fn rebuilds_after_a_search_are_met_with_one_search_at_the_start() {
+    let work = chat(SESSION).read("/a", 40_000).search(&["orders", "labels"]).cold().reply();
     let advice = only([work], "tool-change");
     assert_usd(advice.usd, 42_100.0 * 5.75 / 1e6);
-    assert!(advice.fix.contains("ENABLE_TOOL_SEARCH"));
+    assert_eq!(advice.changes, ["tools=first"]);
+    assert!(advice.fix.contains("CLAUDE.md") && advice.fix.contains("load labels and orders"), "{}", advice.fix);
 }
 
 #[test]
-fn expiry_is_summed_over_agents_and_says_that_it_overlaps_with_a_longer_lifetime() {
-    let waiter = |id| {
-        (1..=3).fold(Chat::new(Log::agent(id), 50_000).reply(), |chat, turn| chat.prompt_at(turn * 600).cold().reply())
-    };
-    let profile = profile([waiter("a1"), waiter("a2")]);
-    assert_eq!(kinds(&profile), ["cache-expiry", "cache-lifetime"]);
+fn a_changed_list_of_tools_is_no_reason_to_stop_deferring_them() {
+    let work = cache::with_tools(chat(SESSION), "Read").read("/a", 40_000).reply();
+    let advice = only([cache::with_tools(work, "stock").prompt_at(60).cold().reply()], "tool-change");
+    assert!(advice.changes.is_empty() && advice.fix.contains("Leave tools deferred"), "{}", advice.fix);
+}
+
+fn waiter(id: &str, pause: i64) -> Chat {
+    (1..=3).fold(Chat::new(Log::agent(id), 50_000).reply(), |chat, turn| chat.prompt_at(turn * pause).cold().reply())
+}
+
+#[test]
+fn a_longer_lifetime_is_in_the_plan_and_a_cheaper_model_is_only_offered() {
+    let profile = profile([waiter("a1", 600), waiter("a2", 600)]);
+    assert_eq!(kinds(&profile), ["subagent-model", "cache-lifetime"]);
+    let [model, lifetime] = &profile.advice[..] else { unreachable!() };
     let rewritten = 2.0 * (50_000.0 + 50_110.0 + 50_220.0);
-    assert_usd(profile.advice[0].usd, rewritten * 5.75 / 1e6);
-    assert_usd(profile.advice[1].usd, (rewritten * 5.75 - 2.0 * 50_330.0 * 3.75) / 1e6);
-    assert!(profile.advice.iter().all(|it| it.overlap.is_some()));
-    assert!(profile.advice[1].fix.contains(r#"subagentPromptCacheTtl to "1h""#));
+    assert_usd(lifetime.saving_usd.unwrap(), (rewritten * 5.75 - 2.0 * 50_330.0 * 3.75) / 1e6);
+    assert!(lifetime.fix.contains(r#""subagentPromptCacheTtl": "1h""#), "{}", lifetime.fix);
+    assert!(model.is_trade_off && model.fix.contains("CLAUDE_CODE_SUBAGENT_MODEL"));
+    assert_eq!((&profile.plan.changes, Some(profile.plan.saving_usd)), (&lifetime.changes, lifetime.saving_usd));
+}
+
+#[test]
+fn expiry_that_no_lifetime_prevents_follows_the_advice_that_has_a_saving() {
+    let profile = profile([waiter("a1", 5000)]);
+    assert_eq!(kinds(&profile), ["subagent-model", "cache-expiry"]);
+    assert_eq!(profile.advice[1].saving_usd, None);
+    assert_usd(profile.advice[1].usd, (50_000.0 + 50_110.0 + 50_220.0) * 5.75 / 1e6);
+}
+
+#[test]
+fn a_setting_that_the_logs_version_lacks_comes_with_the_update() {
+    for (version, says_update) in [("2.1.39", true), ("2.1.243", false)] {
+        let log = Log::main().stamped(json!({"version": version}));
+        let advice =
+            only([Chat { is_hour: true, ..Chat::new(log, 2000) }.read("/a", 40_000).reply()], "cache-lifetime");
+        assert_eq!(advice.fix.contains("update Claude Code to 2.1.243"), says_update, "{}", advice.fix);
+    }
+}
+
+#[test]
+fn earlier_compaction_is_offered_for_a_long_context() {
+    let work = (0..150).fold(chat(SESSION), |chat, at| chat.read(&format!("/{at}"), 1200));
+    let profile = profile([work.reply()]);
+    assert_eq!(kinds(&profile), ["late-compaction"]);
+    assert!(profile.advice[0].fix.contains(r#""autoCompactWindow": 183000"#), "{}", profile.advice[0].fix);
+    assert!(profile.advice[0].is_trade_off && profile.plan.changes.is_empty());
 }
 
 #[test]
@@ -92,14 +158,15 @@ fn five_minutes_are_advised_only_if_the_real_pauses_make_them_cheaper() {
     let work = |pause| Chat { is_hour: true, ..chat(SESSION) }.read("/a", 40_000).reply().prompt_at(pause).reply();
     let advice = only([work(60)], "cache-lifetime");
     assert_usd(advice.usd, 42_210.0 * (10.0 - 6.25) / 1e6);
-    assert!(advice.fix.contains(r#"promptCacheTtl to "5m""#));
+    assert!(advice.fix.contains(r#""promptCacheTtl": "5m""#));
     assert_eq!(kinds(&profile([work(900)])), [""; 0]);
 }
 
 #[test]
 fn a_preload_that_comes_again_costs_its_later_loads() {
     let load = |chat: Chat| chat.add(4000, |log| log.preload("money", 16_000)).reply();
-    let advice = only([load(load(Chat::new(Log::agent("a1"), 1000).reply()))], "skill-reload");
+    let advice = profile([load(load(Chat::new(Log::agent("a1"), 1000).reply()))]).advice.pop().unwrap();
+    assert_eq!(advice.kind, "skill-reload");
     assert_eq!(advice.subject.as_deref(), Some("money"));
     assert_about_usd(advice.usd, 4000.0 * 6.25 / 1e6);
 }
@@ -110,6 +177,7 @@ fn a_hooks_text_is_charged_to_the_hook() {
     let advice = only([chat(SESSION).reply().add(3000, |log| log.attachment(hook)).reply()], "hook-text");
     assert_eq!(advice.subject.as_deref(), Some("PostToolUse:Edit"));
     assert_usd(advice.usd, 3000.0 * 6.25 / 1e6);
+    assert_usd(advice.saving_usd.unwrap(), 0.75 * advice.usd);
 }
 
 #[test]

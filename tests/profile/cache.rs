@@ -4,7 +4,12 @@ use crate::*;
 use sidetrace::model::{Category, RebuildCause as Cause};
 
 fn chat() -> Chat {
-    Chat::new(Log::main(), 80_000).reply()
+    with_tools(Chat::new(Log::main(), 80_000), "Read").reply()
+}
+
+pub fn with_tools(chat: Chat, tool: &str) -> Chat {
+    let shape = json!({"type": "api-request-shape", "sessionId": SESSION, "shape": {"tools": [{"name": tool}]}});
+    chat.edit(|log| log.bare(shape))
 }
 
 #[test]
@@ -24,11 +29,29 @@ fn each_rebuild_has_its_cause() {
         (chat().prompt_at(900), HAIKU, Cause::Model),
         (chat().call("ToolSearch", json!({"query": "stock"}), 300), OPUS, Cause::Tools),
         (chat().call("Skill", json!({"skill": "money"}), 10), OPUS, Cause::Skill),
+        (chat().call("ToolSearch", json!({}), 300).prompt_at(900), OPUS, Cause::Expiry),
+        (with_tools(chat(), "stock").prompt_at(60), OPUS, Cause::Tools),
+        (with_tools(chat(), "stock").prompt_at(900), OPUS, Cause::Expiry),
         (chat().prompt_at(60), OPUS, Cause::Unknown),
         (for_an_hour().prompt_at(900), OPUS, Cause::Unknown),
         (for_an_hour().prompt_at(4000), OPUS, Cause::Expiry),
     ] {
         let agent = chat.cold().reply().edit(|log| log.by(model)).agent();
         assert_eq!(agent.cache_rebuilds.iter().map(|it| it.cause).collect::<Vec<_>>(), [cause]);
+    }
+}
+
+#[test]
+fn a_miss_is_put_down_to_expiry_only_after_the_lifetime_of_its_models_maker() {
+    for (model, minutes, cause) in [
+        ("gpt-5.2", 12, Cause::Expiry),
+        ("gpt-6-astra", 12, Cause::Unknown),
+        ("gpt-6-astra", 40, Cause::Expiry),
+        ("gemini-2.5-pro", 90, Cause::Unknown),
+        ("gemini-2.5-pro", 25 * 60, Cause::Expiry),
+    ] {
+        let agent =
+            Chat { model, ..Chat::new(Log::main(), 80_000) }.reply().prompt_at(minutes * 60).cold().reply().agent();
+        assert_eq!(agent.cache_rebuilds[0].cause, cause, "{model} after {minutes} minutes");
     }
 }

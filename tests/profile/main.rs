@@ -9,6 +9,8 @@ mod cache;
 #[path = "../claude/logs.rs"]
 mod logs;
 mod output;
+mod properties;
+mod replay;
 mod skills;
 #[path = "../support/mod.rs"]
 mod support;
@@ -16,7 +18,8 @@ mod time;
 
 use logs::*;
 use serde_json::{Value, json};
-use sidetrace::model::{Agent, Profile};
+use sidetrace::Library;
+use sidetrace::model::{Agent, Profile, WhatIf};
 
 /// $5 in, $25 out, $0.50 read, and $6.25 or for an hour $10 written, per million tokens.
 const OPUS: &str = "claude-opus-5";
@@ -28,11 +31,12 @@ struct Chat {
     cached: u64,
     pending: u64,
     is_hour: bool,
+    model: &'static str,
 }
 
 impl Chat {
     fn new(log: Log, start_tokens: u64) -> Self {
-        Chat { log: log.prompt("Go."), cached: 0, pending: start_tokens, is_hour: false }
+        Chat { log: log.prompt("Go."), cached: 0, pending: start_tokens, is_hour: false, model: OPUS }
     }
 
     fn edit(self, edit: impl FnOnce(Log) -> Log) -> Self {
@@ -49,12 +53,26 @@ impl Chat {
         Chat { cached: 0, pending: self.cached + self.pending, ..self }
     }
 
+    /// The next request finds this much of its start in the cache.
+    fn sharing(self, tokens: u64) -> Self {
+        Chat { cached: tokens, pending: self.cached + self.pending - tokens, ..self }
+    }
+
+    /// Loads these tools, of 500 tokens each.
+    fn search(self, tools: &[&str]) -> Self {
+        let id = self.next_id();
+        let references = Vec::from_iter(tools.iter().map(|name| json!({"type": "tool_reference", "tool_name": name})));
+        let result = json!([{"type": "tool_result", "tool_use_id": id, "content": references}]);
+        self.respond(tool_use(&id, "ToolSearch", json!({}))).add(500 * tools.len() as u64, |log| log.user(result))
+    }
+
     /// A request whose output is 100 tokens.
     fn respond(self, block: Value) -> Self {
         let (id, Chat { cached, pending, .. }) = (self.next_id(), &self);
         let stop = if block["type"] == "text" { "end_turn" } else { "tool_use" };
         let hour = json!({"cache_creation": {"ephemeral_1h_input_tokens": if self.is_hour { *pending } else { 0 }}});
-        let log = self.log.clone().line(&id, block, [0, 100, *cached, *pending], Some(stop)).by(OPUS).with_usage(hour);
+        let log =
+            self.log.clone().line(&id, block, [0, 100, *cached, *pending], Some(stop)).by(self.model).with_usage(hour);
         Chat { log, cached: cached + pending, pending: 100, ..self }
     }
 
@@ -89,9 +107,17 @@ fn words(tokens: u64) -> String {
     "word".repeat(tokens as usize)
 }
 
-fn profile(chats: impl IntoIterator<Item = Chat>) -> Profile {
+fn library(chats: impl IntoIterator<Item = Chat>) -> Library {
     let files: Vec<_> = chats.into_iter().map(|chat| File::from(chat.log)).collect();
-    support::library(&files, 1 << 20).profile(None, None)
+    support::library(&files, 1 << 20)
+}
+
+fn profile(chats: impl IntoIterator<Item = Chat>) -> Profile {
+    library(chats).profile(None, None)
+}
+
+fn try_what_if(library: &mut Library, changes: &[impl AsRef<str>]) -> Result<WhatIf, String> {
+    library.what_if(&Vec::from_iter(changes.iter().map(|change| change.as_ref().to_owned())), None)
 }
 
 #[track_caller]

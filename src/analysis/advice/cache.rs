@@ -7,9 +7,8 @@ use crate::analysis::selection::Chosen;
 use crate::analysis::wording::{count, number, pause};
 use crate::model::{Advice, AgentKind, CacheRebuild, RebuildCause};
 
-fn change(whose: Whose, lifetime: &str) -> String {
-    format!("{}cache={lifetime}", if whose == Whose::Main { "" } else { "subagent-" })
-}
+/// One expiry is worth advice if it cost this many times the least that advice may be about.
+const ONCE_IS_ENOUGH: f64 = 5.0;
 
 /// Main and the other agents have a setting each.
 pub fn lifetimes(scope: &Scope) -> Vec<Advice> {
@@ -38,7 +37,7 @@ fn lifetime(scope: &Scope, whose: Whose, is_hour: bool) -> Option<Advice> {
     if is_hour && long < 2 {
         return None;
     }
-    let changes = vec![change(whose, value)];
+    let changes = vec![format!("{}cache={value}", if whose == Whose::Main { "" } else { "subagent-" })];
     let saving = scope.saving_if_it_pays(&changes)?;
     let of_whom = if whose == Whose::Main { "" } else { " for subagents" };
     let evidence = format!(
@@ -47,7 +46,7 @@ fn lifetime(scope: &Scope, whose: Whose, is_hour: bool) -> Option<Advice> {
         count(pauses, "pause")
     );
     let (name, message) = match is_hour {
-        true => ("one-hour", format!("The cache expired more often than dearer writes would cost: {evidence}.")),
+        true => ("one-hour", format!("One-hour cache writes would have saved more than they cost: {evidence}.")),
         false => ("five-minute", format!("One-hour cache writes cost more than they saved: {evidence}.")),
     };
     let fix =
@@ -57,18 +56,17 @@ fn lifetime(scope: &Scope, whose: Whose, is_hour: bool) -> Option<Advice> {
     Some(about(Some(setting))(with_saving(advice, changes, &saving)))
 }
 
-/// The expiries that `lifetimes`, which is the advice on them, would not prevent.
+/// `lifetimes` is the advice on the cache's lifetime, which may prevent the same expiries.
 pub fn expiry(scope: &Scope, lifetimes: &[Advice]) -> Option<Advice> {
-    let is_advised = |whose| lifetimes.iter().any(|advice| advice.changes == [change(whose, "1h")]);
-    let gets_an_hour: Vec<_> = [Whose::Main, Whose::Subagents].into_iter().filter(|&whose| is_advised(whose)).collect();
-    let is_left = |by: Chosen, rebuild: &CacheRebuild| {
-        let is_prevented = rebuild.pause_ms <= Some(HOUR_MS)
-            && by.remedies.cache_lifetime_settings.is_some()
-            && gets_an_hour.iter().any(|&whose| is_for(whose, by.agent));
-        rebuild.cause == RebuildCause::Expiry && !is_prevented
-    };
-    let cases = Cases::of_rebuilds(scope.agents, is_left);
-    let rebuilds = scope.agents.iter().flat_map(|&by| by.agent.rebuilds.iter().filter(move |it| is_left(by, it)));
+    let is_expiry = |rebuild: &CacheRebuild| rebuild.cause == RebuildCause::Expiry;
+    let cases = Cases::of_rebuilds(scope.agents, |_, rebuild| is_expiry(rebuild));
+    let longer = lifetimes.iter().filter(|advice| advice.changes.iter().any(|change| change.ends_with("=1h")));
+    let saved_usd: f64 = longer.map(|advice| advice.usd).sum();
+    let is_chance = cases.len() == 1 && cases.usd() < ONCE_IS_ENOUGH * scope.min_usd;
+    if is_chance || 2.0 * saved_usd > cases.usd() {
+        return None;
+    }
+    let rebuilds = scope.agents.iter().flat_map(|by| &by.agent.rebuilds).filter(|rebuild| is_expiry(rebuild));
     let pauses = rebuilds.filter_map(|rebuild| rebuild.pause_ms);
     let length = match [pauses.clone().min()?, pauses.max()?].map(pause) {
         [shortest, longest] if shortest == longest => format!("a pause of {longest}"),
@@ -86,5 +84,7 @@ pub fn expiry(scope: &Scope, lifetimes: &[Advice]) -> Option<Advice> {
             "End an agent as soon as its work is done, and start a new one for a later task.",
         ),
     };
-    scope.advise("cache-expiry", cases, Vec::new(), Wording { title: title.to_owned(), message, fix: fix.to_owned() })
+    let wording = Wording { title: title.to_owned(), message, fix: fix.to_owned() };
+    let overlap = (saved_usd > 0.0).then(|| "The one-hour cache would prevent some of these.".to_owned());
+    Some(Advice { overlap, ..scope.advise("cache-expiry", cases, Vec::new(), wording)? })
 }

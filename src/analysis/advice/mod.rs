@@ -134,12 +134,10 @@ fn fixes<'a>(agents: impl Iterator<Item = Chosen<'a>>, fix: impl Fn(Chosen<'a>) 
         let mut lacking =
             remedies.first_versions.iter().filter(|(name, needed)| fix.contains(name) && is_too_old(needed));
         Some(match lacking.next().zip(newest) {
-            Some(((name, needed), newest)) => {
-                format!(
-                    "{fix} Update {} first: {name} came in {needed}, and these logs are from {newest}.",
-                    remedies.program
-                )
-            }
+            Some(((_, needed), newest)) => format!(
+                "{fix} These logs are from {newest}, so update {} to {needed} or later first.",
+                remedies.program
+            ),
             None => fix,
         })
     };

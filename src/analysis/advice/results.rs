@@ -1,42 +1,36 @@
 //! Tools, programs and agents whose results take much of the context.
 
 use super::{Cases, Scope, Wording, about, fixes};
-use crate::analysis::replay::Shrunk;
+use crate::analysis::replay::{Shrunk, is_about};
 use crate::analysis::wording::{count, tokens};
+use crate::analysis::work::Source;
 use crate::model::{Advice, AgentProfileRow, Category, RowSubject};
 use std::collections::BTreeMap;
 
 /// A result is large from this size on.
 const LARGE_TOKENS: u64 = 5000;
 
-/// All the results of one tool, program or type of agent.
-struct Results<'a> {
-    row: &'a AgentProfileRow,
-    large: Cases<'a>,
-    usd: f64,
-}
-
 pub fn large_results(scope: &Scope) -> Vec<Advice> {
-    let mut by_name = BTreeMap::<_, Results>::new();
+    let mut by_name = BTreeMap::<_, (&AgentProfileRow, Cases)>::new();
     for &by in scope.agents {
-        for source in &by.agent.sources {
-            let row = &source.row;
-            if !matches!(row.category, Category::Tool | Category::Agent) || row.subject == RowSubject::File {
-                continue;
+        for Source { row, results, .. } in &by.agent.sources {
+            let name = match (row.category, row.subject) {
+                // A program is the same whichever tool ran it.
+                (Category::Tool, RowSubject::Command) => row.target_key(),
+                (Category::Tool | Category::Agent, RowSubject::Other) => row.name.as_deref(),
+                _ => None,
+            };
+            let Some(name) = name else { continue };
+            for result in results.iter().filter(|result| result.tokens >= LARGE_TOKENS) {
+                let (_, large) = by_name.entry((row.category, name)).or_insert((row, Cases::default()));
+                large.0.push(by.case_of_result(result));
             }
-            // A program is the same whichever tool ran it.
-            let Some(name) = row.target_key().or(row.name.as_deref()) else { continue };
-            let results =
-                by_name.entry((row.category, name)).or_insert(Results { row, large: Cases::default(), usd: 0.0 });
-            results.usd += row.usd;
-            let large = source.results.iter().filter(|result| result.tokens >= LARGE_TOKENS);
-            results.large.0.extend(large.map(|result| by.case_of_result(result)));
         }
     }
-    by_name.into_iter().filter_map(|((_, name), results)| on_results(name, results, scope)).collect()
+    by_name.into_iter().filter_map(|((_, name), (row, large))| on_results(name, row, large, scope)).collect()
 }
 
-fn on_results(name: &str, Results { row, large, usd }: Results, scope: &Scope) -> Option<Advice> {
+fn on_results(name: &str, row: &AgentProfileRow, large: Cases, scope: &Scope) -> Option<Advice> {
     // One large result is chance, unless it is very large.
     if large.usd() < scope.min_usd || large.len() == 1 && large.tokens() < 2 * LARGE_TOKENS {
         return None;
@@ -53,6 +47,9 @@ fn on_results(name: &str, Results { row, large, usd }: Results, scope: &Scope) -
         1 => format!("a {noun} of {all}"),
         many => format!("{} of over {least}{}, {all} in all", count(many, noun), large.in_sessions()),
     };
+    let what = if row.category == Category::Agent { Shrunk::Agent } else { Shrunk::Tool };
+    let sources = scope.agents.iter().flat_map(|by| &by.agent.sources);
+    let usd: f64 = sources.filter(|source| is_about(source, what, name)).map(|source| source.row.usd).sum();
     // A change is for all of the results, so it takes the share that halving only the large ones would.
     let percent = (100.0 - 50.0 * large.usd() / usd).round().clamp(50.0, 99.0);
     let left = if percent > 50.0 {
@@ -73,7 +70,6 @@ fn on_results(name: &str, Results { row, large, usd }: Results, scope: &Scope) -
         }
         _ => "Use the tool's own filter or limit, or call it in a subagent that reports only the answer.".to_owned(),
     };
-    let what = if row.category == Category::Agent { Shrunk::Agent } else { Shrunk::Tool };
     let message = format!("{who} gave {size}, which later requests carried.{left}");
     let wording = Wording { title, message, fix: fix.trim_end().to_owned() };
     let subject = row.target.as_deref().or(row.name.as_deref());

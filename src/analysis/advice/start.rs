@@ -107,8 +107,9 @@ fn named_parts(scope: &Scope, agents: &[Chosen], began: &str) -> Option<Advice> 
     parts.truncate(MAX_PARTS);
 
     let sized = |part: &Part| {
-        let size = median_tokens(part.cases.0.iter().map(|case| case.tokens)).unwrap_or(0);
-        format!("{} ({})", part.label, tokens(size))
+        let sizes = part.cases.0.iter().map(|case| case.tokens);
+        let [least, most] = [sizes.clone().min(), sizes.max()].map(|size| tokens(size.unwrap_or(0)));
+        format!("{} ({}{most})", part.label, if least == most { "" } else { "up to " })
     };
     let mut fixes: Vec<_> = parts.iter().map(|part| part.fix.as_str()).collect();
     fixes.dedup();

@@ -42,7 +42,8 @@ pub fn loading(scope: &Scope) -> Option<Advice> {
             fixes(agents.iter().copied(), |by| by.remedies.load_tools_early.map(str::to_owned)),
         ),
     };
-    let cases = if rebuilds.usd() >= saving.usd { rebuilds } else { Cases::of_saving(&saving) };
+    // The evidence is the rebuilds if they are most of it, and otherwise the agents that searched.
+    let cases = if 2.0 * rebuilds.usd() >= saving.usd { rebuilds } else { Cases::of_saving(&saving) };
     let advice = cases.advice("tool-change", Wording { title: title.to_owned(), message, fix });
     Some(with_saving(advice, changes, &saving))
 }

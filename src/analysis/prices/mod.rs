@@ -142,6 +142,21 @@ impl Prices {
         model.other_windows.iter().copied().chain(model.window).filter(|&window| window >= tokens).min()
     }
 
+    pub fn largest_window(&self, id: &str) -> Option<u64> {
+        let model = self.find(id).model?;
+        model.other_windows.iter().copied().chain(model.window).max()
+    }
+
+    /// Those of the built-in table.
+    pub fn model_ids(&self) -> impl Iterator<Item = &'static str> + use<> {
+        TABLE.ids()
+    }
+
+    /// The size above which the request would pay long-context rates.
+    pub fn long_context_tokens(&self, request: &Request) -> Option<u64> {
+        self.find(&request.model).model?.long_context_tokens(request)
+    }
+
     /// How many times the usual rates the request's tier costs, if that is known.
     fn tier_factor(&self, request: &Request) -> Option<f64> {
         let Found { model, tier, .. } = self.find(&request.model);

@@ -126,6 +126,10 @@ impl Table {
         self.models.push(model);
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.ids.iter().map(String::as_str)
+    }
+
     pub fn model(&self, name: &str) -> Option<&Model> {
         self.models.get(*self.by_name.get(name)?)
     }
@@ -153,6 +157,11 @@ impl Model {
         self.periods.iter().rfind(|it| request.timestamp.is_none() || it.from <= request.timestamp)
     }
 
+    /// The size above which a prompt of the request's time costs more.
+    pub fn long_context_tokens(&self, request: &Request) -> Option<u64> {
+        Some(self.period(request)?.long.as_ref()?.above)
+    }
+
     /// The rates for the request's time and size. Without a time they are the latest, off-peak.
     pub fn rates(&self, request: &Request) -> Option<Rates> {
         let period = self.period(request)?;
@@ -164,23 +173,6 @@ impl Model {
             period.peaks.iter().find(|peak| (peak.utc_minutes.0..peak.utc_minutes.1).contains(&minute))
         });
         Some(long.or(peak.map(|peak| peak.rates)).unwrap_or(period.rates))
-    }
-}
-
-/// What the table says of models, apart from their rates.
-impl super::Prices {
-    pub fn model_ids(&self) -> impl Iterator<Item = &'static str> + use<> {
-        TABLE.ids.iter().map(String::as_str)
-    }
-
-    pub fn largest_window(&self, id: &str) -> Option<u64> {
-        let model = self.find(id).model?;
-        model.other_windows.iter().copied().chain(model.window).max()
-    }
-
-    /// The size above which the request would pay long-context rates.
-    pub fn long_context_tokens(&self, request: &Request) -> Option<u64> {
-        Some(self.find(&request.model).model?.period(request)?.long.as_ref()?.above)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::growth::{Change, Part, Share};
 use super::steps::Step;
 use crate::model::RebuildCause;
-use crate::recording::{Action, Origin, Outcome, RecordedAgent};
+use crate::recording::{Action, Input, Origin, Outcome, RecordedAgent};
 
 #[derive(Default)]
 pub struct Journal {
@@ -33,6 +33,8 @@ pub struct Load {
     pub row: u32,
     pub tokens: f32,
     pub kind: LoadKind,
+    /// No request held it, because a compaction or the end came first.
+    pub is_unsent: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,11 +58,21 @@ pub enum LoadKind {
 
 impl Journal {
     pub fn add_load(&mut self, row: usize, share: &Share, agent: &RecordedAgent) {
-        self.loads.push(Load { row: row as u32, tokens: share.tokens as f32, kind: kind_of(share.part, agent) });
+        self.loads.push(Load {
+            row: row as u32,
+            tokens: share.tokens as f32,
+            kind: kind_of(share.part, agent),
+            is_unsent: false,
+        });
+    }
+
+    pub fn add_unsent(&mut self, row: usize, input: &Input, tokens: f64, agent: &RecordedAgent) {
+        let kind = kind_of(Part::Input(input), agent);
+        self.loads.push(Load { row: row as u32, tokens: tokens as f32, kind, is_unsent: true });
     }
 
     pub fn add_written(&mut self, row: usize, tokens: f64) {
-        self.loads.push(Load { row: row as u32, tokens: tokens as f32, kind: LoadKind::Written });
+        self.loads.push(Load { row: row as u32, tokens: tokens as f32, kind: LoadKind::Written, is_unsent: false });
     }
 
     /// After all of its loads.

@@ -154,6 +154,7 @@ impl<'d> Rows<'d> {
         if matches!(input.origin, Origin::Result(Some(_))) {
             let row = self.row(self.sources.of_part(Part::Input(input), false));
             self.add_result(input, row, tokens.round() as u64, true);
+            self.journal.add_unsent(row, input, tokens, self.draft);
         }
     }
 

@@ -126,7 +126,7 @@ fn of_notes(notes: &Notes) -> Vec<String> {
         ));
     }
     if notes.has_unknown_peers {
-        said.push("Sessions that are not in these logs kept the system prompt in the cache. The range runs from their never doing so now to their always doing so.".to_owned());
+        said.push("Sessions that are not in these logs kept the system prompt in the cache. They are taken to do so as often as they did, and for the range from half as often to always.".to_owned());
     }
     match (notes.added_compactions, notes.removed_compactions) {
         (0, 0) => {}
@@ -137,12 +137,13 @@ fn of_notes(notes: &Notes) -> Vec<String> {
         )),
     }
     if notes.has_earlier_compactions {
-        said.push("An added compaction leaves as much as a usual one. At the low end it leaves more, and each file that is changed after it is read again.".to_owned());
+        said.push("An added compaction leaves as much as a usual one. At the low end a quarter of what it took away comes back, and each file is read again before it is changed.".to_owned());
     }
-    if notes.unlogged_compactions > 0 {
+    let unlogged = notes.unlogged_compactions.saturating_sub(notes.added_compactions);
+    if unlogged > 0 {
         said.push(format!(
             "The saving includes an estimate for {} whose cost the logs leave out.",
-            count(notes.unlogged_compactions, "compaction")
+            count(unlogged, "compaction")
         ));
     }
     said

@@ -16,7 +16,7 @@ mod walk;
 
 pub use change::{Change, Shrunk, Whose};
 pub use models::{cheaper_model, models_on_offer};
-pub use names::{change_for, endings, ends_with_path};
+pub use names::{change_for, endings, ends_with_path, is_about};
 pub use setup::{is_for, takes_model_of};
 
 use super::Prices;

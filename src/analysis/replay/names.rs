@@ -67,6 +67,8 @@ pub fn change_for(source: &Source) -> Option<String> {
         (_, RowSubject::Hook) => Shrunk::Hook,
         // What is left of a file's rows is word that it was changed, which no change is about.
         (_, RowSubject::File | RowSubject::InstructionFile) => return None,
+        // The tool's name would stand for all of its commands, and not only for those whose program is unknown.
+        (Category::Tool, RowSubject::Command) if row.target_key().is_none() => return None,
         (Category::Tool, _) if row.tokens > 0 => Shrunk::Tool,
         (Category::Skill, _) => Shrunk::Skill,
         (Category::Agent, _) => Shrunk::Agent,

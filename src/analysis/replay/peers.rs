@@ -14,8 +14,9 @@ pub struct Peers<'a> {
     of_any_model: Activity,
     /// The usual size of what their first requests found in the cache.
     pub shared_tokens: Option<f64>,
-    /// Some found it there when none of them can have kept it, so sessions that are not chosen use it too.
-    pub has_outside_help: bool,
+    /// How often a first request found it there when none of them can have kept it, from 0 to 1. Other sessions did,
+    /// such as other people's with the same version of the program.
+    pub outside_share: f64,
 }
 
 /// Stretches in which an agent never paused for five minutes: from its first response to its last request.
@@ -58,15 +59,18 @@ impl<'a> Peers<'a> {
         peers.of_any_model.index();
         peers.by_model.values_mut().for_each(Activity::index);
 
-        let mut reads = Vec::new();
+        let (mut reads, mut alone, mut helped) = (Vec::new(), 0.0, 0.0);
         for requests in agents.iter().filter(|by| !by.agent.is_fork).map(|by| &by.agent.requests) {
             let Some(first) = requests.steps().next().filter(|entry| entry.role == Role::First) else { continue };
-            if first.tokens().read > 0.0 {
-                reads.push(first.tokens().read);
-                let model = requests.tariffs[first.tariff as usize].model();
-                peers.has_outside_help |= !peers.is_warm(first, Some(model), first.lifetime_ms.into());
+            let (read, model) = (first.tokens().read, requests.tariffs[first.tariff as usize].model());
+            reads.extend(Some(read).filter(|&read| read > 0.0));
+            if !peers.is_warm(first, Some(model), first.lifetime_ms.into()) {
+                alone += 1.0;
+                helped += f64::from(read > 0.0);
             }
         }
+        // One more start that found nothing keeps a single case from counting as a rule.
+        peers.outside_share = helped / (alone + 1.0);
         peers.shared_tokens = median(reads.into_iter());
         peers
     }

@@ -199,9 +199,11 @@ impl AgentWork {
     fn add_tools(&mut self, recorded: &RecordedAgent, is_counted: &[bool]) {
         for search in recorded.calls.iter().filter(|call| call.action == Action::LoadTools) {
             self.searches += u64::from(search.request.and_then(|index| is_counted.get(index)) != Some(&false));
+            self.loaded_tools.extend(search.loaded_tools.iter().cloned());
         }
         self.loaded_tools.sort();
         self.loaded_tools.dedup();
+        self.deferred_tools = recorded.deferred_tools;
         let next_in_context = |&at: &usize| recorded.requests.get(at..)?.iter().find(|it| it.context_tokens.is_some());
         self.tool_changes = recorded.tool_changes.iter().filter_map(|at| next_in_context(at)?.timestamp).collect();
     }

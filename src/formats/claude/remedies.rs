@@ -26,6 +26,7 @@ pub const REMEDIES: Remedies = Remedies {
         ("subagentPromptCacheTtl", "2.1.243"),
         ("CLAUDE_CODE_SUBAGENT_MODEL_FORCE", "2.1.257"),
         ("bashOutputMaxChars", "2.1.261"),
+        ("autoCompactWindow", "2.1.159"),
     ],
     instruction_file: Some("CLAUDE.md"),
     cache_lifetime_settings: Some(["promptCacheTtl", "subagentPromptCacheTtl"]),
@@ -49,7 +50,7 @@ pub const REMEDIES: Remedies = Remedies {
         StartPart {
             name: "command_output",
             label: "the output of a slash command",
-            fix: "Run /clear after a slash command that prints a lot, before you start work.",
+            fix: "Have the slash command print less, or run /clear after it, which removes all of it.",
         },
     ],
 };

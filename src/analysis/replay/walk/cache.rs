@@ -45,7 +45,8 @@ impl Walk<'_, '_, '_> {
             return self.read_of_start(entry);
         }
         if has_expired && (lifetime_ms < logged_ms || !had_expired) {
-            return if self.finds_shared_part(entry, lifetime_ms) { self.shared_tokens() } else { 0.0 };
+            return self.shared_tokens()
+                * if self.is_kept_by_peers(entry, lifetime_ms) { 1.0 } else { self.outside_share() };
         }
         let of_history = logged.read.min(self.logged_tokens);
         let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
@@ -63,27 +64,28 @@ impl Walk<'_, '_, '_> {
         }
         let peers = self.setup.replayer.peers_of(self.setup.by);
         let was_warm = peers.is_warm(entry, Some(self.logged_tariff(entry).model()), logged_ms);
-        match (was_warm, self.finds_shared_part(entry, lifetime_ms)) {
-            (true, false) => 0.0,
+        match (was_warm, self.is_kept_by_peers(entry, lifetime_ms)) {
+            (true, false) => read * self.outside_share(),
             (false, true) => read.max(self.shared_tokens()),
+            // Other sessions kept it, and at the low end some of them change along with these.
             (false, false) if read > 0.0 && lifetime_ms <= logged_ms => {
-                // A session that is not chosen kept it, and nothing says how long before.
-                self.notes.has_unknown_peers = true;
-                self.guess.pick([0.0, read, read])
+                let share = self.outside_share();
+                if self.guess == Guess::Low { read * share } else { read }
             }
             _ => read,
         }
     }
 
-    fn finds_shared_part(&mut self, entry: &Entry, lifetime_ms: u64) -> bool {
-        let peers = self.setup.replayer.peers_of(self.setup.by);
+    fn is_kept_by_peers(&self, entry: &Entry, lifetime_ms: u64) -> bool {
         let model = (!self.has_new_models()).then(|| self.logged_tariff(entry).model());
-        if peers.is_warm(entry, model, lifetime_ms) {
-            return true;
-        }
-        let is_open = peers.has_outside_help && lifetime_ms < u64::from(entry.lifetime_ms);
-        self.notes.has_unknown_peers |= is_open;
-        is_open && self.guess == Guess::High
+        self.setup.replayer.peers_of(self.setup.by).is_warm(entry, model, lifetime_ms)
+    }
+
+    /// The chance that sessions which are not in the logs have kept the shared part in the cache.
+    fn outside_share(&mut self) -> f64 {
+        let share = self.setup.replayer.peers_of(self.setup.by).outside_share;
+        self.notes.has_unknown_peers |= share > 0.0;
+        self.guess.pick([share / 2.0, share, share.ceil()])
     }
 
     /// The tools and the system prompt, as far as agents of one type share them.

@@ -6,20 +6,17 @@ use crate::analysis::work::{Entry, Role, Tokens};
 /// A compaction that would leave more than this share of the context is not made: it would be due again at once.
 const MAX_LEFT_SHARE: f64 = 0.9;
 
-impl Walk<'_, '_, '_> {
-    /// What was about to enter the context when a logged compaction came first.
-    pub(super) fn pending_tokens(&self, entry: &Entry) -> f64 {
-        let output = self.previous.map_or(0.0, |previous| previous.tokens().output);
-        (output + f64::from(entry.compacted_tokens)).max(1.0)
-    }
+/// At the low end, the agent fetches this share of what a compaction took away again.
+const READ_AGAIN_SHARE: f64 = 0.25;
 
+impl Walk<'_, '_, '_> {
     /// If the context is no longer large enough for the compaction that was logged before `entry`, takes it away and
-    /// makes one due at that size.
-    pub(super) fn puts_off_compaction(&mut self, entry: &Entry) -> bool {
+    /// makes one due at that size. `pending_tokens` were about to enter.
+    pub(super) fn puts_off_compaction(&mut self, entry: &Entry, pending_tokens: f64) -> bool {
         // The logged threshold lies between the last request and the one that it prevented.
         let window = self.setup.by.agent.window_tokens.map_or(f64::INFINITY, |tokens| tokens as f64);
         let limit = self.setup.compact_at.filter(|&tokens| tokens < window).unwrap_or(self.logged_tokens);
-        if entry.role != Role::ForcedRestart || self.tokens + self.pending_tokens(entry) > limit {
+        if entry.role != Role::ForcedRestart || self.tokens + pending_tokens > limit {
             return false;
         }
         if let Some(last) = self.previous.filter(|_| self.summaries.is_empty()) {
@@ -59,7 +56,10 @@ impl Walk<'_, '_, '_> {
         let least = habits.summary_tokens + step_tokens;
         let above_base = match self.left_tokens {
             Some(logged) if self.setup.compact_at.is_none() => logged.max(step_tokens),
-            _ => self.guess.pick([habits.left_tokens + least, habits.left_tokens.max(least), least]),
+            _ => {
+                let usual = habits.left_tokens.max(least);
+                self.guess.pick([usual + READ_AGAIN_SHARE * (size - self.base - usual).max(0.0), usual, least])
+            }
         };
         let left = self.base + above_base;
         if left > MAX_LEFT_SHARE * size {

@@ -62,6 +62,8 @@ struct Growth {
     now: f64,
     /// How much less the step's request writes.
     cut_written: f64,
+    /// How much less there is of what a logged compaction took away before any request held it.
+    cut_unsent: f64,
     inherited: f64,
     read_again: f64,
 }
@@ -113,13 +115,15 @@ impl<'s, 'r, 'a> Walk<'s, 'r, 'a> {
         let logged = entry.tokens();
         let mut growth = self.growth(entry);
         let (mut size, mut read);
-        if entry.role.is_start() && !self.puts_off_compaction(entry) {
+        let output_before = self.previous.map_or(0.0, |previous| previous.tokens().output);
+        let pending = (output_before + f64::from(entry.compacted_tokens) - growth.cut_unsent).max(1.0);
+        if entry.role.is_start() && !self.puts_off_compaction(entry, pending) {
             size = (logged.prompt() - growth.logged + growth.now).max(0.0) + self.upfront_tokens;
             self.start_context(entry, size, &growth);
             read = self.read_of_start(entry);
         } else {
             if entry.role.is_start() {
-                growth.now = self.pending_tokens(entry);
+                growth.now = pending;
                 (self.logged_head, size) = (logged.prompt(), self.tokens + growth.now);
             } else {
                 size = self.resized(entry, logged.prompt() - self.logged_tokens - growth.logged) + growth.now;
@@ -161,6 +165,10 @@ impl<'s, 'r, 'a> Walk<'s, 'r, 'a> {
             self.notes.partial_reads += u64::from(is_open && entry.is_counted);
             self.notes.has_partial_reads |= is_open;
             match load.kind {
+                _ if load.is_unsent => {
+                    growth.cut_unsent += logged - now;
+                    continue;
+                }
                 LoadKind::Written => {
                     growth.cut_written += logged - now;
                     continue;

@@ -171,11 +171,20 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
         CallEnd::Teammate => teammate_id(record, block, texts),
         _ => texts.name(fields.run_id.or(task_id).or(task_in_text)),
     };
+    // A reference to a tool is counted among a result's parts that are no text, but it is far smaller than a picture.
+    let mut loaded_tools = Vec::new();
+    if block.other_parts.images > 0 {
+        let name_of = |part: &mut Cursor<'a>| part.member(b"tool_name", Json::text);
+        Cursor::new(block.raw).member(b"content", |parts| parts.array(|part| loaded_tools.push(name_of(part))));
+        loaded_tools.retain(|name| !name.is_empty());
+    }
+    let mut size = block.size();
+    size.images = size.images.saturating_sub(loaded_tools.len() as u32);
     emit(Fact::Result(CallResult {
         call: texts.name(block.id),
         ending,
         outcome: call_outcome(record, ending, error),
-        size: block.size(),
+        size,
         error,
         suspected_error: if ending == CallEnd::Done { suspected_error(fields, block, texts) } else { "" },
         agent: texts.name(fields.agent_id.or(resumed)),
@@ -184,12 +193,7 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
         model: texts.name(fields.model),
         output_tokens: fields.output_tokens.unwrap_or(0),
     }));
-    // A reference to a tool counts among a result's parts that are no text.
-    if block.other_parts.images > 0 {
-        let mut load = |name: Text<'a>| (!name.is_empty()).then(|| emit(Fact::LoadedTool(texts.name(name))));
-        Cursor::new(block.raw)
-            .member(b"content", |parts| parts.array(|it| _ = load(it.member(b"tool_name", Json::text))));
-    }
+    loaded_tools.into_iter().for_each(|name| emit(Fact::LoadedTool(texts.name(name))));
     if !fields.run_id.is_empty() {
         emit(Fact::WorkflowRun { id: texts.name(fields.run_id), name: texts.name(fields.workflow_name) });
     }
