@@ -96,6 +96,8 @@ export interface Library extends LibraryView {
   }
   /** How keeping goes, or null if the library is not kept. Listeners are called when it changes. */
   readonly kept: Keeping | null
+  /** Why following fails for now, as when its server has stopped. Listeners are called when it changes. */
+  readonly watchError: SidetraceError | null
 
   /** The sessions read so far, with their totals and diagnostics. */
   report(): Report

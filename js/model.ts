@@ -961,7 +961,9 @@ export type SessionSummary = {
   isLive: boolean,
   /** It comes from a kept library, and its logs are gone. */
   isKeptOnly: boolean,
-  /** Its figures were saved and cannot be worked out again, so settings do not change them. */
+  /** It comes from a kept library, and the folder of its logs has not been opened, so they may still be there. */
+  isNotOpened: boolean,
+  /** It comes from a saved report, or from what a release without recordings kept. */
   isSaved: boolean,
   /** Some of its logs are open, so that it can be read and searched. */
   hasTranscripts: boolean,

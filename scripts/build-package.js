@@ -3,6 +3,7 @@
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
+import { ADDONS } from './build-native.js'
 import { buildNotices } from './build-notices.js'
 import { CRATE_NOTICES, WASM_FILE, WASM_GZIP_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
@@ -15,10 +16,12 @@ const common = {
   legalComments: 'none',
 }
 
-export async function buildPackage() {
+export async function buildPackage({ hasAddon }) {
   for (const folder of ['browser', 'node', 'types'])
     rmSync(join(root, 'dist', folder), { recursive: true, force: true })
   await Promise.all([buildBrowser(), buildNode()])
+  // A release puts the other systems' addons there too.
+  if (hasAddon) cpSync(ADDONS, join(root, 'dist/node'), { recursive: true, filter: (path) => !path.endsWith('stamp') })
   buildTypes()
   buildNotices(readFileSync(CRATE_NOTICES, 'utf8'))
 }
@@ -53,16 +56,20 @@ async function buildNode() {
     splitting: true,
   })
   // CommonJS starts sooner, which counts for a worker and for the commands that Claude Code runs on every turn.
-  await build({
+  const commonJs = {
     ...node,
+    format: 'cjs',
+    define: { 'import.meta.url': 'ownUrl' },
+    banner: { js: `'use strict'\nconst ownUrl = require('node:url').pathToFileURL(__filename)` },
+  }
+  await build({
+    ...commonJs,
     entryPoints: ['js/cli/main.ts'],
     outfile: 'dist/node/cli.cjs',
-    format: 'cjs',
     external: ['./report.js', './serve.js'],
-    define: { VERSION: JSON.stringify(version), 'import.meta.url': 'ownUrl' },
-    banner: { js: `'use strict'\nconst ownUrl = require('node:url').pathToFileURL(__filename)` },
+    define: { ...commonJs.define, VERSION: JSON.stringify(version) },
   })
-  await build({ ...node, entryPoints: ['js/node/worker.ts'], outfile: 'dist/node/worker.cjs', format: 'cjs' })
+  await build({ ...commonJs, entryPoints: ['js/node/worker.ts'], outfile: 'dist/node/worker.cjs' })
   cpSync(WASM_FILE, join(root, 'dist/node/sidetrace.wasm'))
   chmodSync(join(root, 'dist/node/cli.cjs'), 0o755)
 }

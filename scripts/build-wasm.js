@@ -1,12 +1,11 @@
 /** Builds the crate into build/wasm: the module, its bindings and their types. */
 
-import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { homedir } from 'node:os'
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { crateNotices } from './build-notices.js'
-import { output, root, run, runPackage, say } from './run.js'
+import { isQuick, remapPaths, sourceHash, targetFolder } from './cargo.js'
+import { root, run, runPackage, say } from './run.js'
 import { ensureRust, WASM_TARGET } from './tools.js'
 
 const OUT = join(root, 'build/wasm')
@@ -14,18 +13,7 @@ export const WASM_FILE = join(OUT, 'sidetrace_bg.wasm')
 export const WASM_GZIP_FILE = `${WASM_FILE}.gz`
 export const CRATE_NOTICES = join(OUT, 'notices.txt')
 
-/** A quick build is incremental and unoptimised: it is for trying a change, not for shipping or measuring. */
-const isQuick = Boolean(process.env.SIDETRACE_QUICK)
 const PROFILE = isQuick ? 'quick' : 'release'
-
-function sourceHash() {
-  const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name))
-  const hash = createHash('sha256').update(`${PROFILE} ${process.env.SIDETRACE_PROFILE}`)
-  for (const name of ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'scripts/build-wasm.js', ...sources.sort()]) {
-    if (statSync(join(root, name)).isFile()) hash.update(name).update(readFileSync(join(root, name)))
-  }
-  return hash.digest('hex').slice(0, 16)
-}
 
 export function buildWasm() {
   const [stamp, hash] = [join(OUT, 'stamp'), sourceHash()]
@@ -41,18 +29,21 @@ export function buildWasm() {
   writeFileSync(stamp, hash)
 }
 
-/** Digests carry the name of their `build`, so that another refuses them. */
 function buildModule(build) {
-  // A panic's message holds a source path, and a shared page must not give away the builder's home folder.
-  const remap = JSON.stringify([`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), '.cargo')}=cargo`])
-  const flags = ['--profile', PROFILE, '--target', WASM_TARGET, '--config', `target.${WASM_TARGET}.rustflags=${remap}`]
+  const flags = [
+    '--profile',
+    PROFILE,
+    '--target',
+    WASM_TARGET,
+    '--config',
+    `target.${WASM_TARGET}.rustflags=${remapPaths()}`,
+  ]
   // Named here and not in Cargo.toml: Cargo silently skips link-time optimisation for a crate that is an rlib too.
   const library = ['--lib', '--crate-type', 'cdylib']
   run('cargo', ['rustc', '--quiet', '--locked', ...library, ...flags], {
     env: { ...process.env, SIDETRACE_BUILD: build },
   })
-  const target = JSON.parse(output('cargo', ['metadata', '--format-version=1', '--no-deps'])).target_directory
-  const built = join(target, WASM_TARGET, PROFILE, 'sidetrace.wasm')
+  const built = join(targetFolder(), WASM_TARGET, PROFILE, 'sidetrace.wasm')
 
   mkdirSync(OUT, { recursive: true })
   run('wasm-bindgen', [built, '--target', 'web', '--omit-default-module-path', '--out-dir', OUT])

@@ -10,9 +10,9 @@ ensureRust()
 buildWasm()
 
 const denyWarnings = ['--', '-D', 'warnings']
-run('cargo', ['fmt', '--check'])
+run('cargo', ['fmt', '--all', '--check'])
 run('cargo', ['fmt', '--check', '--manifest-path', 'fuzz/Cargo.toml'])
-run('cargo', ['clippy', '--locked', '--all-targets', '--all-features', ...denyWarnings])
+run('cargo', ['clippy', '--locked', '--workspace', '--all-targets', '--all-features', ...denyWarnings])
 run('cargo', ['clippy', '--locked', '--lib', '--tests', '--target', WASM_TARGET, ...denyWarnings])
 run('cargo', ['doc', '--locked', '--no-deps'], { env: { ...process.env, RUSTDOCFLAGS: '-D warnings' } })
 runPackage('@biomejs/biome/bin/biome', ['ci', '--error-on-warnings'])

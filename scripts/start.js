@@ -1,7 +1,7 @@
-/** `npm start`: builds everything, then runs `sidetrace serve`. */
+/** `npm start`: builds what the page needs, then runs `sidetrace serve`. */
 
 import { buildAll } from './build.js'
 
-await buildAll()
+await buildAll({ hasAddon: false })
 process.argv.splice(2, 0, 'serve')
 await import('../dist/node/cli.cjs')

@@ -35,10 +35,10 @@ function scratchEnv(more = {}) {
   return { env, stdio: ['ignore', 'inherit', 'inherit'] }
 }
 
-function nodeTests(folder) {
+function nodeTests(folder, more) {
   const names = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
   const flags = ['--test', '--test-reporter=spec', `--test-concurrency=${availableParallelism()}`]
-  run(process.execPath, [...flags, ...names.map((name) => join(folder, name))], scratchEnv())
+  run(process.execPath, [...flags, ...names.map((name) => join(folder, name))], scratchEnv(more))
 }
 
 function wasmTests() {
@@ -53,6 +53,7 @@ const PARTS = {
   rust: () => run('cargo', ['test', '--locked'], scratchEnv()),
   wasm: wasmTests,
   node: () => nodeTests('tests/node'),
+  'node-wasm': () => nodeTests('tests/node', { SIDETRACE_ENGINE: 'wasm' }),
   browser: () => runPackage('@playwright/test/cli.js', ['test'], scratchEnv()),
   engines: () => nodeTests('tests/engines'),
   package: () => nodeTests('tests/package'),
@@ -61,7 +62,9 @@ const PARTS = {
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : USUAL_PARTS
 if (chosen.some((part) => !(part in PARTS))) fail(`the parts are: ${Object.keys(PARTS).join(' ')}`)
 // Before the build, so that nobody waits for minutes to hear that a browser is missing.
-const { browser = '', driver = '' } = chosen.some((part) => part !== 'rust' && part !== 'node') ? ensureBrowser() : {}
+const { browser = '', driver = '' } = chosen.some((part) => part !== 'rust' && !part.startsWith('node'))
+  ? ensureBrowser()
+  : {}
 if (chosen.includes('engines')) ensureOtherEngines()
 ensureRust()
 if (chosen.some((part) => part !== 'rust' && part !== 'wasm')) await buildAll()

@@ -39,6 +39,8 @@ mod web;
 pub use analysis::overview;
 pub use export::{ExportFormat, ExportOptions};
 // What the package's status line, hook and kept library are made of. It is no part of the public API.
+#[doc(hidden)]
+pub use formats::claude::live;
 pub use formats::{LogFile, select};
 pub use pipeline::library::{Library, SettingsError};
 #[cfg(feature = "fuzzing")]
@@ -47,5 +49,3 @@ pub use pipeline::reader::equivalence;
 pub use pipeline::reader::{Digest, DigestError, Reader, Resume};
 #[doc(hidden)]
 pub use {format::Handout, formats::handout};
-#[doc(hidden)]
-pub use {formats::claude::live, pipeline::keep};

@@ -21,7 +21,7 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 20
-      - run: npm run build && mkdir site && cp dist/index.html site/
+      - run: npm run build -- --no-addon && mkdir site && cp dist/index.html site/
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site

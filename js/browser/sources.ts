@@ -53,8 +53,14 @@ function isNative(source: unknown): source is Native {
 function nodeOf(wasm: Wasm, native: Native): TreeNode {
   const { name } = native
   if ('kind' in native ? native.kind === 'directory' : native.isDirectory) {
-    const list = async () => (await wasm.listFolder(native)).map((child: Native) => nodeOf(wasm, child))
+    const list = async () =>
+      ((await wasm.bindings.listFolder?.(native)) ?? []).map((child: Native) => nodeOf(wasm, child))
     return { isFolder: true, name, canReopen: true, list }
   }
-  return { isFolder: false, name, canReopen: true, open: async () => snapshotOf(await wasm.openFile(native)) }
+  return {
+    isFolder: false,
+    name,
+    canReopen: true,
+    open: async () => snapshotOf((await wasm.bindings.openFile?.(native)) as File),
+  }
 }

@@ -1,8 +1,10 @@
 /** Reads the logs that the command was given. */
 
 import type { Library } from '../api.js'
+import type { Only } from '../library/only.js'
 import { openLibrary } from '../library/open.js'
 import { platform } from '../node/platform.js'
+import { choose } from './choose.js'
 import { readSettings } from './common/options.js'
 import { expandHome } from './common/paths.js'
 import { crashedInputs } from './crashed.js'
@@ -11,6 +13,7 @@ import { homeFolders } from './home.js'
 import { isPipe, isStdin, readPipe } from './pipes.js'
 import { clearProgress, showProgress } from './progress.js'
 import type { Request } from './request.js'
+import { within } from './scope.js'
 import { checkTargets } from './targets.js'
 import { diagnosticLines } from './views/diagnostics.js'
 
@@ -21,7 +24,8 @@ export interface Loaded {
   reading: Reading
 }
 
-export async function load({ paths: given, flags, scope, gates, targets }: Request): Promise<Loaded> {
+export async function load(request: Request): Promise<Loaded> {
+  const { paths: given, flags, scope, gates, targets } = request
   const settings = readSettings(flags)
   const keep = flags.keep && expandHome(flags.keep)
   const named = [...new Set(given.map(expandHome))]
@@ -30,11 +34,17 @@ export async function load({ paths: given, flags, scope, gates, targets }: Reque
   const otherInputs = [...pipes.map((path) => (isStdin(path) ? 0 : path)), expandHome(flags.settings ?? '')]
   await checkTargets(targets, paths, otherInputs)
 
-  const isListOnly = flags.list && !scope && gates.length === 0 && targets.length === 0
+  const isListOnly = flags.list && !flags['no-text'] && !scope && gates.length === 0 && targets.length === 0
   const use = flags.watch ? undefined : isListOnly ? 'list' : 'once'
   const piped = await Promise.all(pipes.map(async (path) => ({ name: inputName(path), source: await readPipe(path) })))
   const input = [...paths, ...piped.map(({ source }) => source)]
-  const library = await openLibrary(platform, input, { settings, keep, use, onProgress: showProgress })
+  const library = await openLibrary(platform, input, {
+    settings,
+    keep,
+    use,
+    only: onlyFor(request),
+    onProgress: showProgress,
+  })
   try {
     await library.ready
     if (library.summaries.length === 0 && !flags.watch)
@@ -51,6 +61,19 @@ export async function load({ paths: given, flags, scope, gates, targets }: Reque
     throw error
   } finally {
     clearProgress()
+  }
+}
+
+/** Undefined where the answer takes every log: a limit's window and a pull request run across sessions. */
+function onlyFor({ flags, wanted, scope, keys }: Request): Only | undefined {
+  const [since, until] = [scope?.since, scope?.until].map((time) => (typeof time === 'number' ? time : undefined))
+  const takesAll = flags.keep || flags.watch || flags.limits || keys.includes('pr') || flags.where
+  if (takesAll || (!wanted && since === undefined && until === undefined)) return undefined
+  return {
+    ...wanted,
+    since,
+    until,
+    choose: (view) => choose(view.summaries, within(view, scope).summaries, wanted ?? {}, false),
   }
 }
 

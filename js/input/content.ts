@@ -1,6 +1,6 @@
 /** The bytes of a file, wherever they are. */
 
-import type { Task, Wasm } from '../wasm/bindings.js'
+import type { Task } from '../wasm/bindings.js'
 
 /** An `archive` is only ever named in a diagnostic, never read. */
 export type Packing = 'gzip' | 'zstd' | 'archive'
@@ -15,7 +15,7 @@ export type Content = { packing?: Packing | undefined } & (
 /** Node's file system. */
 export interface Files {
   /** Feeds a task the part of a file that it needs, up to `size`. */
-  feed(wasm: Wasm, task: Task, path: string, size: number, onBytes: (count: number) => void): void
+  feed(task: Task, path: string, size: number, onBytes: (count: number) => void): void
   read(path: string, offset: number, length: number): Uint8Array
 }
 

@@ -1,6 +1,7 @@
 /** Compressed logs. The formats see one under its name without the suffix, so that packing a log changes nothing. */
 
 import { messageOf, type Wasm } from '../wasm/bindings.js'
+import { isFatal } from '../wasm/engine.js'
 import type { Packing } from './content.js'
 import type { FileNode, TreeNode } from './tree.js'
 
@@ -50,12 +51,13 @@ export async function* unpack(
 }
 
 async function* decode(wasm: Wasm, packing: Packing, chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const [name, decoder] = packing === 'gzip' ? ['gzip', new wasm.Gzip()] : ['Zstandard', new wasm.Zstd()]
+  const name = packing === 'gzip' ? 'gzip' : 'Zstandard'
+  const decoder = new wasm.bindings.Unpacker(packing === 'gzip')
   function* pull(isLast: boolean) {
     try {
       for (let bytes = decoder.pull(isLast); bytes; bytes = decoder.pull(isLast)) yield bytes
     } catch (error) {
-      if (error instanceof WebAssembly.RuntimeError) throw error
+      if (isFatal(error)) throw error
       throw new Error(`its ${name} is cut short or damaged (${messageOf(error)})`)
     }
   }
@@ -66,6 +68,6 @@ async function* decode(wasm: Wasm, packing: Packing, chunks: AsyncIterable<Uint8
     }
     yield* pull(true)
   } finally {
-    decoder.free()
+    decoder.free?.()
   }
 }

@@ -12,6 +12,8 @@ export interface FolderNode {
   list(): TreeNode[] | Promise<TreeNode[]>
   /** In place of a listing, for a folder that another process has walked: all the logs below it. */
   chosen?(): Promise<ChosenFile[]>
+  /** The same, opened, if it can be had much sooner than by listing. `path` is the folder's own. */
+  walked?(path: string): (ChosenFile & { state: Snapshot })[] | undefined
 }
 
 export interface ChosenFile {

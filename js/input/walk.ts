@@ -84,8 +84,11 @@ export class Walker {
     this.#onFolder = onFolder
   }
 
-  /** Lists only as deep as it takes to find the groups, so that the newest can be read before the rest is listed. */
-  async survey(tops: readonly Top[]): Promise<Group[]> {
+  /**
+   * Lists only as deep as it takes to find the groups, so that the newest can be read before the rest is listed.
+   * `isWhole` says that the rest is wanted too.
+   */
+  async survey(tops: readonly Top[], isWhole = false): Promise<Group[]> {
     const groups = new Map<string, Group>()
     const folders: Folder[] = []
     const take = (parent: string, item: LogFile | Folder, name: string | null) => {
@@ -103,6 +106,11 @@ export class Walker {
         else for (const { group, ...file } of await node.chosen()) take('', file, group)
       }
       this.#choose('', prefix, undefined, unwalked, take)
+    }
+    for (const folder of isWhole ? folders.splice(0) : []) {
+      const files = folder.owner === undefined ? folder.node.walked?.(folder.path) : undefined
+      if (!files) folders.push(folder)
+      for (const file of files ?? []) take('', file, file.group)
     }
     await this.#descend(folders, take)
     if (groups.size > MAX_FILES) throw tooManyFiles()

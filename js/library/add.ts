@@ -14,32 +14,25 @@ interface Parts extends Context {
 
 export async function addInput(parts: Parts, added: readonly Top[], options: LoadOptions): Promise<void> {
   const { engine, loader, linker } = parts
-  const [openBefore, unlistedBefore] = [new Map(loader.files), new Set(loader.unlisted)]
+  const [openBefore, unlistedBefore] = [new Set(loader.files.keys()), new Set(loader.unlisted)]
   const tops = await place(parts, added)
-  let loaded = new Map<string, LogFile[]>()
-  const keptBefore = new Set(engine.closedPaths())
-  try {
-    await linker.whileLoading(async () => {
-      loaded = await loader.load(await loader.walker.survey(tops), options)
-    })
-    const paths = [...loaded.values()].flat().map(({ path }) => path)
-    if (!engine.hasSessionIn(paths)) throw noLogs(parts, paths, unlistedBefore)
-  } catch (error) {
-    if (parts.signal.aborted) throw parts.signal.reason
-    for (const path of loader.files.keys()) {
-      if (openBefore.has(path)) continue
-      loader.files.delete(path)
-      if (keptBefore.has(path)) engine.remove(path)
-      else engine.takeBack(path)
+  // A kept library takes over nothing until this has ended, so all of it can be taken back.
+  await linker.whileLoading(async () => {
+    try {
+      const loaded = await loader.load(await loader.walker.survey(tops, true), options)
+      const paths = [...loaded.values()].flat().map(({ path }) => path)
+      if (!engine.order<boolean>({ hasSessionIn: { paths } })) throw noLogs(parts, paths, unlistedBefore)
+      replace(parts, tops, loaded)
+      loader.noteRoots(tops)
+    } catch (error) {
+      if (parts.signal.aborted) throw parts.signal.reason
+      loader.close([...loader.files.keys()].filter((path) => !openBefore.has(path)))
+      for (const path of loader.unlisted) if (!unlistedBefore.has(path)) loader.noteFolder(path, undefined)
+      throw error
+    } finally {
+      if (!parts.signal.aborted) await loader.read()
     }
-    for (const path of loader.unlisted) if (!unlistedBefore.has(path)) loader.noteFolder(path, undefined)
-    linker.changed()
-    await linker.settle()
-    throw error
-  }
-  replace(parts, tops, loaded)
-  engine.noteInput()
-  await linker.settle()
+  })
 }
 
 /** Puts each new node in the place of its earlier self, or else in the first top where its name is free. */
@@ -72,7 +65,7 @@ function replace({ tops, loader }: Parts, placed: readonly Top[], loaded: Map<st
   const found = new Set([...loaded.values()].flat().map(({ path }) => path))
   const isReplaced = ({ path }: LogFile) => found.has(path) || roots.some((root) => path.startsWith(root))
   for (const [key, files] of loader.groups) {
-    loader.remove(files.filter((file) => isReplaced(file) && !found.has(file.path)))
+    loader.close(files.filter((file) => isReplaced(file) && !found.has(file.path)).map(({ path }) => path))
     const others = files.filter((file) => !isReplaced(file))
     if (others.length > 0) loader.groups.set(key, others)
     else loader.groups.delete(key)

@@ -1,7 +1,7 @@
 /** Puts a question to the engine. */
 
-import type { Engine } from '../wasm/bindings.js'
 import type { Question } from '../wasm/boundary.js'
+import type { Engine } from '../wasm/engine.js'
 import { textOf } from '../wasm/limits.js'
 import { offsetMinutes } from './time-zones.js'
 
@@ -17,7 +17,7 @@ export interface Asking {
 
 /** Hands over the answer in pieces, so that it is never held whole. */
 export function askInPieces(engine: Engine, question: Question, { hasText, dayOf }: Asking, write: Write): void {
-  engine.ask(JSON.stringify(question), hasText, dayOf ?? (() => ''), offsetMinutes, write)
+  engine.ask(question, hasText, { dayOf: dayOf ?? (() => ''), zoneOffset: offsetMinutes }, write)
 }
 
 export function ask<Answer>(engine: Engine, question: Question, asking: Asking): Answer {

@@ -1,7 +1,7 @@
 /** Moves a kept library between its storage and the engine. */
 
 import type { Keeping } from '../api.js'
-import type { Stamp } from '../input/tree.js'
+import type { KeptChange } from '../wasm/boundary.js'
 import type { Linker } from './linker.js'
 import type { Context } from './loader.js'
 import { type Change, cannotKeep, type PlatformWithStorage, type Storage, storageAt } from './storage.js'
@@ -20,8 +20,7 @@ export class Keeper {
   readonly #linker: Linker
   readonly #storage: Storage
   readonly #use: Use | undefined
-  #hasHistory = false
-  #digests: Promise<void> | undefined
+  #history: Promise<void> | undefined
   #saving = Promise.resolve()
   #timer: ReturnType<typeof setTimeout> | undefined
 
@@ -36,42 +35,39 @@ export class Keeper {
       this.#timer ??= setTimeout(() => this.save(), SAVE_DELAY_MS)
     }
     context.signal.addEventListener('abort', () => this.#close(), { once: true })
-    context.engine.startKeeping(Math.random().toString(16).slice(2, 12))
+    context.engine.order({ startKeeping: { unique: Math.random().toString(16).slice(2, 12) } })
   }
 
-  /** Shows the kept sessions, or for a library that stays open their summaries, which is much sooner. */
+  /** Shows the kept sessions, or from an index their summaries, which is much sooner. */
   async restore(): Promise<void> {
     const { engine } = this.#context
     await this.#reading(async () => {
-      for await (const items of this.#storage.read('index')) for (const { bytes } of items) engine.restoreIndex(bytes)
-      if (this.#use === 'list') engine.listHistory(await this.#storage.names('history'))
-      const willDo = this.#use ? engine.isCurrent : this.#linker.withText.summaries.length > 0
-      if (!willDo) await this.#restoreHistory()
+      for await (const items of this.#storage.read('index')) {
+        for (const { bytes } of items) engine.order({ restoreIndex: {} }, bytes)
+      }
+      if (this.#use === 'list') engine.order({ listHistory: { records: await this.#storage.listHistory?.() } })
       if (!this.#use) this.#update({ stored: await this.#storage.describe() })
     })
+    const canWait = this.#use === 'list' ? !this.needsHistory : !this.#use && this.#linker.withText.summaries.length > 0
+    if (!canWait) await this.restoreHistory()
   }
 
-  /** Whether the kept sessions will do as they are, as long as no file has changed. */
-  get canSkipDigests(): boolean {
-    return this.#use !== undefined && !this.#digests && this.#context.engine.isCurrent
+  /** A list can do without the records, unless a change to the logs or the settings calls for one. */
+  get needsHistory(): boolean {
+    return this.#context.engine.order<boolean>({ needsHistory: {} })
   }
 
-  /** Nothing can be linked before this is done. */
-  restoreDigests(): Promise<void> {
+  restoreHistory(): Promise<void> {
     const { engine, signal } = this.#context
-    this.#digests ??= this.#reading(async () => {
-      await this.#restoreHistory()
-      for await (const items of this.#storage.read('digests')) {
+    this.#history ??= this.#reading(async () => {
+      for await (const items of this.#storage.read('history')) {
         signal.throwIfAborted()
-        for (const { name, bytes } of items) engine.restoreDigest(name, bytes)
+        for (const { name, bytes } of items) engine.order({ restoreRecord: { name } }, bytes)
       }
-      engine.finishRestoring()
+      engine.order({ finishHistory: {} })
+      await this.#linker.settle()
     })
-    return this.#digests
-  }
-
-  stampOf(path: string): Stamp | undefined {
-    return this.#context.engine.keptStamp(path)
+    return this.#history
   }
 
   /** Stores all that has changed. A failure shows in `status`, and the next call tries again. */
@@ -85,24 +81,9 @@ export class Keeper {
     this.#cancelTimer()
     this.status = null
     this.#storage.close()
-    if (!this.#context.signal.aborted) this.#linker.notify()
-  }
-
-  async #restoreHistory(): Promise<void> {
-    const { engine, signal } = this.#context
-    if (this.#hasHistory) return
-    this.#hasHistory = true
-    for await (const items of this.#storage.read('history')) {
-      signal.throwIfAborted()
-      for (const { name, bytes } of items) {
-        const id = engine.restoreRecord(name, bytes)
-        if (id === undefined) continue
-        if (!this.#use) engine.decodeSession(id)
-        this.#linker.invalidate(id)
-      }
-    }
-    for (const id of engine.finishHistory()) this.#linker.invalidate(id)
-    this.#linker.changed()
+    if (this.#context.signal.aborted) return
+    this.#context.engine.order({ stopKeeping: {} })
+    this.#linker.notify()
   }
 
   async #reading(read: () => Promise<void>): Promise<void> {
@@ -122,12 +103,13 @@ export class Keeper {
         if (!hasSaved) this.#update({ isSaving: true })
         hasSaved = true
         await this.#storage.write(batch).catch((error) => {
-          if (!signal.aborted) engine.undoBatch()
+          if (!signal.aborted) engine.order({ undoBatch: {} })
           throw error
         })
         await platform.pause()
       }
       if (!hasSaved || signal.aborted || !this.status) return
+      await this.#removeDigests()
       this.#update({ stored: this.#use ? null : await this.#storage.describe(), isSaving: false, error: null })
     } catch (error) {
       this.#update({ isSaving: false, error: cannotKeep('updated', error, ' What was kept before is safe.') })
@@ -136,15 +118,24 @@ export class Keeper {
     }
   }
 
+  /** A history of version 1 had a cache of them, which holds text and which nothing reads any more. */
+  async #removeDigests(): Promise<void> {
+    const names = await this.#storage.names('digests')
+    if (names.length > 0) await this.#storage.write(names.map((name) => ({ area: 'digests', name, bytes: undefined })))
+  }
+
   #nextBatch(): Change[] | undefined {
     return this.#context.signal.aborted ? undefined : this.#takeBatch()
   }
 
   #takeBatch(): Change[] | undefined {
+    const { engine } = this.#context
     if (!this.status || this.#linker.isLoading) return undefined
     this.#linker.link(Number.POSITIVE_INFINITY)
-    const batch: Change[] = []
-    return this.#context.engine.nextBatch((area, name, bytes) => batch.push({ area, name, bytes })) ? batch : undefined
+    return engine.order<KeptChange[] | null>({ nextBatch: {} })?.map(({ area, name, isRemoval }) => {
+      const bytes = engine.takeBytes()
+      return { area, name, bytes: isRemoval ? undefined : bytes }
+    })
   }
 
   /** The engine goes with the library, so what is not stored yet is taken from it now and written afterwards. */

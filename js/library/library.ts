@@ -2,9 +2,9 @@
 
 import { type Library, type LibraryView, SidetraceError } from '../api.js'
 import { capture } from '../input/capture.js'
-import { snapshotIn } from '../input/walk.js'
 import type { Session, SessionSummary, Settings } from '../model.js'
-import { type Engine, messageOf } from '../wasm/bindings.js'
+import { messageOf } from '../wasm/bindings.js'
+import type { Engine } from '../wasm/engine.js'
 import { textOf } from '../wasm/limits.js'
 import { addInput } from './add.js'
 import { ask } from './ask.js'
@@ -30,7 +30,7 @@ export interface Parts extends Context {
 
 export function configure(engine: Engine, settings: Settings): void {
   try {
-    engine.configure(settings)
+    engine.order({ configure: { settings } })
   } catch (error) {
     throw new SidetraceError('bad-settings', `These settings cannot be used: ${messageOf(error)}.`)
   }
@@ -64,7 +64,7 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
   const inTurn = (work: (parts: Parts) => Promise<void>) => {
     waiting += 1
     const done = turn
-      .then(() => parts().watcher.stop())
+      .then(() => parts().watcher.pause())
       .then(() => work(parts()))
       .finally(() => {
         waiting -= 1
@@ -117,6 +117,9 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
     },
     get kept() {
       return held?.keeper?.status ?? null
+    },
+    get watchError() {
+      return held?.watcher.error ?? null
     },
     ready,
     session: withText.session,
@@ -215,28 +218,24 @@ function isWatchable({ tops }: Parts): boolean {
 
 /** On a library that is kept already, it tries again to store what could not be. */
 async function startKeeping(parts: Parts, place: string): Promise<void> {
-  const { engine, linker, loader } = parts
+  const { linker, loader } = parts
   if (parts.keeper?.status && parts.keeper.place !== place) {
     throw new SidetraceError('bad-input', `The library is kept in ${parts.keeper.place} already.`)
   }
   if (!parts.keeper?.status) {
     const keeper = new Keeper(parts, linker, place)
-    for (const [path, file] of loader.files) {
-      const stamp = snapshotIn(file)
-      if (stamp && !loader.failed.has(path)) engine.noteRead(path, stamp)
-    }
     await linker.whileLoading(async () => {
       try {
         await keeper.restore()
-        await keeper.restoreDigests()
+        await keeper.restoreHistory()
       } catch (error) {
         keeper.stop()
-        if (!parts.signal.aborted) engine.finishRestoring()
         throw error
       }
-      if (parts.tops.length > 0) engine.noteInput()
+      await loader.read()
+      loader.noteRoots(parts.tops)
     })
-    parts.keeper = loader.cache = keeper
+    parts.keeper = keeper
   }
   await parts.keeper.save()
   if (parts.keeper.status?.error) throw parts.keeper.status.error

@@ -1,4 +1,4 @@
-/** Keeps the engine linked, in short turns, and tells the views and the listeners what changed. */
+/** Brings the engine's sessions up to date, in short turns, and tells the views and the listeners what changed. */
 
 import type { Context } from './loader.js'
 import { View } from './view.js'
@@ -20,8 +20,6 @@ export class Linker {
   #hasNews = false
   #hasShownAny = false
   #isLoading = false
-  /** While loading, the earliest time for the next turn of linking. */
-  #linkAt = 0
 
   constructor(context: Context) {
     this.#context = context
@@ -36,7 +34,7 @@ export class Linker {
     return this.#isLoading
   }
 
-  /** Lets linking wait for files that are still to come, and links everything once they have. */
+  /** What depends on all sessions, and keeping them, waits until `load` has ended. */
   async whileLoading(load: () => Promise<void>): Promise<void> {
     this.#setLoading(true)
     try {
@@ -49,7 +47,7 @@ export class Linker {
 
   #setLoading(isLoading: boolean): void {
     this.#isLoading = isLoading
-    this.#context.engine.setLoading(isLoading)
+    this.#context.engine.order({ setLoading: { isLoading } })
   }
 
   /** The engine has been given something new. */
@@ -57,13 +55,6 @@ export class Linker {
     this.#hasNews = true
     // A failure closes the library, which is how its caller hears of it.
     this.#timer ??= setTimeout(() => this.settle().catch(() => {}), this.#hasShownAny ? GATHER_MS : 0)
-    const began = performance.now()
-    if (!this.#isLoading || began < this.#linkAt) return
-    // The engine keeps only a few MB of facts decoded, so linking must keep up with a load. The rest after each turn
-    // lets files gather for a session that takes long and is linked again and again.
-    this.link(LINK_MS)
-    const ended = performance.now()
-    this.#linkAt = ended + (ended - began) / 4
   }
 
   /** Links all there is, then tells the listeners. */
@@ -88,10 +79,10 @@ export class Linker {
   /** True if nothing is left to link. */
   link(milliseconds: number): boolean {
     const { engine } = this.#context
-    const ids = engine.link(milliseconds)
+    const { ids, isDone } = engine.refresh(milliseconds)
     for (const id of ids) this.invalidate(id)
     if (ids.length > 0) this.onLinked()
-    return engine.isLinked
+    return isDone
   }
 
   invalidate(id: string): void {

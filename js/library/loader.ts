@@ -1,24 +1,19 @@
-/** Gets files from a tree into the engine: all of them at first, and later the ones that have changed. */
+/** Tells the engine which files there are, and waits until it has linked those that are new to it. */
 
 import type { Progress } from '../api.js'
 import type { Top } from '../input/capture.js'
-import { hasGrown, isSameFile, type Stamp } from '../input/tree.js'
-import {
-  type Group,
-  type LogFile,
-  MAX_FILES,
-  modified,
-  openFile,
-  snapshotIn,
-  tooManyFiles,
-  Walker,
-} from '../input/walk.js'
-import type { Engine, Wasm } from '../wasm/bindings.js'
+import { type Group, type LogFile, modified, openFile, snapshotIn, Walker } from '../input/walk.js'
+import type { Wasm } from '../wasm/bindings.js'
+import type { OpenFile } from '../wasm/boundary.js'
+import type { Engine } from '../wasm/engine.js'
 import type { Platform } from '../workers/platform.js'
 import type { Pool } from '../workers/pool.js'
-import { runOnFile } from '../workers/run.js'
+import { Meter } from './meter.js'
+import { Reader } from './reader.js'
 
-const PROGRESS_MS = 100
+/** Groups are handed to the engine several at a time, but a slow listing does not hold up the first. */
+const FILES_AT_ONCE = 256
+const GATHER_MS = 5
 
 /** What the parts of an open library share. */
 export interface Context {
@@ -31,17 +26,13 @@ export interface Context {
   signal: AbortSignal
 }
 
-/** The digests of a kept library. */
-export interface DigestCache {
-  readonly canSkipDigests: boolean
-  restoreDigests(): Promise<void>
-  stampOf(path: string): Stamp | undefined
-}
-
 export interface LoadOptions {
   onProgress?: ((progress: Progress) => void) | undefined
   signal: AbortSignal
 }
+
+/** The files of a group, opened, under its key. */
+export type OpenGroup = [key: string, files: LogFile[]]
 
 export class Loader {
   readonly walker: Walker
@@ -50,183 +41,129 @@ export class Loader {
   readonly groups = new Map<string, LogFile[]>()
   /** Folders that could not be listed. */
   readonly unlisted = new Set<string>()
-  /** Files that could not be read to their end. */
-  readonly failed = new Set<string>()
-  cache: DigestCache | undefined
   readonly #context: Context
+  readonly #reader: Reader
   readonly #onChange: () => void
 
   constructor(context: Context, onChange: () => void) {
     const { wasm, platform, signal } = context
     this.#context = context
     this.#onChange = onChange
+    this.#reader = new Reader(context, this.files, onChange)
     this.walker = new Walker(wasm, platform.pause, signal, (path, failure) => this.noteFolder(path, failure))
   }
 
-  noteFolder(path: string, failure: string | undefined): void {
-    if ((failure !== undefined) === this.unlisted.has(path)) return
+  noteFolder(path: string, reason: string | undefined): void {
+    if ((reason !== undefined) === this.unlisted.has(path)) return
     if (!this.unlisted.delete(path)) this.unlisted.add(path)
-    this.#context.engine.noteFolder(path, failure)
+    this.#context.engine.order({ noteFolder: { path, reason } })
     this.#onChange()
   }
 
-  /** Reads those files of some groups that the engine does not have as they are. Gives the files of each group. */
+  /** Reads those files of some groups that the engine does not have as they are, newest first. Gives each group's files. */
   async load(groups: readonly Group[], { onProgress, signal }: LoadOptions): Promise<Map<string, LogFile[]>> {
-    const { pool } = this.#context
+    const [{ pool }, reader] = [this.#context, this.#reader]
     const meter = new Meter(pool, (progress) => signal.aborted || onProgress?.(progress))
-    if (!this.cache) pool.warm(Math.ceil(groups.length / 8))
     const leads = groups.flatMap((group) => group.files)
-    await this.walker.each(leads, openFile)
-    meter.expect(leads)
-    const newestFirst = groups.map((group) => ({ group, time: modified(group.files) })).sort((a, b) => b.time - a.time)
-
     const loaded = new Map<string, LogFile[]>()
-    const unchanged: LogFile[][] = []
-    const reads: Promise<void>[] = []
-    const update = (files: LogFile[]) => {
-      const read = this.#update(files, meter, signal)
-      // It is awaited below, unless listing fails first.
-      read.catch(() => {})
-      reads.push(read)
-    }
-    const start = async ({ group }: { group: Group }) => {
-      const files = await this.walker.expand(group)
-      signal.throwIfAborted()
-      meter.expect(files.slice(group.files.length))
-      loaded.set(group.key, files)
-      if (this.cache?.canSkipDigests && files.every((file) => this.#isKnown(file))) unchanged.push(files)
-      else update(files)
-    }
+    const gathered = new Gathering((ready) => signal.aborted || this.#start(ready, meter))
+    Object.assign(reader, { signal, isListing: true, onRead: meter.count.bind(meter) })
     try {
-      await this.walker.each(newestFirst, start, 4)
+      await this.walker.each(
+        leads.filter((file) => !file.state),
+        openFile,
+      )
+      meter.expect(leads)
+      const dated = groups.map((group) => ({ group, time: modified(group.files) })).sort((a, b) => b.time - a.time)
+      const take = (group: Group, files: LogFile[]) => {
+        signal.throwIfAborted()
+        meter.expect(files.slice(group.files.length))
+        loaded.set(group.key, files)
+        gathered.add([group.key, files])
+      }
+      const expand = ({ group }: { group: Group }) =>
+        group.folders.length === 0
+          ? void take(group, group.files)
+          : this.walker.expand(group).then((files) => take(group, files))
+      await this.walker.each(dated, expand, 4)
       meter.endListing()
-      // With the digests restored, some may turn out to be missing or damaged.
-      if (this.cache?.canSkipDigests) this.#reopen(unchanged.flat(), meter)
-      else unchanged.forEach(update)
-      if (!this.cache?.canSkipDigests) await this.cache?.restoreDigests()
-      await Promise.all(reads)
-      meter.finish()
     } finally {
+      gathered.flush()
+      reader.isListing = false
+      await reader.finish()
+      Object.assign(reader, { signal: this.#context.signal, onRead: () => {} })
       pool.onProgress = () => {}
     }
+    signal.throwIfAborted()
+    meter.finish()
     return loaded
   }
 
-  async #update(files: LogFile[], meter: Meter, signal: AbortSignal): Promise<void> {
-    if (this.cache) await this.cache.restoreDigests()
-    signal.throwIfAborted()
-    const known = new Set(files.filter((file) => this.#isKnown(file)))
-    this.#reopen([...known], meter)
-    const isLonger = (file: LogFile) => this.#compare(file, hasGrown)
-    const changed = files.filter((file) => !known.has(file))
-    if (changed.length > 0) await this.read(changed, isLonger, (size) => meter.count(size), signal)
+  #start(groups: readonly OpenGroup[], meter: Meter): void {
+    this.open(groups)
+    const toRead = new Set(this.#reader.start().flatMap((job) => job.files.map(({ path }) => path)))
+    meter.count(groups.flatMap(([, files]) => files.filter(({ path }) => !toRead.has(path))))
   }
 
-  #isKnown(file: LogFile): boolean {
-    return this.#compare(file, isSameFile)
-  }
-
-  /** False for a file that has not been read before, or not to its end. */
-  #compare(file: LogFile, holds: (before: Stamp, now: Stamp) => boolean): boolean {
-    const open = this.files.get(file.path)
-    const before = this.failed.has(file.path) ? undefined : open ? snapshotIn(open) : this.cache?.stampOf(file.path)
-    const now = snapshotIn(file)
-    return before !== undefined && now !== undefined && holds(before, now)
-  }
-
-  #reopen(files: readonly LogFile[], meter: Meter): void {
-    for (const file of files) {
-      this.#context.engine.reopen(file.path)
-      this.files.set(file.path, file)
-      meter.count(sizeOf(file))
+  /** `read` then reads those that have changed. */
+  open(groups: readonly OpenGroup[]): void {
+    const opened: OpenFile[] = []
+    for (const [group, files] of groups) {
+      for (const file of files) {
+        const snapshot = snapshotIn(file)
+        const stamp = snapshot && { size: snapshot.size, modified: snapshot.modified, identity: snapshot.identity }
+        opened.push({ path: file.path, format: file.format, group, stamp })
+        this.files.set(file.path, file)
+      }
     }
-  }
-
-  /** Adds the files together, so that a session is never seen half read. Those that are longer go on where they were. */
-  async read(
-    files: LogFile[],
-    isLonger: (file: LogFile) => boolean,
-    onRead?: (size: number) => void,
-    signal = this.#context.signal,
-  ): Promise<void> {
-    const { engine, wasm, pool } = this.#context
-    const digest = async (file: LogFile) => {
-      const resume = isLonger(file) ? engine.resume(file.path) : null
-      const size = sizeOf(file)
-      const work = { kind: 'digest', path: file.path, format: file.format, resume } as const
-      const { bytes, error, isBusy } = await runOnFile(pool, file, work, signal)
-      onRead?.(size)
-      // What was read of it before stays until the next poll.
-      if (isBusy && this.files.has(file.path)) return []
-      return [{ file, error, bytes: bytes ?? wasm.Task.digest(file.path, file.format, resume).finish(error) }]
-    }
-    const digests = (await Promise.all(files.map(digest))).flat()
-    signal.throwIfAborted()
-    for (const { file, error, bytes } of digests) {
-      if (this.cache && error === undefined) engine.addWhole(bytes, snapshotIn(file))
-      else engine.add(bytes)
-      if (error === undefined) this.failed.delete(file.path)
-      else this.failed.add(file.path)
-    }
-    for (const file of files) this.files.set(file.path, file)
+    this.#context.engine.order({ open: { files: opened } })
     this.#onChange()
   }
 
-  remove(files: readonly LogFile[]): void {
-    for (const { path } of files) {
-      this.files.delete(path)
-      this.#context.engine.remove(path)
-      this.#onChange()
-    }
+  /** `read` then links what is left of their groups. */
+  close(paths: string[]): void {
+    if (paths.length === 0) return
+    for (const path of paths) this.files.delete(path)
+    this.#context.engine.order({ close: { paths } })
+    this.#onChange()
+  }
+
+  /** Resolves when every group is linked as it now is. */
+  async read(): Promise<void> {
+    await this.#reader.finish()
+    this.#context.signal.throwIfAborted()
+  }
+
+  /** The tops have been listed in full, so a kept log that was not found in them is gone. */
+  noteRoots(tops: readonly Top[]): void {
+    const roots = tops.flatMap(({ prefix, nodes }) => nodes.map(({ name }) => prefix + name))
+    this.#context.engine.order({ noteRoots: { roots } })
   }
 }
 
-function sizeOf(file: LogFile): number {
-  return snapshotIn(file)?.size ?? 0
-}
+class Gathering {
+  readonly #take: (groups: OpenGroup[]) => void
+  #groups: OpenGroup[] = []
+  #files = 0
+  #timer: ReturnType<typeof setTimeout> | undefined
 
-/** Counts what is to be read and what has been, and reports it every so often. */
-class Meter {
-  readonly #progress: Progress = { isListing: true, filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 }
-  readonly #pool: Pool
-  readonly #onProgress: (progress: Progress) => void
-  #reportAt = 0
-  #bytesShown = 0
-
-  constructor(pool: Pool, onProgress: (progress: Progress) => void) {
-    this.#pool = pool
-    this.#onProgress = onProgress
-    pool.onProgress = () => this.#report()
-    this.#report()
+  constructor(take: (groups: OpenGroup[]) => void) {
+    this.#take = take
   }
 
-  expect(files: readonly LogFile[]): void {
-    this.#progress.filesTotal += files.length
-    if (this.#progress.filesTotal > MAX_FILES) throw tooManyFiles()
-    for (const file of files) this.#progress.bytesTotal += sizeOf(file)
-    this.#report()
+  add(group: OpenGroup): void {
+    this.#groups.push(group)
+    this.#files += group[1].length
+    if (this.#files >= FILES_AT_ONCE) this.flush()
+    else this.#timer ??= setTimeout(() => this.flush(), GATHER_MS)
   }
 
-  count(size: number): void {
-    this.#progress.filesRead += 1
-    this.#progress.bytesRead += size
-    this.#report()
-  }
-
-  endListing(): void {
-    this.#progress.isListing = false
-  }
-
-  finish(): void {
-    this.#reportAt = 0
-    this.#report()
-  }
-
-  #report(): void {
-    if (performance.now() < this.#reportAt) return
-    this.#reportAt = performance.now() + PROGRESS_MS
-    const { bytesRead, bytesTotal } = this.#progress
-    this.#bytesShown = Math.min(bytesTotal, Math.max(this.#bytesShown, bytesRead + this.#pool.bytesInFlight))
-    this.#onProgress({ ...this.#progress, bytesRead: this.#bytesShown })
+  flush(): void {
+    clearTimeout(this.#timer)
+    const groups = this.#groups
+    this.#timer = undefined
+    this.#groups = []
+    this.#files = 0
+    if (groups.length > 0) this.#take(groups)
   }
 }

@@ -4,16 +4,23 @@ import type { Input, Library, Options } from '../api.js'
 import { capture } from '../input/capture.js'
 import type { Report } from '../model.js'
 import { instantiate } from '../wasm/bindings.js'
-import { guardedEngine } from '../wasm/limits.js'
+import { Engine } from '../wasm/engine.js'
 import { Pool } from '../workers/pool.js'
 import { Keeper, type Use } from './keeper.js'
 import { configure, createLibrary, type Parts } from './library.js'
 import { Linker } from './linker.js'
 import { type Context, Loader } from './loader.js'
+import { type Only, readOnly } from './only.js'
 import { Searcher } from './search.js'
 import type { PlatformWithStorage } from './storage.js'
 import { Transcripts } from './transcript.js'
 import { Watcher } from './watch.js'
+
+export interface OpenOptions extends Options {
+  use?: Use
+  /** Only some sessions will be asked about, so the other logs need not be read. */
+  only?: Only
+}
 
 export async function parseReport(platform: PlatformWithStorage, input: Input, options: Options = {}): Promise<Report> {
   const library = await openLibrary(platform, input, { ...options, use: 'once' })
@@ -29,12 +36,12 @@ export async function parseReport(platform: PlatformWithStorage, input: Input, o
 export async function openLibrary(
   platform: PlatformWithStorage,
   input: Input,
-  options: Options & { use?: Use } = {},
+  options: OpenOptions = {},
 ): Promise<Library> {
   options.signal?.throwIfAborted()
   const openTops = capture(platform, input)
-  const module = await platform.compile()
-  const pool = new Pool(platform, module)
+  const compiled = await platform.compile()
+  const pool = new Pool(platform, compiled)
   const closer = new AbortController()
   const abort = () => closer.abort(options.signal?.reason)
   options.signal?.addEventListener('abort', abort, { signal: closer.signal })
@@ -42,15 +49,18 @@ export async function openLibrary(
   try {
     // A kept library may have nothing to read.
     if (options.keep === undefined) pool.warm(1)
-    const wasm = instantiate(module)
-    const engine = guardedEngine(wasm, (error) => closer.abort(error))
+    const wasm = instantiate(compiled)
+    const engine = new Engine(wasm, (error) => closer.abort(error))
+    // After the keeper, which takes what is not stored yet.
+    closer.signal.addEventListener('abort', () => queueMicrotask(() => engine.free()), { once: true })
     configure(engine, options.settings ?? {})
+    if (!options.use) engine.order({ last: {} })
     const context: Context = { platform, wasm, engine, pool, tops: await openTops(wasm), signal: closer.signal }
     options.signal?.throwIfAborted()
 
     const parts = assemble(context, platform)
     if (options.keep !== undefined) {
-      parts.keeper = parts.loader.cache = new Keeper(parts, parts.linker, options.keep, options.use)
+      parts.keeper = new Keeper(parts, parts.linker, options.keep, options.use)
       await parts.keeper.restore()
     }
     return createLibrary(parts, load(parts, options, closer), closer)
@@ -68,17 +78,22 @@ function assemble(context: Context, platform: PlatformWithStorage): Parts {
   return { ...context, platform, linker, loader, transcripts, searcher, watcher: new Watcher(context, loader, changed) }
 }
 
-async function load(parts: Parts, { onProgress }: Options, closer: AbortController): Promise<void> {
-  const { engine, linker, loader, keeper, tops, signal } = parts
+async function load(parts: Parts, { onProgress, use, only }: OpenOptions, closer: AbortController): Promise<void> {
+  const { linker, loader, keeper, tops, signal } = parts
   try {
     await linker.whileLoading(async () => {
-      // They are restored while the input is listed, and awaited when it has been.
-      if (keeper && !keeper.canSkipDigests) keeper.restoreDigests().catch(() => {})
+      // It is read while the input is listed, and awaited when that has been.
+      const history = use === 'list' ? undefined : keeper?.restoreHistory()
+      history?.catch(() => {})
       onProgress?.({ isListing: true, filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 })
-      const loaded = await loader.load(await loader.walker.survey(tops), { onProgress, signal })
-      for (const [key, files] of loaded) loader.groups.set(key, files)
-      if (tops.length > 0) engine.noteInput()
+      const groups = await loader.walker.survey(tops, true)
+      if (only) return readOnly(parts, groups, only, { onProgress, signal })
+      for (const [key, files] of await loader.load(groups, { onProgress, signal })) loader.groups.set(key, files)
+      loader.noteRoots(tops)
+      await history
+      await loader.read()
     })
+    if (keeper?.needsHistory) await linker.whileLoading(() => keeper.restoreHistory().then(() => loader.read()))
     await keeper?.save()
     signal.throwIfAborted()
   } catch (error) {

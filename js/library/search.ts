@@ -93,8 +93,8 @@ export class Searcher {
 
   /** A kept session may have outlived its files. */
   #filesOf(sessionId: string): { file: TranscriptFile; log: LogFile }[] | undefined {
-    return this.#context.engine.transcriptFiles(sessionId)?.flatMap((file) => {
-      const log = this.#loader.files.get(file.path)
+    return this.#context.engine.order<TranscriptFile[] | null>({ transcriptFiles: { sessionId } })?.flatMap((file) => {
+      const log = file.isOpen && this.#loader.files.get(file.path)
       return log ? [{ file, log }] : []
     })
   }

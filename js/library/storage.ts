@@ -5,7 +5,7 @@ import { badInput } from '../input/capture.js'
 import { messageOf } from '../wasm/bindings.js'
 import type { Platform } from '../workers/platform.js'
 
-/** The history is the library. The digests and the index are its cache. */
+/** The history is the library, and the index is its cache. A history of version 1 had digests too, which are removed. */
 export type Area = 'history' | 'digests' | 'index'
 
 export interface Item {
@@ -25,6 +25,8 @@ export interface Storage {
   /** Called if the place is forgotten while this is open. */
   onForgotten: () => void
   names(area: Area): Promise<string[]>
+  /** The records with their sizes, unless one has been written after the index. */
+  listHistory?(): Promise<{ name: string; size: number }[] | undefined>
   /** A few at a time. */
   read(area: Area): AsyncIterable<Item[]>
   /** An item is stored whole or not at all, and nothing is removed unless all the rest is stored. */

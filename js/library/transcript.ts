@@ -45,9 +45,9 @@ export class Transcripts {
   }
 
   async open(sessionId: string, agentId: string, signal: AbortSignal): Promise<Transcript> {
-    const files = this.#context.engine.transcriptFiles(sessionId, agentId)
+    const files = this.#context.engine.order<TranscriptFile[] | null>({ transcriptFiles: { sessionId, agentId } })
     if (!files) throw new SidetraceError('not-found', `There is no agent ${agentId} in the session ${sessionId}.`)
-    if (files.length > 0 && !files.some(({ path }) => this.#loader.files.has(path))) {
+    if (files.length > 0 && !files.some(({ isOpen }) => isOpen)) {
       const why = 'it has been deleted, or its folder has not been added since the library was opened'
       throw new SidetraceError('not-found', `Its log is not open: ${why}.`)
     }
@@ -73,7 +73,7 @@ export class Transcripts {
   }
 
   async #list(file: TranscriptFile, signal: AbortSignal): Promise<Entry[]> {
-    const log = this.#loader.files.get(file.path)
+    const log = file.isOpen && this.#loader.files.get(file.path)
     if (!log) return []
     const { rows, places } = await readAgain<Listing>(this.#context, log, { kind: 'rows', file }, signal)
     let time = rows.find((row) => row.timestamp)?.timestamp ?? ''

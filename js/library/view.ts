@@ -15,8 +15,8 @@ import type {
   SpendGroups,
   WhatIf,
 } from '../model.js'
-import type { Engine } from '../wasm/bindings.js'
 import type { Question } from '../wasm/boundary.js'
+import type { Engine } from '../wasm/engine.js'
 import { type Asking, ask } from './ask.js'
 import { ALL_REQUESTS, narrowed, readKeys, windowsUnder, withParts } from './scope.js'
 import { dayNamer } from './time-zones.js'

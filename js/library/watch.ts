@@ -5,8 +5,10 @@
  * that an idle poll stays cheap however large the library is.
  */
 
+import { SidetraceError } from '../api.js'
 import { hasGrown, isSameFile } from '../input/tree.js'
 import { type Group, type LogFile, modified, snapshotIn } from '../input/walk.js'
+import { messageOf } from '../wasm/bindings.js'
 import type { Context, Loader } from './loader.js'
 
 const POLL_MS = 500
@@ -18,6 +20,8 @@ const SURVEY_SHARE = 0.03
 const LIVE_MS = 3 * 60_000
 
 export class Watcher {
+  /** Why the latest poll failed. */
+  error: SidetraceError | null = null
   readonly #context: Context
   readonly #loader: Loader
   readonly #onChange: () => void
@@ -30,6 +34,8 @@ export class Watcher {
   #surveyAt = 0
   #timer: ReturnType<typeof setTimeout> | undefined
   #isOn = false
+  /** Whether agents are shown as running. They stay so through a pause. */
+  #isShown = false
   #polling: Promise<void> | undefined
 
   constructor(context: Context, loader: Loader, onChange: () => void) {
@@ -40,7 +46,8 @@ export class Watcher {
 
   start(): void {
     if (this.#isOn) return
-    this.#isOn = true
+    this.#isOn = this.#isShown = true
+    if (this.#grewAt.size > 0) this.#publishLive()
     // Folders may have been added since it last ran.
     this.#surveyAt = 0
     this.#recent = undefined
@@ -48,21 +55,38 @@ export class Watcher {
   }
 
   /** Resolves when a poll that is under way has ended. */
-  async stop(): Promise<void> {
+  async pause(): Promise<void> {
     this.#isOn = false
     clearTimeout(this.#timer)
-    this.#expire(Number.POSITIVE_INFINITY)
     await this.#polling
+  }
+
+  /** No agent is shown as running any more. What was seen to grow still counts if following soon begins again. */
+  stop(): Promise<void> {
+    this.#isShown = false
+    this.#setError(null)
+    if (this.#grewAt.size > 0) this.#publishLive()
+    return this.pause()
+  }
+
+  #setError(error: SidetraceError | null): void {
+    if (error?.message === this.error?.message) return
+    this.error = error
+    if (!this.#context.signal.aborted) this.#onChange()
   }
 
   async #poll(): Promise<void> {
     try {
       await this.#look()
-    } catch {
-      // The library has closed, its server has stopped, or the tree has outgrown its limit. What was read stays.
+      this.#setError(null)
+    } catch (error) {
+      // Its server has stopped, or the tree has outgrown its limit. What was read stays, and the next poll tries again.
+      const message = `The logs cannot be followed for now: ${messageOf(error).replace(/\.$/, '')}.`
+      if (this.#isOn) this.#setError(new SidetraceError('cannot-watch', message))
+      this.#surveyAt = 0
     }
     this.#polling = undefined
-    this.#expire(this.#isOn ? Date.now() - LIVE_MS : Number.POSITIVE_INFINITY)
+    this.#expire(Date.now() - LIVE_MS)
     if (this.#isOn) this.#timer = setTimeout(() => (this.#polling = this.#poll()), POLL_MS)
   }
 
@@ -106,12 +130,15 @@ export class Watcher {
     }
 
     const paths = new Set(files.map((file) => file.path))
-    loader.remove([...before.values()].filter((file) => !paths.has(file.path)))
+    const gone = [...before.keys()].filter((path) => !paths.has(path))
+    // A file that merely appears may be a copy of an old log.
+    const grown = changed.filter(isLonger)
+    loader.close(gone)
+    if (changed.length > 0) loader.open([[key, changed]])
+    if (changed.length + gone.length > 0) await loader.read()
     if (changed.length > 0) {
-      await loader.read(changed, isLonger)
       this.#recent = [key, ...(this.#recent ?? []).filter((other) => other !== key)].slice(0, RECENT_GROUPS)
-      // A file that merely appears may be a copy of an old log.
-      for (const file of changed.filter(isLonger)) this.#grewAt.set(file.path, Date.now())
+      for (const file of grown) this.#grewAt.set(file.path, Date.now())
       this.#publishLive()
     }
     if (group) loader.groups.set(key, files)
@@ -126,7 +153,7 @@ export class Watcher {
 
   #publishLive(): void {
     if (this.#context.signal.aborted) return
-    this.#context.engine.setLive([...this.#grewAt.keys()])
+    this.#context.engine.order({ setLive: { paths: this.#isShown ? [...this.#grewAt.keys()] : [] } })
     this.#onChange()
   }
 }

@@ -29,16 +29,16 @@ export function readInto(bytes: Uint8Array, path: string, offset: number): Uint8
   return withFile(path, (descriptor) => bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, offset)))
 }
 
+let chunk: Uint8Array | undefined
+
 export const files: Files = {
-  feed: (wasm, task, path, size, onBytes) =>
+  feed: (task, path, size, onBytes) =>
     withFile(path, (descriptor) => {
       for (let offset = task.offset, end = Math.min(task.end, size); offset < end; ) {
-        // The view is made anew because the memory may have grown.
-        const address = wasm.input(CHUNK_BYTES) >>> 0
-        const buffer = new Uint8Array(wasm.memory.buffer, address, Math.min(CHUNK_BYTES, end - offset))
-        const count = readSync(descriptor, buffer, 0, buffer.length, offset)
+        chunk ??= new Uint8Array(CHUNK_BYTES)
+        const count = readSync(descriptor, chunk, 0, Math.min(CHUNK_BYTES, end - offset), offset)
         if (count === 0) throw new Error('it shrank while it was being read')
-        task.feedInput(count)
+        task.feed(chunk.subarray(0, count))
         onBytes(count)
         offset += count
       }

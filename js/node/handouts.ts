@@ -6,7 +6,7 @@ import { isSameFile, type Snapshot } from '../input/tree.js'
 import type { LogFile } from '../input/walk.js'
 import { instantiate } from '../wasm/bindings.js'
 import { files } from './files.js'
-import { wasmModule } from './module.js'
+import { compiled } from './module.js'
 
 /** The first settles nearly every log. The second holds all of any file that an extract is made of. */
 const LOOKS = [16 << 10, 4 << 20]
@@ -15,7 +15,7 @@ const LOOKS = [16 << 10, 4 << 20]
 type Handout = boolean | Uint8Array
 
 export class Handouts {
-  readonly #wasm = instantiate(wasmModule())
+  readonly #wasm = instantiate(compiled())
   readonly #known = new Map<string, { snapshot: Snapshot; handout: Handout }>()
 
   /** The file, or an extract in its place. Undefined if it is no log. Rejects if it cannot be read. */

@@ -1,12 +1,53 @@
 /** The files that the build puts beside the Node bundles. */
 
 import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import type { Bindings, Compiled } from '../wasm/bindings.js'
+import type { JobResult } from '../workers/jobs.js'
 
-let compiled: WebAssembly.Module | undefined
+/** What native/src adds to the bindings that the wasm has too. */
+export interface Addon extends Bindings {
+  Run: new () => Run
+  walk(folder: string, path: string, endings: readonly string[]): string | null
+  glimpseAll(files: string): string
+}
 
-export function wasmModule(): WebAssembly.Module {
-  compiled ??= new WebAssembly.Module(readFileSync(new URL('sidetrace.wasm', import.meta.url)))
-  return compiled
+export interface Run {
+  readonly bytesRead: number
+  start(jobs: string, buffers: Uint8Array[]): Promise<JobResult[]>
+  stop(): void
+}
+
+let loaded: Addon | null | undefined
+let module: WebAssembly.Module | undefined
+
+/** Null where the package has none that this system can load, and under `SIDETRACE_ENGINE=wasm`. */
+export function addon(): Addon | null {
+  if (loaded === undefined) loaded = process.env.SIDETRACE_ENGINE === 'wasm' ? null : loadAddon()
+  return loaded
+}
+
+function loadAddon(): Addon | null {
+  const library = { exports: {} as Addon }
+  try {
+    process.dlopen(
+      library,
+      fileURLToPath(new URL(`sidetrace-${process.platform}-${process.arch}.node`, import.meta.url)),
+    )
+    return library.exports
+  } catch (error) {
+    if (process.env.SIDETRACE_ENGINE === 'native') throw error
+    return null
+  }
+}
+
+export function compiled(): Compiled {
+  return addon() ?? wasmModule()
+}
+
+function wasmModule(): WebAssembly.Module {
+  module ??= new WebAssembly.Module(readFileSync(new URL('sidetrace.wasm', import.meta.url)))
+  return module
 }
 
 export function viewerPage(): string {

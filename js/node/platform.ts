@@ -2,31 +2,48 @@ import { availableParallelism } from 'node:os'
 import { setImmediate } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import type { PlatformWithStorage } from '../library/storage.js'
+import type { Compiled } from '../wasm/bindings.js'
+import type { Reply } from '../workers/jobs.js'
+import type { WorkerHandle } from '../workers/platform.js'
 import { files } from './files.js'
-import { viewerPage, wasmModule } from './module.js'
+import { glimpse } from './glimpse.js'
+import { addon, compiled, viewerPage } from './module.js'
 import { capture } from './sources.js'
 import { FolderStorage } from './storage.js'
+import { addonThreads } from './threads.js'
 
 export const platform: PlatformWithStorage = {
-  compile: async () => wasmModule(),
+  compile: async () => compiled(),
   cores: availableParallelism(),
   workerContent: 'path',
   capture,
   files,
+  glimpse,
   page: viewerPage,
   storage: (place) => new FolderStorage(place),
   pause: () => setImmediate(),
 
-  spawn(module, onReply, onDeath) {
-    // The caller's own flags, such as --input-type or a loader, would break or slow a worker.
-    const worker = new Worker(new URL('./worker.cjs', import.meta.url), { workerData: module, execArgv: [] })
-    worker.on('message', onReply)
-    worker.on('error', (error) => onDeath(error.message))
-    worker.on('exit', (code) => onDeath(`exit code ${code}`))
-    return {
-      send: (batch) => worker.postMessage(batch),
-      setBusy: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
-      stop: () => void worker.terminate(),
-    }
+  spawn(from, onReply, onDeath) {
+    const native = addon()
+    if (!native) return spawnWorker(from, onReply, onDeath)
+    return addonThreads(native, onReply, () => spawnWorker(undefined, onReply, onDeath))
   },
+}
+
+/** Without the wasm as its data, a worker loads the addon. */
+function spawnWorker(
+  workerData: Compiled | undefined,
+  onReply: (reply: Reply) => void,
+  onDeath: (reason: string) => void,
+): WorkerHandle {
+  // The caller's own flags, such as --input-type or a loader, would break or slow a worker.
+  const worker = new Worker(new URL('./worker.cjs', import.meta.url), { workerData, execArgv: [] })
+  worker.on('message', onReply)
+  worker.on('error', (error) => onDeath(error.message))
+  worker.on('exit', (code) => onDeath(`exit code ${code}`))
+  return {
+    send: (batch) => worker.postMessage(batch),
+    setBusy: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
+    stop: () => void worker.terminate(),
+  }
 }

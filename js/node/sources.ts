@@ -5,8 +5,9 @@ import { basename, resolve, sep } from 'node:path'
 import { SidetraceError } from '../api.js'
 import { badInput, type FileAccess } from '../input/capture.js'
 import { isDatabaseName } from '../input/opencode/index.js'
-import type { TreeNode } from '../input/tree.js'
+import type { FileNode, FolderNode, TreeNode } from '../input/tree.js'
 import { plainError } from './files.js'
+import { addon } from './module.js'
 
 export const capture: FileAccess['capture'] = (sources) => {
   const paths = sources.map((source) => {
@@ -44,16 +45,51 @@ function withItsLog(named: ReturnType<typeof root>) {
   return [named, { name: `${named.name}-wal`, real: `${named.real}-wal`, isFolder: false }]
 }
 
-function file(name: string, path: string): TreeNode {
+function file(name: string, path: string): FileNode {
   const open = () => {
     try {
       const { size, mtimeMs, ino } = statSync(path)
-      return { size, modified: mtimeMs, identity: ino, content: { kind: 'path' as const, path } }
+      // Rust cannot ask Windows for the number that Node gives there, and both must stamp a file alike.
+      return {
+        size,
+        modified: mtimeMs,
+        identity: process.platform === 'win32' ? undefined : ino,
+        content: { kind: 'path' as const, path },
+      }
     } catch (error) {
       throw plainError(error)
     }
   }
   return { isFolder: false, name, canReopen: true, open }
+}
+
+/** What the package's own walk unpacks, or takes for a database. The addon leaves a tree that has one to that. */
+const SPECIAL_ENDINGS = [
+  '.gz',
+  '.zst',
+  '.zip',
+  '.tar',
+  '.tgz',
+  '.7z',
+  '.rar',
+  '.bz2',
+  '.xz',
+  '.lz4',
+  '.br',
+  '.db',
+  'storage',
+]
+
+type Walked = [below: string, format: number, group: string, size: number, modified: number, identity: number | null]
+
+function walked(folder: string, shown: string): ReturnType<NonNullable<FolderNode['walked']>> {
+  const json = folder.endsWith('storage') ? undefined : addon()?.walk(folder, shown, SPECIAL_ENDINGS)
+  if (!json) return undefined
+  return (JSON.parse(json) as Walked[]).map(([below, format, group, size, modified, identity]) => {
+    const path = folder + (sep === '/' ? below : below.replaceAll('/', sep))
+    const state = { size, modified, identity: identity ?? undefined, content: { kind: 'path' as const, path } }
+    return { path: shown + below, format, group, state, node: file(below.slice(below.lastIndexOf('/') + 1), path) }
+  })
 }
 
 const inside = (folder: string) => (folder.endsWith(sep) ? folder : folder + sep)
@@ -91,7 +127,7 @@ class Disk {
         throw plainError(error)
       }
     }
-    return { isFolder: true, name, canReopen: true, list }
+    return { isFolder: true, name, canReopen: true, list, walked: (shown) => walked(path, shown) }
   }
 
   #child(entry: Dirent, path: string): TreeNode | [] {

@@ -50,6 +50,13 @@ export class FolderStorage implements Storage {
     return this.#list(folder, ending).map((name) => name.slice(0, -ending.length))
   }
 
+  async listHistory(): Promise<{ name: string; size: number }[] | undefined> {
+    const indexedAt = stat(this.#path('index', 'index'))?.mtimeMs ?? 0
+    const records = (await this.names('history')).map((name) => ({ name, stats: stat(this.#path('history', name)) }))
+    if (records.some(({ stats }) => !stats || stats.mtimeMs > indexedAt)) return undefined
+    return records.map(({ name, stats }) => ({ name, size: stats?.size ?? 0 }))
+  }
+
   async *read(area: Area): AsyncIterable<Item[]> {
     const tried = new Set<string>()
     // A file that has gone was replaced by another process, so the folder is listed again for its successor.

@@ -13,6 +13,9 @@ export type AgentLine = { id: string, type: string | null, model: string | null,
 export type AgentTotals = { contextTokens: number,
 };
 
+/** `now` is in milliseconds since 1970. */
+export type Call = { "choose": { path: string, entries: Array<Entry>, owner?: number, } } | { "handout": { path: string, format: number, } } | { "glimpse": { path: string, format: number, size: number, created: number, modified: number, } } | { "documentText": Record<symbol, never> } | { "isUnchanged": { sample: LineSample, } } | { "nameWithoutText": { name: string, } } | { "noLogsMessage": Record<symbol, never> } | { "tailSizes": Record<symbol, never> } | { "currentContext": { isWhole: boolean, } } | { "hookStateLine": { payload: string, stateFolder: string, now: number, } } | { "hookGate": { payload: string, settings: unknown, now: number, } } | { "statusLine": { payload: string, settings: unknown, stateFolder: string, now: number, } };
+
 /** A file to open or a folder to walk into. */
 export type Choice = {
   /** Of the entry. */
@@ -22,11 +25,27 @@ export type Choice = {
 };
 
 /** A name in a folder. */
-export type Entry = { name: string, isFolder: boolean,
+export type Entry = {
+  /** Without its folder. */
+  name: string,
+  /** Otherwise it is a file. */
+  isFolder: boolean,
+};
+
+export type FileToRead = { path: string, format: number, resume: Resume | null,
 };
 
 /** How full one agent's context is. */
 export type Gauge = { contextTokens: number | null, windowTokens: number | null, windowSource: WindowSource | null, isWindowAssumed: boolean, percent: number | null, tier: Tier | null,
+};
+
+export type Glimpse = "unknown" | "undated" | {
+  /** In milliseconds since 1970. */
+  first: number, last: number, project: string | null, session: string | null,
+};
+
+/** Without bytes, the item is to be removed once the rest of its batch is stored. */
+export type KeptChange = { area: 'history' | 'index', name: string, isRemoval: boolean,
 };
 
 /** A few bytes of a file, remembered by their hash. */
@@ -35,12 +54,37 @@ export type LineSample = { offset: number, length: number,
   hash: number,
 };
 
+/** A group to link. */
+export type LinkJob = { id: number, files: Array<FileToRead>,
+};
+
+/** A record as a listing shows it. */
+export type ListedRecord = { name: string, size: number,
+};
+
 /** The rows in one file. */
 export type Listing = {
   /** In order. Two files of one agent may overlap, and then give rows with equal ids. */
   rows: Array<Row>,
   /** For each row. */
   places: Array<RowPlace>,
+};
+
+/** A file that a walk found. */
+export type OpenFile = { path: string, format: number,
+  /** The walk's name for the files that seem to belong with it. */
+  group: string,
+  /** Left out if it would not open. */
+  stamp?: Stamp,
+};
+
+/** Some come with bytes, and some leave bytes to be taken with [`Engine::take_bytes`]. */
+export type Order = { "configure": { settings: unknown, } } | { "last": Record<symbol, never> } | { "setLoading": { isLoading: boolean, } } | { "open": { files: Array<OpenFile>, } } | { "close": { paths: Array<string>, } } | { "noteFolder": { path: string, reason?: string, } } | { "noteRoots": { roots: Array<string>, } } | { "setLive": { paths: Array<string>, } } | { "takeJobs": { isLast: boolean, } } | { "finishJob": { id: number, } } | { "abandonJob": { id: number, } } | { "hasSessionIn": { paths: Array<string>, } } | { "reach": { ids: Array<string>, } } | { "transcriptFiles": { sessionId: string, agentId?: string, } } | { "startKeeping": { unique: string, } } | { "restoreIndex": Record<symbol, never> } | { "listHistory": { records?: Array<ListedRecord>, } } | { "needsHistory": Record<symbol, never> } | { "restoreRecord": { name: string, } } | { "finishHistory": Record<symbol, never> } | { "nextBatch": Record<symbol, never> } | { "undoBatch": Record<symbol, never> } | { "stopKeeping": Record<symbol, never> };
+
+/** In milliseconds since 1970. */
+export type Period = { from: number, to: number,
+  /** Only this project's logs. */
+  project: string | null,
 };
 
 /** The line or lines of a record. Offsets count the bytes of the file's text, as UTF-8. */
@@ -59,6 +103,21 @@ export type Position = { offset: number,
 
 /** Where `ids` are left out, all sessions are meant. */
 export type Question = { "sessionIds": Record<symbol, never> } | { "summaries": { ids: Array<string>, } } | { "session": { id: string, } } | { "totals": { ids?: Array<string>, } } | { "overview": { ids?: Array<string>, } } | { "profile": { ids?: Array<string>, agentId?: string, } } | { "whatIf": { ids?: Array<string>, agentId?: string, changes: Array<string>, listsEach: boolean, } } | { "prepare": { ids: Array<string>, } } | { "spend": { ids?: Array<string>, keys: Array<SpendKey>, } } | { "limits": Record<symbol, never> } | { "builtInPrice": { model: string, } } | { "parts": Record<symbol, never> } | { "within": { filter: RequestFilter, question: Question, } } | { "export": { ids?: Array<string>, format: string, owner?: string, } } | { "sharedIds": { ids: Array<string>, } };
+
+export type Reach = {
+  /** Logs that were written during one of these. */
+  periods: Array<Period>,
+  /** Logs that have one of these in their path, or as their session. */
+  names: Array<string>,
+  /** A session has no times, so any log might. */
+  isUnbounded: boolean,
+};
+
+/** What a turn of bringing the sessions up to date did. */
+export type Refreshed = {
+  /** The sessions that have changed, come or gone. */
+  ids: Array<string>, isDone: boolean,
+};
 
 /** Where to go on reading a file that has grown. */
 export type Resume = { position: Position,
@@ -82,6 +141,10 @@ export type RowPlace = {
   span: Place | null,
 };
 
+/** How a file was when it was opened. */
+export type Stamp = { size: number, modified: number, identity?: number,
+};
+
 /** A line to append, and the file to append it to. */
 export type StateLine = { file: string, line: string,
 };
@@ -92,11 +155,16 @@ export type StatusLine = { main: Gauge,
 };
 
 /** A file that holds transcripts, and the agents that are wanted from it. */
-export type TranscriptFile = { path: string, format: number, sessionId: string,
+export type TranscriptFile = { path: string, format: number,
+  /** False if it is gone or has not been opened, or holds another session by now. */
+  isOpen: boolean, sessionId: string,
   /** Each tells the format which records are meant. */
   selectors: Array<string>,
   /** For each selector. */
   agentIds: Array<string>,
   /** For each selector. */
   filters: Array<RowFilter>,
+};
+
+export type Work = { "kind": "digest", path: string, format: number, resume: Resume | null, } | { "kind": "archive", path: string, format: number, } | { "kind": "rows", file: TranscriptFile, } | { "kind": "body", file: TranscriptFile, place: RowPlace, } | { "kind": "search", file: TranscriptFile, text: string, hasPrefilter: boolean,
 };

@@ -1,21 +1,31 @@
-/** The work on one file. It runs in a worker, or on the calling thread for content that cannot be sent to one. */
+/** The work on a file or on a group. It runs in a worker, or on the calling thread for content that cannot be sent. */
 
 import { between, type Content, type Files, readRange, streamRange } from '../input/content.js'
 import { unpack } from '../input/packing.js'
-import { instantiate, messageOf, type Task, type Wasm } from '../wasm/bindings.js'
-import type { Resume, RowPlace, TranscriptFile } from '../wasm/boundary.js'
+import { type Compiled, instantiate, messageOf, type Task, type Wasm } from '../wasm/bindings.js'
+import type { Resume, Work } from '../wasm/boundary.js'
+import { isFatal } from '../wasm/engine.js'
 
-export type Work =
-  | { kind: 'digest'; path: string; format: number; resume: Resume | null }
-  | { kind: 'rows'; file: TranscriptFile }
-  | { kind: 'body'; file: TranscriptFile; place: RowPlace }
-  | { kind: 'search'; file: TranscriptFile; text: string; hasPrefilter: boolean }
+export type { Work }
 
-export interface Job {
+export interface FileJob {
   work: Work
   content: Content
   size: number
 }
+
+/** Makes recordings of a group. It fails without bytes if any of its files cannot be read. */
+export interface GroupJob {
+  /** What the engine sent along. */
+  order: Uint8Array
+  /** Of files that have been read apart. */
+  digests: Uint8Array[]
+  reads: FileJob[]
+  /** Why an earlier try failed, to be noted in place of the recordings. */
+  failure?: string
+}
+
+export type Job = FileJob | GroupJob
 
 /** After a failed read, `bytes` holds what came before the failure. After a trap there are none. */
 export interface JobResult {
@@ -38,14 +48,18 @@ export const STARTED: Reply = { id: -1, results: [] }
 
 const PROGRESS_BYTES = 32 << 20
 
+export const readsOf = (job: Job): FileJob[] => ('reads' in job ? job.reads : [job])
+
+type OnBytes = (count: number) => void
+
 export class Runner {
-  readonly #module: WebAssembly.Module
+  readonly #compiled: Compiled
   readonly #files: Files | undefined
   #wasm: Wasm | undefined
   #isStopped = false
 
-  constructor(module: WebAssembly.Module, files?: Files) {
-    this.#module = module
+  constructor(compiled: Compiled, files?: Files) {
+    this.#compiled = compiled
     this.#files = files
   }
 
@@ -62,12 +76,29 @@ export class Runner {
       reported = bytesRead
       reply({ id, bytesRead }, [])
     }
-    const results = await Promise.all(jobs.map((job) => this.#run(job, onBytes)))
-    const buffers = results.flatMap(({ bytes }) => (bytes ? [bytes.buffer as ArrayBuffer] : []))
-    reply({ id, results }, buffers)
+    const run = (job: Job) => ('reads' in job ? this.#link(job, onBytes) : this.#read(job, onBytes))
+    const results = await Promise.all(jobs.map(run))
+    // The addon's bytes lie outside JavaScript's memory, and can only be copied.
+    const buffers = results.flatMap(({ bytes }) => (bytes && this.#wasm?.bindings.memory ? [bytes.buffer] : []))
+    reply({ id, results }, buffers as ArrayBuffer[])
   }
 
-  async #run(job: Job, onBytes: (count: number) => void): Promise<JobResult> {
+  async #link({ order, digests, reads, failure }: GroupJob, onBytes: OnBytes): Promise<JobResult> {
+    const results = await Promise.all(reads.map((read) => this.#read(read, onBytes)))
+    const failed = results.find(({ error }) => error !== undefined)
+    if (failed) return { error: failed.error }
+    let wasm: Wasm | undefined
+    try {
+      wasm = this.#instance()
+      const linking = new wasm.bindings.Linking(order)
+      for (const digest of [...digests, ...results.flatMap(({ bytes }) => bytes ?? [])]) linking.add(digest)
+      return { bytes: linking.finish(failure) }
+    } catch (thrown) {
+      return this.#broken(wasm, thrown)
+    }
+  }
+
+  async #read(job: FileJob, onBytes: OnBytes): Promise<JobResult> {
     let { work } = job
     let wasm: Wasm | undefined
     let task: Task | undefined
@@ -77,36 +108,40 @@ export class Runner {
       }
       wasm = this.#instance()
       if (work.kind === 'digest' && job.content.packing === 'archive') {
-        return { bytes: wasm.Task.archive(work.path, work.format).finish() }
+        return { bytes: wasm.task({ kind: 'archive', path: work.path, format: work.format }).finish() }
       }
-      task = startTask(wasm, work)
+      task = wasm.task(work)
       await this.#feed(wasm, task, job, onBytes)
       return { bytes: task.finish() }
     } catch (thrown) {
       const error = messageOf(thrown)
-      if (!(thrown instanceof WebAssembly.RuntimeError)) {
-        try {
-          return task ? { bytes: task.finish(error), error } : { error }
-        } catch {
-          // The instance is broken after all.
-        }
+      try {
+        if (!isFatal(thrown)) return task ? { bytes: task.finish(error), error } : { error }
+      } catch {
+        // The instance is broken after all.
       }
-      // A trap leaves the instance's memory in an unknown state.
-      if (this.#wasm === wasm) this.#wasm = undefined
-      // Rust ends in this instruction when it cannot get memory.
-      return { error: /unreachable/i.test(error) ? 'it is too large for the 4 GB that WebAssembly can use' : error }
+      return this.#broken(wasm, thrown)
     }
   }
 
+  /** A trap leaves the instance's memory in an unknown state. */
+  #broken(wasm: Wasm | undefined, thrown: unknown): JobResult {
+    if (this.#wasm === wasm) this.#wasm = undefined
+    const error = messageOf(thrown)
+    // Rust ends in this instruction when it cannot get memory.
+    const isOutOfMemory = thrown instanceof WebAssembly.RuntimeError && /unreachable/i.test(error)
+    return { error: isOutOfMemory ? 'it is too large for the 4 GB that WebAssembly can use' : error }
+  }
+
   #instance(): Wasm {
-    this.#wasm ??= instantiate(this.#module)
+    this.#wasm ??= instantiate(this.#compiled)
     return this.#wasm
   }
 
-  async #feed(wasm: Wasm, task: Task, { content, size }: Job, onBytes: (count: number) => void): Promise<void> {
+  async #feed(wasm: Wasm, task: Task, { content, size }: FileJob, onBytes: OnBytes): Promise<void> {
     const { packing } = content
-    if (!packing && content.kind === 'path') return this.#files?.feed(wasm, task, content.path, size, onBytes)
-    if (!packing && content.kind === 'blob') return task.feedBlob(content.blob, onBytes)
+    if (!packing && content.kind === 'path') return this.#files?.feed(task, content.path, size, onBytes)
+    if (!packing && content.kind === 'blob' && task.feedBlob) return task.feedBlob(content.blob, onBytes)
     const stored = (from: number, to: number) => counted(streamRange(content, from, to, this.#files), onBytes)
     const chunks = packing
       ? between(unpack(wasm, packing, stored(0, size)), task.offset, task.end)
@@ -127,25 +162,9 @@ export class Runner {
   }
 }
 
-async function* counted(
-  chunks: AsyncIterable<Uint8Array>,
-  onBytes: (count: number) => void,
-): AsyncIterable<Uint8Array> {
+async function* counted(chunks: AsyncIterable<Uint8Array>, onBytes: OnBytes): AsyncIterable<Uint8Array> {
   for await (const chunk of chunks) {
     onBytes(chunk.length)
     yield chunk
-  }
-}
-
-function startTask({ Task }: Wasm, work: Work): Task {
-  switch (work.kind) {
-    case 'digest':
-      return Task.digest(work.path, work.format, work.resume)
-    case 'rows':
-      return Task.rows(work.file)
-    case 'body':
-      return Task.body(work.file, work.place)
-    case 'search':
-      return Task.search(work.file, work.text, work.hasPrefilter)
   }
 }

@@ -1,16 +1,21 @@
 /** What differs between a browser and Node. */
 
 import type { FileAccess } from '../input/capture.js'
+import type { Content } from '../input/content.js'
+import type { Compiled } from '../wasm/bindings.js'
+import type { Glimpse } from '../wasm/boundary.js'
 import type { Batch, Reply } from './jobs.js'
 
 export interface Platform extends FileAccess {
-  compile(): Promise<WebAssembly.Module>
+  compile(): Promise<Compiled>
   cores: number
-  spawn(module: WebAssembly.Module, onReply: (reply: Reply) => void, onDeath: (reason: string) => void): WorkerHandle
+  spawn(compiled: Compiled, onReply: (reply: Reply) => void, onDeath: (reason: string) => void): WorkerHandle
   /** The kind of content that its workers can read, besides a URL. Any other is read on the calling thread. */
   workerContent: 'path' | 'blob'
   /** Lets other work run, without the delay of a timer. */
   pause(): Promise<void>
+  /** What the ends of some files tell of them. */
+  glimpse?(files: readonly { path: string; format: number; content: Content | undefined }[]): Glimpse[]
   /** The viewer that a shared report goes into. */
   page?(): string
 }

@@ -1,13 +1,15 @@
 /** Spreads jobs over workers, in batches so that small files do not cost a message each. */
 
-import { type Job, type JobResult, type Reply, Runner } from './jobs.js'
+import type { Content } from '../input/content.js'
+import type { Compiled } from '../wasm/bindings.js'
+import { type FileJob, type Job, type JobResult, type Reply, Runner, readsOf } from './jobs.js'
 import type { Platform, WorkerHandle } from './platform.js'
 
-/** Beyond this the disk or the link step is the limit, and each worker only costs memory. */
+/** Beyond this the disk is the limit, and each worker only costs memory. */
 const MAX_WORKERS = 6
 const BATCH_BYTES = 4 << 20
-const BATCH_JOBS = 32
-/** Enough to keep a worker busy while this thread links. */
+const BATCH_FILES = 32
+/** Enough to keep a worker busy while this thread is. */
 const BATCHES_AHEAD = 3
 /** To make a result takes several times its size, and a wasm's memory never shrinks. So its worker is replaced. */
 const LARGE_RESULT_BYTES = 16 << 20
@@ -31,7 +33,7 @@ export class Pool {
   /** Called when `bytesInFlight` has grown. */
   onProgress = () => {}
   readonly #platform: Platform
-  readonly #module: WebAssembly.Module
+  readonly #compiled: Compiled
   readonly #queues = { worker: new Queue(), local: new Queue() }
   #workers: Slot[] = []
   #local: Slot | undefined
@@ -41,9 +43,9 @@ export class Pool {
   #isScheduled = false
   #isStopped = false
 
-  constructor(platform: Platform, module: WebAssembly.Module) {
+  constructor(platform: Platform, compiled: Compiled) {
     this.#platform = platform
-    this.#module = module
+    this.#compiled = compiled
   }
 
   /** What has been read of the jobs that are not done. */
@@ -59,12 +61,18 @@ export class Pool {
     while (this.#workers.length < Math.min(count, this.#size()) && this.#spawn());
   }
 
+  /** Whether a worker can read it. Any other content is read on this thread. */
+  canSend({ kind }: Content): boolean {
+    return kind === this.#platform.workerContent || kind === 'url'
+  }
+
   /** Never rejects. An urgent job goes before the others in the queue. */
   run(job: Job, isUrgent: boolean, signal?: AbortSignal): Promise<JobResult> {
     return new Promise((resolve) => {
       if (this.#isStopped) return resolve({ error: 'closed' })
-      const { kind } = job.content
-      const queue = kind === this.#platform.workerContent || kind === 'url' ? this.#queues.worker : this.#queues.local
+      const queue = readsOf(job).every(({ content }) => this.canSend(content))
+        ? this.#queues.worker
+        : this.#queues.local
       queue.add({ job, resolve, signal }, isUrgent)
       if (this.#isScheduled) return
       this.#isScheduled = true
@@ -107,12 +115,13 @@ export class Pool {
     const isAlone = queue.first?.runsAlone
     if (load(slot) >= (isAlone ? 1 : BATCHES_AHEAD)) return false
     const pending: Pending[] = []
-    for (let bytes = 0; queue.first && bytes < BATCH_BYTES && pending.length < (isAlone ? 1 : BATCH_JOBS); ) {
+    for (let bytes = 0, files = 0; queue.first && bytes < BATCH_BYTES && files < (isAlone ? 1 : BATCH_FILES); ) {
       const next = queue.first
       queue.drop()
       if (next.signal?.aborted) next.resolve({ error: 'cancelled' })
       else pending.push(next)
-      bytes += bytesToRead(next.job)
+      for (const read of readsOf(next.job)) bytes += bytesToRead(read)
+      files += Math.max(1, readsOf(next.job).length)
     }
     const id = this.#nextId++
     slot.batches.set(id, { pending, bytesRead: 0 })
@@ -124,7 +133,7 @@ export class Pool {
   #spawn(): Slot | undefined {
     try {
       const handle = this.#platform.spawn(
-        this.#module,
+        this.#compiled,
         (reply) => this.#receive(slot, reply),
         (reason) => this.#onDeath(slot, reason),
       )
@@ -140,7 +149,7 @@ export class Pool {
 
   #localSlot(): Slot {
     if (this.#local) return this.#local
-    const runner = new Runner(this.#module, this.#platform.files)
+    const runner = new Runner(this.#compiled, this.#platform.files)
     const send: WorkerHandle['send'] = async (batch) => {
       await this.#platform.pause()
       await runner.runBatch(batch, (reply) => this.#receive(slot, reply))
@@ -193,12 +202,12 @@ function load(slot: Slot): number {
   return first?.pending[0]?.runsAlone ? Number.POSITIVE_INFINITY : slot.batches.size
 }
 
-function bytesToRead({ work, size }: Job): number {
+function bytesToRead({ work, size }: FileJob): number {
   if (work.kind === 'body') return work.place.span?.length ?? size
   return work.kind === 'digest' && work.resume ? Math.max(0, size - work.resume.position.offset) : size
 }
 
-/** First in, first out. The digests lie in two stacks, since `Array.shift` takes linear time on a long array. */
+/** First in, first out. The jobs lie in two stacks, since `Array.shift` takes linear time on a long array. */
 class Queue {
   #urgent: Pending[] = []
   #front: Pending[] = []

@@ -35,7 +35,7 @@ pub use skill_names::add_canonical_names;
 pub use work::SessionWork;
 
 use crate::model::{Agent, AgentKind, Session, Settings, Status};
-use crate::recording::{LimitReading, PullRequest, RecordedAgent, Recording};
+use crate::recording::{LimitReading, PullRequest, Recording};
 use draft::AgentDraft;
 
 /// The session of an arranged recording. Its agents are in the same order.
@@ -43,10 +43,26 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
     analyse_part(recording, &Counted::ALL, settings, prices).0
 }
 
+/// The same as far as a summary needs it. Profiles are worked out only where one can change the summary.
+pub fn analyse_for_list(recording: &Recording, settings: &Settings, prices: &Prices) -> Session {
+    let all = Counted::ALL;
+    analyse_as(recording, findings::needs_profiles(recording, prices).then_some(&all), settings, prices).0
+}
+
 /// The same with profiles of only the requests that count, and with the journal of each agent's.
 fn analyse_part(
     recording: &Recording,
     counted: &Counted,
+    settings: &Settings,
+    prices: &Prices,
+) -> (Session, Vec<profile::Journal>) {
+    analyse_as(recording, Some(counted), settings, prices)
+}
+
+/// `profiled` are the requests to make profiles of.
+fn analyse_as(
+    recording: &Recording,
+    profiled: Option<&Counted>,
     settings: &Settings,
     prices: &Prices,
 ) -> (Session, Vec<profile::Journal>) {
@@ -78,14 +94,16 @@ fn analyse_part(
     for draft in &mut drafts {
         let sent_at = time::add_time(draft);
         totals::add_own_totals(draft, &sent_at, prices, &mut session.spend);
-        if !counted.is_all() {
+        if let Some(counted) = profiled.filter(|counted| !counted.is_all()) {
             totals::leave_out_uncounted(draft, counted);
         }
     }
-    let journals = profile::add_profiles(&mut drafts, counted, prices);
+    let journals = profiled.map_or_else(Vec::new, |counted| profile::add_profiles(&mut drafts, counted, prices));
     totals::add_unlogged_compactions(&mut drafts, prices);
     let parents = recording.parents();
-    skill_work::add_skill_work(&mut drafts, &parents, prices);
+    if profiled.is_some() {
+        skill_work::add_skill_work(&mut drafts, &parents, prices);
+    }
     drafts.iter_mut().for_each(|draft| totals::add_unlogged_requests(draft, prices));
     totals::add_session_totals(&mut session, &mut drafts, &parents, recording.is_total_exact);
     session.findings = findings::findings(&drafts, session.cost.usd);
@@ -94,24 +112,6 @@ fn analyse_part(
         stand_ins::clear_stand_ins(&mut session);
     }
     (session, journals)
-}
-
-/// For a saved session whose agents were replaced, so that its sums are made afresh from theirs.
-pub fn add_up_again(session: Session) -> Session {
-    let mut session = crate::upgrade::reopen(session);
-    let node = |agent: &Agent| RecordedAgent {
-        id: agent.id.clone(),
-        parent_id: agent.parent_id.clone(),
-        ..Default::default()
-    };
-    let tree = Recording { agents: session.agents.iter().map(node).collect(), ..Recording::default() };
-    let mut drafts: Vec<_> = tree.agents.iter().map(AgentDraft::new).collect();
-    for (draft, agent) in drafts.iter_mut().zip(session.agents.drain(..)) {
-        draft.agent = Agent { troubled_descendants: 0, ..agent };
-    }
-    (session.usage, session.cost, session.models, session.started_at, session.ended_at) = Default::default();
-    totals::add_session_totals(&mut session, &mut drafts, &tree.parents(), false);
-    Session { agents: drafts.into_iter().map(|draft| draft.agent).collect(), ..session }
 }
 
 /// A helper's fate is the program's own business.

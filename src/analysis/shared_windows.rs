@@ -59,6 +59,13 @@ impl WindowClues {
         self.project.as_deref()
     }
 
+    /// The time in which another session of its project may tell it something.
+    pub fn neighbourhood(&self) -> Option<(Timestamp, Timestamp)> {
+        let from = Timestamp::from_millis((self.started_at?.millis() - WEEK_MS as i64).max(0))?;
+        let to = Timestamp::from_millis(self.ended_at?.millis() + WEEK_MS as i64)?;
+        (self.project.is_some() && !self.unknown.is_empty()).then_some((from, to))
+    }
+
     /// Whether it has anything to tell.
     pub fn has_points(&self) -> bool {
         !self.points.is_empty()

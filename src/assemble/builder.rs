@@ -169,6 +169,7 @@ impl AgentBuilder {
     /// Something that the agent said. The last is its result.
     pub fn reply(&mut self, text: &str, row: Option<RowKey>) {
         self.draft.result = Some(excerpt(text, row));
+        self.draft.replied_in = self.draft.requests.len().checked_sub(1);
     }
 
     /// A use of a skill. Report its text too, as an [`Origin::Skill`]. With a `tool_use_id` of this agent's, it

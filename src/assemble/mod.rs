@@ -3,16 +3,16 @@
 pub mod arguments;
 mod builder;
 mod commands;
+mod linker;
 pub mod rows;
 mod skill_pages;
 pub mod skill_reads;
-mod store;
 mod unlogged;
 pub mod values;
 
 pub use builder::{AgentBuilder, Call, CallResult, excerpt, skill_use};
 pub use commands::program_of;
-pub use store::{FileStore, Linker, Plan, StoredFile};
+pub use linker::{Linker, Plan, StoredFile, link_files};
 
 /// How much of a message is kept. The rest is read from the file when someone asks.
 pub const EXCERPT_BYTES: usize = 200;

@@ -4,7 +4,7 @@ use super::selection::Selection;
 use super::spending;
 use crate::analysis::limits::ZoneOffset;
 use crate::export::{self, ExportFormat, ExportOptions};
-use crate::model::{Price, RequestFilter, SessionSummary, SpendKey, Timestamp};
+use crate::model::{Price, RequestFilter, SpendKey, Timestamp};
 use crate::pipeline::summary::summarise;
 use crate::recording::Request;
 use crate::{Library, analysis};
@@ -113,19 +113,19 @@ fn answer_within(
         Question::Limits {} => write_json(&spending::limits(library, has_text, zones.zone_offset), out),
         Question::BuiltInPrice { model } => write_json(&built_in_price(model), out),
         Question::SessionIds {} => {
-            let ids: Vec<_> = library.chosen(None).into_iter().map(|linked| &linked.outline.summary.id).collect();
+            let ids: Vec<_> = library.chosen(None).into_iter().map(|settled| &settled.summary().id).collect();
             write_json(&ids, out)
         }
+        Question::Summaries { ids } if has_text => write_json(
+            &library.chosen(Some(&ids)).into_iter().map(|settled| settled.summary()).collect::<Vec<_>>(),
+            out,
+        ),
         Question::Summaries { ids } => {
-            let chosen = library.chosen(Some(&ids)).into_iter().filter(|linked| has_text || linked.is_whole());
-            let shown = |summary: &SessionSummary| {
-                if has_text {
-                    return Some(summary.clone());
-                }
-                let derived = library.each(Some(std::slice::from_ref(&summary.id)), false).next()?;
-                Some(summarise(&derived.session, summary))
-            };
-            write_json(&chosen.filter_map(|linked| shown(&linked.outline.summary)).collect::<Vec<_>>(), out)
+            let hidden = library.each(Some(&ids), false).filter_map(|derived| {
+                let with_text = library.chosen(Some(std::slice::from_ref(&derived.session.id))).pop()?;
+                Some(summarise(&derived.session, with_text.summary()))
+            });
+            write_json(&hidden.collect::<Vec<_>>(), out)
         }
         Question::Session { id } => match library.each(Some(&[id]), has_text).next() {
             Some(derived) => export::write_session(&derived.session, out),

@@ -121,7 +121,7 @@ pub fn summaries<'a>(
     library: &'a Library,
     ids: Option<&[String]>,
 ) -> impl Iterator<Item = &'a SessionSummary> + use<'a> {
-    library.chosen(ids).into_iter().map(|linked| &linked.outline.summary)
+    library.chosen(ids).into_iter().map(|settled| settled.summary())
 }
 
 /// The ids of all sessions that pass a test.

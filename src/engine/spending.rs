@@ -1,6 +1,6 @@
 //! The answers about totals, spend and limits.
 
-use super::DayOf;
+use super::questions::DayOf;
 use super::selection::{Selection, ids_where, pull_requests, summaries};
 use crate::Library;
 use crate::analysis::limits::{Readings, Windows, ZoneOffset};

@@ -23,7 +23,10 @@ impl Selection<'_> {
                 }
             })
         };
-        self.candidates(ids).into_iter().filter_map(|(summary, is_whole)| work_of(&summary.id, is_whole)).collect()
+        let candidates = self.candidates(ids);
+        let whole: Vec<_> = candidates.iter().filter(|(_, is_whole)| *is_whole).map(|(it, _)| it.id.clone()).collect();
+        self.library.prepare_work(Some(&whole), has_text);
+        candidates.into_iter().filter_map(|(summary, is_whole)| work_of(&summary.id, is_whole)).collect()
     }
 
     fn part_of(&self, selected: &Selected) -> SessionWork {

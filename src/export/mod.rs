@@ -9,7 +9,6 @@ mod trace;
 pub mod without_text;
 
 pub use names::Ids;
-#[cfg(target_arch = "wasm32")]
 pub use names::name as name_without_text;
 pub use without_text::{recording as recording_without_text, summary as summary_without_text};
 

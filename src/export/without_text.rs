@@ -55,7 +55,8 @@ pub fn recording(recording: &Recording, ids: Ids) -> Recording {
             diagnostics: file.diagnostics.iter().map(diagnostic).collect(),
         )
     };
-    let mut bare = keep!(Recording from recording: format, owner, inherited_usage, logged_cost_usd, is_total_exact;
+    let mut bare = keep!(Recording from recording: format, owner, inherited_usage, logged_cost_usd, is_total_exact,
+            owned_keys;
         id: names.id(&recording.id),
         project: recording.project.as_deref().map(|project| stand_in_as("project", project)),
         branch: recording.branch.as_deref().map(branch),

@@ -12,7 +12,9 @@ pub struct Folder<'a> {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
+    /// Without its folder.
     pub name: String,
+    /// Otherwise it is a file.
     pub is_folder: bool,
 }
 

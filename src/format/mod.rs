@@ -6,16 +6,16 @@
 mod facts;
 mod folder;
 mod handout;
+mod linked;
 mod program;
 pub mod rows;
 
 pub use facts::{read_facts, write_fact};
 pub use folder::{Entry, Folder, Want, file_name, without_suffix};
 pub use handout::Handout;
+pub use linked::{FileFacts, LabelFor, Linked, Ties};
 pub use program::{Archive, Home, Maker, Program, Remedies, StartPart};
 
-use crate::model::{Diagnostic, Report};
-use crate::recording::Recording;
 use crate::scan::Records;
 use rows::RowMaker;
 
@@ -73,7 +73,13 @@ pub trait Format: Sync {
     /// How to read a file that it recognised. `start` is empty where reading resumes, which only lines can.
     fn digester_of(&self, path: &str, start: &str) -> Digester;
 
-    fn store(&self) -> Box<dyn Store>;
+    /// Makes recordings of some files, which come in the order of their paths. Any may be missing.
+    fn link(&self, files: Vec<FileFacts>) -> Linked;
+
+    /// For a file that it wanted. One that it cannot date is read for every question.
+    fn dating(&self, _path: &str) -> Dating {
+        Dating::Unknown
+    }
 
     /// Makes the rows of a file for some of its [`crate::recording::Source`]s in one pass, and hands each to `emit`.
     /// With no selectors it makes the rows of every record, whoever's they are.
@@ -104,44 +110,22 @@ pub trait LineDigester: Records {
     fn take_facts(&mut self) -> Vec<u8>;
 }
 
-/// Holds the facts of every file of one format. What it gives must not depend on the order in which they came.
-/// `assemble::FileStore` is one that serves most formats.
-pub trait Store {
-    /// Adds a file. One that has changed is taken out first.
-    fn put(&mut self, path: &str, facts: Vec<u8>);
+/// How the times of a file's records can be told without reading all of it.
+pub enum Dating {
+    Unknown,
+    /// It adds no time to its session.
+    Undated,
+    /// They are in order, each in a field `timestamp`.
+    ByRecords(&'static DatingKeys),
+}
 
-    /// Removes a file and gives its facts back.
-    fn take(&mut self, path: &str) -> Vec<u8>;
-
-    /// A file's facts as they were put. Without them, a kept library reads the file again each time.
-    fn facts(&self, path: &str) -> Option<&[u8]>;
-
-    /// Keys of what a session owns that another's files may repeat. A kept library stores them for good, so how they
-    /// are made must never change.
-    fn claims(&self, _session_id: &str) -> Vec<u64> {
-        Vec::new()
-    }
-
-    /// A session whose files are gone owns these keys, so that no other session counts what they name.
-    fn reserve(&mut self, _session_id: &str, _keys: &[u64]) {}
-
-    /// The sessions that may have changed since the last call.
-    fn take_changed(&mut self) -> Vec<String>;
-
-    /// Whether so little has changed, for what `take_changed` costs, that it had better wait for the files that are
-    /// still to come.
-    fn wants_to_wait(&self) -> bool {
-        false
-    }
-
-    /// `None` if there is no such session any more.
-    fn link(&self, session_id: &str) -> Option<Recording>;
-
-    /// Notes about files that belong to no session.
-    fn diagnostics(&self) -> Vec<Diagnostic>;
-
-    /// The reports that its files hold whole, each with its path, for what they say besides their sessions.
-    fn reports(&self) -> Vec<(&str, &Report)> {
-        Vec::new()
-    }
+/// Each is a key as the program writes it, with its quotes and its colon.
+pub struct DatingKeys {
+    /// Only the lines that have this are records.
+    pub record: &'static str,
+    /// A record's time comes at its start, so that the start of a long first line will do.
+    pub is_dated_first: bool,
+    pub project: &'static str,
+    /// Where a file's name may not tell its session.
+    pub session: Option<&'static str>,
 }

@@ -115,17 +115,59 @@ pub fn choose(folder: &Folder, owner: Option<usize>) -> Vec<Choice> {
     (0..folder.entries.len()).filter_map(choose_entry).collect()
 }
 
+/// A folder that a walk has reached.
+#[allow(missing_docs, reason = "only the bindings see it")]
+pub struct Place {
+    pub path: String,
+    pub owner: Option<usize>,
+    /// All that is below a group's folder belongs to it.
+    pub group: Option<String>,
+}
+
+#[allow(missing_docs, reason = "only the bindings see it")]
+pub enum Found {
+    Folder(Place),
+    File { path: String, format: usize, group: String },
+}
+
+impl Place {
+    /// What to open of its listing, each with its index.
+    pub fn choose(&self, entries: &[Entry]) -> Vec<(usize, Found)> {
+        let prefix = if self.path.is_empty() { String::new() } else { format!("{}/", self.path) };
+        let found = |Choice { index, format, group }| {
+            let Entry { name, is_folder } = &entries[index];
+            let path = format!("{prefix}{name}");
+            let group = self.group.clone().or_else(|| Some(format!("{prefix}{}", group?)));
+            match format {
+                Some(format) if !is_folder => {
+                    (index, Found::File { path, format, group: group.unwrap_or(prefix.clone()) })
+                }
+                owner => (index, Found::Folder(Place { path, owner, group })),
+            }
+        };
+        choose(&Folder { path: &self.path, entries }, self.owner).into_iter().map(found).collect()
+    }
+}
+
 /// A file that is worth reading.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LogFile {
     pub(crate) path: String,
     pub(crate) format: usize,
+    /// Names the files that seem to make up a session with it.
+    pub(crate) group: String,
 }
 
 impl LogFile {
     /// As it was given to [`select`].
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// Its format and its group, as the engine is told them.
+    #[doc(hidden)]
+    pub fn place(&self) -> (usize, &str) {
+        (self.format, &self.group)
     }
 }
 
@@ -135,8 +177,11 @@ impl LogFile {
 /// that the user chose by itself.
 pub fn select(paths: &[impl AsRef<str>]) -> Vec<LogFile> {
     let mut files = Vec::new();
-    let mut folders = vec![(String::new(), None, paths.iter().map(AsRef::as_ref).collect::<Vec<_>>())];
-    while let Some((path, owner, below)) = folders.pop() {
+    let mut folders = vec![(
+        Place { path: String::new(), owner: None, group: None },
+        paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
+    )];
+    while let Some((place, below)) = folders.pop() {
         let mut children = BTreeMap::<(&str, bool), Vec<&str>>::new();
         for rest in below {
             let (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
@@ -146,12 +191,10 @@ pub fn select(paths: &[impl AsRef<str>]) -> Vec<LogFile> {
             .into_iter()
             .map(|((name, is_folder), below)| (Entry { name: name.to_owned(), is_folder }, below))
             .unzip();
-        for Choice { index, format, .. } in choose(&Folder { path: &path, entries: &entries }, owner) {
-            let Entry { name, is_folder } = &entries[index];
-            let path = if path.is_empty() { name.clone() } else { format!("{path}/{name}") };
-            match format {
-                Some(format) if !is_folder => files.push(LogFile { path, format }),
-                _ => folders.push((path, format, std::mem::take(&mut below[index]))),
+        for (index, found) in place.choose(&entries) {
+            match found {
+                Found::File { path, format, group } => files.push(LogFile { path, format, group }),
+                Found::Folder(place) => folders.push((place, std::mem::take(&mut below[index]))),
             }
         }
     }

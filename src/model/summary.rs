@@ -49,7 +49,9 @@ model! {
         pub is_live: bool,
         /// It comes from a kept library, and its logs are gone.
         pub is_kept_only: bool,
-        /// Its figures were saved and cannot be worked out again, so settings do not change them.
+        /// It comes from a kept library, and the folder of its logs has not been opened, so they may still be there.
+        pub is_not_opened: bool,
+        /// It comes from a saved report, or from what a release without recordings kept.
         pub is_saved: bool,
         /// Some of its logs are open, so that it can be read and searched.
         pub has_transcripts: bool,

@@ -1,12 +1,23 @@
 //! Sessions, worked out from recordings when they are asked for.
 
 use super::library::Library;
-use super::linked::Linked;
-use crate::analysis;
+use super::packed::Packed;
+use super::rules::Rules;
+use super::shelf::{Settled, settled_recording};
+use super::work::WorkCache;
+use crate::analysis::{self, CompactionPoint};
 use crate::export::{Ids, recording_without_text};
-use crate::model::Session;
-use crate::recording::Recording;
+use crate::model::{Session, Status};
+use crate::recording::{RecordedAgent, Recording, Settlement};
+use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// A library that stays open remembers the sessions of this many bytes of packed recordings. They take about ten times
+/// that room, and stand for about a gigabyte of logs.
+const REMEMBERED_BYTES: usize = 20 << 20;
 
 /// A recording, with its copies settled, and the session that it gives under the library's settings.
 ///
@@ -24,10 +35,87 @@ pub(crate) enum Shown {
     Shared,
 }
 
+/// What has been worked out of one session. It goes when the session changes.
+#[derive(Default)]
+pub struct DerivedCache {
+    /// With its text, and without.
+    sessions: [OnceCell<Remembered>; 2],
+    pub(super) work: WorkCache,
+}
+
+/// How many bytes the remembered sessions of a library stand for.
+pub type RememberedBytes = Arc<AtomicUsize>;
+
+struct Remembered {
+    derived: Arc<Derived>,
+    bytes: usize,
+    total: RememberedBytes,
+}
+
+impl Drop for Remembered {
+    fn drop(&mut self) {
+        self.total.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+impl Derived {
+    pub fn into_session(self: Arc<Self>) -> Session {
+        Arc::try_unwrap(self).map_or_else(|shared| shared.session.clone(), |own| own.session)
+    }
+}
+
+/// All that deriving needs of a session, which another thread can be given.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    packed: &'a Packed,
+    settlement: &'a Settlement,
+    points: &'a [CompactionPoint],
+    is_kept_only: bool,
+    live: &'a FxHashSet<String>,
+}
+
+impl Source<'_> {
+    pub fn recording(self, shown: Shown) -> Recording {
+        hide(settled_recording(self.packed, self.settlement).unwrap_or_default(), shown)
+    }
+
+    pub fn derive(self, shown: Shown, rules: &Rules) -> Derived {
+        let recording = self.recording(Shown::WithText);
+        let is_live = |agent: &RecordedAgent| {
+            agent.status == Status::Unfinished && agent.sources.iter().any(|source| self.live.contains(&source.path))
+        };
+        let live: Vec<_> = recording.agents.iter().map(is_live).collect();
+        let recording = hide(recording, shown);
+        let mut session = analysis::analyse(&recording, &rules.settings, &rules.prices);
+        if !self.points.is_empty() {
+            analysis::apply_compaction_points(&mut session, self.points, &rules.settings, &rules.prices);
+        }
+        if shown != Shown::Shared {
+            session.is_kept_only = self.is_kept_only;
+            session.agents.iter_mut().zip(live).for_each(|(agent, is_live)| agent.is_live = is_live);
+        }
+        Derived { recording, session }
+    }
+}
+
+fn hide(recording: Recording, shown: Shown) -> Recording {
+    match shown {
+        Shown::WithText => recording,
+        Shown::WithoutText => recording_without_text(&recording, Ids::Real),
+        Shown::Shared => recording_without_text(&recording, Ids::Hidden),
+    }
+}
+
+impl Shown {
+    pub fn with_text(has_text: bool) -> Self {
+        if has_text { Shown::WithText } else { Shown::WithoutText }
+    }
+}
+
 impl Library {
     /// Some sessions or all, newest first. Each is made as it is reached, so hold on to no more of them than you need.
     pub(crate) fn each(&self, ids: Option<&[String]>, has_text: bool) -> impl ExactSizeIterator<Item = Arc<Derived>> {
-        self.each_shown(ids, if has_text { Shown::WithText } else { Shown::WithoutText })
+        self.each_shown(ids, Shown::with_text(has_text))
     }
 
     pub(crate) fn each_shown(
@@ -35,40 +123,62 @@ impl Library {
         ids: Option<&[String]>,
         shown: Shown,
     ) -> impl ExactSizeIterator<Item = Arc<Derived>> {
-        self.whole(ids).into_iter().map(move |linked| {
-            let recording = recording_of(linked, shown);
-            if shown == Shown::WithText {
-                return Arc::new(Derived { recording, session: linked.session().clone() });
-            }
-            let mut session = analysis::analyse(&recording, &self.settings, &self.prices);
-            if !linked.outline.points.is_empty() {
-                analysis::apply_compaction_points(&mut session, &linked.outline.points, &self.settings, &self.prices);
-            }
-            if shown == Shown::WithoutText {
-                session.is_kept_only = linked.session().is_kept_only;
-                for (agent, with_text) in session.agents.iter_mut().zip(&linked.session().agents) {
-                    agent.is_live = with_text.is_live;
-                }
-            }
-            Arc::new(Derived { recording, session })
+        in_batches(self.whole(ids), move |batch| {
+            let known =
+                |settled: &Settled| Some(Arc::clone(&settled.cache.sessions.get(shown as usize)?.get()?.derived));
+            let sources: Vec<_> = batch.iter().map(|settled| (known(settled), self.source(settled))).collect();
+            let all = self
+                .rules
+                .map(sources, |(known, source), rules| known.unwrap_or_else(|| Arc::new(source.derive(shown, rules))));
+            batch.iter().zip(&all).for_each(|(settled, derived)| self.remember(settled, shown, derived));
+            all
+        })
+    }
+
+    /// What `make` gives for each of some sessions or all, newest first, worked out side by side where there are threads.
+    pub(crate) fn map_each<R: Send>(
+        &self,
+        ids: Option<&[String]>,
+        make: impl Fn(Source, &Rules) -> R + Sync,
+    ) -> impl ExactSizeIterator<Item = R> {
+        in_batches(self.whole(ids), move |batch| {
+            self.rules.map(batch.iter().map(|settled| self.source(settled)).collect(), &make)
         })
     }
 
     /// The recordings alone, which spares the analysis.
     pub(crate) fn recordings(&self, ids: Option<&[String]>, shown: Shown) -> impl Iterator<Item = Recording> {
-        self.whole(ids).into_iter().map(move |linked| recording_of(linked, shown))
+        self.map_each(ids, move |source, _| source.recording(shown))
     }
 
-    fn whole(&self, ids: Option<&[String]>) -> Vec<&Linked> {
-        self.chosen(ids).into_iter().filter(|linked| linked.is_whole()).collect()
+    /// Without those that a kept library has only the summaries of so far.
+    pub(super) fn whole(&self, ids: Option<&[String]>) -> Vec<&Settled> {
+        self.chosen(ids).into_iter().filter(|settled| settled.packed.body.get().is_some()).collect()
+    }
+
+    pub(super) fn source<'a>(&'a self, settled: &'a Settled) -> Source<'a> {
+        let Settled { packed, settlement, points, .. } = settled;
+        Source { packed, settlement, points, is_kept_only: settled.summary().is_kept_only, live: &self.live }
+    }
+
+    /// The first to be asked for stay, so that going through a larger library does not push each out in turn.
+    fn remember(&self, settled: &Settled, shown: Shown, derived: &Arc<Derived>) {
+        let Some(slot) = settled.cache.sessions.get(shown as usize).filter(|_| self.is_lasting) else { return };
+        let (bytes, total) = (settled.packed.bytes(), Arc::clone(&self.remembered_bytes));
+        if slot.get().is_none() && total.load(Relaxed) + bytes <= REMEMBERED_BYTES {
+            total.fetch_add(bytes, Relaxed);
+            _ = slot.set(Remembered { derived: Arc::clone(derived), bytes, total });
+        }
     }
 }
 
-fn recording_of(linked: &Linked, shown: Shown) -> Recording {
-    let recording = linked.recording.clone().unwrap_or_else(|| crate::upgrade::recording_of(linked.session().clone()));
-    match shown {
-        Shown::WithText => recording,
-        Shown::WithoutText => recording_without_text(&recording, Ids::Real),
-        Shown::Shared => recording_without_text(&recording, Ids::Hidden),
-    }
+/// What `make` gives for each batch of the items, which is made only when it is reached.
+fn in_batches<T, R>(items: Vec<T>, make: impl Fn(&[T]) -> Vec<R>) -> impl ExactSizeIterator<Item = R> {
+    let mut ready = VecDeque::new();
+    (0..items.len()).map(move |at| {
+        if ready.is_empty() {
+            ready.extend(make(&items[at..items.len().min(at + Rules::BATCH)]));
+        }
+        ready.pop_front().expect("a batch gives a result for each item")
+    })
 }

@@ -23,7 +23,7 @@ impl Library {
             totals = export::summary_without_text(&totals);
         }
         let session = |derived: Arc<Derived>| {
-            let session = Arc::try_unwrap(derived).map_or_else(|held| held.session.clone(), |own| own.session);
+            let session = derived.into_session();
             Cow::Owned(Session { owner: session.owner.or(options.owner.clone()), ..session })
         };
         let with_owner =

@@ -1,13 +1,23 @@
-//! From files to sessions: a reader makes a digest of each file, and a library links the digests.
+//! From files to sessions.
+//!
+//! A `reader` makes a digest of each file, and `linking` makes recordings of a group's digests. A `library` tracks its
+//! `groups` of files, and has the recordings on its `shelf`, from which sessions are `derived` when asked for.
 
+mod claims;
 pub(crate) mod derived;
 mod export;
-pub mod keep;
+pub(crate) mod glimpse;
+pub(crate) mod groups;
+pub(crate) mod keep;
 pub(crate) mod library;
-pub(crate) mod linked;
+pub(crate) mod linking;
+mod listed;
+mod packed;
+pub(crate) mod reach;
 pub(crate) mod reader;
+mod rules;
+pub(crate) mod shelf;
 pub(crate) mod summary;
 pub(crate) mod totals;
 mod transcripts;
-mod windows;
-pub mod work;
+pub(crate) mod work;

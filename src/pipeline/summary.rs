@@ -36,6 +36,7 @@ pub fn summarise(session: &Session, earlier: &SessionSummary) -> SessionSummary 
         is_live: agents.iter().any(|agent| agent.is_live),
         is_kept_only: session.is_kept_only,
         is_saved: earlier.is_saved,
+        is_not_opened: earlier.is_not_opened,
         has_transcripts: earlier.has_transcripts,
         owner: session.owner.clone(),
         pull_requests: session.pull_requests.clone(),

@@ -1,7 +1,7 @@
 //! What a report says besides its sessions: the sums, and what became of the files.
 
 use super::library::Library;
-use super::linked::Linked;
+use super::shelf::Settled;
 use crate::format::Program;
 use crate::formats;
 use crate::model::{Diagnostic, LineCounts, Report, SCHEMA_VERSION, Severity};
@@ -13,16 +13,16 @@ impl Library {
     /// A report on some sessions, without the sessions themselves. On all, it has what belongs to none of them too.
     pub(crate) fn totals(&self, session_ids: Option<&[String]>) -> Report {
         let (chosen, is_all) = (self.chosen(session_ids), session_ids.is_none());
-        let prices_date = self.prices.date().to_owned();
+        let prices_date = self.rules.prices.date().to_owned();
         let mut report = Report { schema_version: SCHEMA_VERSION, prices_date, ..Report::default() };
         // Sessions can share a file. Two versions of one, as a kept library can have, are not the same file.
         let mut files = FxHashMap::default();
-        for Linked { outline, .. } in &chosen {
-            let id = &outline.summary.id;
-            report.usage.add(&outline.summary.usage);
-            report.cost.add(&outline.summary.cost);
-            report.diagnostics.extend(in_session(&outline.diagnostics, Some(id)));
-            files.extend(outline.files.iter().map(|file| ((file.path.as_str(), file.lines.read), (file, id))));
+        for Settled { packed, listed, .. } in &chosen {
+            let id = &listed.summary.id;
+            report.usage.add(&listed.summary.usage);
+            report.cost.add(&listed.summary.cost);
+            report.diagnostics.extend(in_session(&listed.diagnostics, Some(id)));
+            files.extend(packed.outline.files.iter().map(|file| ((file.path.as_str(), file.lines.read), (file, id))));
         }
         for (file, id) in files.values() {
             add_file(&mut report, file, Some(id));
@@ -43,34 +43,32 @@ impl Library {
 
     fn add_unowned(&self, report: &mut Report, owned: &FxHashSet<&str>) {
         // Nothing can be done any more about a file that is gone.
-        let is_open = |path: &str| !self.closed.contains(path);
-        for head in self.files.values().filter(|head| !owned.contains(head.path.as_str())) {
-            let file = RecordedFile::of(head, &[]);
-            if is_open(&head.path) {
-                add_file(report, &file, None);
-            } else {
-                report.lines.add(&file.lines);
+        let is_open = |path: &str| self.groups.is_open(path);
+        for rest in self.groups.open_links().map(|link| &link.rest) {
+            for file in rest.loose_files.iter().filter(|file| is_open(&file.path) && !owned.contains(&*file.path)) {
+                add_file(report, file, None);
             }
+            report
+                .diagnostics
+                .extend(rest.notes.iter().filter(|note| note.path.as_deref().is_none_or(is_open)).cloned());
         }
-        let notes = self.store_notes().into_iter().filter(|note| note.path.as_deref().is_none_or(is_open));
-        report.diagnostics.extend(notes.chain(self.notes.iter().cloned()));
+        report.diagnostics.extend(self.notes.iter().cloned());
         report.cost.is_lower_bound |= !self.notes.is_empty();
     }
 
     /// A saved report has its lines only as a sum, and may repeat logs or another report that are here too.
-    fn add_saved_reports(&self, report: &mut Report, chosen: &[&Linked], is_all: bool) {
-        let mut saved_reports: Vec<_> =
-            self.stores.iter().flat_map(|store| store.reports()).map(|(_, it)| it).collect();
+    fn add_saved_reports(&self, report: &mut Report, chosen: &[&Settled], is_all: bool) {
+        let mut saved_reports: Vec<_> = self.groups.open_links().flat_map(|link| &link.rest.reports).collect();
         if saved_reports.is_empty() {
             return;
         }
         saved_reports.sort_by_key(|saved| Reverse((saved.sessions.len(), saved.lines.read)));
         let by_id: FxHashMap<_, _> =
-            chosen.iter().map(|linked| (&linked.outline.summary.id, &linked.outline)).collect();
+            chosen.iter().map(|settled| (&settled.summary().id, &settled.packed.outline)).collect();
         let mut counted = FxHashSet::default();
         for saved in saved_reports {
             let shown: Vec<_> = saved.sessions.iter().filter_map(|session| by_id.get(&session.id)).collect();
-            let added = shown.iter().filter(|it| it.summary.is_saved && counted.insert(&it.summary.id)).count();
+            let added = shown.iter().filter(|it| it.is_report && counted.insert(&it.id)).count();
             if added == 0 && !(is_all && saved.sessions.is_empty()) {
                 continue;
             }

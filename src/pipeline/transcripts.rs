@@ -9,15 +9,19 @@ impl Library {
     ///
     /// `None` if the last report had no such session or agent.
     pub fn transcript_files(&self, session_id: &str, agent_id: Option<&str>) -> Option<Vec<TranscriptFile>> {
-        let agents = self.session(session_id)?.agents.iter();
+        let recording = self.shelf.get(session_id)?.recording()?;
+        let agents = recording.agents.iter();
         let agents: Vec<_> = agents.filter(|agent| agent_id.is_none_or(|wanted| wanted == agent.id)).collect();
         let (mut files, mut indexes) = (Vec::new(), FxHashMap::default());
         for agent in &agents {
-            for (format, source) in self.sources(session_id, &agent.id).unwrap_or_default() {
+            // One that is not open is named all the same, so that a host can say what is missing.
+            for source in &agent.sources {
+                let format = self.groups.format_for(&source.path, session_id);
+                let (is_open, format) = (format.is_some(), format.unwrap_or_default());
                 let index = *indexes.entry(&source.path).or_insert(files.len());
                 if index == files.len() {
                     let (path, session_id) = (source.path.clone(), session_id.to_owned());
-                    files.push(TranscriptFile { path, format, session_id, ..TranscriptFile::default() });
+                    files.push(TranscriptFile { path, format, is_open, session_id, ..TranscriptFile::default() });
                 }
                 files[index].selectors.push(source.selector.clone());
                 files[index].filters.push(source.filter.clone());

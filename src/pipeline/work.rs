@@ -1,6 +1,8 @@
 //! Each session's part in a profile or a replay, worked out once and held until the session changes.
 
+use super::derived::Shown;
 use super::library::Library;
+use super::rules::Rules;
 use crate::analysis::{Counted, Prices, SessionWork};
 use crate::formats;
 use crate::model::Session;
@@ -24,18 +26,32 @@ type Held = (WorkKey, Option<Arc<SessionWork>>);
 
 impl Library {
     pub(crate) fn prices(&self) -> &Prices {
-        &self.prices
+        &self.rules.prices
     }
 
     pub(super) fn chosen_work(&self, ids: Option<&[String]>) -> Vec<Arc<SessionWork>> {
-        self.chosen(ids).into_iter().filter_map(|linked| self.whole_work(&linked.outline.summary.id, true)).collect()
+        self.whole(ids).into_iter().filter_map(|settled| self.whole_work(&settled.summary().id, true)).collect()
+    }
+
+    /// Works out ahead, side by side, what [`Library::whole_work`] is about to be asked for.
+    pub(crate) fn prepare_work(&self, ids: Option<&[String]>, has_text: bool) {
+        let key = WorkKey { has_text, filter: None };
+        let mut due = self.whole(ids);
+        due.retain(|settled| settled.cache.work.0[0].borrow().as_ref().is_none_or(|(held, _)| *held != key));
+        let sources = due.iter().map(|settled| self.source(settled)).collect();
+        let made = self
+            .rules
+            .map(sources, |source, rules| work_of(&source.recording(Shown::with_text(has_text)), &Counted::ALL, rules));
+        for (settled, work) in due.into_iter().zip(made) {
+            settled.cache.work.0[0].replace(Some((key, Some(Arc::new(work)))));
+        }
     }
 
     /// Of all of a session's requests.
     pub(crate) fn whole_work(&self, id: &str, has_text: bool) -> Option<Arc<SessionWork>> {
         self.held_work(id, WorkKey { has_text, filter: None }, || {
-            let derived = self.each(Some(&[id.to_owned()]), has_text).next()?;
-            Some(Arc::new(self.work_of(&derived.recording, &Counted::ALL)))
+            let recording = self.recordings(Some(&[id.to_owned()]), Shown::with_text(has_text)).next()?;
+            Some(Arc::new(self.work_of(&recording, &Counted::ALL)))
         })
     }
 
@@ -46,8 +62,8 @@ impl Library {
         key: WorkKey,
         make: impl FnOnce() -> Option<Arc<SessionWork>>,
     ) -> Option<Arc<SessionWork>> {
-        let linked = self.sessions.get(id).filter(|linked| linked.is_whole())?;
-        let slot = &linked.work.0[usize::from(key.filter.is_some())];
+        let settled = self.shelf.get(id).filter(|settled| settled.packed.body.get().is_some())?;
+        let slot = &settled.cache.work.0[usize::from(key.filter.is_some())];
         if let Some((_, work)) = slot.borrow().as_ref().filter(|(held, _)| *held == key) {
             return work.clone();
         }
@@ -57,12 +73,16 @@ impl Library {
     }
 
     pub(crate) fn work_of(&self, recording: &Recording, counted: &Counted) -> SessionWork {
-        SessionWork::of(recording, counted, formats::remedies(recording.format), &self.settings, &self.prices)
+        work_of(recording, counted, &self.rules)
     }
 
     /// Of a session that has figures but no requests to replay.
     pub(crate) fn work_of_figures(&self, session: Session) -> SessionWork {
         let remedies = formats::remedies(session.format);
-        SessionWork::of_figures(session, remedies, &self.prices)
+        SessionWork::of_figures(session, remedies, &self.rules.prices)
     }
+}
+
+fn work_of(recording: &Recording, counted: &Counted, rules: &Rules) -> SessionWork {
+    SessionWork::of(recording, counted, formats::remedies(recording.format), &rules.settings, &rules.prices)
 }

@@ -1,6 +1,6 @@
 //! One agent of a recording.
 
-use super::{Input, RecordedCall, Request, RowKey, columns};
+use super::{Copied, Input, Key, RecordedCall, Request, RowKey, columns};
 use crate::model::{
     AgentKind, Compaction, Excerpt, Link, Mark, Run, SkillReload, SkillSource, Status, Timestamp, WindowSource,
     Workflow,
@@ -64,6 +64,22 @@ recorded! {
         pub unlogged_requests: Vec<Request>,
         /// How many tools were named to it without their definitions. 0 if unknown.
         pub deferred_tools: u32,
+        /// What it was told that a fork would copy, in the order it came.
+        pub messages: Vec<Message>,
+        /// The index of the request that said `result`.
+        pub replied_in: Option<usize>,
+        /// For a teammate whose transcript is not in this session.
+        pub teammate_key: Option<Key>,
+    }
+
+    /// A prompt, a command or a notice. Its key tells whether it is a copy, and its row what came with it.
+    pub struct Message {
+        pub key: Key,
+        pub row: RowKey,
+        pub copied: Copied,
+        pub timestamp: Option<Timestamp>,
+        /// The start of a prompt to `main`, which becomes the first if those before it are copies.
+        pub prompt: Option<String>,
     }
 
     /// One use of a skill. Its fields mean what they do in [`crate::model::SkillUse`].

@@ -48,6 +48,7 @@ impl RecordedAgent {
         for after in &mut self.tool_changes {
             *after = request_count.min(*after);
         }
+        self.replied_in = self.replied_in.filter(|&at| at < request_count);
         self.inputs.sort_by_key(|(after, _)| *after);
         self.compactions.sort_by_key(|(after, _)| *after);
         self.tool_changes.sort_unstable();

@@ -46,7 +46,9 @@ mod agent;
 mod call;
 mod check;
 mod columns;
+mod copies;
 mod input;
+mod join;
 mod keys;
 mod request;
 mod stand_ins;
@@ -55,6 +57,7 @@ mod tree;
 
 pub use agent::*;
 pub use call::*;
+pub use copies::Settlement;
 pub use input::*;
 pub use keys::*;
 pub use request::*;
@@ -100,6 +103,12 @@ recorded! {
         pub saved: Option<Box<Session>>,
         /// It has passed the allow-list, so its targets and errors are stand-ins.
         pub is_without_text: bool,
+        /// `title` is not the start of the first prompt.
+        pub has_logged_title: bool,
+        /// For a teammate that ran as a session of its own.
+        pub teammate_key: Option<Key>,
+        /// What a release without recordings counted for it, whose requests have no keys.
+        pub owned_keys: Vec<Key>,
     }
 
     /// A pull request that the log links the session to.
@@ -117,12 +126,14 @@ recorded! {
     /// What became of one file.
     pub struct RecordedFile {
         pub path: String,
-        /// A hash of its first line, or of a document's facts, to tell it from another file in its place.
+        /// A hash of its first line, or of a document's text, to tell it from another file in its place. 0 if empty.
         pub fingerprint: u32,
         pub lines: LineCounts,
         /// It could not be read, or not to its end.
         pub is_failed: bool,
         pub diagnostics: Vec<Diagnostic>,
+        /// It holds other sessions too.
+        pub is_shared: bool,
     }
 }
 

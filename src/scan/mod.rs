@@ -3,7 +3,6 @@
 mod cursor;
 mod damage;
 mod encoding;
-#[cfg(target_arch = "wasm32")]
 mod gzip;
 mod json;
 mod lines;
@@ -15,15 +14,14 @@ mod sink;
 mod text;
 mod tree;
 mod yaml;
+mod zstd;
 
 pub use cursor::Cursor;
 pub use damage::{Damage, Tally};
 pub use encoding::{Decoder, document_text};
-#[cfg(target_arch = "wasm32")]
 pub use gzip::Gunzip;
 pub use json::{Json, Shape};
 pub use lines::Lines;
-#[cfg(target_arch = "wasm32")]
 pub use position::LineSample;
 pub use position::{Place, Position};
 pub use reference::Reference;
@@ -34,6 +32,7 @@ pub use simd::equal;
 pub use sink::{Fields, Records, Sink};
 pub use text::{Text, Texts, non_empty, preview};
 pub use tree::Node;
+pub use zstd::Unzstd;
 
 /// A longer line is skipped, which bounds the memory that one file can take.
 pub const MAX_LINE_BYTES: usize = 256 << 20;

@@ -57,7 +57,6 @@ impl LineSample {
         LineSample { offset, length: bytes.len() as u32, hash: hash(bytes, 0) as u32 }
     }
 
-    #[cfg(target_arch = "wasm32")]
     pub fn matches(&self, bytes: &[u8]) -> bool {
         self.length == 0 || *self == Self::of(bytes, self.offset)
     }

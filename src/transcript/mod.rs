@@ -43,6 +43,8 @@ use serde::{Deserialize, Serialize};
 pub struct TranscriptFile {
     pub(crate) path: String,
     pub(crate) format: usize,
+    /// False if it is gone or has not been opened, or holds another session by now.
+    pub(crate) is_open: bool,
     pub(crate) session_id: String,
     /// Each tells the format which records are meant.
     pub(crate) selectors: Vec<String>,

@@ -1,20 +1,15 @@
-//! The library, as JavaScript holds it.
+//! The engine, as JavaScript holds it.
 
 use super::memory::make_room;
-use super::{from_js, read_settings, to_js};
-use crate::formats::LogFile;
-use crate::pipeline::keep::Keeper;
-use crate::{Digest, Library};
-use js_sys::Date;
+use super::thrown;
+use crate::engine::{self, TimeZones};
+use crate::model::Timestamp;
+use js_sys::{Date, Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct Engine {
-    pub(super) library: Library,
-    pub(super) keeper: Option<Keeper>,
-    is_linked: bool,
-}
+pub struct Engine(engine::Engine);
 
 #[wasm_bindgen]
 impl Engine {
@@ -23,107 +18,46 @@ impl Engine {
         Engine::default()
     }
 
-    pub fn configure(
-        &mut self,
-        #[wasm_bindgen(unchecked_param_type = "Model.Settings")] settings: JsValue,
-    ) -> Result<(), JsValue> {
-        Ok(self.library.configure(read_settings(settings)?).map_err(JsError::from)?)
-    }
-
-    pub fn add(&mut self, digest: Vec<u8>) -> Result<(), JsValue> {
-        self.add_whole(digest, JsValue::UNDEFINED)
-    }
-
-    /// With the stamp of a file that was read to its end, a kept library can cache the digest.
-    #[wasm_bindgen(js_name = addWhole)]
-    pub fn add_whole(
-        &mut self,
-        digest: Vec<u8>,
-        #[wasm_bindgen(unchecked_param_type = "Stamp | undefined")] stamp: JsValue,
-    ) -> Result<(), JsValue> {
+    pub fn order(&mut self, order: &str, bytes: &[u8]) -> Result<String, JsError> {
         make_room();
-        let digest = Digest::decode(digest).map_err(JsError::from)?;
-        match &mut self.keeper {
-            Some(keeper) => keeper.add(&mut self.library, digest, from_js(stamp)?),
-            None => self.library.add(digest),
-        }
-        Ok(())
+        self.0.order(order, bytes).map_err(thrown)
     }
 
-    /// The file is gone. A kept library holds on to what it said.
-    pub fn remove(&mut self, path: &str) {
-        match &mut self.keeper {
-            Some(keeper) => keeper.set_open(&mut self.library, path, false),
-            None => self.library.remove(path),
-        }
+    #[wasm_bindgen(js_name = takeBytes)]
+    pub fn take_bytes(&mut self) -> Vec<u8> {
+        self.0.take_bytes()
     }
 
-    /// As if the file had never been added.
-    #[wasm_bindgen(js_name = takeBack)]
-    pub fn take_back(&mut self, path: &str) {
-        match &mut self.keeper {
-            Some(keeper) => keeper.remove(&mut self.library, path),
-            None => self.library.remove(path),
-        }
-    }
-
-    /// Notes a folder that could not be listed, or with no reason that it now can.
-    #[wasm_bindgen(js_name = noteFolder)]
-    pub fn note_folder(&mut self, path: &str, reason: Option<String>) {
-        self.library.note("unreadable-folder", path, reason.map(|reason| format!("It could not be opened: {reason}")));
-    }
-
-    /// While loading, `link` may leave the latest files for later.
-    #[wasm_bindgen(js_name = setLoading)]
-    pub fn set_loading(&mut self, is_loading: bool) {
-        self.library.is_loading = is_loading;
-    }
-
-    #[wasm_bindgen(js_name = setLive)]
-    pub fn set_live(&mut self, paths: Vec<String>) {
-        self.library.set_live(paths);
-    }
-
-    #[wasm_bindgen(unchecked_return_type = "Boundary.Resume | null")]
-    pub fn resume(&self, path: String) -> Result<JsValue, JsValue> {
-        to_js(&self.library.resume(&LogFile { path, format: 0 }))
-    }
-
-    /// Links for about this long, and gives the ids of the sessions that changed or went away.
-    pub fn link(&mut self, milliseconds: f64) -> Vec<String> {
-        let (deadline, mut ids) = (Date::now() + milliseconds, Vec::new());
-        let mut goes_on = |id: &str| {
+    pub fn refresh(&mut self, milliseconds: f64) -> String {
+        let deadline = Date::now() + milliseconds;
+        self.0.refresh(&mut || {
             make_room();
-            ids.push(id.to_owned());
             Date::now() < deadline
+        })
+    }
+
+    /// `day_of` and `zone_offset` take milliseconds since 1970. None of the functions may throw.
+    pub fn ask(
+        &self,
+        question: &str,
+        has_text: bool,
+        day_of: &Function,
+        zone_offset: &Function,
+        write: &Function,
+    ) -> Result<(), JsError> {
+        let mut day_of = |time: Timestamp| {
+            let day = day_of.call1(&JsValue::NULL, &(time.millis() as f64).into());
+            day.ok().and_then(|day| day.as_string()).unwrap_or_default()
         };
-        self.is_linked = match &mut self.keeper {
-            Some(keeper) => keeper.link(&mut self.library, &mut goes_on),
-            None => self.library.link(&mut Library::put_session, &mut goes_on),
+        let mut zone_offset = |zone: &str, time: Timestamp| {
+            let minutes = zone_offset.call2(&JsValue::NULL, &zone.into(), &(time.millis() as f64).into());
+            Some(minutes.ok()?.as_f64()? as i64)
         };
-        ids
+        let mut write = |piece: &[u8]| {
+            make_room();
+            write.call1(&JsValue::NULL, &Uint8Array::from(piece)).is_ok_and(|goes_on| goes_on.is_truthy())
+        };
+        let zones = TimeZones { day_of: &mut day_of, zone_offset: &mut zone_offset };
+        self.0.ask(question, has_text, zones, &mut write).map_err(thrown)
     }
-
-    /// Whether the last `link` got through all there was.
-    #[wasm_bindgen(getter, js_name = isLinked)]
-    pub fn is_linked(&self) -> bool {
-        self.is_linked
-    }
-
-    /// Whether any of these files is a log or a report of some session.
-    #[wasm_bindgen(js_name = hasSessionIn)]
-    pub fn has_session_in(&self, paths: Vec<String>) -> bool {
-        self.library.has_session_in(&paths.iter().map(String::as_str).collect())
-    }
-
-    /// The files that a kept library has, but that are not open.
-    #[wasm_bindgen(js_name = closedPaths)]
-    pub fn closed_paths(&self) -> Vec<String> {
-        self.library.closed.iter().cloned().collect()
-    }
-}
-
-#[wasm_bindgen(js_name = noLogsMessage)]
-pub fn no_logs_message() -> String {
-    crate::pipeline::totals::no_logs().message
 }

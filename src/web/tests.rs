@@ -1,10 +1,10 @@
 //! Runs in a real browser, on real directory handles and entries.
 
+use super::blob;
 use super::engine::Engine;
 use super::folder::{list_folder, open_file};
-use super::task::Task;
-use super::{blob, choose, to_js};
-use js_sys::{Array, Function, JSON, Reflect};
+use super::task::{Linking, Task};
+use js_sys::{Array, Function, Reflect};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
@@ -56,10 +56,6 @@ fn names(children: &Array) -> std::collections::BTreeSet<String> {
     children.iter().map(|child| Reflect::get(&child, &"name".into()).unwrap().as_string().unwrap()).collect()
 }
 
-fn plain(value: &JsValue) -> Value {
-    serde_json::from_str(&String::from(JSON::stringify(value).unwrap())).unwrap()
-}
-
 fn response(id: usize, text: &str) -> String {
     let usage = json!({ "input_tokens": 10, "output_tokens": 3 });
     let message = json!({ "id": format!("m{id}"), "content": [{ "type": "text", "text": text }], "usage": usage });
@@ -108,46 +104,28 @@ async fn streams_a_blob_in_bounded_chunks_with_either_reader() {
 }
 
 #[wasm_bindgen_test]
-fn chooses_only_projects_in_the_home_folder() {
-    let names = [("settings.json", false), ("history.jsonl", false), ("projects", true), ("todos", true)];
-    let listing = names.map(|(name, is_folder)| json!({ "name": name, "isFolder": is_folder }));
-    let choices = choose(".claude", to_js(&listing).unwrap(), None).unwrap();
-    assert_eq!(plain(&choices), json!([{ "index": 2, "format": null, "group": null }]));
-}
-
-#[wasm_bindgen_test]
-async fn a_growing_blob_becomes_a_session_with_only_its_new_bytes_read() {
-    let mut engine = Engine::new();
-    let mut text: String = (0..200).map(|id| response(id, &"long ".repeat(1000))).collect();
-    for (requests, skipped) in [(200, 0), (201, text.len())] {
-        let mut task =
-            Task::digest("shop/s1.jsonl".into(), claude(), engine.resume("shop/s1.jsonl".into()).unwrap()).unwrap();
-        assert_eq!(task.offset(), skipped as f64);
-        task.feed_blob(blob_of(text.as_bytes()), Function::new_no_args("")).await.unwrap();
-        engine.add(task.finish(None).unwrap()).unwrap();
-        assert_eq!(engine.link(f64::INFINITY), ["s1"]);
-        let report = engine.library.report();
-        assert_eq!((report.usage.requests, report.usage.output_tokens), (requests, 3 * requests));
-        assert_eq!(report.lines.read, requests);
-        text += &response(200, "more");
-    }
-}
-
-#[wasm_bindgen_test]
-fn a_body_is_given_only_while_its_record_is_still_there() {
-    let line = response(1, "Hello");
-    let run = |mut task: Task, line: &str| -> Value {
-        task.feed(&line.as_bytes().into());
-        serde_json::from_slice(&task.finish(None).unwrap()).unwrap()
+async fn a_task_takes_only_the_part_of_a_blob_that_it_needs() {
+    let digest =
+        |resume: &Value| json!({ "kind": "digest", "path": "shop/s1.jsonl", "format": claude(), "resume": resume });
+    let order = |engine: &mut Engine, order: Value, bytes: &[u8]| -> Value {
+        engine.order(&order.to_string(), bytes).unwrap().parse().unwrap()
     };
     let mut engine = Engine::new();
-    let mut digest = Task::digest("shop/s1.jsonl".into(), claude(), JsValue::NULL).unwrap();
-    digest.feed(&line.as_bytes().into());
-    engine.add(digest.finish(None).unwrap()).unwrap();
-    engine.link(f64::INFINITY);
-    let file = Array::from(&engine.transcript_files("s1", None).unwrap()).get(0);
-    let place = to_js(&run(Task::rows(file.clone()).unwrap(), &line)["places"][0]).unwrap();
-    let body = |line: &str| run(Task::body(file.clone(), place.clone()).unwrap(), line);
-    assert_eq!(body(&line)["parts"], json!([{ "type": "markdown", "text": "Hello" }]));
-    assert_eq!(body(&response(2, "Other")), Value::Null);
+    let mut text: String = (0..200).map(|id| response(id, &"long ".repeat(1000))).collect();
+    for skipped in [0, text.len()] {
+        let stamp = json!({ "size": text.len(), "modified": 0 });
+        let file = json!({ "path": "shop/s1.jsonl", "format": claude(), "group": "s1", "stamp": stamp });
+        order(&mut engine, json!({ "open": { "files": [file] } }), &[]);
+        let job = &order(&mut engine, json!({ "takeJobs": { "isLast": true } }), &[])[0];
+        let mut task = Task::new(&digest(&job["files"][0]["resume"]).to_string()).unwrap();
+        assert_eq!(task.offset(), skipped as f64);
+        task.feed_blob(blob_of(text.as_bytes()), Function::new_no_args("")).await.unwrap();
+        assert_eq!(task.offset(), text.len() as f64);
+
+        let mut linking = Linking::new(&engine.take_bytes()).unwrap();
+        linking.add(task.finish(None)).unwrap();
+        order(&mut engine, json!({ "finishJob": { "id": job["id"] } }), &linking.finish(None));
+        assert_eq!(engine.refresh(f64::INFINITY).parse::<Value>().unwrap()["ids"][0], "s1");
+        text += &response(200, "more");
+    }
 }

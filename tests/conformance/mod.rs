@@ -7,8 +7,8 @@ mod kept;
 
 use crate::support::{self, report};
 use fastrand::Rng;
-use sidetrace::model::{Agent, Category, Report, Session, Usage};
-use sidetrace::{Library, Reader, select};
+use sidetrace::model::{Agent, Category, Report, Session, Severity, Usage};
+use sidetrace::{ExportFormat, ExportOptions, Library, Reader, select};
 use std::collections::BTreeMap;
 
 /// Paths from the dropped folder's own name down, with the bytes of each file.
@@ -27,6 +27,9 @@ macro_rules! conformance {
             a_file_cut_at_any_byte_keeps_its_whole_lines,
             a_file_that_is_removed_leaves_nothing_behind,
             deleting_logs_changes_no_total_of_a_kept_library,
+            a_kept_library_without_logs_or_cache_equals_a_fresh_reading_under_new_settings,
+            reports_of_parts_of_a_drop_add_up_to_the_whole,
+            a_summary_is_that_of_its_session,
         );
     };
     ($invent:path; $($test:ident,)*) => {
@@ -252,6 +255,77 @@ pub fn deleting_logs_changes_no_total_of_a_kept_library(invent: Invent) {
                 storage.lose_cache();
             }
             assert_same(&totals(&storage.update(&files)), &totals(&expected));
+        }
+    });
+}
+
+pub fn a_kept_library_without_logs_or_cache_equals_a_fresh_reading_under_new_settings(invent: Invent) {
+    for_each_drop(invent, 20, |files, report, random| {
+        let mut storage = kept::Storage::default();
+        storage.update(&files);
+        storage.lose_cache();
+        let models = report.sessions.iter().flat_map(|session| &session.models);
+        let price = |_| serde_json::json!({ "input": random.u32(1..50), "output": random.u32(1..500) });
+        let prices: BTreeMap<_, _> = models.clone().map(|it| &it.model).zip(models.map(price)).collect();
+        let settings = serde_json::json!({ "prices": prices, "windowTokens": random.u32(1000..100_000) });
+        let mut fresh = support::library(&files, 1 << 20);
+        fresh.configure(serde_json::from_value(settings.clone()).unwrap()).unwrap();
+        assert_same(&storage.update_with(&Vec::new(), settings).sessions, &fresh.report().sessions);
+    });
+}
+
+/// Each report is saved from the logs of some sessions alone, so a fork's may count the history that it copied.
+pub fn reports_of_parts_of_a_drop_add_up_to_the_whole(invent: Invent) {
+    for_each_drop(invent, 30, |files, whole, random| {
+        let includes_text = random.bool();
+        let save = |files: &Files, ids: Option<&[String]>, includes_text| {
+            let mut bytes = Vec::new();
+            let mut library = support::library(files, 1 << 20);
+            library.export(ExportFormat::Json, ids, ExportOptions::with_text(includes_text), &mut bytes).unwrap();
+            bytes
+        };
+        let saved: serde_json::Value = serde_json::from_slice(&save(&files, None, true)).unwrap();
+        let mut reports = Files::new();
+        for recording in saved["recordings"].as_array().unwrap().iter().map(|stored| &stored["recording"]) {
+            let is_own = |path: &str| recording["files"].as_array().unwrap().iter().any(|file| file["path"] == path);
+            let own = files.iter().filter(|(path, _)| is_own(path)).cloned().collect();
+            let ids = [recording["id"].as_str().unwrap().to_owned()];
+            reports.push((format!("{}.json", reports.len()), save(&own, Some(&ids), includes_text)));
+        }
+        if random.bool() {
+            reports.push(("all.json".to_owned(), save(&files, None, includes_text)));
+        }
+        random.shuffle(&mut reports);
+        let merged = report(&reports);
+        assert_eq!((merged.sessions.len(), counts(&merged.usage)), (whole.sessions.len(), counts(&whole.usage)));
+        assert_usd(merged.cost.usd, whole.cost.usd);
+        if includes_text {
+            let agents = |report: &Report| -> BTreeMap<_, _> {
+                let of_agent = |agent: &Agent| (agent.id.clone(), agent.usage, agent.tool_calls.len());
+                report
+                    .sessions
+                    .iter()
+                    .map(|it| (it.id.clone(), it.agents.iter().map(of_agent).collect::<Vec<_>>()))
+                    .collect()
+            };
+            assert_same(&agents(&merged), &agents(&whole));
+        }
+    });
+}
+
+/// A summary is made without profiles where they cannot change it.
+pub fn a_summary_is_that_of_its_session(invent: Invent) {
+    for_each_drop(invent, 30, |files, _, random| {
+        let mut library = support::library(&files, 1 << 20);
+        // Waste is a finding only from a dollar on.
+        let models: Vec<_> = library.summaries().into_iter().flat_map(|summary| summary.models).collect();
+        let price = serde_json::json!({ "input": 10_u32.pow(random.u32(..5)), "output": 1 });
+        let prices: BTreeMap<_, _> = models.iter().map(|model| (model, &price)).collect();
+        library.configure(serde_json::from_value(serde_json::json!({ "prices": prices })).unwrap()).unwrap();
+        for (summary, session) in library.summaries().iter().zip(library.report().sessions) {
+            let found = |severity| session.findings.iter().filter(|it| it.severity == severity).count() as u64;
+            assert_eq!((summary.errors, summary.warnings), (found(Severity::Error), found(Severity::Warning)));
+            assert_eq!((&summary.cost, summary.usage), (&session.cost, session.usage));
         }
     });
 }

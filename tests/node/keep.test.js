@@ -9,11 +9,11 @@ import fs, {
   rmSync,
   statSync,
   truncateSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import threads from 'node:worker_threads'
 import { findKept, forgetKept, open, parse } from 'sidetrace'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
@@ -36,18 +36,19 @@ function forkOf(original) {
   return fork.prompt('Try another way').say('Tried.')
 }
 
-/** The names of the logs that the workers are given from now on. */
-function spyOnReads(t) {
-  const names = []
-  const spy = (Worker) =>
-    class extends Worker {
-      postMessage(message) {
-        names.push(...new Set(JSON.stringify(message).match(/[\w.-]+\.jsonl?/g)))
-        super.postMessage(message)
-      }
-    }
-  replace(t, threads, 'Worker', spy)
-  return names
+/** Gives the files a time that can be set again exactly. */
+function freeze(logs, ...sessions) {
+  for (const path of Object.keys(filesOf(...sessions))) utimesSync(join(logs, path), 1.7e9, 1.7e9)
+}
+
+/** Raises a frozen session's counts behind the library's back, so that reading it again would show. */
+function falsify(logs, main) {
+  const path = join(logs, main.path)
+  const text = readFileSync(path, 'utf8')
+  const raised = text.replace(/(?<="output_tokens":)\d/g, '9')
+  assert.notEqual(raised, text)
+  writeFileSync(path, raised)
+  utimesSync(path, 1.7e9, 1.7e9)
 }
 
 /** Appends, new files and deletions at random. `everything` gets the same but for the deletions. */
@@ -140,17 +141,16 @@ test("another program's files may come and go in any order", async (t) => {
   }
 })
 
-test('only new and changed files are read', async (t) => {
+test('only the logs of new and changed sessions are read', async (t) => {
   const [grown, still, added] = [shopSession(), shopSession(), session().prompt('Hi').say('Hello.')]
   const [logs, keep] = [projects(t, grown, still), scratch(t)]
-  await parse(logs, { keep })
-  const read = spyOnReads(t)
-  await parse(logs, { keep })
-  await opened(t, logs, { keep })
-  assert.deepEqual(read, [])
+  freeze(logs, grown, still)
+  const before = await parse(logs, { keep })
+  falsify(logs, still)
+  assert.deepEqual(await parse(logs, { keep }), before)
+  assert.deepEqual((await opened(t, logs, { keep })).report(), before)
   writeFolder(logs, filesOf(grown.say('More.'), added))
-  assert.equal((await parse(logs, { keep })).usage.requests, 18)
-  assert.deepEqual(read.sort(), [`${grown.sessionId}.jsonl`, `${added.sessionId}.jsonl`])
+  assert.deepEqual(await parse(logs, { keep }), await parse(projects(t, grown, still, added)))
 })
 
 test('a session whose logs are gone stays, is marked, and has no transcript', async (t) => {
@@ -217,7 +217,7 @@ test('a log that is cut short, or overwritten by another run, costs the history 
   assert.deepEqual(sessions.map((it) => [it.usage.requests, it.isKeptOnly]).sort(), [
     [1, true],
     [2, false],
-    [8, true],
+    [8, false],
   ])
 })
 
@@ -247,7 +247,7 @@ test('the same logs under another top folder count once', async (t) => {
   await parse(logs, { keep })
   const inner = join(logs, '-home-dev-shop')
   assert.deepEqual(await parse(inner, { keep }), await parse(inner))
-  assert.equal(filesIn(keep, 'cache').length, 5 + 1)
+  assert.equal(filesIn(keep, 'cache').length, 1)
 })
 
 test('a damaged cache is made again, and the history is not touched', async (t) => {
@@ -329,7 +329,7 @@ test('a process that is killed at any write loses nothing that was kept', async 
     assert.deepEqual(unmarked(await parse(logs, { keep })), await parse(everything), `killed at write ${writes}`)
     assert.ok(writes < 20)
   }
-  assert.ok(writes > 5)
+  assert.ok(writes > 3)
 })
 
 test('two libraries on one place lose nothing of each other', async (t) => {
@@ -350,13 +350,15 @@ test('two libraries on one place lose nothing of each other', async (t) => {
 test('an open library can start being kept, and joins what is there', async (t) => {
   const keep = scratch(t)
   await parse(projects(t, shopSession()), { keep })
-  const logs = projects(t, shopSession())
+  const main = shopSession()
+  const logs = projects(t, main)
+  freeze(logs, main)
   const library = await opened(t, logs)
   assert.equal(library.kept, null)
   await library.keep(keep)
   assert.deepEqual([library.summaries.length, library.kept.stored], [2, await findKept(keep)])
-  const read = spyOnReads(t)
-  assert.deepEqual([await parse(logs, { keep }), read], [library.report(), []])
+  falsify(logs, main)
+  assert.deepEqual(await parse(logs, { keep }), library.report())
 })
 
 test('what is followed is kept, also after its file is deleted', async (t) => {
@@ -405,7 +407,7 @@ test('a place that cannot be used, or that a later release wrote, says so and st
   const [logs, keep] = [projects(t, shopSession()), scratch(t)]
   writeFileSync(join(keep, 'file'), '')
   await assert.rejects(parse(logs, { keep: join(keep, 'file') }), { code: 'cannot-keep', message: /not a directory/ })
-  writeFolder(keep, { 'history/later.kept': '{"version":2}\n' })
+  writeFolder(keep, { 'history/later.kept': '{"version":3}\n' })
   await assert.rejects(parse(logs, { keep }), { code: 'cannot-keep', message: /Update sidetrace/ })
   assert.deepEqual(readdirSync(keep, { recursive: true }), ['file', 'history', join('history', 'later.kept')])
 })
@@ -420,7 +422,7 @@ test('a history of version 1 opens whole, is left as it is, and still holds what
     sessions.map((it) => [it.usage.requests, it.inheritedUsage.requests, it.isKeptOnly]),
     [
       [1, 4, false],
-      [8, 0, true],
+      [8, 0, false],
     ],
   )
   const [header, saved] = records[0][1].split('\n', 2).map((line) => JSON.parse(line))
@@ -428,7 +430,7 @@ test('a history of version 1 opens whole, is left as it is, and still holds what
     part === null || typeof part !== 'object'
       ? part === whole
       : Object.keys(part).every((key) => isIn(part[key], whole?.[key]))
-  assert.ok(isIn({ ...saved, isKeptOnly: true }, sessions[1]))
+  assert.ok(isIn(saved, sessions[1]))
   assert.equal(
     lines.read - (await parse(fork)).lines.read,
     header.files.reduce((sum, file) => sum + file.lines.read, 0),

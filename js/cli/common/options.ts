@@ -5,7 +5,7 @@ import { type ParseArgsConfig, parseArgs } from 'node:util'
 import { readWindow } from '../../display/typed-numbers.js'
 import type { Settings } from '../../model.js'
 import { plainError } from '../../node/files.js'
-import { wasmModule } from '../../node/module.js'
+import { compiled } from '../../node/module.js'
 import { instantiate } from '../../wasm/bindings.js'
 import { expandHome } from './paths.js'
 
@@ -34,8 +34,7 @@ export function readSettings(flags: { window?: string; settings?: string }): Set
   let settings: Settings = {}
   try {
     if (flags.settings !== undefined) {
-      const { documentText } = instantiate(wasmModule())
-      settings = JSON.parse(documentText(readFileSync(expandHome(flags.settings))))
+      settings = JSON.parse(instantiate(compiled()).documentText(readFileSync(expandHome(flags.settings))))
     }
   } catch (error) {
     throw new Error(`${flags.settings}: ${plainError(error).message}`)

@@ -3,7 +3,7 @@
 import { fstatSync, readdirSync, readSync, statSync, writeSync } from 'node:fs'
 import { setFlagsFromString } from 'node:v8'
 import { readInto } from '../../node/files.js'
-import { wasmModule } from '../../node/module.js'
+import { compiled } from '../../node/module.js'
 import { instantiate, messageOf, type Wasm } from '../../wasm/bindings.js'
 import { warn } from '../common/output.js'
 
@@ -59,7 +59,7 @@ export function print(line: string): void {
 /** This process calls few of the wasm's functions, and is over before optimising any of them could pay. */
 export function startWasm(): Wasm {
   setFlagsFromString('--wasm-lazy-validation --no-wasm-dynamic-tiering --no-wasm-tier-up')
-  return instantiate(wasmModule())
+  return instantiate(compiled())
 }
 
 function readChunk(): Buffer {
@@ -74,9 +74,11 @@ let buffer = new Uint8Array()
 export const disk = {
   list(folder: string) {
     try {
-      return readdirSync(folder, { withFileTypes: true }).map((it) => ({ name: it.name, isFolder: it.isDirectory() }))
+      return JSON.stringify(
+        readdirSync(folder, { withFileTypes: true }).map((it) => ({ name: it.name, isFolder: it.isDirectory() })),
+      )
     } catch {
-      return []
+      return '[]'
     }
   },
 

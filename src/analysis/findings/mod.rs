@@ -5,6 +5,8 @@ mod failures;
 mod limits;
 mod waste;
 
+pub use waste::needs_profiles;
+
 use crate::analysis::AgentDraft;
 use crate::model::{Agent, AgentKind, Finding, FindingKind, Session, Severity, Timestamp};
 

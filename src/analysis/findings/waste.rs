@@ -1,8 +1,10 @@
 //! Money that bought nothing, summed over a session's agents.
 
 use super::Found;
+use crate::analysis::Prices;
 use crate::analysis::wording::{count, dollars, percent, times};
 use crate::model::{Agent, FindingKind};
+use crate::recording::{RecordedAgent, Recording};
 
 /// Waste counts from this much, if it is also this share of the session.
 const MIN_USD: f64 = 1.0;
@@ -55,4 +57,26 @@ pub fn skill_reloads(found: &mut Found, agents: &[&Agent], session_usd: f64) {
         };
         finding.detail = Some(worst.skill.clone());
     }
+}
+
+/// Whether its summary can depend on its profiles: by an estimate of what is not logged, or by a finding of waste.
+pub fn needs_profiles(recording: &Recording, prices: &Prices) -> bool {
+    let requests = || recording.agents.iter().flat_map(|agent| &agent.requests);
+    if requests().any(|request| request.is_unfinished) || recording.agents.iter().any(|it| !it.compactions.is_empty()) {
+        return true;
+    }
+    let usd: f64 = requests().map(|request| prices.cost(request).usd).sum();
+    let may_reload = |agent: &RecordedAgent| agent.skills.iter().flatten().map(|skill| skill.loads).sum::<u64>() > 1;
+    // A rebuild costs no more than the request that made it.
+    let mut rebuilds_usd = 0.0;
+    for agent in &recording.agents {
+        let mut cached = 0;
+        for request in agent.requests.iter().filter(|request| request.context_tokens.is_some()) {
+            if request.usage.cache_read_input_tokens < cached {
+                rebuilds_usd += prices.cost(request).usd;
+            }
+            cached = request.usage.cache_read_input_tokens.saturating_add(request.usage.cache_creation_input_tokens);
+        }
+    }
+    usd >= MIN_USD && (rebuilds_usd >= MIN_USD.max(MIN_SHARE * usd) || recording.agents.iter().any(may_reload))
 }

@@ -13,7 +13,10 @@ mod remedies;
 pub mod rows;
 
 use crate::format::rows::{Emit, RowMaker};
-use crate::format::{Digester, Folder, Format, Handout, Home, Program, Recognition, Remedies, Store, Want};
+use crate::format::{
+    Dating, DatingKeys, Digester, FileFacts, Folder, Format, Handout, Home, Linked, Program, Recognition, Remedies,
+    Want,
+};
 use paths::FileKind;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use read::record::Record;
@@ -76,8 +79,22 @@ impl Format for Claude {
         Digester::Document { max_bytes: MAX_SIDECAR_BYTES, digest }
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<link::store::Files>::default()
+    fn dating(&self, path: &str) -> Dating {
+        static KEYS: DatingKeys = DatingKeys {
+            record: r#""parentUuid":"#,
+            is_dated_first: false,
+            project: r#""cwd":"#,
+            session: Some(r#""sessionId":"#),
+        };
+        match FileKind::of(path) {
+            FileKind::Lines => Dating::ByRecords(&KEYS),
+            FileKind::Meta | FileKind::WorkflowRun => Dating::Undated,
+            FileKind::Lifecycle => Dating::Unknown,
+        }
+    }
+
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        link::files::link(&files)
     }
 
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {

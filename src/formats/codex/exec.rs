@@ -5,12 +5,12 @@ use super::results::Verdict;
 use crate::assemble::rows::{field, markdown, plain};
 use crate::assemble::skill_reads::{skill_of_path, skills_of_command};
 use crate::assemble::values::{argument_parts, error_message, first_record, has_key};
-use crate::assemble::{EXCERPT_BYTES, FileStore, program_of};
+use crate::assemble::{EXCERPT_BYTES, link_files, program_of};
 use crate::events::{
     CallEvent, Event, EventReader, Events, PrintedRuns, Purpose, RequestEvent, RunDetail, Runs, Stamp,
 };
 use crate::format::rows::{Emit, RowMaker};
-use crate::format::{Digester, Folder, Format, Recognition, Store, Want};
+use crate::format::{Digester, FileFacts, Folder, Format, Linked, Recognition, Want};
 use crate::model::{LogFormat, Status, TaskStatus, Usage};
 use crate::recording::{Action, Outcome, RowKey, Size};
 use crate::scan::{Damage, Fields, Json, Likeness, Node, Text, hash, preview};
@@ -36,8 +36,8 @@ impl Format for CodexExec {
         <Self as EventReader>::digester()
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<FileStore<Runs<Self>>>::default()
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        link_files::<Runs<Self>>(files)
     }
 
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {

@@ -15,13 +15,13 @@ mod session;
 mod threads;
 mod tools;
 
-use crate::assemble::FileStore;
+use crate::assemble::link_files;
 use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::events::EventReader;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Archive, Digester, Entry, Folder, Format, Handout, Home, Maker, Program, Recognition, Remedies, StartPart, Store,
-    Want, file_name, without_suffix,
+    Archive, Dating, DatingKeys, Digester, Entry, FileFacts, Folder, Format, Handout, Home, Linked, Maker, Program,
+    Recognition, Remedies, StartPart, Want, file_name, without_suffix,
 };
 use crate::scan::Node;
 
@@ -130,8 +130,14 @@ impl Format for Codex {
         read::Rollouts::digester()
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<FileStore<threads::Threads>>::default()
+    fn dating(&self, _path: &str) -> Dating {
+        static KEYS: DatingKeys =
+            DatingKeys { record: r#""payload":"#, is_dated_first: true, project: r#""cwd":"#, session: None };
+        Dating::ByRecords(&KEYS)
+    }
+
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        link_files::<threads::Threads>(files)
     }
 
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {

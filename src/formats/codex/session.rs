@@ -55,7 +55,16 @@ pub fn link<'a>(root: &'a str, layout: &'a Layout) -> Recording {
     let first = by_name.get(root).copied().or(threads.first()).map(|thread| &thread.meta);
     let [project, branch, version] = first.map_or([""; 3], |it| [it.project, it.branch, it.version]).map(non_empty);
     let (id, format, title) = (root.to_owned(), LogFormat::Codex, layout.title.clone());
-    let mut draft = Recording { id, format, title, project, branch, version, ..Recording::default() };
+    let mut draft = Recording {
+        id,
+        format,
+        has_logged_title: title.is_some(),
+        title,
+        project,
+        branch,
+        version,
+        ..Recording::default()
+    };
     for thread in &threads {
         let mentions = mentions.remove(thread.id).unwrap_or_default();
         let mut agent = RecordedAgent { id: agent_id(thread.id), kind: AgentKind::Main, ..RecordedAgent::default() };

@@ -3,7 +3,7 @@
 use super::detail::{Detail, Fact, Meta, TurnStart};
 use super::{INDEX, history, session, thread_of_path};
 use crate::assemble::{Linker, Plan, StoredFile};
-use crate::format::{file_name, read_facts};
+use crate::format::{LabelFor, Linked, file_name, read_facts};
 use crate::model::{Diagnostic, Severity, Timestamp};
 use crate::recording::Recording;
 use crate::scan::hash;
@@ -94,13 +94,28 @@ impl Linker for Threads {
         header
     }
 
+    fn relate(file: &StoredFile<Header>, linked: &mut Linked) {
+        let Header { thread, root, parent, forked_from, is_review, turns, titles, .. } = &file.header;
+        linked.ties.share(thread);
+        [root, parent, forked_from].into_iter().for_each(|id| linked.ties.need(id));
+        // An old review names no parent, but the parent logs the review's turn as one of its own.
+        for turn in turns.iter().map(|turn| format!("turn {turn:x}")) {
+            if !is_review {
+                linked.ties.offer(&turn);
+            } else if parent.is_empty() {
+                linked.ties.need(&turn);
+            }
+        }
+        if is_index(&file.path) {
+            linked.labels.extend(titles.iter().map(|(thread, title)| (LabelFor::Title(thread.clone()), title.clone())));
+        }
+    }
+
     fn plan(files: &[&File]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {
         let (imported, logs): (Vec<&File>, _) = files.iter().partition(|file| file.header.is_imported);
         let threads = threads_of(logs);
         let mut titles = FxHashMap::default();
-        // The index is last, since a thread can be renamed there alone.
-        let (indexes, rollouts): (Vec<&File>, Vec<_>) = files.iter().partition(|file| is_index(&file.path));
-        for file in rollouts.into_iter().chain(indexes) {
+        for &file in files.iter().filter(|file| !is_index(&file.path)) {
             titles.extend(file.header.titles.iter().map(|(thread, title)| (thread.as_str(), (title, file))));
         }
         let roots: Vec<_> = threads.keys().map(|id| root_of(id, &threads).to_owned()).collect();

@@ -5,7 +5,7 @@ use super::{PROJECT_ROOT, session, stem};
 use crate::assemble::values::is_uuid;
 use crate::assemble::{Linker, Plan, StoredFile};
 use crate::events::Event;
-use crate::format::{file_name, read_facts, without_suffix};
+use crate::format::{LabelFor, Linked, file_name, read_facts, without_suffix};
 use crate::model::{Diagnostic, Timestamp};
 use crate::recording::Recording;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +29,6 @@ pub struct Header {
 
 #[derive(Default)]
 pub struct Layout {
-    pub project_root: Option<File>,
     /// A resume can leave several.
     pub mains: Vec<File>,
     /// By the agent's id.
@@ -65,9 +64,19 @@ impl Linker for Chats {
         header
     }
 
+    fn relate(file: &StoredFile<Header>, linked: &mut Linked) {
+        let Header { session, is_subagent, agents, project, .. } = &file.header;
+        if let Some(folder) = without_suffix(&file.path, PROJECT_ROOT).filter(|_| !project.is_empty()) {
+            linked.labels.push((LabelFor::Project(format!("{folder}chats/")), project.clone()));
+        }
+        if *is_subagent {
+            linked.ties.need(session);
+        }
+        linked.ties.offer(session);
+        agents.iter().for_each(|agent| linked.ties.offer(agent));
+    }
+
     fn plan(files: &[&File]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {
-        let roots: FxHashMap<_, _> =
-            files.iter().filter_map(|&file| Some((without_suffix(&file.path, PROJECT_ROOT)?, file))).collect();
         let mut chats: Vec<_> = files.iter().copied().filter(|file| !file.header.session.is_empty()).collect();
         // Resuming a `.json` leaves a `.jsonl` that holds all of it and more.
         chats.sort_by_key(|file| (file.header.started_at, without_suffix(&file.path, ".json").is_some()));
@@ -89,14 +98,12 @@ impl Linker for Chats {
                 None => (parents.get(own).copied().unwrap_or(own), Some(own)),
             };
             let layout = layouts.entry(session).or_default();
-            let root = file.path.rfind("chats/").and_then(|at| roots.get(&file.path[..at]));
-            layout.project_root = layout.project_root.take().or(root.copied().cloned());
             agent
                 .map_or(&mut layout.mains, |id| layout.subagents.entry(id.to_owned()).or_default())
                 .push(Rc::clone(file));
         }
         let plan = |(id, layout): (&str, Layout)| {
-            let files = layout.chats().chain(&layout.project_root).cloned().collect();
+            let files = layout.chats().cloned().collect();
             Plan { session_id: id.to_owned(), files, layout }
         };
         (layouts.into_iter().map(plan).collect(), Vec::new())

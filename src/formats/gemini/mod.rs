@@ -11,13 +11,13 @@ pub mod stream;
 mod tools;
 mod unlogged;
 
-use crate::assemble::FileStore;
+use crate::assemble::link_files;
 use crate::assemble::values::{first_record, has_key, is_uuid};
 use crate::events::{EventReader, EventSink};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Handout, Home, Maker, Program, Recognition, Remedies, Store, Want, file_name,
-    without_suffix,
+    Digester, Entry, FileFacts, Folder, Format, Handout, Home, Linked, Maker, Program, Recognition, Remedies, Want,
+    file_name, without_suffix,
 };
 use crate::scan::{MAX_LINE_BYTES, Node, Place, Sink, Tally};
 use read::ChatReader;
@@ -138,8 +138,8 @@ impl Format for Gemini {
         }
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<FileStore<files::Chats>>::default()
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        link_files::<files::Chats>(files)
     }
 
     fn row_maker(&self, path: &str, start: &str, selectors: &[String], emit: Emit) -> RowMaker {

@@ -24,7 +24,7 @@ pub fn link<'a>(id: &str, layout: &'a Layout) -> Recording {
     let main = Chat::read(&layout.mains);
     let mut subagents: Vec<_> = layout.subagents.iter().map(|(id, files)| (id.as_str(), Chat::read(files))).collect();
     subagents.sort_by_key(|(_, chat)| chat.started_at);
-    let mut projects = layout.project_root.iter().chain(layout.chats()).map(|file| &file.header.project);
+    let mut projects = layout.chats().map(|file| &file.header.project);
     let project = projects.find_map(|project| non_empty(project));
     let mut draft = Recording {
         files: layout.chats().map(|file| RecordedFile::at(&file.path)).collect(),

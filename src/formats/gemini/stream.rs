@@ -1,12 +1,12 @@
 //! What `gemini --output-format stream-json` prints: the main agent's events, and at the end each model's totals.
 
 use super::tools::Input;
-use crate::assemble::FileStore;
+use crate::assemble::link_files;
 use crate::assemble::rows::{markdown, plain};
 use crate::assemble::values::{error_message, first_record, has_key};
 use crate::events::{Event, EventReader, Events, PrintedRuns, Purpose, RequestEvent, RunDetail, Runs, Stamp};
 use crate::format::rows::{Emit, RowMaker};
-use crate::format::{Digester, Folder, Format, Recognition, Store, Want};
+use crate::format::{Digester, FileFacts, Folder, Format, Linked, Recognition, Want};
 use crate::model::{LogFormat, Status, Timestamp, Usage};
 use crate::recording::{Outcome, RowKey, Size};
 use crate::scan::{Damage, Fields, Json, Likeness, Node, Text, hash};
@@ -36,8 +36,8 @@ impl Format for GeminiStream {
         <Self as EventReader>::digester()
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<FileStore<Runs<Self>>>::default()
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        link_files::<Runs<Self>>(files)
     }
 
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {

@@ -20,14 +20,15 @@ mod rows;
 mod status;
 mod subagent_info;
 mod subagents;
+mod ties;
 mod tools;
 mod usage;
 mod walk;
 
 use crate::assemble::values::has_key;
-use crate::assemble::{FileStore, Linker, Plan};
+use crate::assemble::{Linker, Plan, link_files};
 use crate::format::rows::{Emit, RowMaker};
-use crate::format::{Digester, Folder, Format, Handout, Program, Recognition, Store, Want, file_name};
+use crate::format::{Digester, FileFacts, Folder, Format, Handout, Linked, Program, Recognition, Want, file_name};
 use crate::model::Diagnostic;
 use crate::recording::Recording;
 use crate::scan::Node;
@@ -109,8 +110,10 @@ impl Format for Massgen {
         }
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<FileStore<Massgen>>::default()
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        let mut linked = link_files::<Massgen>(files);
+        ties::add(&mut linked);
+        linked
     }
 
     fn splits_text(&self) -> bool {
@@ -128,6 +131,10 @@ impl Linker for Massgen {
 
     fn header(path: &str, facts: &[u8]) -> file::Header {
         file::Header::new(path, facts)
+    }
+
+    fn relate(file: &file::File, linked: &mut Linked) {
+        ties::add_file(file, &mut linked.ties);
     }
 
     fn plan(files: &[&Rc<file::File>]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {

@@ -8,12 +8,13 @@ mod record;
 mod session;
 mod tools;
 
-use crate::assemble::FileStore;
+use crate::assemble::link_files;
 use crate::assemble::values::{first_record, has_key};
 use crate::events::{EventReader, EventSink};
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Home, Program, Recognition, Remedies, Store, Want, file_name, without_suffix,
+    Digester, Entry, FileFacts, Folder, Format, Home, Linked, Program, Recognition, Remedies, Want, file_name,
+    without_suffix,
 };
 use crate::scan::MAX_LINE_BYTES;
 use read::MessageReader;
@@ -93,8 +94,8 @@ impl Format for Opencode {
         }
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<FileStore<session::Sessions>>::default()
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        link_files::<session::Sessions>(files)
     }
 
     fn row_maker(&self, path: &str, start: &str, selectors: &[String], emit: Emit) -> RowMaker {

@@ -3,6 +3,7 @@
 use super::agent::{Conversation, Started, session_info};
 use super::detail::Detail;
 use crate::assemble::{AgentBuilder, Linker, Plan, StoredFile};
+use crate::format::Linked;
 use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity, Status};
 use crate::recording::{Outcome, RecordedAgent, RecordedFile, Recording};
 use crate::scan::{Damage, non_empty, preview};
@@ -28,6 +29,13 @@ impl Linker for Sessions {
 
     fn header(_path: &str, facts: &[u8]) -> Option<Header> {
         session_info(facts).map(|info| Header { id: info.id.to_owned(), parent_id: info.parent_id.to_owned() })
+    }
+
+    fn relate(file: &StoredFile<Option<Header>>, linked: &mut Linked) {
+        if let Some(Header { id, parent_id }) = &file.header {
+            linked.ties.share(id);
+            linked.ties.need(parent_id);
+        }
     }
 
     fn plan(files: &[&Rc<StoredFile<Option<Header>>>]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {

@@ -7,11 +7,8 @@ pub use read::SavedReport;
 
 use crate::assemble::values::has_key;
 use crate::format::{
-    Digester, Folder, Format, Handout, Recognition, Store, Want, read_facts, without_suffix, write_fact,
+    Digester, FileFacts, Folder, Format, Handout, Linked, Recognition, Want, read_facts, without_suffix, write_fact,
 };
-use crate::model::{Diagnostic, Report};
-use crate::recording::{RecordedFile, Recording};
-use std::collections::BTreeMap;
 
 const MAX_BYTES: usize = 1 << 30;
 const EMBEDDED: &str = r#"id="sidetrace-report">"#;
@@ -57,8 +54,13 @@ impl Format for Saved {
         Digester::Document { max_bytes: MAX_BYTES, digest }
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<Reports>::default()
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        let mut linked = Linked::default();
+        for saved in files.iter().filter_map(|file| read_facts::<SavedReport>(&file.facts).next()) {
+            linked.recordings.extend(saved.recordings);
+            linked.reports.push(saved.report);
+        }
+        linked
     }
 }
 
@@ -86,55 +88,4 @@ fn digest(path: &str, text: &str) -> Result<Vec<u8>, String> {
     let mut facts = Vec::new();
     write_fact(&mut facts, &SavedReport::read(json)?);
     Ok(facts)
-}
-
-#[derive(Default)]
-struct Reports {
-    by_path: BTreeMap<String, SavedReport>,
-    changed: Vec<String>,
-}
-
-impl Store for Reports {
-    fn put(&mut self, path: &str, facts: Vec<u8>) {
-        let Some(saved) = read_facts::<SavedReport>(&facts).next() else { return };
-        self.changed.extend(saved.recordings.iter().map(|recording| recording.id.clone()));
-        self.by_path.insert(path.to_owned(), saved);
-    }
-
-    /// A document is never resumed, so nobody needs its facts back.
-    fn take(&mut self, path: &str) -> Vec<u8> {
-        let recordings = self.by_path.remove(path).into_iter().flat_map(|saved| saved.recordings);
-        self.changed.extend(recordings.map(|recording| recording.id));
-        Vec::new()
-    }
-
-    /// A report is held only as parsed, and a kept library has its sessions in the history.
-    fn facts(&self, _path: &str) -> Option<&[u8]> {
-        None
-    }
-
-    fn take_changed(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.changed)
-    }
-
-    /// Of a session that was saved twice, the later state.
-    fn link(&self, session_id: &str) -> Option<Recording> {
-        let copies = self.by_path.iter().filter_map(|(path, saved)| {
-            let at = saved.recordings.binary_search_by(|recording| recording.id.as_str().cmp(session_id)).ok()?;
-            Some((&saved.recordings[at], path))
-        });
-        let (recording, path) = copies.max_by_key(|(recording, _)| {
-            let ended_at = recording.agents.iter().filter_map(|agent| agent.ended_at).max();
-            (ended_at, recording.saved.is_none(), recording.title.is_some())
-        })?;
-        Some(Recording { files: vec![RecordedFile::at(path)], ..recording.clone() })
-    }
-
-    fn diagnostics(&self) -> Vec<Diagnostic> {
-        Vec::new()
-    }
-
-    fn reports(&self) -> Vec<(&str, &Report)> {
-        self.by_path.iter().map(|(path, saved)| (path.as_str(), &saved.report)).collect()
-    }
 }

@@ -1,13 +1,15 @@
-//! What a reader makes of a file, and its form as bytes, in which it passes between threads and into a cache.
+//! What a reader makes of a file, and its form as bytes, in which it passes between threads.
 
-use crate::formats::{FORMATS, by_id};
+use crate::formats::{FORMATS, LogFile, by_id};
+use crate::model::{Diagnostic, Severity};
+use crate::recording::RecordedFile;
 use crate::scan::{Position, Tally, hash};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Facts have no version of their own: they mean something only to the code that wrote them. The package's build
 /// gives a hash of its sources.
-const BUILD: &str = match option_env!("SIDETRACE_BUILD") {
+pub(crate) const BUILD: &str = match option_env!("SIDETRACE_BUILD") {
     Some(build) => build,
     None => env!("CARGO_PKG_VERSION"),
 };
@@ -34,6 +36,32 @@ pub(crate) struct Head {
     pub unsettled: Tally,
     /// Why the file, or the rest of it, was not read: a diagnostic's kind and its message.
     pub failure: Option<(String, String)>,
+    /// As in a [`RecordedFile`].
+    pub fingerprint: u32,
+    /// As in a [`LogFile`].
+    pub group: String,
+}
+
+impl Head {
+    pub fn of(file: &LogFile) -> Self {
+        Head { path: file.path.clone(), format: file.format, group: file.group.clone(), ..Head::default() }
+    }
+
+    /// What became of the file.
+    pub fn file(&self) -> RecordedFile {
+        let mut tally = self.settled.clone();
+        tally.add(&self.unsettled);
+        let failure =
+            |(kind, message): &(String, String)| Diagnostic::new(kind, Severity::Error, Some(&self.path), message);
+        RecordedFile {
+            path: self.path.clone(),
+            fingerprint: self.fingerprint,
+            lines: tally.lines,
+            is_failed: self.failure.is_some(),
+            diagnostics: self.failure.iter().map(failure).chain(tally.diagnostics(&self.path)).collect(),
+            is_shared: false,
+        }
+    }
 }
 
 /// Why bytes are not a [`Digest`]. The file has to be read again.
@@ -58,6 +86,18 @@ impl fmt::Display for DigestError {
 impl std::error::Error for DigestError {}
 
 impl Digest {
+    /// The digest of the whole file, if this one went on where `earlier` stopped.
+    pub(crate) fn after(mut self, earlier: Option<Digest>) -> Digest {
+        let is_continued = std::mem::take(&mut self.head.is_continued);
+        let Some(Digest { head: old, mut facts }) = earlier.filter(|_| is_continued) else { return self };
+        facts.truncate(old.settled_bytes);
+        facts.extend(self.facts);
+        let mut head = Head { settled: old.settled, fingerprint: old.fingerprint, ..self.head };
+        head.settled_bytes += old.settled_bytes;
+        head.settled.add(&self.head.settled);
+        Digest { head, facts }
+    }
+
     /// As bytes that only this build decodes.
     pub fn encode(self) -> Vec<u8> {
         self.encode_for(BUILD)

@@ -4,12 +4,12 @@ mod digest;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod equivalence;
 
-pub(crate) use digest::Head;
+pub(crate) use digest::{BUILD, Head};
 pub use digest::{Digest, DigestError};
 
 use crate::format::{Digester, LineDigester, Recognition, START_BYTES};
 use crate::formats::{FORMATS, LogFile, recognise};
-use crate::scan::{Damage, Lines, Position, document_text};
+use crate::scan::{Damage, Lines, Position, document_text, hash};
 use serde::{Deserialize, Serialize};
 
 /// Streams one file into a [`Digest`]. Any bytes give a digest, cut into chunks anywhere.
@@ -55,13 +55,13 @@ impl Resume {
 impl Reader {
     /// To read a file from its start.
     pub fn new(file: &LogFile) -> Self {
-        let head = Head { path: file.path.clone(), format: file.format, ..Head::default() };
+        let head = Head::of(file);
         Reader { head, state: State::Starting(Vec::new()) }
     }
 
     /// To read what a file has gained. Feed it from [`Resume::offset`] on.
     pub fn resume(file: &LogFile, resume: Resume) -> Self {
-        let head = Head { path: file.path.clone(), format: resume.format, is_continued: true, ..Head::default() };
+        let head = Head { format: resume.format, is_continued: true, ..Head::of(file) };
         let digester = FORMATS[head.format].digester_of(&head.path, "");
         Reader { head, state: State::new(digester, resume.position, true) }
     }
@@ -95,6 +95,7 @@ impl Reader {
                 let is_certain = start.len() == START_BYTES || recognition == Recognition::ByContent;
                 self.state = State::new(FORMATS[index].digester_of(path, &text), Position::default(), is_certain);
                 self.head.format = index;
+                self.head.fingerprint = fingerprint(text.trim().lines().next().unwrap_or_default());
                 self.feed(&start);
             }
             None if text.trim().is_empty() || FORMATS[self.head.format].only_guesses(path) => {
@@ -124,7 +125,11 @@ impl Reader {
                 facts.extend(digester.take_facts());
                 Ok(facts)
             }
-            State::Document { bytes: Some(bytes), digest, .. } => digest(&head.path, &document_text(&bytes)),
+            State::Document { bytes: Some(bytes), digest, .. } => {
+                let text = document_text(&bytes);
+                head.fingerprint = fingerprint(text.trim());
+                digest(&head.path, &text)
+            }
             State::Document { max_bytes, .. } => Err(format!("It is larger than {} MiB.", max_bytes >> 20)),
             State::Starting(_) | State::PassedOver => Ok(Vec::new()),
         };
@@ -141,6 +146,11 @@ impl Reader {
         digest.head.failure = Some(("unreadable-file".to_owned(), format!("The file could not be read: {reason}")));
         digest
     }
+}
+
+/// 0 for nothing.
+fn fingerprint(text: &str) -> u32 {
+    if text.is_empty() { 0 } else { (hash(text.as_bytes(), 0) as u32).max(1) }
 }
 
 impl State {

@@ -12,10 +12,10 @@ mod rows;
 mod totals;
 mod transcripts;
 
-use crate::assemble::FileStore;
+use crate::assemble::link_files;
 use crate::assemble::values::has_key;
 use crate::format::rows::{Emit, RowMaker};
-use crate::format::{Digester, Entry, Folder, Format, Recognition, Store, Want};
+use crate::format::{Digester, Entry, FileFacts, Folder, Format, Linked, Recognition, Want};
 use crate::scan::{Node, Place, Records, Shape, Tally};
 
 /// An array is read whole, and is held about three times over while it is.
@@ -51,8 +51,8 @@ impl Format for Headless {
         }
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<FileStore<Headless>>::default()
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        link_files::<Headless>(files)
     }
 
     fn row_maker(&self, _path: &str, start: &str, selectors: &[String], emit: Emit) -> RowMaker {

@@ -1,20 +1,20 @@
-//! Puts a session's events into a store of Claude Code's format, as the transcripts and sidecars of the same run.
+//! Hands a session's events to Claude Code's format, as the transcripts and sidecars of the same run.
 
 use super::digest::{Content, Fact, Role, Started};
-use crate::format::{Store, read_facts, write_fact};
-use crate::formats::claude::link::store::Files;
+use crate::format::{FileFacts, read_facts, write_fact};
+use crate::formats::claude::link::files;
 use crate::formats::claude::read::facts::{Fact as RecordFact, Header, Meta, Response, StatusNotice, Stop};
 use crate::model::MAIN;
 use crate::recording::{Recording, RowKey};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The store holds one session, whose true id need not be fit for a path.
+/// The files hold one session, whose true id need not be fit for a path.
 const SESSION: &str = "run";
 
 #[derive(Default)]
 pub struct Transcripts {
-    store: Files,
+    files: Vec<FileFacts>,
     /// What the events call each agent, by its id.
     pub authors: FxHashMap<String, IndexSet<String>>,
     /// The agents, main among them, that have a response among the events.
@@ -51,18 +51,20 @@ impl Transcripts {
                 }
             }
             let transcript = transcripts.transcript(facts, &by_call);
-            transcripts.store.put(&format!("{at}.jsonl"), transcript);
+            transcripts.files.push(FileFacts { path: format!("{at}.jsonl"), facts: transcript });
         }
         for (agent, meta) in sidecars {
             let mut sidecar = Vec::new();
             write_fact(&mut sidecar, &RecordFact::Meta(meta));
-            transcripts.store.put(&format!("{SESSION}/subagents/agent-{agent}.meta.json"), sidecar);
+            transcripts
+                .files
+                .push(FileFacts { path: format!("{SESSION}/subagents/agent-{agent}.meta.json"), facts: sidecar });
         }
         transcripts
     }
 
     pub fn link(&self) -> Option<Recording> {
-        self.store.link(SESSION)
+        files::link(&self.files).recordings.into_iter().find(|recording| recording.id == SESSION)
     }
 
     /// Which of the files a path in what `link` gives stands for.

@@ -3,18 +3,17 @@
 use super::log::{AgentKey, Entry, Location, Log, SectionOf};
 use super::order::in_order;
 use super::owners::{Owners, Precedence, precedence, shared_key};
-use super::responses::{Responses, usage};
+use super::responses::Responses;
 use super::runs::LastStep;
 use super::skills::SkillLoads;
 use crate::assemble::{self, AgentBuilder, EXCERPT_BYTES};
-use crate::formats::claude::read::facts::{CallResult, Detail, Fact, Input, InputKind, Prompt, StatusNotice};
-use crate::formats::claude::read::usage::Tokens;
+use crate::formats::claude::read::facts::{CallResult, Detail, Fact, Header, Input, InputKind, Prompt, StatusNotice};
 use crate::formats::claude::read::user_text::block_key;
 use crate::formats::claude::rows;
-use crate::model::{Compaction, MarkKind, Timestamp, Usage, WindowSource, earliest};
-use crate::recording::{Copied, LimitReading, Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
+use crate::model::{Compaction, MarkKind, Timestamp, WindowSource, earliest};
+use crate::recording::{Copied, Key, LimitReading, Message, Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
 use crate::scan::preview;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// The name that a team's lead sends under.
 const LEAD: &str = "team-lead";
@@ -38,14 +37,9 @@ pub struct Activity<'a> {
     /// The first and last time of each period of work: a file, or what follows a wake-up.
     pub periods: Vec<(Option<Timestamp>, Option<Timestamp>)>,
     pub sources: Vec<Source>,
-    /// What it holds of other sessions' spend.
-    pub inherited: Usage,
     seen_records: FxHashSet<RowKey>,
-    inherited_responses: FxHashSet<u64>,
     /// The latest response was another's, and so are the results that follow it.
     is_in_copy: bool,
-    /// Dispatches in a history that was copied from another session. Their agents may have gone on in this one.
-    pub copied_dispatches: FxHashMap<&'a str, DetailedCall<'a>>,
     /// How many of the builder's inputs lie in a copied history.
     copied_inputs: usize,
     tools_hash: Option<u64>,
@@ -67,7 +61,7 @@ impl<'a> Activity<'a> {
     pub fn add_sections(&mut self, owners: &Owners, sections: &[SectionOf<'_, 'a>]) {
         // A message counts as another's only in a section that is known to hold copies.
         let has_copies = |&(log, section): &SectionOf| {
-            let is_mine = |key| owners.ownership(key, log.session, section.agent_key).is_mine;
+            let is_mine = |key| owners.is_own(key, section.agent_key);
             let is_copy =
                 |entry: &Entry| entry.header.copy > Copied::Perhaps || entry.response.is_some_and(|key| !is_mine(key));
             precedence(log, section) == Precedence::Fork || section.entries.iter().any(is_copy)
@@ -78,18 +72,20 @@ impl<'a> Activity<'a> {
         for (index, entry) in in_order(sections, &mut self.seen_records) {
             let (log, section) = sections[index];
             let key = entry.response.or_else(|| has_copies[index].then(|| shared_key(log, entry)).flatten());
-            let shared = key.map(|key| owners.ownership(key, log.session, section.agent_key));
-            let output_anywhere = shared.as_ref().map_or(0, |shared| shared.output_tokens);
+            let output_anywhere = key.map_or(0, |key| owners.output_tokens(key));
             let is_marked = entry.header.copy == Copied::Forked && section.agent_key != AgentKey::Main;
             self.builder.draft.inherits_history |= log.is_fork;
-            if is_marked || shared.as_ref().is_some_and(|shared| !shared.is_mine) {
-                self.add_copy(log, entry, shared.is_some_and(|shared| shared.session != log.session), output_anywhere);
+            if is_marked || key.is_some_and(|key| !owners.is_own(key, section.agent_key)) {
+                self.add_copy(entry);
                 continue;
             }
             self.is_in_copy &= entry.response.is_none();
             self.responses.add_line(&mut self.builder, (log, entry), section.location, output_anywhere);
             let is_work = section.location != Location::SideFile
                 && self.add_entry(log, entry, self.periods.len() == periods_before);
+            if is_work {
+                self.add_message(log, entry, section.agent_key == AgentKey::Main);
+            }
             if is_work && !std::mem::replace(&mut has_work[index], true) {
                 self.sources.push(Source {
                     path: log.path.to_owned(),
@@ -100,8 +96,10 @@ impl<'a> Activity<'a> {
         }
     }
 
-    fn add_copy(&mut self, log: &Log<'a>, entry: &Entry, is_other_session: bool, output: u64) {
-        let Some(key) = entry.response else { return };
+    fn add_copy(&mut self, entry: &Entry) {
+        if entry.response.is_none() {
+            return;
+        }
         self.is_in_copy = true;
         let draft = &mut self.builder.draft;
         if draft.requests.is_empty() {
@@ -113,18 +111,15 @@ impl<'a> Activity<'a> {
             self.copied_inputs = draft.inputs.len();
             self.loads.forget_injected();
         }
-        if let Some(tokens) = log.response_of(entry).and_then(|response| response.tokens)
-            && is_other_session
-            && self.inherited_responses.insert(key)
-        {
-            self.inherited.add(&usage(&Tokens { output, ..tokens }, 1));
-        }
-        for pair in log.facts_of(entry).windows(2).filter(|_| is_other_session) {
-            if let [Fact::Call { id, .. }, Fact::Detail(detail @ Detail::Dispatch(_))] = *pair {
-                let call = DetailedCall { index: 0, id, at: entry.header.at, details: vec![detail], result: None };
-                self.copied_dispatches.insert(id, call);
-            }
-        }
+    }
+
+    /// For the library, which tells whether another session has it too.
+    fn add_message(&mut self, log: &Log<'a>, entry: &Entry, is_main: bool) {
+        let Some(key) = shared_key(log, entry).filter(|_| entry.response.is_none()) else { return };
+        let Header { key: row, copy: copied, at: timestamp, .. } = entry.header;
+        let prompt = self.prompts.last().filter(|(_, of, _)| is_main && *of == row);
+        let prompt = prompt.map(|(prompt, ..)| preview(prompt.text, EXCERPT_BYTES));
+        self.builder.draft.messages.push(Message { key: Key(key), row, copied, timestamp, prompt });
     }
 
     /// Whether the record shows the agent at work, as against bookkeeping.
@@ -136,7 +131,10 @@ impl<'a> Activity<'a> {
         self.loads.text_of = None;
         for fact in log.facts_of(entry) {
             match *fact {
-                Fact::ReplyText(text) => self.last_reply = Some((text, row)),
+                Fact::ReplyText(text) => {
+                    self.last_reply = Some((text, row));
+                    self.builder.draft.replied_in = self.builder.draft.requests.len().checked_sub(1);
+                }
                 Fact::Call { id, name, target, action, subject, input_hash, input_chars } => {
                     let logged = assemble::Call {
                         id,
@@ -264,9 +262,6 @@ impl<'a> Activity<'a> {
     /// Whether it answers a call of this agent's for the first time.
     fn add_result(&mut self, result: CallResult<'a>, timestamp: Option<Timestamp>) -> bool {
         let CallResult { call: call_id, outcome, size, .. } = result;
-        if let Some(call) = self.copied_dispatches.get_mut(call_id) {
-            call.result.get_or_insert((result, timestamp));
-        }
         if self.is_in_copy && self.builder.call_index(call_id).is_none() {
             return false;
         }

@@ -15,8 +15,6 @@ pub struct Start<'a> {
     pub at: Option<Timestamp>,
     pub kind: StartKind<'a>,
     pub result: Option<(CallResult<'a>, Option<Timestamp>)>,
-    /// The call is in a copied history, so it counts only for an agent that went on in this session.
-    pub is_copied: bool,
     /// The agent it started, and the evidence.
     pub link: Option<(usize, Link)>,
 }
@@ -91,8 +89,7 @@ pub fn link<'a>(agents: &mut Vec<LoggedAgent<'a>>, logs: &[&Log<'a>]) -> Vec<Sta
 fn starts<'a>(agents: &[LoggedAgent<'a>]) -> Vec<Start<'a>> {
     let mut starts = Vec::new();
     for (caller, agent) in agents.iter().enumerate() {
-        let copied = agent.activity.copied_dispatches.values().map(|call| (call, true));
-        for (call, is_copied) in agent.activity.calls.iter().map(|call| (call, false)).chain(copied) {
+        for call in &agent.activity.calls {
             let kind = match call.details.first() {
                 Some(&Detail::Dispatch(dispatch)) => StartKind::Dispatch(dispatch),
                 Some(&Detail::Skill { name, args }) => StartKind::Skill { name, args },
@@ -101,27 +98,18 @@ fn starts<'a>(agents: &[LoggedAgent<'a>]) -> Vec<Start<'a>> {
             };
             // A fork's file opens with a copy of the call that started it.
             if agent.meta.call.is_empty() || agent.meta.call != call.id {
-                starts.push(Start {
-                    caller,
-                    call: call.id,
-                    at: call.at,
-                    kind,
-                    result: call.result,
-                    is_copied,
-                    link: None,
-                });
+                starts.push(Start { caller, call: call.id, at: call.at, kind, result: call.result, link: None });
             }
         }
     }
-    starts.sort_by_key(|start| (start.at, start.is_copied.then_some(start.call)));
+    starts.sort_by_key(|start| start.at);
     starts
 }
 
 impl<'a> Linker<'_, 'a> {
     fn tie(&mut self, start: usize, agent: usize, link: Link) {
         let start = &mut self.starts[start];
-        let is_here = !start.is_copied || self.agents[agent].activity.responses.count() > 0;
-        if start.link.is_none() && start.caller != agent && is_here {
+        if start.link.is_none() && start.caller != agent {
             start.link = Some((agent, link));
             self.is_started[agent] |= !start.is_resume();
         }
@@ -139,8 +127,7 @@ impl<'a> Linker<'_, 'a> {
     }
 
     fn tie_id(&mut self, start: usize, id: &'a str, link: Link) {
-        let may_tie = !self.starts[start].is_copied || self.by_id.contains_key(id);
-        if !id.is_empty() && self.starts[start].link.is_none() && may_tie {
+        if !id.is_empty() && self.starts[start].link.is_none() {
             let agent = self.by_id.get(id).copied().unwrap_or_else(|| self.add_agent(id));
             self.tie(start, agent, link);
         }
@@ -252,7 +239,7 @@ impl<'a> Linker<'_, 'a> {
 
     fn without_files(&mut self) {
         for at in 0..self.starts.len() {
-            if self.starts[at].link.is_none() && self.starts[at].dispatch().is_some() && !self.starts[at].is_copied {
+            if self.starts[at].link.is_none() && self.starts[at].dispatch().is_some() {
                 let agent = self.add_agent("");
                 self.tie(at, agent, Link::Dispatch);
             }

@@ -5,7 +5,7 @@ use crate::assemble::AgentBuilder;
 use crate::formats::claude::read::facts::{Fact, Response, Stop};
 use crate::formats::claude::read::usage::Tokens;
 use crate::model::{Timestamp, Usage};
-use crate::recording::{Request, RowKey, Tier};
+use crate::recording::{Key, Request, RowKey, Tier};
 use rustc_hash::FxHashMap;
 
 /// Output longer than this with under one token per 20 bytes cannot have its final count.
@@ -33,7 +33,7 @@ struct Joined<'a> {
     extras: Vec<(usize, Tokens)>,
 }
 
-pub fn usage(tokens: &Tokens, requests: u64) -> Usage {
+fn usage(tokens: &Tokens, requests: u64) -> Usage {
     Usage {
         requests,
         input_tokens: tokens.input,
@@ -97,6 +97,8 @@ impl<'a> Responses<'a> {
         let branch = before.map_or(*branch, |before| &before.branch).to_owned();
         let paid = |model: &str, tokens: &Tokens, requests| Request {
             model: model.to_owned(),
+            key: Some(Key(key)),
+            copied: entry.header.copy,
             timestamp: *at,
             branch: branch.clone(),
             usage: usage(tokens, requests),

@@ -4,8 +4,8 @@ use super::agents::{LoggedAgent, group_agents};
 use super::dispatches::{self, Start, StartKind};
 use super::draft::{self, Mentions, Relatives};
 use super::log::{AgentKey, Location, Log};
+use super::owners::{Owners, teammate_key};
 use super::pull_requests::pull_requests;
-use super::store::Files;
 use super::tasks;
 use crate::assemble::EXCERPT_BYTES;
 use crate::format::file_name;
@@ -19,25 +19,20 @@ use std::collections::BTreeSet;
 
 const TITLE_BYTES: usize = 100;
 
-pub fn session<'a>(files: &'a Files, id: &str) -> Option<Recording> {
-    let held = files.logs(id);
-    let logs: Vec<&Log> = held.iter().map(|log| &**log).collect();
-    let mut agents = group_agents(&files.owners, &logs);
-    let starts = dispatches::link(&mut agents, &logs);
+/// `logs` are its files with their sidecars, the fullest first.
+pub fn session(logs: &[&Log], id: &str) -> Option<Recording> {
+    let mut agents = group_agents(&Owners::of(logs), logs);
+    let starts = dispatches::link(&mut agents, logs);
     let is_known = |agent: &LoggedAgent| agent.path.is_some() || agent.activity.responses.count() > 0;
-    if !agents.iter().skip(1).any(is_known)
-        && agents[0].activity.sources.is_empty()
-        && agents[0].activity.inherited.requests == 0
-    {
+    if !agents.iter().skip(1).any(is_known) && agents[0].activity.sources.is_empty() {
         return None;
     }
 
-    let mentions = mentions(&agents, &starts, &logs, id);
+    let mentions = mentions(&agents, &starts, logs, id);
     let ids = agent_ids(&agents, &mentions);
-    let mut session = describe(id, &logs, &agents[0]);
-    session.pull_requests = pull_requests(&logs);
+    let mut session = describe(id, logs, &agents[0]);
+    session.pull_requests = pull_requests(logs);
     session.tasks = tasks::tasks(&agents, &ids);
-    agents.iter().for_each(|agent| session.inherited_usage.add(&agent.activity.inherited));
     let mut diagnostics = Vec::new();
     if let Some(agent) = agents.iter().find(|agent| agent.activity.responses.has_reused_ids) {
         let message =
@@ -45,17 +40,14 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<Recording> {
         diagnostics.push(Diagnostic::new("reused-response-id", Severity::Warning, agent.path, message));
     }
 
-    let places = places(&agents, &mentions, &logs);
+    let places = places(&agents, &mentions, logs);
     let relatives = relatives(&agents, &mentions);
     let typed = typed_commands(&agents[0]);
-    // A forked session repeats the progress records of agents that it did not start, and takes over those still running.
-    let is_shown: Vec<_> = (agents.iter().zip(&mentions).enumerate())
-        .map(|(at, (agent, mentions))| {
-            let has_moved =
-                agent.activity.inherited.requests > 0 && mentions.starts.iter().all(|start| start.result.is_none());
-            at == 0 || is_known(agent) || !mentions.starts.is_empty() && !has_moved || !agent.is_partial
-        })
-        .collect();
+    // Progress records may only repeat another agent's responses.
+    let is_shown = |(agent, mentions): (&LoggedAgent, &Mentions)| {
+        is_known(agent) || !mentions.starts.is_empty() || !agent.is_partial
+    };
+    let is_shown: Vec<_> = agents.iter().zip(&mentions).map(is_shown).collect();
     let (mut drafts, mut own_paths) = (Vec::new(), Vec::new());
     for (at, ((agent, mentions), place)) in agents.into_iter().zip(&mentions).zip(places).enumerate() {
         let LoggedAgent { path, is_launched, .. } = agent;
@@ -70,10 +62,9 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<Recording> {
         link_typed_fork(&mut agent, &typed);
         agent.linked_by = agent.linked_by.or(is_launched.then_some(Link::Result));
         let teammate = mentions.first().and_then(Start::teammate).filter(|_| agent.sources.is_empty());
-        agent.own_session_id =
-            teammate.and_then(|(team, name)| files.owners.teammate_session(team, name)).map(str::to_owned);
-        agent.is_partial &= agent.own_session_id.is_none() && (at > 0 || path.is_none());
-        if is_shown[at] {
+        agent.teammate_key = teammate.filter(|(team, _)| !team.is_empty()).map(|(team, name)| teammate_key(team, name));
+        agent.is_partial &= at > 0 || path.is_none();
+        if at == 0 || is_shown[at] {
             drafts.push(agent);
             own_paths.push(path);
         }
@@ -83,7 +74,7 @@ pub fn session<'a>(files: &'a Files, id: &str) -> Option<Recording> {
         drafts[0].is_partial &= logs.iter().all(|log| file_name(paths::stem(log.path)) != id);
     }
     diagnostics
-        .extend(drafts.iter().zip(own_paths).filter_map(|(draft, path)| missing_transcript(draft, path, id, &logs)));
+        .extend(drafts.iter().zip(own_paths).filter_map(|(draft, path)| missing_transcript(draft, path, id, logs)));
     Some(Recording {
         agents: drafts,
         files: logs.iter().map(|log| RecordedFile::at(log.path)).collect(),
@@ -277,6 +268,9 @@ fn describe(id: &str, logs: &[&Log], main: &LoggedAgent) -> Recording {
             }
         }
     }
+    let mut teammates = logs.iter().copied().filter(is_main).map(|log| log.origin).filter(|it| !it.teammate.is_empty());
+    session.teammate_key = teammates.next().map(|origin| teammate_key(origin.team, origin.teammate));
+    session.has_logged_title = !title.1.is_empty();
     session.title =
         non_empty(&preview(title.1, EXCERPT_BYTES)).or_else(|| opening(main).map(|text| preview(&text, TITLE_BYTES)));
 

@@ -3,7 +3,6 @@
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use std::collections::VecDeque;
-use wasm_bindgen::prelude::*;
 
 /// The decoder cannot stop inside a block, so it waits until the largest one, its header and a checksum could be there.
 const STEP_BYTES: usize = (128 << 10) + 3 + 4;
@@ -12,9 +11,8 @@ const STEP_BYTES: usize = (128 << 10) + 3 + 4;
 const FRAME_END: [u8; 7] = [1, 0, 0, 0, 0, 0, 0];
 
 /// Holds one frame's window, which the decoder limits to 100 MiB, and the input that is not yet unpacked.
-#[wasm_bindgen]
 #[derive(Default)]
-pub struct Zstd {
+pub struct Unzstd {
     decoder: FrameDecoder,
     input: VecDeque<u8>,
     /// What is left of a frame that holds no data.
@@ -22,19 +20,13 @@ pub struct Zstd {
     failure: Option<String>,
 }
 
-#[wasm_bindgen]
-impl Zstd {
-    #[wasm_bindgen(constructor)]
-    pub fn new() -> Zstd {
-        Zstd::default()
-    }
-
+impl Unzstd {
     pub fn push(&mut self, packed: &[u8]) {
         self.input.extend(packed);
     }
 
     /// The next unpacked bytes, or none until more is pushed. `is_last` says that no more will be.
-    pub fn pull(&mut self, is_last: bool) -> Result<Option<Vec<u8>>, JsError> {
+    pub fn pull(&mut self, is_last: bool) -> Result<Option<Vec<u8>>, String> {
         loop {
             let skipped = self.input.drain(..self.bytes_to_skip.min(self.input.len())).len();
             self.bytes_to_skip -= skipped;
@@ -42,7 +34,7 @@ impl Zstd {
             if self.decoder.can_collect() > 0 {
                 return Ok(self.decoder.collect());
             } else if let Some(failure) = &self.failure {
-                return Err(JsError::new(failure));
+                return Err(failure.clone());
             } else if is_done || !is_last && self.input.len() < STEP_BYTES {
                 return Ok(None);
             } else if let Err(error) = self.step() {

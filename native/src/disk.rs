@@ -1,0 +1,49 @@
+//! The files of the machine.
+
+use sidetrace::engine::{self, Entry, FileEnd};
+use sidetrace::model::Timestamp;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub struct Disk;
+
+impl engine::Disk for Disk {
+    fn list(&self, folder: &str) -> Vec<Entry> {
+        let entry = |entry: fs::DirEntry| Entry {
+            name: entry.file_name().to_string_lossy().into_owned(),
+            is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
+        };
+        fs::read_dir(folder).into_iter().flatten().flatten().map(entry).collect()
+    }
+
+    fn end(&self, path: &str, bytes: u64) -> Option<FileEnd> {
+        // Opening a pipe would wait for ever.
+        let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        let length = bytes.min(metadata.len());
+        Some(FileEnd {
+            bytes: read_range(&mut File::open(path).ok()?, metadata.len() - length, length).ok()?,
+            is_whole: length == metadata.len(),
+            modified: Timestamp::from_millis(milliseconds(metadata.modified()) as i64),
+        })
+    }
+}
+
+/// Shorter than asked for where the file ends.
+pub fn read_range(file: &mut File, offset: u64, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.seek(SeekFrom::Start(offset))?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Worked out as Node does it, so that a file has the same stamp whichever of the two looked at it.
+pub fn milliseconds(time: io::Result<SystemTime>) -> f64 {
+    let since = time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    since.as_secs() as f64 * 1e3 + f64::from(since.subsec_nanos()) / 1e6
+}
+
+/// The cause alone, in the words that Node uses.
+pub fn reason(error: &io::Error) -> String {
+    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
+}

@@ -1,0 +1,62 @@
+//! Which other logs can change the figures of some sessions, so that a host reads those too.
+
+use super::library::Library;
+use crate::model::{Timestamp, earliest};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Reach {
+    /// Logs that were written during one of these.
+    pub periods: Vec<Period>,
+    /// Logs that have one of these in their path, or as their session.
+    pub names: Vec<String>,
+    /// A session has no times, so any log might.
+    #[serde(rename = "isUnbounded")]
+    pub is_unbounded: bool,
+}
+
+/// In milliseconds since 1970.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Period {
+    pub from: f64,
+    pub to: f64,
+    /// Only this project's logs.
+    pub project: Option<String>,
+}
+
+impl Library {
+    pub(crate) fn reach(&self, ids: &[String]) -> Reach {
+        let mut reach = Reach::default();
+        let chosen: FxHashSet<_> = ids.iter().collect();
+        let mut reached = FxHashSet::default();
+        for settled in self.shelf.all() {
+            let (summary, clues) = (settled.summary(), &settled.listed.clues);
+            let is_chosen = chosen.contains(&summary.id);
+            // A neighbour's compaction may turn out to be a copy of another's.
+            if !is_chosen && !clues.has_points() {
+                continue;
+            }
+            reached.insert(&summary.id);
+            // Copies keep their times, so two sessions that share a request overlap. So do an agent and its parent.
+            let (first, last) = settled.packed.outline.claims.span();
+            let span = earliest(first, summary.started_at).zip(last.max(summary.ended_at));
+            reach.periods.extend(span.map(|span| Period::new(span, None)));
+            reach.is_unbounded |= span.is_none() && is_chosen;
+            if let Some(span) = clues.neighbourhood().filter(|_| is_chosen) {
+                reach.periods.push(Period::new(span, clues.project()));
+            }
+        }
+        let links = self.groups.links().into_iter().filter(|link| link.sessions.iter().any(|id| reached.contains(id)));
+        reach.names = links.flat_map(|link| link.rest.ties.needs.clone()).collect();
+        reach
+    }
+}
+
+impl Period {
+    fn new((from, to): (Timestamp, Timestamp), project: Option<&str>) -> Self {
+        Period { from: from.millis() as f64, to: to.millis() as f64, project: project.map(str::to_owned) }
+    }
+}
