@@ -232,6 +232,14 @@ impl AgentBuilder {
         self.was_active(timestamp);
     }
 
+    /// The latest run had ended, and now takes another turn.
+    pub fn go_on(&mut self) {
+        (self.draft.status, self.draft.error) = (Status::Unfinished, None);
+        if let Some(run) = self.draft.runs.last_mut() {
+            run.ended_at = None;
+        }
+    }
+
     pub fn end_run(&mut self, status: Status, error: &str, timestamp: Option<Timestamp>) {
         self.was_active(timestamp);
         let agent = &mut self.draft;

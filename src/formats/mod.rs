@@ -2,9 +2,11 @@
 
 pub mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 mod massgen;
 mod opencode;
+mod pi;
 mod saved;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub mod typescript;
@@ -20,6 +22,8 @@ pub static FORMATS: &[&dyn Format] = &[
     &saved::Saved,
     &massgen::Massgen,
     &opencode::Opencode,
+    &pi::Pi,
+    &copilot::Copilot,
     &gemini::Gemini,
     &codex::Codex,
     &claude::headless::Headless,

@@ -53,6 +53,8 @@ pub enum Origin {
     Compaction,
     /// What a compaction left in place of the history.
     Summary,
+    /// Marks a step back in the history: the next request goes on from the one at this index, or from nothing.
+    Rewind(Option<usize>),
 }
 
 impl Size {

@@ -135,6 +135,11 @@ impl Texts {
         self.start(text, usize::MAX)
     }
 
+    /// For a text that does not lie in the record as it is, or that is lent for less long, as a key is.
+    pub fn keep(&self, text: &str) -> &str {
+        self.arena.alloc_str(text)
+    }
+
     /// Frees the text, and tells whether any of it was not valid Unicode.
     pub fn reset(&mut self) -> bool {
         self.arena.reset();

@@ -86,7 +86,10 @@ pub fn of_start<'d>(step: &Step<'d>, sizes: &Sizes, inherits: bool, bare_start: 
         let rest = tokens - total(&shares);
         let room = if inherits { 0.0 } else { bare_start.map_or(rest, |first| (first - system).clamp(0.0, rest)) };
         shares[0].tokens += room;
-        shares.insert(1, Share::estimate(if is_first { Part::Inherited } else { Part::Kept }, rest - room));
+        shares.insert(
+            1,
+            Share::estimate(if is_first || step.is_rewind { Part::Inherited } else { Part::Kept }, rest - room),
+        );
     }
     if is_first && !inherits {
         *bare_start = Some(shares[0].tokens);

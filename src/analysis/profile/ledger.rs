@@ -125,6 +125,16 @@ impl Ledger {
         pools.iter_mut().for_each(|pool| pool.multiply(factor, &mut self.loads));
     }
 
+    /// Takes out all that entered after the first `count` loads.
+    pub fn keep_first(&mut self, count: usize) {
+        for pool in &mut self.pools {
+            while let Some((load, units, price)) = pool.held.pop_if(|(load, ..)| *load >= count) {
+                self.loads[load].usd += units * (pool.usd_per_unit - price);
+                pool.units = if pool.held.is_empty() { 0.0 } else { (pool.units - units).max(0.0) };
+            }
+        }
+    }
+
     pub fn clear(&mut self) {
         self.pools.iter_mut().for_each(|pool| pool.multiply(0.0, &mut self.loads));
     }

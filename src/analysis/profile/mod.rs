@@ -75,6 +75,8 @@ struct Walk<'d> {
     /// One for each of its requests.
     responses: Vec<Response<'d>>,
     ledger: Ledger,
+    /// For each request, how many loads there were once it had been sent.
+    loads_after: Vec<usize>,
     rows: Rows<'d>,
     stack: [Vec<u64>; CARRIED.len()],
     token_classes: TokenClasses,
@@ -94,6 +96,7 @@ impl<'d> Walk<'d> {
             peak_index: steps.iter().rev().max_by_key(|step| step.tokens).map(|step| step.index),
             responses: output::responses(draft),
             ledger: Ledger::default(),
+            loads_after: vec![0; draft.requests.len()],
             rows: Rows::new(draft),
             stack: Default::default(),
             token_classes: TokenClasses::default(),
@@ -124,6 +127,7 @@ impl<'d> Walk<'d> {
             let is_thinking = matches!(share.part, Part::Output(OutputPart::Thinking));
             self.ledger.load(category, is_thinking, share.tokens, usd);
         }
+        self.loads_after[step.index] = self.ledger.loads.len();
         self.rows.pay(Category::Unexplained, None, charge.unplaced_usd);
         self.rows.pay_rest(&bill, &self.responses[step.index], sizes, self.is_estimate);
         if !self.is_estimate {
@@ -166,6 +170,10 @@ impl<'d> Walk<'d> {
                 Change::None,
             );
         };
+        if step.is_rewind {
+            self.ledger.keep_first(self.loads_after[before]);
+            self.rows.forget_context();
+        }
         let (shares, change) =
             growth::of_step(step, &self.responses[before], sizes, self.draft, self.ledger.tokens_of(Category::Output));
         self.ledger.resize(change);

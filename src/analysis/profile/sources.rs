@@ -121,7 +121,7 @@ impl<'d> Sources<'d> {
             Origin::InstructionFile(path) => file("instruction-file", path, RowSubject::InstructionFile),
             Origin::AttachedFile(path) => file("attached-file", path, RowSubject::File),
             Origin::Reminder(name) => Source::named(added, some(name).or(Some("reminder"))),
-            Origin::Summary | Origin::Compaction => Source::named(Category::Summary, None),
+            Origin::Summary | Origin::Compaction | Origin::Rewind(_) => Source::named(Category::Summary, None),
             Origin::SystemPrompt => Source::named(Category::Start, None),
         }
     }

@@ -15,6 +15,8 @@ pub struct Step<'d> {
     pub compacted: Vec<&'d Input>,
     /// It is the first request, or the first after a compaction.
     pub is_start: bool,
+    /// It goes on from an earlier request than the last. That one is `previous`, if the context still held it.
+    pub is_rewind: bool,
     pub has_new_tools: bool,
     /// The latest write to the cache before it was for an hour.
     pub is_cached_for_an_hour: bool,
@@ -26,6 +28,8 @@ pub struct Step<'d> {
 /// Also gives the inputs that came after the last request.
 pub fn steps<'d>(draft: &'d AgentDraft) -> (Vec<Step<'d>>, Vec<&'d Input>) {
     let mut steps = Vec::<Step>::new();
+    // The requests whose messages the context holds.
+    let mut held = Vec::new();
     let (mut inputs, mut tool_changes) = (draft.inputs.iter().peekable(), draft.tool_changes.iter().peekable());
     for (index, request) in draft.requests.iter().enumerate() {
         let Some(tokens) = request.context_tokens else { continue };
@@ -38,6 +42,7 @@ pub fn steps<'d>(draft: &'d AgentDraft) -> (Vec<Step<'d>>, Vec<&'d Input>) {
             inputs: Vec::new(),
             compacted: Vec::new(),
             is_start: steps.is_empty(),
+            is_rewind: false,
             has_new_tools: std::iter::from_fn(|| tool_changes.next_if(|before| **before <= index)).count() > 0,
             is_cached_for_an_hour: steps.last().is_some_and(|last| {
                 match last.request.usage.cache_creation_input_tokens {
@@ -54,11 +59,22 @@ pub fn steps<'d>(draft: &'d AgentDraft) -> (Vec<Step<'d>>, Vec<&'d Input>) {
                     step.is_start = true;
                     step.compacted.append(&mut step.inputs);
                 }
+                Origin::Rewind(target) => {
+                    let kept = held.iter().rposition(|&earlier| Some(earlier) == target).map_or(0, |at| at + 1);
+                    held.truncate(kept);
+                    step.previous = held.last().map(|&earlier| (earlier, &draft.requests[earlier])).or(step.previous);
+                    (step.is_rewind, step.is_start) = (true, kept == 0);
+                    step.compacted.append(&mut step.inputs);
+                }
                 Origin::SystemPrompt => step.system_chars = input.size.chars,
                 _ if has_content(input) => step.inputs.push(input),
                 _ => {}
             }
         }
+        if step.is_start {
+            held.clear();
+        }
+        held.push(index);
         steps.push(step);
     }
     (steps, inputs.map(|(_, input)| input).filter(|input| has_content(input)).collect())
@@ -68,7 +84,7 @@ pub fn steps<'d>(draft: &'d AgentDraft) -> (Vec<Step<'d>>, Vec<&'d Input>) {
 fn has_content(input: &Input) -> bool {
     match input.origin {
         Origin::Result(Some(_)) => true,
-        Origin::Compaction | Origin::SystemPrompt => false,
+        Origin::Compaction | Origin::Rewind(_) | Origin::SystemPrompt => false,
         _ => input.size != Default::default(),
     }
 }

@@ -7,17 +7,15 @@ use super::result::RunResult;
 use super::rows::selector;
 use super::totals::{Totals, is_same_model};
 use super::transcripts::Transcripts;
-use crate::assemble::{Linker, Plan, StoredFile, excerpt};
+use crate::assemble::{Linker, Plan, StoredFile, excerpt, unattributed};
 use crate::format::read_facts;
 use crate::model::{AgentKind, Diagnostic, Link, MAIN, Severity, Status, WindowSource, earliest};
-use crate::recording::{LimitReading, RecordedAgent, RecordedFile, Recording, Request, Source, WindowEvidence};
+use crate::recording::{LimitReading, RecordedAgent, RecordedFile, Recording, Source, WindowEvidence};
 use crate::scan::non_empty;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-
-const UNATTRIBUTED: &str = "unattributed";
 
 /// What Claude Code answers by itself to a prompt that it does not pass on.
 const REFUSALS: [&str; 5] =
@@ -241,26 +239,13 @@ fn add_totals(draft: &mut Recording, totals: &Totals, has_ended: bool) {
         }
     }
     if !rest.is_empty() {
-        draft.agents.push(unattributed(rest));
+        draft.agents.push(unattributed(rest, "Spend that the result ties to no agent"));
     }
     draft.inherited_usage.add(&totals.inherited_usage());
     if costs::settle(&mut draft.agents, totals, draft.is_total_exact) {
         let message = "The cost is the one that the result states, because sidetrace's prices give another or none.";
         let path = draft.files.first().map(|file| file.path.as_str());
         draft.diagnostics.push(Diagnostic::new("stated-cost", Severity::Info, path, message));
-    }
-}
-
-fn unattributed(requests: Vec<Request>) -> RecordedAgent {
-    RecordedAgent {
-        id: UNATTRIBUTED.to_owned(),
-        parent_id: Some(MAIN.to_owned()),
-        kind: AgentKind::Helper,
-        subagent_type: Some(UNATTRIBUTED.to_owned()),
-        description: Some("Spend that the result ties to no agent".to_owned()),
-        status: Status::Completed,
-        requests,
-        ..RecordedAgent::default()
     }
 }
 
