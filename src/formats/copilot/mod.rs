@@ -25,8 +25,9 @@ static PROGRAM: Program = Program {
     name: "Copilot CLI",
     folder: ".copilot",
     logs: SESSIONS,
-    home: Some(Home { variable: "COPILOT_HOME", is_parent: false }),
+    home: Some(Home { variable: "COPILOT_HOME", is_parent: false, sandbox_folder: None }),
     resume_command: Some("copilot --resume {id}"),
+    archive: None,
 };
 
 const SESSIONS: &str = "session-state";

@@ -25,8 +25,9 @@ static PROGRAM: Program = Program {
     name: "Pi",
     folder: ".pi/agent",
     logs: "sessions",
-    home: Some(Home { variable: "PI_CODING_AGENT_DIR", is_parent: false }),
+    home: Some(Home { variable: "PI_CODING_AGENT_DIR", is_parent: false, sandbox_folder: None }),
     resume_command: Some("pi --session {id}"),
+    archive: None,
 };
 
 /// They can hold keys, and are not opened even when they are dropped one by one.
