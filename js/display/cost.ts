@@ -22,10 +22,11 @@ export function estimatedUsd(cost: Cost): number | null {
 /** The total of a group of rows, as unsure as the least sure of them. It equals the engine's total of the same rows. */
 export function addCosts(costs: readonly Cost[]): Cost {
   const missing = costs.flatMap((cost) => cost.missingUsd ?? [])
+  const hasNoEstimate = costs.some((cost) => cost.isLowerBound && cost.missingUsd === null)
   return {
     usd: costs.reduce((total, { usd }) => total + usd, 0),
     isLowerBound: costs.some((cost) => cost.isLowerBound),
-    missingUsd: missing.length > 0 ? missing.reduce((total, usd) => total + usd) : null,
+    missingUsd: missing.length > 0 && !hasNoEstimate ? missing.reduce((total, usd) => total + usd) : null,
     unpricedModels: [...new Set(costs.flatMap((cost) => cost.unpricedModels))].sort(),
   }
 }

@@ -47,6 +47,32 @@ export const programs: readonly Program[] = [
     "archive": null
   },
   {
+    "id": "copilot",
+    "name": "Copilot CLI",
+    "folder": ".copilot",
+    "logs": "session-state",
+    "home": {
+      "variable": "COPILOT_HOME",
+      "isParent": false,
+      "sandboxFolder": null
+    },
+    "resumeCommand": "copilot --resume {id}",
+    "archive": null
+  },
+  {
+    "id": "pi",
+    "name": "Pi",
+    "folder": ".pi/agent",
+    "logs": "sessions",
+    "home": {
+      "variable": "PI_CODING_AGENT_DIR",
+      "isParent": false,
+      "sandboxFolder": null
+    },
+    "resumeCommand": "pi --session {id}",
+    "archive": null
+  },
+  {
     "id": "opencode",
     "name": "OpenCode",
     "folder": ".local/share/opencode",

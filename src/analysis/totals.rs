@@ -94,9 +94,10 @@ pub fn add_unlogged_requests(draft: &mut AgentDraft, prices: &Prices) {
 pub fn add_session_totals(session: &mut Session, drafts: &mut [AgentDraft], parents: &[usize], is_total_exact: bool) {
     for draft in drafts.iter_mut() {
         let is_own_total_exact = draft.is_total_exact;
+        let has_unknown_gap = draft.is_partial || draft.has_unlogged_spend;
         let agent = &mut draft.agent;
-        // What an agent lacks is then counted elsewhere in the session.
-        agent.cost.missing_usd = agent.cost.missing_usd.filter(|_| !is_total_exact);
+        // With an exact total, what an agent lacks is counted elsewhere in the session.
+        agent.cost.missing_usd = agent.cost.missing_usd.filter(|_| !is_total_exact && !has_unknown_gap);
         if is_own_total_exact {
             make_exact(&mut agent.cost);
             agent.models.iter_mut().for_each(|part| make_exact(&mut part.cost));

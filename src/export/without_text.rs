@@ -210,6 +210,7 @@ fn origin(origin: &Origin, names: &Names) -> Origin {
         | Origin::Result(_)
         | Origin::JobNotice
         | Origin::Compaction
+        | Origin::Rewind(_)
         | Origin::Summary => origin.clone(),
         Origin::Agent(agent_type) => Origin::Agent(names.name(agent_type)),
         Origin::Skill(skill) => Origin::Skill(names.name(skill)),

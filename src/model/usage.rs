@@ -75,8 +75,11 @@ impl Usage {
 impl Cost {
     pub(crate) fn add(&mut self, other: &Cost) {
         self.usd += other.usd;
+        // An estimate of one part would pass for that of the whole.
+        let has_no_estimate = [&*self, other].iter().any(|cost| cost.is_lower_bound && cost.missing_usd.is_none());
+        let estimates = self.missing_usd.into_iter().chain(other.missing_usd);
+        self.missing_usd = estimates.reduce(|a, b| a + b).filter(|_| !has_no_estimate);
         self.is_lower_bound |= other.is_lower_bound;
-        self.missing_usd = self.missing_usd.into_iter().chain(other.missing_usd).reduce(|a, b| a + b);
         for model in &other.unpriced_models {
             if let Err(at) = self.unpriced_models.binary_search(model) {
                 self.unpriced_models.insert(at, model.clone());

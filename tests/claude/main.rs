@@ -6,6 +6,10 @@ macro_rules! files {
     ($($file:expr),* $(,)?) => { Vec::from([$(crate::logs::File::from($file)),*]) };
 }
 
+mod added;
+#[path = "../support/agents.rs"]
+#[allow(dead_code)]
+mod agents;
 #[path = "../conformance/mod.rs"]
 mod conformance;
 mod context;

@@ -4,6 +4,7 @@
 //! `conformance!(invented_drop);`
 
 mod kept;
+pub mod rows;
 
 use crate::support::{self, report};
 use fastrand::Rng;
@@ -22,6 +23,7 @@ macro_rules! conformance {
         $crate::conformance!($invent;
             chunk_boundaries_and_file_order_change_nothing,
             the_parts_add_up,
+            every_row_id_in_a_report_resolves,
             windows_line_ends_and_byte_order_marks_change_nothing,
             following_files_as_they_grow_gives_what_a_fresh_parse_does,
             a_file_cut_at_any_byte_keeps_its_whole_lines,
@@ -156,6 +158,10 @@ pub fn the_parts_add_up(invent: Invent) {
             assert_usd(session.spend.iter().map(|it| it.usd).sum(), session.cost.usd);
         }
     });
+}
+
+pub fn every_row_id_in_a_report_resolves(invent: Invent) {
+    for_each_drop(invent, 30, |files, _, _| rows::assert_links_resolve(&files));
 }
 
 pub fn following_files_as_they_grow_gives_what_a_fresh_parse_does(invent: Invent) {

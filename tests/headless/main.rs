@@ -3,6 +3,7 @@
 
 #[path = "../conformance/mod.rs"]
 mod conformance;
+mod costs;
 mod files;
 mod logs;
 mod runs;

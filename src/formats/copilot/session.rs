@@ -3,7 +3,7 @@
 use super::agents::Agents;
 use super::read::{Detail, Fact};
 use super::totals::{Told, Total};
-use super::{Copilot, EVENTS, PROGRAM, is_workspace};
+use super::{Copilot, EVENTS, is_workspace};
 use crate::assemble::{EXCERPT_BYTES, Linker, Plan, StoredFile, unattributed};
 use crate::events::{Event, Purpose};
 use crate::format::{file_name, read_facts, without_suffix};
@@ -57,7 +57,7 @@ impl Linker for Copilot {
         let (path, facts) = latest.unwrap_or_default();
         let mut recording = Recording {
             id: plan.session_id.clone(),
-            format: LogFormat::from_id(PROGRAM.id),
+            format: LogFormat::Copilot,
             files: plan.files.iter().map(|file| RecordedFile::at(&file.path)).collect(),
             ..Recording::default()
         };

@@ -33,6 +33,8 @@ impl Total<'_> {
 pub fn add_requests(draft: &mut RecordedAgent, total: &Total) {
     let logged = total.agent.tokens;
     let backend = total.backend.to_ascii_lowercase();
+    // That backend keeps only the last usage of a call, and each use of a tool is another request.
+    draft.has_unlogged_spend |= backend == "copilot" && !draft.calls.is_empty();
     // Anthropic's API counts cached input apart. The others count it in.
     let is_cache_apart = backend == "claude" || logged.cached > logged.input;
     let split = |tokens: Tokens| {

@@ -4,7 +4,7 @@
 use super::agent::{self, History};
 use super::read::{Detail, Fact};
 use super::tools::Child;
-use super::{PROGRAM, Pi, id_in_name};
+use super::{Pi, id_in_name};
 use crate::assemble::{EXCERPT_BYTES, Linker, Plan, StoredFile};
 use crate::events::{Event, Purpose};
 use crate::format::{file_name, read_facts};
@@ -144,7 +144,7 @@ impl Linker for Pi {
         let logs: Vec<_> = facts.iter().map(|facts| Log::new(facts)).collect();
         let mut recording = Recording {
             id: plan.session_id.clone(),
-            format: LogFormat::from_id(PROGRAM.id),
+            format: LogFormat::Pi,
             files: plan.files.iter().map(|file| RecordedFile::at(&file.path)).collect(),
             ..Recording::default()
         };

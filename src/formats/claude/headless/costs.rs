@@ -60,6 +60,12 @@ pub fn settle(agents: &mut [RecordedAgent], totals: &Totals, is_whole: bool) -> 
     is_replaced
 }
 
+/// Even with every token counted, the cost is then a lower bound.
+pub fn lacks_a_rate(agent: &RecordedAgent) -> bool {
+    let prices = Prices::default();
+    agent.requests.iter().any(|request| prices.lacks_a_rate(request))
+}
+
 fn is_over(usd: f64, other: f64) -> bool {
     usd - other > TOLERANCE * usd
 }

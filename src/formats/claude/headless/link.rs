@@ -247,6 +247,8 @@ fn add_totals(draft: &mut Recording, totals: &Totals, has_ended: bool) {
         let path = draft.files.first().map(|file| file.path.as_str());
         draft.diagnostics.push(Diagnostic::new("stated-cost", Severity::Info, path, message));
     }
+    draft.is_total_exact &= !draft.agents.iter().any(costs::lacks_a_rate);
+    draft.agents[0].is_total_exact &= !costs::lacks_a_rate(&draft.agents[0]);
 }
 
 fn cut_array(file: &StoredFile<Header>) -> Option<Diagnostic> {
