@@ -16,7 +16,16 @@ process.on('exit', () => rmSync(home, { recursive: true, force: true }))
 
 /** Tests get an empty home, so that none can meet the user's own logs or state. The tools keep their real places. */
 function scratchEnv(more = {}) {
-  const { SIDETRACE_STATE_DIR, XDG_STATE_HOME, CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, ...kept } = process.env
+  const {
+    SIDETRACE_STATE_DIR,
+    XDG_STATE_HOME,
+    CLAUDE_CONFIG_DIR,
+    CODEX_HOME,
+    GEMINI_CLI_HOME,
+    COPILOT_HOME,
+    PI_CODING_AGENT_DIR,
+    ...kept
+  } = process.env
   const env = {
     CARGO_HOME: join(homedir(), '.cargo'),
     RUSTUP_HOME: join(homedir(), '.rustup'),

@@ -16,7 +16,7 @@ Examples
 Read
   PATH                  A folder, file or pipe of logs, a zip, or a saved report or page
   -                     Standard input
-  --home                The usual folders of Claude Code, Codex and Gemini CLI
+  --home                The usual folders of the programs whose logs can be read
   --keep DIR            Keep sessions there after their logs are deleted, and read only what changed
   --watch               Follow the logs as they grow
 

@@ -87,7 +87,10 @@ test('- reads a log or a saved report from standard input', (t) => {
 test('--home reads and names the usual folders, and nothing is read without it', (t) => {
   const [home, moved] = [scratch(t), scratch(t)]
   const env = homeEnv(home)
-  assert.match(cli(['--home'], { env }).stderr, /--home found none of .*\.claude, .*\.codex, .*\.gemini, .*\.copilot, .*\.pi.agent\.$/m)
+  assert.match(
+    cli(['--home'], { env }).stderr,
+    /--home found none of .*\.claude, .*\.codex, .*\.gemini, .*\.copilot, .*\.pi.agent, .*opencode\.$/m,
+  )
   writeFolder(join(home, '.claude/projects'), titled('at home').files())
   writeFolder(join(moved, 'projects'), titled('moved').files())
 
