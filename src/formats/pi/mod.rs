@@ -7,13 +7,13 @@ mod session;
 mod system;
 mod tools;
 
-use crate::assemble::FileStore;
+use crate::assemble::link_files;
 use crate::assemble::tags::SKILL_LISTING;
 use crate::assemble::values::{first_record, has_key};
 use crate::events::EventReader;
 use crate::format::rows::{Emit, RowMaker};
 use crate::format::{
-    Digester, Entry, Folder, Format, Handout, Home, Program, Recognition, Remedies, Store, Want, file_name,
+    Digester, Entry, FileFacts, Folder, Format, Handout, Home, Linked, Program, Recognition, Remedies, Want, file_name,
     without_suffix,
 };
 use crate::scan::Node;
@@ -101,8 +101,8 @@ impl Format for Pi {
         read::Reader::digester()
     }
 
-    fn store(&self) -> Box<dyn Store> {
-        Box::<FileStore<Pi>>::default()
+    fn link(&self, files: Vec<FileFacts>) -> Linked {
+        link_files::<Pi>(files)
     }
 
     fn row_maker(&self, _path: &str, _start: &str, selectors: &[String], emit: Emit) -> RowMaker {

@@ -7,9 +7,9 @@ use super::tools::Child;
 use super::{Pi, id_in_name};
 use crate::assemble::{EXCERPT_BYTES, Linker, Plan, StoredFile};
 use crate::events::{Event, Purpose};
-use crate::format::{file_name, read_facts};
+use crate::format::{Linked, file_name, read_facts};
 use crate::model::{AgentKind, Diagnostic, Link, LogFormat, MAIN, Severity};
-use crate::recording::{Key, RecordedAgent, RecordedFile, Recording};
+use crate::recording::{RecordedAgent, RecordedFile, Recording};
 use crate::scan::{non_empty, preview};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,31 +24,33 @@ type File = Rc<StoredFile<Header>>;
 pub struct Header {
     id: String,
     has_messages: bool,
-    /// What another file may know it by, as [`Sign`]s.
+    /// What another file may know it by.
     signs: Vec<Sign>,
     /// The signs of the subagents that its results tell of.
     children: Vec<Sign>,
 }
 
+/// A name by which one file can tell of another.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Sign {
-    /// The end of a path, which stays when the logs are moved.
-    Path(String),
-    FirstRequest(Key),
-}
+struct Sign(String);
 
 impl Sign {
+    /// The end of a path, which stays when the logs are moved.
     fn of_path(path: &str) -> Self {
-        let parts = path.rsplit(['/', '\\']);
-        let count = if parts.clone().next().and_then(id_in_name).is_some() { 1 } else { 3 };
-        Sign::Path(parts.take(count).collect::<Vec<_>>().join("/"))
+        let mut parts: Vec<_> = path.rsplit(['/', '\\']).take(3).collect();
+        if id_in_name(parts[0]).is_some() {
+            parts.truncate(1);
+        }
+        parts.reverse();
+        Sign(parts.join("/"))
     }
 
     fn of_first_request(facts: &[&Fact]) -> Option<Self> {
-        facts.iter().find_map(|fact| match &fact.event {
-            Event::Request(request) if request.purpose == Purpose::Turn => request.key.map(Sign::FirstRequest),
+        let key = facts.iter().find_map(|fact| match &fact.event {
+            Event::Request(request) if request.purpose == Purpose::Turn => request.key,
             _ => None,
-        })
+        });
+        key.map(|key| Sign(format!("request {:x}", key.0)))
     }
 }
 
@@ -111,6 +113,14 @@ impl Linker for Pi {
             signs: [Sign::of_path(path)].into_iter().chain(Sign::of_first_request(&own.facts)).collect(),
             children: children.values().flat_map(Mention::signs).collect(),
         }
+    }
+
+    fn relate(file: &StoredFile<Header>, linked: &mut Linked) {
+        let Header { id, signs, children, .. } = &file.header;
+        linked.ties.share(id);
+        signs.iter().for_each(|sign| linked.ties.offer(&sign.0));
+        children.iter().for_each(|sign| linked.ties.need(&sign.0));
+        folder_owners(&file.path).for_each(|owner| linked.ties.need(owner));
     }
 
     fn plan(files: &[&File]) -> (Vec<Plan<Self>>, Vec<Diagnostic>) {
