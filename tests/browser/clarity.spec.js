@@ -191,3 +191,24 @@ test('the library leads to its fullest agent, and to that of each session and ty
   await viewer.rows('Agent types').getByRole('link', { name: '170k' }).click()
   await expectBuilderOf('Tight')
 })
+
+test('a main log alone guesses no cost for its agents, and their folder completes it', async ({ viewer }) => {
+  const main = spending('Whole', 1000)
+  main.dispatch('builder').finish('Built.', { output: 900_000 })
+  const folder = viewer.write(main)
+  await viewer.drop(join(folder, main.path))
+  await expect(viewer.stat('Cost')).toHaveText(/^at least \$0\.\d+$/)
+  await viewer.drop(join(folder, main.path.replace('.jsonl', '')))
+  await expect(viewer.stat('Cost')).toHaveText(/^\$13\.\d+$/)
+  await expect(viewer.title).toHaveText('Whole')
+})
+
+test('a hook’s text can be found and opened', async ({ viewer }) => {
+  await viewer.open(
+    spending('Plain', 100),
+    spending('Hooked', 100).hook('SessionStart', 'Mind the teapot.').say('Yes.'),
+  )
+  await viewer.searchAll('teapot')
+  await viewer.rows('Found').last().click()
+  await expect(viewer.transcript.locator('[aria-current]')).toContainText('Mind the teapot.')
+})

@@ -6,7 +6,7 @@ import { expect, PAGE, test } from './viewer.js'
 
 const CLI = fileURLToPath(new URL('../../dist/node/cli.cjs', import.meta.url))
 
-/** Runs `sidetrace serve` on a folder for as long as `act` takes, and gives it the printed link. */
+/** Runs `sidetrace serve` on a folder for as long as `act` takes, and gives it the printed link and the process. */
 async function serving(folder, home, act) {
   const env = { PATH: process.env.PATH, HOME: home }
   const server = spawn(process.execPath, [CLI, 'serve', folder, '--port', '0'], { env })
@@ -14,7 +14,7 @@ async function serving(folder, home, act) {
     let printed = ''
     for (const stream of [server.stdout, server.stderr]) stream.on('data', (text) => (printed += text))
     await expect.poll(() => printed).toMatch(/http:\S+\s/)
-    await act(printed.match(/http:\S+/)[0])
+    await act(printed.match(/http:\S+/)[0], server)
   } finally {
     server.kill()
   }
@@ -43,5 +43,21 @@ test('`serve PATH` opens on its logs, follows them, and shares a page that reach
     expect(policyOf(shared)).toBe(policyOf(readFileSync(PAGE, 'utf8')))
     expect(shared).not.toContain(new URL(link).pathname.replaceAll('/', ''))
     await page.goto('about:blank')
+  })
+})
+
+test('when `serve` stops, the page says that its figures are stale, and blames no file', async ({ page, viewer }) => {
+  const main = session({ title: 'Remote' }).prompt('Go')
+  main.dispatch('reviewer').finish('All is well.')
+  // Chromium logs each request that fails as an error.
+  page.removeAllListeners('console')
+  await serving(viewer.write(main), viewer.scratch, async (link, server) => {
+    await page.goto(link)
+    await expect(viewer.switch('Follow')).toBeChecked()
+    server.kill()
+    await expect(page.getByRole('alert')).toContainText(/figures are no longer updated.*sidetrace serve/)
+    await viewer.read('reviewer')
+    await expect(viewer.panel.getByRole('alert')).toContainText('sidetrace serve')
+    await expect(viewer.panel).not.toContainText('changed')
   })
 })
