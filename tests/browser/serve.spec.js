@@ -55,7 +55,7 @@ test('when `serve` stops, the page says that its figures are stale, and blames n
     await page.goto(link)
     await expect(viewer.switch('Follow')).toBeChecked()
     server.kill()
-    await expect(page.getByRole('alert')).toContainText(/figures are no longer updated.*sidetrace serve/)
+    await expect(page.getByRole('alert')).toContainText(/figures are no longer updated.*sidetrace serve/s)
     await viewer.read('reviewer')
     await expect(viewer.panel.getByRole('alert')).toContainText('sidetrace serve')
     await expect(viewer.panel).not.toContainText('changed')

@@ -272,8 +272,8 @@ function Tags({ session }: { session: SessionSummary }) {
         </span>
       )}
       {!session.isKeptOnly && hasTranscripts && !session.hasTranscripts && (
-        <span class="tag" title="Add its folder to read and search its transcripts">
-          not opened
+        <span class="tag" title="None of the open files holds its transcript">
+          {session.isNotOpened ? 'not opened' : 'no transcript'}
         </span>
       )}
     </>

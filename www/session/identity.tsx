@@ -8,10 +8,10 @@ const COPIED_MS = 1500
 
 /** The session's id and the command that resumes it, each to be copied. */
 export function Identity({ session }: { session: Session }) {
-  const { summaries, origin } = useStore(logs)
+  const { summaries } = useStore(logs)
   // A saved report may have been made on any machine. A kept session's log is there unless it is known to be gone.
   const summary = summaries.find(({ id }) => id === session.id)
-  const hasLog = summary?.hasTranscripts || (origin === 'kept' && summary?.isKeptOnly === false)
+  const hasLog = summary?.hasTranscripts || summary?.isNotOpened
   const command = hasLog && resumeCommand(session)
   return (
     <span class="identity">

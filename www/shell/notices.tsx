@@ -14,7 +14,7 @@ import { EXPOSED, update } from './keep.js'
 export function Notices() {
   const message = useStore(notice)
   const failed = useStore(failure)
-  const { library, source, kept, origin, isLoading } = useStore(logs)
+  const { library, source, kept, origin, isLoading, isTextHidden, watchError } = useStore(logs)
   const isExposed = useStore(needsPassphrase) && kept !== null
   const trouble = isExposed ? EXPOSED : kept?.error?.message
   return (
@@ -54,6 +54,20 @@ export function Notices() {
             </button>
           </div>
         )}
+      {watchError && (
+        <div class="notice notice-error" role="alert">
+          <Icon name="error" tone="error" />
+          <span>
+            These figures are no longer updated. {!isTextHidden && watchError.message}{' '}
+            {origin === 'served' && (
+              <>
+                Is <code>sidetrace serve</code> still running?{' '}
+              </>
+            )}
+            Follow keeps trying.
+          </span>
+        </div>
+      )}
       <Arrivals />
       {message && (
         <div class="notice" role="alert">

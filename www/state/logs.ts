@@ -27,12 +27,22 @@ export interface Logs {
   kept: Keeping | null
   isLoading: boolean
   isFollowing: boolean
+  /** Why following fails for now. */
+  watchError: SidetraceError | null
   /** Logs that are `shared` came inside this page, and those that are `served` from `sidetrace serve PATH`. */
   origin: 'files' | 'demo' | 'shared' | 'served' | 'kept'
   isTextHidden: boolean
 }
 
-const CLOSED = { library: null, source: null, summaries: [], report: null, kept: null, isFollowing: false }
+const CLOSED = {
+  library: null,
+  source: null,
+  summaries: [],
+  report: null,
+  kept: null,
+  isFollowing: false,
+  watchError: null,
+}
 /** Sessions can arrive by the thousand and each redraw sums them all, so the pause between redraws grows with them. */
 const REDRAW_MS = 200
 const REDRAW_MS_PER_SESSION = 0.1
@@ -86,7 +96,13 @@ export function refresh(): void {
     const now = library.summaries
     // The same list finds what was worked out for it before.
     const summaries = now.length === before.length && now.every((summary, at) => summary === before[at]) ? before : now
-    logs.patch({ library, summaries, kept: source.kept, report: isLoading ? null : library.totals() })
+    logs.patch({
+      library,
+      summaries,
+      kept: source.kept,
+      watchError: source.watchError,
+      report: isLoading ? null : library.totals(),
+    })
   } catch (error) {
     // A library closes itself when it runs out of memory, and when its first read is cancelled.
     if (!(error instanceof SidetraceError)) throw error
@@ -110,10 +126,9 @@ export function setFollowing(isFollowing: boolean): void {
 
 /** Keeps the sessions as they are, though Follow stays on. Returns a function that lets them move again. */
 export function holdStill(): () => void {
-  stopFollowing?.()
-  stopFollowing = undefined
+  const goOn = logs.get().source?.pauseWatching()
   refresh()
-  return () => setFollowing(logs.get().isFollowing)
+  return () => goOn?.()
 }
 
 export function setTextHidden(isTextHidden: boolean): void {
@@ -126,12 +141,12 @@ export function setTextHidden(isTextHidden: boolean): void {
 
 /** A sentence for the user, or null if the session's transcripts can be read. */
 export function whyNoTranscripts({ id }: Pick<Session, 'id'>): string | null {
-  const { isTextHidden, summaries, origin } = logs.get()
+  const { isTextHidden, summaries } = logs.get()
   const summary = summaries.find((summary) => summary.id === id)
   if (isTextHidden) return 'Transcripts are not shown while text is hidden.'
   if (summary?.hasTranscripts) return null
   if (summary?.isKeptOnly) return 'The logs of this session are gone. Its figures were kept, but not its transcripts.'
-  if (origin === 'kept') return 'Transcripts are not kept. Update the library to read them from the logs.'
+  if (summary?.isNotOpened) return 'Transcripts are not kept. Update the library to read them from the logs.'
   return 'A saved report holds no transcripts. Add its logs to read and search them.'
 }
 

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'preact/hooks'
 import { type RowBody, SidetraceError, type Transcript } from 'sidetrace'
 import { messageOf } from '../lib/format.js'
+import { logs } from '../state/logs.js'
 
 /** Enough that scrolling back a few screens reads nothing again. */
 const MOST_KEPT = 200
@@ -42,5 +43,8 @@ export function useBody(transcript: Transcript | undefined, index: number, cache
 
 export function readFailure(error: unknown): string {
   const isChanged = error instanceof SidetraceError && error.code === 'file-changed'
-  return isChanged ? 'The file has changed on disk and cannot be reopened. Open its folder again.' : messageOf(error)
+  if (!isChanged) return messageOf(error)
+  return logs.get().origin === 'served'
+    ? 'The log could not be fetched. Is “sidetrace serve” still running, and is the file still there?'
+    : 'The file has changed on disk and cannot be reopened. Open its folder again.'
 }
