@@ -105,6 +105,8 @@ export interface Library extends LibraryView {
   subscribe(listener: () => void): () => void
   /** Follows the files as they grow, and calls `listener` like `subscribe`. Returns a function that stops both. */
   watch(listener?: () => void): () => void
+  /** Reads no more changes, though running agents stay so. Returns a function that lets following go on. */
+  pauseWatching(): () => void
   /** Replaces the settings and works everything out again. Throws if a value makes no sense. */
   configure(settings: Settings): void
   /** Today's price of a model's ordinary requests, whatever the settings are. Null if none is built in. */

@@ -158,6 +158,19 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
       }
     },
 
+    pauseWatching() {
+      const { watcher, linker } = parts()
+      let isPaused = true
+      waiting += 1
+      void watcher.pause()
+      if (!linker.isLoading) linker.settleNow()
+      return () => {
+        if (isPaused) waiting -= 1
+        isPaused = false
+        resumeWatching()
+      }
+    },
+
     configure(settings) {
       configure(parts().engine, settings)
       parts().linker.settleNow()

@@ -1,6 +1,6 @@
 import type { AgentTypeTotal, Overview, SessionSummary } from 'sidetrace'
 import { largest } from '../lib/collections.js'
-import { count, dollars, duration, knownUsd, percent, tokens } from '../lib/format.js'
+import { count, cutMiddle, dollars, duration, knownUsd, percent, tokens } from '../lib/format.js'
 import { here, navigate } from '../state/route.js'
 import { Section } from '../ui/blocks.js'
 import { Bar, Failures, Money, Unknown } from '../ui/figures.js'
@@ -10,6 +10,8 @@ import { FullestLink } from './fullest.js'
 import { OfferList } from './offer-list.js'
 
 /** A type that only the library's other `sessions` started is not called unused. */
+const CHAR_PX = 7
+
 export function AgentTypes({ overview, sessions }: { overview: Overview; sessions: readonly SessionSummary[] }) {
   const started = new Set(sessions.flatMap(({ agentTypes }) => agentTypes))
   const unused = overview.unusedAgentTypes.filter(({ agentType }) => !started.has(agentType))
@@ -35,11 +37,16 @@ function TypesTable({ types }: { types: readonly AgentTypeTotal[] }) {
       width: 110,
       grow: 1,
       rank: (type) => type.agentType,
-      cell: (type) => <span class="name">{type.agentType}</span>,
+      // A plugin's types differ at their ends.
+      cell: ({ agentType }, width) => (
+        <span class="name" title={agentType}>
+          {cutMiddle(agentType, Math.floor((width - 24) / CHAR_PX))}
+        </span>
+      ),
     },
     figure('Sessions', 1100, (type) => type.sessionIds.length, count),
     figure('Agents', 760, (type) => type.agents, count),
-    { ...figure('Runs', 0, (type) => type.runs, count), hint: 'Dispatches and resumes' },
+    { ...figure('Runs', 440, (type) => type.runs, count), hint: 'Dispatches and resumes' },
     figure('Failure rate', 0, (type) => type.failureRate, failureRate),
     figure(
       'Interrupted',

@@ -18,11 +18,16 @@ export function fullestOf(agents: readonly (FullestAgent | null)[]): FullestAgen
 }
 
 /** Shows its fill, unless `children` are given. */
-export function FullestLink({ agent, children }: { agent: FullestAgent; children?: ComponentChildren }) {
+export function FullestLink(props: { agent: FullestAgent; tabIndex?: number; children?: ComponentChildren }) {
+  const { agent, children, tabIndex } = props
   const { sessionId, agentId, agentType, peakTokens, peakFill, isRough } = agent
   const isAbout = isRough && (peakFill?.percent ?? 1) >= 1
   return (
-    <Go to={{ ...toSession(sessionId), agent: agentId }} title={`${agentType}, at ${count(peakTokens)} tokens`}>
+    <Go
+      tabIndex={tabIndex}
+      to={{ ...toSession(sessionId), agent: agentId }}
+      title={`${agentType}, at ${count(peakTokens)} tokens`}
+    >
       {children ?? `${isAbout ? '~' : ''}${peakFill ? percent(peakFill.percent) : tokens(peakTokens)}`}
     </Go>
   )

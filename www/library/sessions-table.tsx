@@ -110,7 +110,8 @@ const FIGURES: Column<Line>[] = [
     from: 1100,
     isNumber: true,
     rank: ({ session }) => (session?.fullest ? fullness(session.fullest) : null),
-    cell: ({ session }) => session?.fullest && <FullestLink agent={session.fullest} />,
+    // The table is one tab stop, however many rows it has.
+    cell: ({ session }) => session?.fullest && <FullestLink agent={session.fullest} tabIndex={-1} />,
   },
   { title: 'Tokens', width: 76, from: 740, isNumber: true, rank: tokensIn, cell: (line) => tokens(tokensIn(line)) },
   {

@@ -90,7 +90,9 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: str
                 Work set off
               </th>
               {types.map((type) => (
-                <th key={type}>{type}</th>
+                <th key={type} class="of-type">
+                  {type}
+                </th>
               ))}
             </tr>
           </thead>
@@ -111,7 +113,7 @@ export function SkillsMatrix(props: { skills: readonly SkillTotal[]; scope?: str
                   <WorkSetOff work={work} />
                 </td>
                 {types.map((type) => (
-                  <td key={type}>
+                  <td key={type} class="of-type">
                     {cells.filter((cell) => cell.agentType === type).map((cell) => badge(skill, cell))}
                   </td>
                 ))}

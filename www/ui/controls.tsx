@@ -5,7 +5,13 @@ import { hrefOf, navigate, type Route } from '../state/route.js'
 import { Icon, type IconName } from './icon.js'
 
 /** A link to a place in the viewer. */
-export function Go(props: { to: Route; class?: string; title?: string; children: ComponentChildren }) {
+export function Go(props: {
+  to: Route
+  class?: string
+  title?: string
+  tabIndex?: number
+  children: ComponentChildren
+}) {
   const { to, ...rest } = props
   const go = (event: TargetedMouseEvent<HTMLElement>) => {
     // The logs live in this tab's memory, so another tab could not show the place.
