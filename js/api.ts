@@ -218,16 +218,19 @@ export interface Transcript {
   read(index: number): Promise<RowBody>
 }
 
-export type ExportFormat = 'json' | 'html' | 'agents-csv' | 'skills-csv' | 'trace' | 'otlp'
+export type ExportFormat = 'json' | 'html' | 'agents-csv' | 'skills-csv' | 'trace' | 'otlp' | `${TableName}-table`
+
+/** The flat tables for a database, each a CSV file. */
+export type TableName = 'sessions' | 'agents' | 'requests' | 'calls' | 'skills'
 
 export interface ExportOptions {
   sessionIds?: readonly string[]
   /**
    * False keeps only structure and numbers: no prompts, descriptions, titles, names, args, paths, branches or error
-   * text. By default false for `html` and `otlp`, and true for the rest. No export holds transcripts.
+   * text. By default false for `html`, `otlp` and tables, and true for the rest. No export holds transcripts.
    */
   includeText?: boolean
-  /** Whose sessions these are. A report or a page gives the label to each that has none, also without text. */
+  /** Whose sessions these are. A report, a page or a table gives the label to each that has none, also without text. */
   owner?: string
   /** For `html`: the viewer's `index.html`, to put the report in. In Node the package's own is the default. */
   page?: string

@@ -46,6 +46,8 @@ const FLAGS = {
   'skills-csv': text,
   trace: text,
   otlp: text,
+  tables: text,
+  owner: text,
   'include-text': on,
   'no-text': on,
 } as const
@@ -80,6 +82,11 @@ export function readFlags(args: string[]) {
   }
   if (has('agent') && !has('profile') && !has('what-if'))
     throw new UsageError('--agent goes with --profile or --what-if.')
+  if (has('owner') && !has('html') && !has('tables') && !(flags.json && !VIEWS.some(has)))
+    throw new UsageError(
+      '--owner labels what is saved with --html, --json or --tables. To choose by it, use --where owner=NAME.',
+    )
+  if (flags.owner?.trim() === '') throw new UsageError('--owner was given no value.')
   // An unset variable in a script must not switch a filter or a gate off.
   for (const [name, value] of Object.entries(flags)) {
     if (name !== 'session' && [value].flat().includes('')) throw new UsageError(`--${name} was given no value.`)

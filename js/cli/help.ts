@@ -57,7 +57,9 @@ Export
   --agents-csv FILE     One row per agent
   --skills-csv FILE     One row per skill use
   --trace FILE          A trace for Perfetto
-  --include-text        Put prompts, titles, paths and error text in the page and OTLP too
+  --tables DIR          Flat tables of sessions, agents, requests, calls and skills, for a database
+  --owner NAME          Label a page, a report or tables, so that a team's can be told apart
+  --include-text        Put prompts, titles, paths and error text in the page, OTLP and tables too
   --no-text             Leave them out of every output
 
 Settings

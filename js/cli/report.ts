@@ -60,13 +60,14 @@ async function answer(library: Library, request: Request, reading: Reading): Pro
   const exportOptions: ExportOptions = {
     sessionIds: selection.sessionIds,
     includeText: flags['no-text'] ? false : flags['include-text'],
+    owner: flags.owner,
   }
 
   const failures = library.kept?.error ? [library.kept.error.message] : []
-  for (const { format, path } of targets) {
-    await save(path, (write) => library.exportTo(write, format, exportOptions)).catch((error) =>
-      failures.push(messageOf(error)),
-    )
+  for (const { flag, format, path } of targets) {
+    await save(path, (write) => library.exportTo(write, format, exportOptions), {
+      makesFolder: flag === 'tables',
+    }).catch((error) => failures.push(messageOf(error)))
   }
   if (flags['include-text'] && flags.html !== undefined)
     warn('warning: the page holds prompts, titles, paths and error text. Look through it before you share it.')

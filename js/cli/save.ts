@@ -1,7 +1,17 @@
 /** Writes an export. An existing file is replaced only by a whole one, and nothing else is left behind. */
 
 import { randomUUID } from 'node:crypto'
-import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { plainError } from '../node/files.js'
@@ -9,8 +19,9 @@ import { STOP_SIGNALS } from './signals.js'
 
 type Produce = (write: (piece: Uint8Array) => void) => void
 
-export async function save(path: string, produce: Produce): Promise<void> {
+export async function save(path: string, produce: Produce, { makesFolder = false } = {}): Promise<void> {
   try {
+    if (makesFolder) mkdirSync(dirname(path), { recursive: true })
     const existing = statSync(path, { throwIfNoEntry: false })
     // A pipe or a device, such as /dev/stdout, must not be renamed over.
     if (existing && !existing.isFile()) fill(openSync(path, 'w'), produce, false)

@@ -1,7 +1,9 @@
 /** The files that exports go to. `--html logs/*.jsonl` names a log as one, so each is checked before any is written. */
 
 import { accessSync, type BigIntStats, constants, fstatSync, realpathSync, statSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { join, resolve } from 'node:path'
+import type { ExportFormat } from '../api.js'
+import { TABLES } from '../display/index.js'
 import { readInto } from '../node/files.js'
 import { open } from '../node/index.js'
 import { diskPathsOf, isChosenBeside } from '../node/list-logs.js'
@@ -10,7 +12,8 @@ import { expandHome } from './common/paths.js'
 import { FILE_FORMATS, type Flags } from './flags.js'
 
 export interface Target {
-  format: (typeof FILE_FORMATS)[number]
+  flag: (typeof FILE_FORMATS)[number] | 'tables'
+  format: ExportFormat
   path: string
 }
 
@@ -21,26 +24,31 @@ const OWN_START: Partial<Record<Target['format'], RegExp>> = { html: /^<!doctype
 const LOG_NAME = /\.(jsonl|ndjson|meta\.json|zip|tar|tgz|gz|zst|db|db-wal|db-shm)$/i
 
 export function readTargets(flags: Flags): Target[] {
-  const targets = FILE_FORMATS.flatMap((format) => {
+  const targets = FILE_FORMATS.flatMap((format): Target | Target[] => {
     const path = flags[format]
-    return path === undefined ? [] : { format, path: expandHome(path) }
+    return path === undefined ? [] : { flag: format, format, path: expandHome(path) }
   })
-  for (const { format, path } of targets) {
+  if (flags.tables !== undefined) targets.push(...tablesIn(expandHome(flags.tables)))
+  for (const { flag, format, path } of targets) {
     const first = targets.find((other) => resolve(other.path) === resolve(path))
     if (first && first.format !== format && (statsOf(path)?.isFile() ?? true))
-      throw new UsageError(`--${first.format} and --${format} name the same file.`)
+      throw new UsageError(`--${first.flag} and --${flag} name the same file.`)
   }
   return targets
+}
+
+function tablesIn(folder: string): Target[] {
+  if (statsOf(folder)?.isDirectory() === false) throw new Error(`--tables takes a folder, and ${folder} is a file.`)
+  return TABLES.map((table) => ({ flag: 'tables', format: `${table}-table`, path: join(folder, `${table}.csv`) }))
 }
 
 /** `paths` are the logs, and `otherInputs` any other files that are read. */
 export async function checkTargets(targets: Target[], paths: string[], otherInputs: (string | 0)[]): Promise<void> {
   let walked: string[] | undefined
-  for (const { format, path } of targets) {
+  for (const { flag, format, path } of targets) {
     const stats = statsOf(path)
     if (!stats?.isFile()) continue
-    const refuse = (reason: string) =>
-      new Error(`--${format} would replace ${path}, which ${reason}. Name another file.`)
+    const refuse = (reason: string) => new Error(`--${flag} would replace ${path}, which ${reason}. Name another file.`)
     const isTarget = (input: string | 0) => isSameFile(statsOf(input), stats)
     if ([...paths, ...otherInputs].some(isTarget)) throw refuse('is an input')
     if (!isWritable(path, stats)) throw refuse('is read-only')

@@ -1,5 +1,6 @@
 /** The words for what spend is grouped by, and for the windows of usage limits. */
 
+import type { TableName } from '../api.js'
 import type { Advice, LimitWindow, ProfileRow, SpendKey, Usage } from '../model.js'
 import { count, dollars, duration, percent, plural, totalTokens, UNKNOWN } from './numbers.js'
 import { sourceName } from './profile.js'
@@ -19,6 +20,8 @@ export const SPEND_KEYS: Record<SpendKey, { title: string; none: string }> = {
   'agent-type': { title: 'Agent type', none: 'No agent type' },
   owner: { title: 'Owner', none: 'No owner' },
 }
+
+export const TABLES: readonly TableName[] = ['sessions', 'agents', 'requests', 'calls', 'skills']
 
 export const LIMITS_NOTE =
   'Shares are of the cost at API prices. Providers do not publish how they weigh tokens, and use elsewhere counts towards a limit too.'

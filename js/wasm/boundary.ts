@@ -102,7 +102,7 @@ export type Position = { offset: number,
 };
 
 /** Where `ids` are left out, all sessions are meant. */
-export type Question = { "sessionIds": Record<symbol, never> } | { "summaries": { ids: Array<string>, } } | { "session": { id: string, } } | { "totals": { ids?: Array<string>, } } | { "overview": { ids?: Array<string>, } } | { "profile": { ids?: Array<string>, agentId?: string, } } | { "whatIf": { ids?: Array<string>, agentId?: string, changes: Array<string>, listsEach: boolean, } } | { "prepare": { ids: Array<string>, } } | { "spend": { ids?: Array<string>, keys: Array<SpendKey>, } } | { "limits": Record<symbol, never> } | { "builtInPrice": { model: string, } } | { "parts": Record<symbol, never> } | { "within": { filter: RequestFilter, question: Question, } } | { "export": { ids?: Array<string>, format: string, owner?: string, } } | { "sharedIds": { ids: Array<string>, } };
+export type Question = { "sessionIds": Record<symbol, never> } | { "summaries": { ids: Array<string>, } } | { "session": { id: string, } } | { "totals": { ids?: Array<string>, } } | { "overview": { ids?: Array<string>, } } | { "profile": { ids?: Array<string>, agentId?: string, } } | { "whatIf": { ids?: Array<string>, agentId?: string, changes: Array<string>, listsEach: boolean, } } | { "prepare": { ids: Array<string>, } } | { "spend": { ids?: Array<string>, keys: Array<SpendKey>, } } | { "limits": Record<symbol, never> } | { "builtInPrice": { model: string, } } | { "parts": Record<symbol, never> } | { "within": { filter: RequestFilter, question: Question, } } | { "table": { ids?: Array<string>, table: Table, owner?: string, } } | { "export": { ids?: Array<string>, format: string, owner?: string, } } | { "sharedIds": { ids: Array<string>, } };
 
 export type Reach = {
   /** Logs that were written during one of these. */
@@ -153,6 +153,8 @@ export type StatusLine = { main: Gauge,
   /** The fullest first. */
   agents: Array<AgentLine>, counts: AgentCounts, totals: AgentTotals,
 };
+
+export type Table = "sessions" | "agents" | "requests" | "calls" | "skills";
 
 /** A file that holds transcripts, and the agents that are wanted from it. */
 export type TranscriptFile = { path: string, format: number,

@@ -3,6 +3,7 @@
 use super::selection::Selection;
 use super::spending;
 use crate::analysis::limits::ZoneOffset;
+use crate::export::tables::Table;
 use crate::export::{self, ExportFormat, ExportOptions};
 use crate::model::{Price, RequestFilter, SpendKey, Timestamp};
 use crate::pipeline::summary::summarise;
@@ -72,6 +73,12 @@ pub enum Question {
         filter: RequestFilter,
         question: Box<Question>,
     },
+    /// As CSV.
+    Table {
+        ids: Option<Vec<String>>,
+        table: Table,
+        owner: Option<String>,
+    },
     Export {
         ids: Option<Vec<String>>,
         #[cfg_attr(test, ts(type = "string"))]
@@ -109,6 +116,9 @@ fn answer_within(
         Question::Parts {} => write_json(&selection.parts(None, has_text), out),
         Question::Spend { ids, keys } => {
             write_json(&spending::spend(selection, ids.as_deref(), &keys, has_text, zones.day_of), out)
+        }
+        Question::Table { ids, table, owner } => {
+            spending::write_table(library, ids.as_deref(), table, owner.as_deref(), has_text, out)
         }
         Question::Limits {} => write_json(&spending::limits(library, has_text, zones.zone_offset), out),
         Question::BuiltInPrice { model } => write_json(&built_in_price(model), out),

@@ -1,12 +1,15 @@
-//! The answers about totals, spend and limits.
+//! The answers about totals, spend and limits, and the tables of requests.
 
 use super::questions::DayOf;
 use super::selection::{Selection, ids_where, pull_requests, summaries};
 use crate::Library;
 use crate::analysis::limits::{Readings, Windows, ZoneOffset};
 use crate::analysis::spend::{Grouping, PullRequests, charges};
+use crate::export::tables::{Table, TableWriter};
 use crate::model::{Cost, LimitWindow, Report, SpendGroups, SpendKey, Usage};
+use crate::pipeline::derived::Shown;
 use rustc_hash::FxHashMap;
+use std::io::{self, Write};
 
 /// A report without its sessions.
 pub fn totals(selection: &Selection, ids: Option<&[String]>) -> Report {
@@ -58,4 +61,21 @@ pub fn limits(library: &Library, has_text: bool, zone_offset: &mut ZoneOffset) -
         windows.add(&derived.recording, &derived.session, &charges(&derived.recording, &derived.session));
     }
     windows.finish()
+}
+
+/// Like every export, it holds sessions whole.
+pub fn write_table(
+    library: &Library,
+    ids: Option<&[String]>,
+    table: Table,
+    owner: Option<&str>,
+    has_text: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let writer = TableWriter { table, owner, pull_requests: &pull_requests(library, has_text) };
+    writer.write_header(out)?;
+    for derived in library.each_shown(ids, if has_text { Shown::WithText } else { Shown::Shared }) {
+        writer.write(&derived.recording, &derived.session, out)?;
+    }
+    Ok(())
 }

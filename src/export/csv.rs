@@ -127,7 +127,7 @@ fn table<'a, T>(
     Ok(())
 }
 
-fn write_row(out: &mut impl Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
+pub(super) fn write_row(out: &mut impl Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
     let quoted = |cell: String| match cell.contains([',', ';', '"', '\t', '\r', '\n']) {
         true => format!("\"{}\"", cell.replace('"', "\"\"")),
         false => cell,

@@ -5,6 +5,7 @@ mod csv;
 pub mod names;
 mod otlp;
 mod report;
+pub mod tables;
 mod trace;
 pub mod without_text;
 

@@ -73,7 +73,7 @@ export function Keep({ library }: { library: Library }) {
             type="button"
             title={isTextHidden ? 'Switch off “Hide text” first' : 'One report, with the text that is kept'}
             disabled={isLoading || isTextHidden}
-            onClick={() => setOutcome(download(library, 'json', { includeText: true }))}
+            onClick={async () => setOutcome(await download(library, 'json', { includeText: true }))}
           >
             Export
           </button>

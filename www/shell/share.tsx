@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'preact/hooks'
-import type { ExportFormat, Library } from 'sidetrace'
+import type { Library } from 'sidetrace'
 import { plural } from '../lib/format.js'
 import { selection } from '../library/filter.js'
 import { holdStill, logs, refresh } from '../state/logs.js'
@@ -7,7 +7,7 @@ import { route } from '../state/route.js'
 import { useStore } from '../state/store.js'
 import { Section } from '../ui/blocks.js'
 import { Icon } from '../ui/icon.js'
-import { download, FILES, type Outcome } from './download.js'
+import { download, FILES, type FileKind, type Outcome } from './download.js'
 import { TextReview, useReview } from './review.js'
 
 /** Saves the open session, or else the sessions that pass the library's filters. */
@@ -15,6 +15,7 @@ export function Share({ library, sessionId }: { library: Library; sessionId: str
   const { summaries, isTextHidden, isLoading, isFollowing } = useStore(logs)
   const place = useStore(route)
   const [wantsText, setIncludeText] = useState(false)
+  const [owner, setOwner] = useState('')
   const [outcome, setOutcome] = useState<Outcome>()
   const includeText = wantsText && !isTextHidden
   const sessions = useMemo(
@@ -25,13 +26,13 @@ export function Share({ library, sessionId }: { library: Library; sessionId: str
   const canSave = !isLoading && sessions.length > 0 && (!includeText || review?.isDone === true)
   useEffect(holdStill, [])
 
-  const save = (format: ExportFormat) => {
+  const save = async (kind: FileKind) => {
     // A read that was under way can land after the list was made.
     refresh()
     if (includeText && logs.get().summaries !== summaries) {
       return setOutcome({ text: 'Not saved: the logs have changed, so their text is listed again.', isError: true })
     }
-    setOutcome(download(library, format, { sessionIds: sessions.map(({ id }) => id), includeText }))
+    setOutcome(await download(library, kind, { sessionIds: sessions.map(({ id }) => id), includeText, owner }))
   }
 
   return (
@@ -64,6 +65,16 @@ export function Share({ library, sessionId }: { library: Library; sessionId: str
           </span>
         </label>
       </fieldset>
+      <label class="inline-field owner-field">
+        Owner
+        <input
+          type="text"
+          placeholder="Optional"
+          value={owner}
+          onInput={(event) => setOwner(event.currentTarget.value)}
+        />
+        <span class="faint small">Tells a team’s reports apart. It is saved as typed, also without text.</span>
+      </label>
       {review && <TextReview review={review} />}
       <div class="buttons">
         <button type="button" class="primary" disabled={!canSave} onClick={() => save('html')}>
@@ -75,7 +86,7 @@ export function Share({ library, sessionId }: { library: Library; sessionId: str
       </div>
       <Section title="Or export the same data">
         <div class="buttons">
-          {(['json', 'agents-csv', 'skills-csv', 'trace', 'otlp'] as const).map((format) => (
+          {(['json', 'agents-csv', 'skills-csv', 'trace', 'otlp', 'tables'] as const).map((format) => (
             <button key={format} type="button" disabled={!canSave} onClick={() => save(format)}>
               {FILES[format].title}
             </button>

@@ -68,7 +68,11 @@ export function SpendTab({ source, sessions, overview, place }: Props) {
       title: 'Profile',
       width: 64,
       isNumber: true,
-      cell: (row) => <Go to={toRow(row, 'profile')}>Profile</Go>,
+      cell: (row) => (
+        <Go to={toRow(row, 'profile')} tabIndex={-1}>
+          Profile
+        </Go>
+      ),
     },
   ]
 
@@ -97,6 +101,10 @@ export function SpendTab({ source, sessions, overview, place }: Props) {
             items={rows}
             keyOf={(row) => JSON.stringify(keys.map((key) => row[key]))}
             onOpen={(row) => navigate(toRow(row))}
+            onKey={(key, row) => {
+              if (key === 'p') navigate(toRow(row, 'profile'))
+              return key === 'p'
+            }}
           />
         </>
       )}
