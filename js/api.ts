@@ -93,6 +93,8 @@ export interface Library extends LibraryView {
   readonly withoutText: LibraryView & {
     /** What stands for the name of a skill, a tool, a model or an agent type. */
     name(name: string): string
+    /** What a shared page has in place of each of these ids. */
+    ids(ids: readonly string[]): string[]
   }
   /** How keeping goes, or null if the library is not kept. Listeners are called when it changes. */
   readonly kept: Keeping | null

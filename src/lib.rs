@@ -1,18 +1,24 @@
-//! Reads the logs of coding agents, and tells who started whom, which skills each agent used, what filled its context,
-//! what it cost and what went wrong.
+//! Reads the logs of coding agents, and tells what the context, the money and the time went on, and what to change.
 //!
-//! The crate does no IO. [`select`] picks the logs out of a list of paths, a [`Reader`] streams each into a
-//! [`Digest`], and a [`Library`] links the digests into a [`model::Report`]. Readers are independent of each other, so
-//! they can run on any number of threads.
+//! The crate does no IO, so you hand it the bytes:
+//!
+//! 1. [`select`] picks the logs out of a list of paths.
+//! 2. A [`Reader`] streams one of them into a [`Digest`]. Readers are independent, so they can run on any number of threads.
+//! 3. A [`Library`] links the digests into sessions. It gives a [`model::Report`], summaries, a profile, what a change would
+//!    have saved, and exports. [`transcript`] reads an agent's messages from its files again.
+//!
+//! Keeping a library, watching a folder, compressed files and OpenCode's database need IO, and are in the npm package only.
 //!
 //! ```
-//! let line = br#"{"type":"assistant","sessionId":"s1","message":{"id":"m1","model":"claude-haiku-4-5",
-//!     "usage":{"input_tokens":1000,"output_tokens":200}}}"#.map(|byte| if byte == b'\n' { b' ' } else { byte });
+//! let line = concat!(
+//!     r#"{"type":"assistant","sessionId":"s1","message":{"id":"m1","model":"claude-haiku-4-5","#,
+//!     r#""usage":{"input_tokens":1000,"output_tokens":200}}}"#,
+//! );
 //!
 //! let mut library = sidetrace::Library::default();
 //! for file in sidetrace::select(&["shop/s1.jsonl", "shop/settings.json"]) {
 //!     let mut reader = sidetrace::Reader::new(&file);
-//!     reader.feed(&line);
+//!     reader.feed(line.as_bytes());
 //!     library.add(reader.finish());
 //! }
 //! let report = library.report();
@@ -36,16 +42,14 @@ mod upgrade;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
-pub use analysis::overview;
 pub use export::{ExportFormat, ExportOptions};
-// What the package's status line, hook and kept library are made of. It is no part of the public API.
-#[doc(hidden)]
-pub use formats::claude::live;
 pub use formats::{LogFile, select};
 pub use pipeline::library::{Library, SettingsError};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use pipeline::reader::equivalence;
 pub use pipeline::reader::{Digest, DigestError, Reader, Resume};
+
+// What the package's bindings need besides `engine`. None of it is promised.
 #[doc(hidden)]
-pub use {format::Handout, formats::handout};
+pub use {analysis::overview, format::Handout, formats::claude::live, formats::handout};

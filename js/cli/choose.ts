@@ -1,13 +1,12 @@
 /** Which sessions, and which agent, the flags mean. */
 
 import { resolve } from 'node:path'
-import type { LibraryView } from '../api.js'
 import { agentLabel, type Choice, chooseSessions, count, relativePath } from '../display/index.js'
 import type { Agent, Session, SessionSummary } from '../model.js'
 import { UsageError } from './common/options.js'
 import { expandHome } from './common/paths.js'
 import type { Flags } from './flags.js'
-import { shortIds } from './views/names.js'
+import type { Selection } from './views/selection.js'
 
 const CANDIDATES_SHOWN = 12
 
@@ -35,14 +34,23 @@ export function choose(
   inScope: readonly SessionSummary[],
   wanted: Wanted,
   isFollowing: boolean,
+  sharedId = (id: string) => id,
 ): SessionSummary[] {
-  const ids = wanted.idStarts?.flatMap((start) => idsStarting(start, all, isFollowing))
+  const ids = wanted.idStarts?.flatMap((start) => idsStarting(start, all, isFollowing, sharedId))
   return chooseSessions(inScope, { ...wanted, ids: ids && new Set(ids) })
 }
 
-function idsStarting(start: string, all: readonly SessionSummary[], mayComeLater: boolean): string[] {
-  if (all.some(({ id }) => id === start)) return [start]
-  const ids = all.map(({ id }) => id).filter((id) => id.startsWith(start))
+/** An id may also be given as output without text shows it. */
+function idsStarting(
+  start: string,
+  summaries: readonly SessionSummary[],
+  mayComeLater: boolean,
+  sharedId: (id: string) => string,
+): string[] {
+  const all = summaries.map(({ id }) => id)
+  if (all.includes(start)) return [start]
+  let ids = all.filter((id) => id.startsWith(start))
+  if (ids.length === 0) ids = all.filter((id) => sharedId(id).startsWith(start))
   if (ids.length > 1) throw new Error(`${ids.length} sessions have an id that starts with "${start}". Give more of it.`)
   if (ids.length === 0 && !mayComeLater) throw new Error(`No session has an id that starts with "${start}".`)
   return ids
@@ -64,11 +72,11 @@ export interface ChosenAgent {
 }
 
 /** The one agent of these sessions with that id, name, type or label, else with an id that starts so. */
-export function chooseAgent(library: LibraryView, chosen: readonly SessionSummary[], text: string): ChosenAgent {
-  const all = chosen
+export function chooseAgent({ library, summaries, shownId, shortId }: Selection, text: string): ChosenAgent {
+  const all = summaries
     .flatMap(({ id }) => library.session(id) ?? [])
     .flatMap((session) => session.agents.map((agent) => ({ session, agent })))
-  const idsOf = (agent: Agent) => [agent.id, ...agent.agentIds]
+  const idsOf = (agent: Agent) => [agent.id, shownId(agent.id), ...agent.agentIds]
   const isText = (name: string | null) => name?.toLowerCase() === text.toLowerCase()
   const tests: ((agent: Agent, session: Session) => boolean)[] = [
     (agent) => idsOf(agent).some((id) => id === text || `agent-${id}` === text),
@@ -83,11 +91,10 @@ export function chooseAgent(library: LibraryView, chosen: readonly SessionSummar
       .find((matches) => matches.length > 0) ?? []
   if (found.length === 1 && found[0]) return found[0]
 
-  const shortId = shortIds(library.summaries.map(({ id }) => id))
   const candidates = found.length > 0 ? found : all
   const lines = candidates.slice(0, CANDIDATES_SHOWN).map(({ session, agent }) => {
     const about = (agent.kind === 'main' ? session.title : agent.description) ?? ''
-    return `  ${agent.id}  --session ${shortId(session.id)}  ${agentLabel(session, agent.id)}  ${about}`.trimEnd()
+    return `  ${shownId(agent.id)}  --session ${shortId(session.id)}  ${agentLabel(session, agent.id)}  ${about}`.trimEnd()
   })
   if (candidates.length > lines.length) lines.push(`  and ${count(candidates.length - lines.length)} more`)
   const message =

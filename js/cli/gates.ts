@@ -193,10 +193,10 @@ function requireSkill(text: string): Gate {
 }
 
 /** How a gate's message names an agent. */
-function describer(shortSessionId: (id: string) => string): Evidence['describe'] {
+function describer({ shownId, shortId }: Selection): Evidence['describe'] {
   return (session, agent) => {
     const label = agentLabel(session, agent.id)
-    return `${label}${label === agent.id ? '' : ` (${agent.id})`} in session ${shortSessionId(session.id)}`
+    return `${label}${label === agent.id ? '' : ` (${shownId(agent.id)})`} in session ${shortId(session.id)}`
   }
 }
 
@@ -204,7 +204,7 @@ function describer(shortSessionId: (id: string) => string): Evidence['describe']
 export function meetsGates(selection: Selection, gates: Gate[], reading: Reading): boolean {
   if (gates.length === 0) return true
   const sessions = sessionsOf(selection, selection.summaries)
-  const evidence = { ...reading, sessions, totals: selection.totals(), describe: describer(selection.shortId) }
+  const evidence = { ...reading, sessions, totals: selection.totals(), describe: describer(selection) }
   const unmet = gates
     .map(({ name, check }) => ({ name, reasons: check(evidence) }))
     .filter(({ reasons }) => reasons.length > 0)

@@ -88,7 +88,11 @@ async function answer(library: Library, request: Request, reading: Reading): Pro
 function select(library: Library, { flags, wanted, scope }: Request): Selection {
   const counted = within(library, scope)
   const view = flags['no-text'] ? within(library.withoutText, scope) : counted
-  const chosen = (wanted || scope) && choose(library.summaries, counted.summaries, wanted ?? {}, flags.watch ?? false)
+  const sharedId = (id: string) => library.withoutText.ids([id])[0] ?? id
+  const shownId = flags['no-text'] ? sharedId : (id: string) => id
+  const shortId = shortIds(library.summaries.map(({ id }) => shownId(id)))
+  const chosen =
+    (wanted || scope) && choose(library.summaries, counted.summaries, wanted ?? {}, flags.watch ?? false, sharedId)
   const sessionIds = chosen?.map(({ id }) => id)
   const ids = sessionIds && new Set(sessionIds)
   let totals: ReturnType<Selection['totals']> | undefined
@@ -97,7 +101,8 @@ function select(library: Library, { flags, wanted, scope }: Request): Selection 
     sessionIds,
     summaries: view.summaries.filter(({ id }) => ids?.has(id) ?? true),
     totals: () => (totals ??= view.totals({ sessionIds })),
-    shortId: shortIds(library.summaries.map(({ id }) => id)),
+    shownId,
+    shortId: (id) => shortId(shownId(id)),
     showsAll: flags.all ?? false,
     paint: painter(process.stdout.isTTY),
     width: process.stdout.isTTY ? process.stdout.columns || 80 : Number.POSITIVE_INFINITY,

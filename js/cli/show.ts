@@ -29,16 +29,17 @@ export interface Question extends Request {
 type Show = (question: Question) => Promise<boolean>
 
 const VIEWS: Record<View, Show> = {
-  list: ({ flags, selection }) => (flags.json ? printJson(listJson(selection)) : printText(flags, listText(selection))),
+  list: ({ flags, selection }) =>
+    flags.json ? printJson(listJson(selection), selection) : printText(flags, listText(selection)),
 
   by({ flags, keys, selection }) {
     const spend = selection.library.spend({ by: keys, sessionIds: selection.sessionIds })
-    return flags.json ? printJson(spend) : printText(flags, spendText(spend, keys, selection))
+    return flags.json ? printJson(spend, selection) : printText(flags, spendText(spend, keys, selection))
   },
 
   limits({ flags, library, selection }) {
     const windows = selection.library.limits({ sessionIds: selection.sessionIds })
-    if (flags.json) return printJson({ windows })
+    if (flags.json) return printJson({ windows }, selection)
     return printText(flags, limitsText(windows, flags['no-text'] ? library.withoutText : library, selection))
   },
 
@@ -47,20 +48,22 @@ const VIEWS: Record<View, Show> = {
   profile({ flags, selection }) {
     const { of, options } = profiled(flags, selection)
     const profile = selection.library.profile(options)
-    return flags.json ? printJson(profile) : printText(flags, profileText(profile, selection, of))
+    return flags.json ? printJson(profile, selection) : printText(flags, profileText(profile, selection, of))
   },
 
   'what-if'({ flags, selection }) {
     const { of, options } = profiled(flags, selection)
     const result = replay(selection, flags['what-if'] ?? [], options)
-    return flags.json ? printJson(result) : printText(flags, whatIfText(result, subjectOf(selection, of), selection))
+    return flags.json
+      ? printJson(result, selection)
+      : printText(flags, whatIfText(result, subjectOf(selection, of), selection))
   },
 
   async transcript({ flags, library, selection, rows }) {
-    const { session, agent } = chooseAgent(selection.library, selection.summaries, flags.transcript ?? '')
+    const { session, agent } = chooseAgent(selection, flags.transcript ?? '')
     const wanted = { session, agent, range: rows, isErrorsOnly: flags.errors ?? false }
     const transcript = await library.transcript(session.id, agent.id)
-    if (flags.json) return printJson(await transcriptJson(transcript, wanted))
+    if (flags.json) return printJson(await transcriptJson(transcript, wanted), selection)
     return printText(flags, await transcriptText(transcript, wanted, selection))
   },
 }
@@ -80,8 +83,9 @@ export async function show(question: Question): Promise<boolean> {
 }
 
 /** The chosen sessions, or the one agent of theirs that `--agent` names. */
-function profiled({ agent }: Request['flags'], { library, summaries, sessionIds }: Selection) {
-  const of = agent === undefined ? undefined : chooseAgent(library, summaries, agent)
+function profiled({ agent }: Request['flags'], selection: Selection) {
+  const { sessionIds } = selection
+  const of = agent === undefined ? undefined : chooseAgent(selection, agent)
   return { of, options: of ? { sessionIds: [of.session.id], agentId: of.agent.id } : { sessionIds } }
 }
 
@@ -94,8 +98,14 @@ function replay({ library }: Selection, changes: readonly string[], options: Wha
   }
 }
 
-function printJson(value: unknown): Promise<boolean> {
-  return print(`${JSON.stringify(value)}\n`)
+function printJson(answer: unknown, { shownId }: Selection): Promise<boolean> {
+  function withShownIds(this: object, key: string, value: unknown): unknown {
+    // A window of a usage limit has an `id` too, which is only its time.
+    const isId = /(session|agent|row)Ids?$/i.test(key) || (key === 'id' && !('resetsAt' in this))
+    if (isId && Array.isArray(value)) return value.map((id) => shownId(id))
+    return isId && typeof value === 'string' ? shownId(value) : value
+  }
+  return print(`${JSON.stringify(answer, withShownIds)}\n`)
 }
 
 function printText({ watch }: Request['flags'], text: string): Promise<boolean> {

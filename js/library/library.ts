@@ -133,7 +133,11 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
     within: withText.within,
     withoutText: Object.assign(
       figures((linker) => linker.withoutText),
-      { name: (name: string) => parts().wasm.nameWithoutText(name) },
+      {
+        name: (name: string) => parts().wasm.nameWithoutText(name),
+        ids: (ids: readonly string[]) =>
+          ask<string[]>(parts().engine, { sharedIds: { ids: [...ids] } }, { hasText: false }),
+      },
     ),
     report: () => parts().linker.withText.report(),
     subscribe,

@@ -35,9 +35,15 @@ export async function logLister(paths: readonly string[], files?: Files): Promis
   }
 }
 
+/** The first format looks for saved reports in a folder by opening files that may as well be anything else. */
+function isGuess({ format, path }: LogFile): boolean {
+  return format === 0 && path.includes('/')
+}
+
 /** The real paths of the logs in or among these paths. A log inside a zip has none. */
 export async function diskPathsOf(paths: readonly string[]): Promise<string[]> {
-  const contents = (await (await logLister(paths))()).map((log) => snapshotIn(log)?.content)
+  const logs = await (await logLister(paths))()
+  const contents = logs.filter((log) => !isGuess(log)).map((log) => snapshotIn(log)?.content)
   return contents.flatMap((content) => (content?.kind === 'path' ? [content.path] : []))
 }
 
@@ -49,7 +55,7 @@ export async function isChosenBeside(path: string): Promise<boolean> {
   const children = (await folder.list()).map((node) => (node.isFolder ? fixedFolder(node.name, []) : node))
   const groups = await walker.survey([{ prefix: '', nodes: [fixedFolder(folder.name, children)] }])
   const name = basename(path).replace(/\.(gz|zst)$/i, '')
-  return groups.some(({ files }) => files.some(({ node }) => node.name === name))
+  return groups.some(({ files }) => files.some((file) => file.node.name === name && !isGuess(file)))
 }
 
 /** Whether a file or folder has anything in it that a format knows by its content. It stops at the first. */

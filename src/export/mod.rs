@@ -13,7 +13,7 @@ pub use names::Ids;
 pub use names::name as name_without_text;
 pub use without_text::{recording as recording_without_text, summary as summary_without_text};
 
-use crate::model::{Report, Session};
+use crate::model::{Report, Session, Settings};
 use crate::recording::Recording;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -55,16 +55,17 @@ impl ExportOptions {
 
 /// Makes many small writes, and never holds the whole file.
 ///
-/// `totals` is the report without its sessions. `recordings` are those of the sessions, and only a report takes any.
+/// `totals` is the report without its sessions. Only a report holds the `settings`, and the sessions' `recordings`.
 pub fn export<'a>(
     format: ExportFormat,
     totals: &Report,
+    settings: &Settings,
     sessions: impl Sessions<'a>,
     recordings: impl Iterator<Item = Recording>,
     mut out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {
-        ExportFormat::Json => report::report(totals, sessions, recordings, out),
+        ExportFormat::Json => report::report(totals, settings, sessions, recordings, out),
         ExportFormat::AgentsCsv => csv::agents(sessions, &mut out),
         ExportFormat::SkillsCsv => csv::skills(sessions, &mut out),
         ExportFormat::Trace => trace::trace(sessions, &mut out),

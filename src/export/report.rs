@@ -1,7 +1,7 @@
 //! A saved report: the documented fields, and then the recordings that it opens from.
 
 use super::Sessions;
-use crate::model::Report;
+use crate::model::{Report, Settings};
 use crate::recording::Recording;
 use crate::recording::stored::Stored;
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -11,6 +11,7 @@ use std::io::{self, BufWriter, Write};
 /// `totals` is the report without its sessions.
 pub fn report<'a>(
     totals: &Report,
+    settings: &Settings,
     sessions: impl Sessions<'a>,
     recordings: impl Iterator<Item = Recording>,
     out: &mut dyn Write,
@@ -27,6 +28,10 @@ pub fn report<'a>(
     report.serialize_entry("isIncomplete", is_incomplete)?;
     report.serialize_entry("lines", lines)?;
     report.serialize_entry("pricesDate", prices_date)?;
+    // A shared page starts from these, so that it shows what its sender saw.
+    if *settings != Settings::default() {
+        report.serialize_entry("settings", settings)?;
+    }
     report.serialize_entry("recordings", &OneByOne::of(recordings.map(ToStore)))?;
     report.end()?;
     out.into_inner()?;

@@ -6,7 +6,9 @@
 
 use super::names::{self, Ids, Names};
 use crate::analysis::error_without_text;
-use crate::model::{AgentKind, Compaction, Cost, Diagnostic, Mark, Report, Run, Task, Vote, Workflow};
+use crate::model::{
+    AgentKind, Compaction, Cost, Diagnostic, Mark, Report, Run, Settings, SkillReload, Task, Vote, Workflow,
+};
 use crate::recording::*;
 use rustc_hash::FxHashMap;
 
@@ -23,6 +25,14 @@ pub fn summary(report: &Report) -> Report {
     keep!(Report from report: schema_version, usage, is_incomplete, lines, prices_date;
         cost: cost(&report.cost),
         diagnostics: report.diagnostics.iter().map(diagnostic).collect(),
+    )
+}
+
+/// The user's prices and windows, under the names that their models have without text.
+pub fn settings(settings: &Settings) -> Settings {
+    keep!(Settings from settings: window_tokens, tiers;
+        prices: settings.prices.as_ref().map(|all| all.iter().map(|(id, price)| (names::model(id), *price)).collect()),
+        windows: settings.windows.as_ref().map(|all| all.iter().map(|(id, size)| (names::model(id), *size)).collect()),
     )
 }
 
@@ -50,13 +60,13 @@ pub fn recording(recording: &Recording, ids: Ids) -> Recording {
         )
     };
     let file = |file: &RecordedFile| {
-        keep!(RecordedFile from file: lines, is_failed;
+        keep!(RecordedFile from file: lines, is_failed, is_shared;
             path: target_stand_in(&file.path),
             diagnostics: file.diagnostics.iter().map(diagnostic).collect(),
         )
     };
     let mut bare = keep!(Recording from recording: format, owner, inherited_usage, logged_cost_usd, is_total_exact,
-            owned_keys;
+            owned_keys, teammate_key;
         id: names.id(&recording.id),
         project: recording.project.as_deref().map(|project| stand_in_as("project", project)),
         branch: recording.branch.as_deref().map(branch),
@@ -117,6 +127,7 @@ fn agent(agent: &RecordedAgent, names: &Names) -> RecordedAgent {
     let skill = |skill: &RecordedSkill| {
         keep!(RecordedSkill from skill: source, loads, ok, timestamp, size_chars;
             skill: names.name(&skill.skill),
+            reloads: skill.reloads.iter().map(|reload| keep!(SkillReload from reload: timestamp)).collect(),
             tool_use_id: names.maybe_id(&skill.tool_use_id),
         )
     };
@@ -134,7 +145,7 @@ fn agent(agent: &RecordedAgent, names: &Names) -> RecordedAgent {
         )
     };
     keep!(RecordedAgent from agent: linked_by, kind, status, started_at, ended_at, is_partial, has_unlogged_spend,
-            inherits_history, is_total_exact, tool_changes, waits, deferred_tools;
+            inherits_history, is_total_exact, tool_changes, waits, deferred_tools, teammate_key;
         id: names.id(&agent.id),
         parent_id: names.maybe_id(&agent.parent_id),
         agent_ids: agent.agent_ids.iter().map(|own| names::id(own)).collect(),

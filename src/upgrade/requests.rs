@@ -2,16 +2,20 @@
 //!
 //! Version 1 stored each request's tokens and dollars, or before that only each model's. It did not store what else
 //! sets a price: the cache's lifetime, fast mode, the region and web searches. Those are found again by trying which
-//! of them give the stored dollars at list prices. Where none do, the dollars came from the log or from the user's
-//! own prices.
+//! of them give the stored dollars at list prices, or else at the price that the user must have typed. Where none do,
+//! the request is taken for an ordinary one, unless its dollars came from the log.
 
 use crate::analysis::Prices;
-use crate::model::{Agent, Timestamp, TokenClasses, Usage};
+use crate::model::{Agent, Price, Settings, Timestamp, TokenClasses, Usage};
 use crate::recording::Request;
 use crate::recording::Tier::{Fast, Standard};
+use std::cell::LazyCell;
 
 /// The most web searches that one request is tried with.
 const MAX_SEARCHES: u64 = 30;
+
+/// How many requests a typed price is looked for in.
+const SAMPLE_REQUESTS: usize = 12;
 
 /// An hour in the cache costs this many times what five minutes do.
 const HOUR_FACTOR: f64 = 2.0 / 1.25;
@@ -21,9 +25,12 @@ pub fn requests_of(agent: &Agent, logs_costs: bool, list: &Prices) -> Vec<Reques
     let classes = agent.profile.as_ref().map(|profile| profile.token_classes);
     let mut searches_usd = classes.filter(|_| !logs_costs).map_or(0.0, |classes| classes.other);
     let (mut requests, mut unexplained) = (Vec::new(), Vec::new());
-    for (request, usd) in stored_requests(agent) {
+    let stored = stored_requests(agent);
+    let typed = LazyCell::new(|| if logs_costs { None } else { typed_prices(&stored, classes, list) });
+    for (request, usd) in stored.iter().cloned() {
         let cheapest = list.cost(&request);
-        if let Some(found) = explained(&request, usd, classes, list) {
+        let at = |prices: &Prices| explained(&request, usd, classes, prices);
+        if let Some(found) = at(list).or_else(|| at(typed.as_ref()?)) {
             searches_usd -= found.web_searches as f64 * search_usd(&found, list);
             requests.push(found);
             continue;
@@ -43,6 +50,35 @@ pub fn requests_of(agent: &Agent, logs_costs: bool, list: &Prices) -> Vec<Reques
         requests[at].web_searches = (searches_usd / search_usd(&requests[at], list)).round() as u64;
     }
     requests
+}
+
+/// The user's own price for one of the agent's models. Two ordinary requests give its rates for input and output, and
+/// it is believed if it gives the cost of others too.
+fn typed_prices(stored: &[(Request, f64)], classes: Option<TokenClasses>, list: &Prices) -> Option<Prices> {
+    let is_unexplained =
+        |(request, usd): &&(Request, f64)| *usd > 0.0 && explained(request, *usd, classes, list).is_none();
+    let sample: Vec<_> = stored.iter().filter(is_unexplained).take(SAMPLE_REQUESTS).collect();
+    let write_factor = 1.25 + 0.75 * hour_share(classes);
+    // What the rate for input and that for output are multiplied by, and the millionths of a dollar that they make.
+    let equation = |(request, usd): &(Request, f64)| {
+        let usage = &request.usage;
+        let cached =
+            0.1 * usage.cache_read_input_tokens as f64 + write_factor * usage.cache_creation_input_tokens as f64;
+        (usage.input_tokens as f64 + cached, usage.output_tokens as f64, usd * 1e6)
+    };
+    let solve = |pair: &[&(Request, f64)]| {
+        let ((input_1, output_1, cost_1), (input_2, output_2, cost_2)) = (equation(pair[0]), equation(pair[1]));
+        let rate = |numerator: f64| (numerator / (input_1 * output_2 - input_2 * output_1) * 1e6).round() / 1e6;
+        let input = rate(cost_1 * output_2 - cost_2 * output_1);
+        let output = rate(input_1 * cost_2 - input_2 * cost_1);
+        let prices = [(pair[0].0.model.clone(), Price { input, output, ..Price::default() })];
+        let settings = Settings { prices: Some(prices.into()), ..Settings::default() };
+        settings.check().ok()?;
+        let prices = Prices::new(&settings);
+        let fits = sample.iter().filter(|(request, usd)| explained(request, *usd, classes, &prices).is_some()).count();
+        (fits > pair.len()).then_some((fits, prices))
+    };
+    sample.windows(2).filter_map(solve).max_by_key(|(fits, _)| *fits).map(|(_, prices)| prices)
 }
 
 pub fn has_entries(agent: &Agent) -> bool {

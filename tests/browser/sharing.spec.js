@@ -39,6 +39,23 @@ test('a shared page holds no text, opens from disk, and can be shared again', as
   expect(withoutReport(again) === withoutReport(shared)).toBe(true)
 })
 
+test('a shared page starts from the prices of its sender, and names no other model', async ({ page, viewer }) => {
+  const prices = { 'claude-opus-4-6': { input: 900, output: 900 }, 'acme-secret-model': { input: 1, output: 1 } }
+  await page.evaluate(
+    (settings) => localStorage.setItem('sidetrace.preferences', JSON.stringify({ version: 1, settings })),
+    { prices },
+  )
+  await page.reload()
+  await viewer.open(secretive())
+  const cost = await viewer.stat('Cost').textContent()
+  expect(cost).toMatch(/\$\d\d/)
+  await viewer.button('Share').click()
+  const path = await viewer.save('Save as a page')
+  expect(read(path)).not.toContain('acme-secret')
+  await page.goto(pathToFileURL(path).href)
+  await expect(viewer.stat('Cost')).toHaveText(cost)
+})
+
 test('text is included only after a warning and a preview, and stays text', async ({ page, viewer }) => {
   const title = '</script><script>window.hacked=1</script><!--'
   await viewer.open(secretive(title))
@@ -170,7 +187,7 @@ test('Share waits for logs that are being read, and then covers them', async ({ 
   expect(JSON.parse(read(await viewer.save('Report JSON'))).sessions).toHaveLength(3)
 })
 
-test('a saved report says why it cannot be repriced, followed or searched', async ({ page, viewer }) => {
+test('a saved report can be repriced, and says why it cannot be followed or searched', async ({ page, viewer }) => {
   await viewer.open(secretive(), secretive())
   await viewer.button('Share').click()
   await page.getByLabel('Include text').check()
@@ -183,8 +200,9 @@ test('a saved report says why it cannot be repriced, followed or searched', asyn
   await viewer.searchAll(SECRET)
   await expect(page.getByRole('tabpanel')).toContainText('A saved report holds no transcripts')
   await viewer.button('Settings').click()
-  await expect(viewer.dialog.getByRole('note')).toContainText('prices and windows cannot change them')
-  await expect(viewer.dialog.getByRole('textbox')).toHaveCount(0)
+  await viewer.dialog.getByLabel('Input').first().fill('5000')
+  await viewer.button('Save').click()
+  await expect(viewer.stat('Cost')).toContainText(/\$\d{2,}/)
 })
 
 test('each export is saved, and a report or a shared page can be dropped back', async ({ viewer }) => {

@@ -36,7 +36,9 @@ fn two_runs() -> Library {
 fn json_is_the_report_or_the_chosen_sessions_of_it() {
     let mut library = two_runs();
     let report = library.report();
-    assert_eq!(export(&mut library, ExportFormat::Json, true), serde_json::to_string(&report).unwrap());
+    let json = export(&mut library, ExportFormat::Json, true);
+    let (documented, _) = json.split_once(",\"recordings\":[").unwrap();
+    assert_eq!(format!("{documented}}}"), serde_json::to_string(&report).unwrap());
 
     let (ids, mut out) = ([report.sessions[0].id.clone()], Vec::new());
     library.export(ExportFormat::Json, Some(&ids), ExportOptions::with_text(true), &mut out).unwrap();

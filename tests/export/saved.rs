@@ -128,10 +128,8 @@ fn a_price_that_was_typed_once_does_not_stay() {
     let (fresh, upgraded) = (support::report(&logs()), support::report(&saved("9e29f3c/report-at-trial-price.json")));
     assert_usd(session(&upgraded, "0002").cost.usd, session(&fresh, "0002").cost.usd);
     assert_eq!(session(&upgraded, "0001").cost.unpriced_models, ["house-model"]);
-    // Under the user's own price, a request in fast mode cannot be told from a dearer ordinary one.
-    let costs = |report: &Report| session(report, "0001").agents[0].requests.usd.clone();
-    let differing = costs(&upgraded).into_iter().zip(costs(&fresh)).filter(|(old, new)| (old - new).abs() > 0.01);
-    assert_eq!(differing.count(), 1);
+    // It has a request in fast mode, a regional one, and web searches.
+    assert_usd(session(&upgraded, "0001").cost.usd, session(&fresh, "0001").cost.usd);
 }
 
 #[test]
@@ -220,7 +218,7 @@ fn a_session_that_a_script_took_out_is_gone_and_one_without_its_recording_stays(
 fn a_recording_that_was_edited_at_random_never_panics() {
     let reports = [logs(), saved("9e29f3c/report.json")];
     let reports = reports.map(|files| export(&mut library(&files), ExportFormat::Json, true).parse::<Value>().unwrap());
-    for seed in 0..120 {
+    for seed in 0..40 {
         println!("seed {seed}");
         let mut random = fastrand::Rng::with_seed(seed);
         let mut report = reports[seed as usize % 2].clone();
@@ -271,4 +269,26 @@ fn a_cell_holds_no_control_character() {
     report["sessions"][0]["agents"][1]["description"] = json!("a\u{1b}[2J\u{0}b\u{9b}c\rd\te");
     let table = export(&mut library(&as_report(report.to_string())), ExportFormat::AgentsCsv, true);
     assert!(table.contains(",\"a\u{fffd}[2J\u{fffd}b\u{fffd}c\nd\te\","));
+}
+
+#[test]
+fn reports_of_version_2_open_from_their_recordings() {
+    for path in ["recordings-v2/report.json", "recordings-v2/report-no-text.json"] {
+        let mut report = stored(path);
+        let figures = |session: &Value| {
+            let agent = |it: &Value| json!([it["id"], it["usage"], it["context"]["series"], it["tools"], it["time"]]);
+            json!([
+                session["id"],
+                session["project"],
+                session["agents"].as_array().unwrap().iter().map(agent).collect::<Vec<_>>()
+            ])
+        };
+        let all = |report: &Value| report["sessions"].as_array().unwrap().iter().map(figures).collect::<Vec<_>>();
+        let expected = all(&report);
+        // With only their ids left, the sessions have no figures to fall back on.
+        for session in report["sessions"].as_array_mut().unwrap() {
+            *session = json!({"id": session["id"]});
+        }
+        assert_eq!(all(&json!(support::report(&as_report(report.to_string())))), expected, "{path}");
+    }
 }

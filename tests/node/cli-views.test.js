@@ -204,3 +204,16 @@ test('log text cannot steer the terminal in any view', (t) => {
     assert.doesNotMatch((stdout + stderr).replaceAll('\n', ''), /[\p{Cc}\u202e]/u, flags)
   }
 })
+
+test('without text, every view shows the ids that a shared page has, and they still choose', (t) => {
+  const main = session({ id: 'zebra-payroll' }).prompt('Go')
+  main.dispatch('reviewer').tool('Bash', { command: 'make' }).fail()
+  const folder = projects(t, main.say('Done.'))
+  const [{ id }] = JSON.parse(cli([folder, '--json', '--no-text']).stdout).sessions
+  assert.match(cli([folder, '--list']).stdout, /zebra-payroll/)
+  for (const view of [[], ['--list'], ['--list', '--json'], ['--profile', '--json'], ['--fail-on', 'failed']]) {
+    const { stdout, stderr } = cli([folder, '--no-text', '--session', id.slice(0, 8), ...view])
+    assert.doesNotMatch(stdout + stderr, /zebra/, view.join(' '))
+    assert.ok((stdout + stderr).includes(id.slice(0, 8)), view.join(' '))
+  }
+})

@@ -19,7 +19,8 @@ test('prints the tree with findings and skills', (t) => {
 
 test('--json prints what parse gives, also through a pipe when it is large', async (t) => {
   const folder = projects(t, ...Array.from({ length: 300 }, () => shopSession()))
-  assert.deepEqual(JSON.parse(cli([folder, '--json']).stdout), await parse(folder))
+  const { recordings, ...report } = JSON.parse(cli([folder, '--json']).stdout)
+  assert.deepEqual([report, recordings.length], [await parse(folder), 300])
 })
 
 test('--session narrows every output', (t) => {
@@ -71,8 +72,8 @@ test('each mistake gets one plain line and a failing exit code', (t) => {
   for (const [args, status, message] of [
     [[], 2, /Name a folder of logs/],
     [['no/such/folder'], 1, /no\/such\/folder: no such file or directory/],
-    [[empty], 1, /No Claude Code, Codex CLI, Gemini CLI or MassGen logs were found/],
-    [[empty, '--json'], 1, /No Claude Code, Codex CLI, Gemini CLI or MassGen logs were found/],
+    [[empty], 1, /No Claude Code, Codex CLI, .* or MassGen logs were found/],
+    [[empty, '--json'], 1, /No Claude Code, Codex CLI, .* or MassGen logs were found/],
     [[empty, '--jsno'], 2, /Unknown option '--jsno'/],
     [[empty, '--window', 'big'], 2, /--window "big" is not a number such as 200k/],
     [[empty, '--window', '200'], 2, /--window "200" is too small for a window. Write it like 200k/],

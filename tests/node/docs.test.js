@@ -6,6 +6,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync,
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
+import { demo } from '../../www/demo/index.js'
 import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
 import { homeEnv } from '../support/home.js'
@@ -67,6 +68,19 @@ test('every sidetrace command runs', async (t) => {
       const running = startCli(t, args, { cwd, env: homeEnv(join(cwd, 'home')) })
       await until(() => /reviewer|127\.0\.0\.1/.test(running.output))
     } else run(args, cwd)
+  }
+})
+
+test('the first question gets the answers that its page shows', (t) => {
+  const cwd = scratch(t)
+  writeFolder(join(cwd, 'home/.claude/projects'), demo().files)
+  const steps = samples('docs/first-question.md', 'console')
+  assert.equal(steps.length, 4)
+  const spaced = (text) => text.replace(/ +/g, ' ').trim()
+  for (const step of steps) {
+    const [command, ...shown] = step.trimEnd().split('\n')
+    const printed = spaced(cli(command.split(' ').slice(2), { cwd, env: homeEnv(join(cwd, 'home')) }).stdout)
+    for (const piece of shown.flatMap((line) => line.split('…'))) assert.ok(printed.includes(spaced(piece)), piece)
   }
 })
 

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { session } from '../../www/demo/transcript.js'
+import { writeFolder } from '../support/folder.js'
 import { CLI, cli, inRoot, opened, projects, scratch, shopSession } from '../support/node.js'
 
 const FORMATS = ['json', 'html', 'agents-csv', 'skills-csv', 'trace']
@@ -83,6 +84,22 @@ test('logs go before a saved report of the same session', async (t) => {
   const old = (await opened(t, projects(t, main))).export('json')
   const report = await parse([new File([old], 'old.json'), projects(t, main.say('More.'))])
   assert.deepEqual([report.sessions.length, report.usage.requests], [1, 9])
+})
+
+test("a folder of a team's reports and pages opens as one library, grouped by owner", async (t) => {
+  const [shared, own] = [shopSession(), shopSession()]
+  const [ada, lee] = [await opened(t, projects(t, shared, own)), await opened(t, projects(t, shopSession()))]
+  const team = writeFolder(join(scratch(t), 'team'), {
+    'ada/week.json': ada.export('json', { owner: 'ada', includeText: false }),
+    'ada/monday.json': ada.export('json', { owner: 'ada', sessionIds: [shared.sessionId] }),
+    'lee.html': lee.export('html', { owner: 'lee' }),
+    'holidays.json': '{"cost":1}',
+  })
+  const library = await opened(t, team)
+  const rows = library.spend({ by: ['owner'] }).rows.map(({ owner, requests }) => `${owner} ${requests}`)
+  assert.deepEqual([rows.sort(), library.totals().diagnostics], [['ada 16', 'lee 8'], []])
+  // A page of the whole team may lie among them, and be saved again.
+  for (const _ of ['first', 'again']) assert.equal(cli([team, '--html', join(team, 'all.html')]).status, 0)
 })
 
 test('a newer, cut or empty save gets a clear message', (t) => {

@@ -8,6 +8,8 @@ import { Callout, Scrollable, useFirst } from '../ui/blocks.js'
 /** The listing gives way to the page this often. */
 const SLICE_MS = 20
 const FIRST = 200
+/** Fields that hold only hashes, which say nothing to a reader. */
+const HASHES = ['rowId', 'peakRowId', 'row', 'skippedRows', 'input_hash']
 
 export interface Review {
   sessions: readonly SessionSummary[]
@@ -106,8 +108,7 @@ export function TextReview({ review }: { review: Review }) {
 function stringsOf(root: unknown): Map<string, string> {
   const strings = new Map<string, string>()
   const visit = (value: unknown, field: string) => {
-    // A row's id is a hash, and says nothing to a reader.
-    if (field === 'rowId') return
+    if (HASHES.includes(field)) return
     if (typeof value === 'string') strings.set(value, strings.get(value) ?? field)
     else if (value && typeof value === 'object') {
       for (const [key, inner] of Object.entries(value)) {

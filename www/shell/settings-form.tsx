@@ -1,7 +1,7 @@
 import type { TargetedSubmitEvent } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { type Library, open, type Price, type Settings } from 'sidetrace'
-import { count, messageOf, plural } from '../lib/format.js'
+import { messageOf, plural } from '../lib/format.js'
 import { dialog } from '../state/dialog.js'
 import { logs } from '../state/logs.js'
 import { preferences, setPreferences, THEMES } from '../state/preferences.js'
@@ -12,15 +12,13 @@ import { type Fields, fieldsOf, RATE_KEYS, RATES, TIERS, withEdits } from './set
 
 export function SettingsForm() {
   const { theme, settings } = useStore(preferences)
-  const { summaries, report } = useStore(logs)
+  const { report } = useStore(logs)
   // Only what was typed here is saved, so that another tab's changes to the rest stay.
   const [edits, setEdits] = useState<Fields>(new Map())
   const [error, setError] = useState<string | null>(null)
   const stored = fieldsOf(settings)
   const { models, unlisted } = modelsToList(settings)
   const builtIn = useBuiltInPrices(models)
-  const saved = summaries.filter(({ isSaved }) => isSaved).length
-  const isAllSaved = saved > 0 && saved === summaries.length
 
   const save = async (read: (empty: Library) => Settings) => {
     try {
@@ -64,61 +62,45 @@ export function SettingsForm() {
         title="Theme"
         aside={<Choice label="Theme" options={THEMES} value={theme} onChange={(theme) => setPreferences({ theme })} />}
       />
-      {saved > 0 && (
-        <Callout severity="info">
-          {isAllSaved ? 'These figures were' : `The figures of ${count(saved)} of these sessions were`} saved without
-          the requests behind them, so prices and windows cannot change them. To set those, open the logs themselves.
-        </Callout>
-      )}
-      {!isAllSaved && (
-        <>
-          <Section title="Context">
-            <p class="muted">
-              Most logs do not state the window, so it is assumed unless you set one, such as 200k or 1M.
-            </p>
-            <div class="fields">
-              {field('window', 'Window, tokens', 'automatic')}
-              {Object.entries(TIERS).map(([tier, start]) => field(tier, `${tier}, %`, `${start}`))}
-            </div>
-          </Section>
-          <Section title="Models">
-            <p class="muted">
-              Dollars per million tokens. The built-in prices{report && ` of ${report.pricesDate}`} are in grey: type
-              over those that differ for you. Cache prices follow an input price that you set.
-              {models.length + unlisted === 0 && ' Open some logs to list their models.'}
-              {unlisted > 0 && ` While text is hidden, this leaves out ${plural(unlisted, 'model')}.`}
-            </p>
-            {models.map((model) => (
-              <fieldset key={model} class="fields">
-                <legend class="mono">
-                  {model} {report?.cost.unpricedModels.includes(model) && <span class="tag warning">unpriced</span>}
-                </legend>
-                {RATE_KEYS.map((key) => rateField(model, key))}
-                {field(`window ${model}`, 'Window')}
-              </fieldset>
-            ))}
-          </Section>
-        </>
-      )}
+      <Section title="Context">
+        <p class="muted">Most logs do not state the window, so it is assumed unless you set one, such as 200k or 1M.</p>
+        <div class="fields">
+          {field('window', 'Window, tokens', 'automatic')}
+          {Object.entries(TIERS).map(([tier, start]) => field(tier, `${tier}, %`, `${start}`))}
+        </div>
+      </Section>
+      <Section title="Models">
+        <p class="muted">
+          Dollars per million tokens. The built-in prices{report && ` of ${report.pricesDate}`} are in grey: type over
+          those that differ for you. Cache prices follow an input price that you set.
+          {models.length + unlisted === 0 && ' Open some logs to list their models.'}
+          {unlisted > 0 && ` While text is hidden, this leaves out ${plural(unlisted, 'model')}.`}
+        </p>
+        {models.map((model) => (
+          <fieldset key={model} class="fields">
+            <legend class="mono">
+              {model} {report?.cost.unpricedModels.includes(model) && <span class="tag warning">unpriced</span>}
+            </legend>
+            {RATE_KEYS.map((key) => rateField(model, key))}
+            {field(`window ${model}`, 'Window')}
+          </fieldset>
+        ))}
+      </Section>
       <div class="dialog-foot">
         {error && <Callout severity="error">{error}</Callout>}
         <button type="button" class="link" onClick={() => dialog.set('keys')}>
           Keyboard shortcuts
         </button>
         <span class="spacer" />
-        {!isAllSaved && (
-          <>
-            <Confirmed
-              label="Reset"
-              question="Delete every price, window and tier that you set?"
-              answer="Delete them"
-              onConfirm={() => save(() => ({}))}
-            />
-            <button type="submit" class="primary">
-              Save
-            </button>
-          </>
-        )}
+        <Confirmed
+          label="Reset"
+          question="Delete every price, window and tier that you set?"
+          answer="Delete them"
+          onConfirm={() => save(() => ({}))}
+        />
+        <button type="submit" class="primary">
+          Save
+        </button>
       </div>
     </form>
   )
@@ -152,7 +134,7 @@ async function withEmptyLibrary<T>(use: (empty: Library) => T): Promise<T> {
 /** Those in the logs and those with a setting. While text is hidden, only those that the other screens name too. */
 function modelsToList({ prices, windows }: Settings): { models: string[]; unlisted: number } {
   const { source, summaries, isTextHidden } = logs.get()
-  const used = source?.summaries.flatMap(({ models, isSaved }) => (isSaved ? [] : models)) ?? []
+  const used = source?.summaries.flatMap(({ models }) => models) ?? []
   const all = [...new Set([...used, ...Object.keys({ ...prices, ...windows })])].sort()
   const shown = new Set(summaries.flatMap(({ models }) => models))
   const models = isTextHidden ? all.filter((model) => shown.has(model)) : all

@@ -11,6 +11,7 @@ import {
 } from 'sidetrace'
 import { messageOf } from '../lib/format.js'
 import { dialog } from './dialog.js'
+import { withSendersSettings } from './page.js'
 import { preferences } from './preferences.js'
 import { libraryWithoutText } from './privacy.js'
 import { hideTextInAddress, wasTextHidden } from './route.js'
@@ -152,7 +153,8 @@ export function whyNoTranscripts({ id }: Pick<Session, 'id'>): string | null {
 
 /** Returns whether they differ from those that it had. */
 function applySettings(source: Library): boolean {
-  const { settings } = preferences.get()
+  const own = preferences.get().settings
+  const settings = logs.get().origin === 'shared' ? withSendersSettings(own) : own
   if (JSON.stringify(settings) === appliedSettings) return false
   try {
     source.configure(settings)

@@ -1,11 +1,33 @@
 /** What the page knows about its own file. This module runs before anything is drawn. */
 
+import type { Settings } from 'sidetrace'
 import { isKnownToShareOrigin } from '../lib/format.js'
 
 const slot = document.getElementById('sidetrace-report')
 
 /** The report that this page was saved with, or an empty string. */
 export const sharedReport = slot?.textContent?.trim() ?? ''
+
+/** A shared page shows what its sender saw, as far as its reader has set nothing else. */
+export function withSendersSettings(own: Settings): Settings {
+  senders ??= settingsIn(sharedReport)
+  const [prices, windows] = [
+    { ...senders.prices, ...own.prices },
+    { ...senders.windows, ...own.windows },
+  ]
+  return { ...senders, ...own, prices, windows }
+}
+
+let senders: Settings | undefined
+
+function settingsIn(report: string): Settings {
+  try {
+    return report.includes('"settings":') ? (JSON.parse(report).settings ?? {}) : {}
+  } catch {
+    // Opening the report says what is wrong with it.
+    return {}
+  }
+}
 
 const served = document.querySelector<HTMLMetaElement>('meta[name="sidetrace-logs"]')
 

@@ -45,11 +45,11 @@ export function treeText(selection: Selection): string {
 
 function sessionLines(session: Session, selection: Selection): string[] {
   const { agents, loggedCostUsd } = session
-  const { paint } = selection
+  const { paint, shownId } = selection
   const logged = loggedCostUsd === null ? '' : ` (logged: ${dollars(loggedCostUsd)})`
   const summary = selection.summaries.find(({ id }) => id === session.id)
   const facts = [
-    session.id,
+    shownId(session.id),
     session.project,
     session.startedAt && dayAndClock(session.startedAt),
     plural(agents.length, 'agent'),
@@ -59,12 +59,12 @@ function sessionLines(session: Session, selection: Selection): string[] {
 
   const depths = new Map<string | null, number>([[null, -1]])
   for (const { id, parentId } of agents) depths.set(id, (depths.get(parentId) ?? 0) + 1)
-  const shortId = shortIds(agents.flatMap(({ id, agentIds }) => [...new Set([id, ...agentIds])]))
+  const shortId = shortIds(agents.flatMap(({ id, agentIds }) => [...new Set([shownId(id), ...agentIds])]))
   const shown = selection.showsAll ? agents : mainAgents(session)
   const rows = shown.map((agent): Cell[] => [
     nameCell(session, agent, depths.get(agent.id) ?? 0),
     ...figureCells(agent),
-    [shortId(agent.id), 'dim'],
+    [shortId(shownId(agent.id)), 'dim'],
     [skillsText(agent, selection), 'amber'],
   ])
   return [
