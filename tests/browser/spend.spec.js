@@ -116,9 +116,7 @@ test('fifty reports of 200 sessions each open together, grouped by owner', async
   test.slow()
   const sessions = Array.from({ length: 50 * 200 }, (_, at) => {
     const startedAt = new Date(Date.UTC(2026, 2, 1) + at * 240_000).toISOString()
-    return begin(undefined, startedAt, { cwd: `/work/project-${at % 7}` })
-      .tool('Read')
-      .say('Done.')
+    return begin(undefined, startedAt, { cwd: `/work/project-${at % 7}` }).say('Done.')
   })
   const library = await open(viewer.writeFiles(filesOf(...sessions)))
   await library.ready

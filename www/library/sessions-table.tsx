@@ -135,7 +135,7 @@ const FIGURES_WITH_WHOLE = FIGURES.map((column): Column<Line> => {
       )}
     </span>
   )
-  return column.title === 'Cost' ? { ...column, width: 136, cell } : column
+  return column.title === 'Cost' ? { ...column, width: 164, cell } : column
 })
 
 export function SessionsTable({ sessions }: { sessions: Sessions }) {

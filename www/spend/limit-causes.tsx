@@ -29,7 +29,9 @@ export function LimitCauses({ library, window }: { library: LibraryView; window:
   const toWindow = (list?: string) =>
     here({ ...withoutFilters(), ...withConditions(new Map([[LIMIT, window.id]])), list })
   const categories = costsByCategory(profile.rows).map(([tone, amount]) => ({ name: categoryName(tone), amount, tone }))
-  const types = profile.agentTypes.map(({ agentType, usd }) => ({ name: agentType, amount: usd }))
+  const types = profile.agentTypes
+    .filter(({ usd }) => usd > 0)
+    .map(({ agentType, usd }) => ({ name: agentType, amount: usd }))
   const sources = largestSources(profile.rows)
     .slice(0, SHOWN.sources)
     .map(({ name, usd }) => `${shortTarget(name, sessions[0]?.project, TARGET_LENGTH)} ${share(usd)}`)
@@ -62,7 +64,7 @@ export function LimitCauses({ library, window }: { library: LibraryView; window:
                 <Title session={session} />
                 <span class="spacer" />
                 <span class="number faint">{share(session.cost.usd)}</span>
-                <span class="number case-cost">
+                <span class="number limit-session-cost">
                   <Money cost={session.cost} />
                 </span>
               </Go>

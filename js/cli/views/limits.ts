@@ -83,7 +83,8 @@ function table(windows: readonly LimitWindow[], { paint }: Selection): string[] 
 function causes(window: LimitWindow, library: LibraryView, selection: Selection): string[] {
   const { paint, width, shortId } = selection
   const view = library.within({ limit: window.id })
-  const { rows, agentTypes, advice } = view.profile()
+  const { rows, agentTypes: allTypes, advice } = view.profile()
+  const agentTypes = allTypes.filter(({ usd }) => usd > 0)
   const line = (lead: string, text: string) => hanging(`  ${lead}`.padEnd(LEAD_WIDTH + 2), text, width)
   const shares = (lead: string, parts: Part[]) => {
     const largest = parts.filter(([, usd]) => usd > 0).sort(([, a], [, b]) => b - a)
