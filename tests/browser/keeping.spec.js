@@ -160,7 +160,8 @@ test('sessions whose folder was not opened are not called gone', async ({ page, 
 
   await page.reload()
   await expect(viewer.title).toHaveText('3 sessions')
-  await viewer.drop(viewer.writeFiles(start('Other', 4).files(), 'other'))
+  const other = session({ title: 'Other', cwd: '/home/dev/blog' }).prompt('Go').say('Done.')
+  await viewer.drop(viewer.writeFiles(other.files(), 'other'))
   await expect(page.getByRole('alert')).toHaveText('1 session added.')
   await expect(viewer.rows('Sessions').filter({ hasText: 'logs gone' })).toHaveText([/Gone/])
   await expect(viewer.rows('Sessions').filter({ hasText: 'not opened' })).toHaveText([/Two/, /One/])
@@ -169,7 +170,7 @@ test('sessions whose folder was not opened are not called gone', async ({ page, 
   await expect(viewer.dialog.getByRole('alert')).toContainText('the only record of 1 session.')
   await viewer.button('Close').click()
 
-  await viewer.names('Sessions').getByText('One').click()
+  await viewer.names('Sessions').getByText('One', { exact: true }).click()
   await expect(viewer.button('Resume')).toBeVisible()
   await page.goBack()
   await viewer.names('Sessions').getByText('Gone').click()
