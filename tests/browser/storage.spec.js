@@ -1,9 +1,11 @@
 /** A kept library in IndexedDB, through the package. What the page does with it is tested with the page. */
 
+import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { expect, test } from '@playwright/test'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { restoreDatabase } from '../support/database.js'
+import { asThen, withoutPaths } from '../support/figures.js'
 
 const ORIGIN = 'http://localhost'
 const BUNDLE = fileURLToPath(new URL('../../dist/browser/index.js', import.meta.url))
@@ -99,4 +101,13 @@ test('a library that was encrypted by an earlier release opens whole', async ({ 
   const report = await reportIn('https://example.github.io', 'encrypted-database-v2.json')
   expect(report.sessions).toHaveLength(3)
   expect(report).toEqual(await reportIn(ORIGIN))
+})
+
+test('the database that 9e29f3c kept opens with every figure', async ({ context }) => {
+  const page = await openTab(context, ORIGIN)
+  await restoreDatabase(page)
+  const { sessions } = await page.evaluate(() => sidetrace.parse([], { keep: 'library' }))
+  const report = JSON.parse(readFileSync(new URL('../fixtures/saved/9e29f3c/report.json', import.meta.url), 'utf8'))
+  const then = report.sessions.slice(0, 3)
+  expect(withoutPaths(asThen(sessions, then))).toEqual(withoutPaths(then))
 })

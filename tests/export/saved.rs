@@ -84,7 +84,10 @@ fn reports_and_pages_of_version_1_open_with_every_figure() {
         "9e29f3c/page-no-text.html",
     ] {
         let opened = support::report(&saved(path));
-        assert_holds(&json!(opened), &stored(path), path);
+        let mut then = stored(path);
+        // It was summed over only the sessions that have an estimate, and is now null unless all do.
+        then["cost"].as_object_mut().unwrap().remove("missingUsd");
+        assert_holds(&json!(opened), &then, path);
         // Saved again, it has recordings, and still every figure.
         let again = support::report(&as_report(export(&mut library(&saved(path)), ExportFormat::Json, true)));
         assert_eq!(again.sessions, opened.sessions, "{path}");

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict'
 import { cpSync, readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
+import { asThen, withoutPaths } from '../support/figures.js'
 import { inRoot, scratch } from '../support/node.js'
 
 const fixture = (name) => inRoot(`tests/fixtures/saved/9e29f3c/${name}`)
@@ -15,19 +16,11 @@ function copyOf(t, name) {
   return keep
 }
 
-/** Of `now`, only the fields that `then` has. */
-function asThen(now, then) {
-  if (Array.isArray(now) && Array.isArray(then)) return now.map((item, at) => asThen(item, then[at]))
-  if (!now || !then || typeof then !== 'object') return now
-  return Object.fromEntries(Object.keys(then).map((key) => [key, asThen(now[key], then[key])]))
-}
-
 const costs = ({ sessions }) => sessions.map(({ id, cost }) => [id, cost.usd.toFixed(9), cost.unpricedModels])
 
 test('a kept folder opens with every figure, the first time and after it was stored again', async (t) => {
   const keep = copyOf(t, 'kept')
-  const then = read('report.json').sessions.map((session) => ({ ...session, isKeptOnly: true }))
-  const withoutPaths = (sessions) => JSON.parse(JSON.stringify(sessions, (key, it) => (key === 'files' ? [] : it)))
+  const then = read('report.json').sessions
   for (const _ of ['first', 'again']) {
     const { sessions } = await parse([], { keep })
     assert.deepEqual(withoutPaths(asThen(sessions, then)), withoutPaths(then))
@@ -42,5 +35,5 @@ test('a kept folder follows new prices, and forgets one that was typed once', as
     costs(await parse(logs, { settings })),
   )
   const atListPrices = await parse([], { keep: copyOf(t, 'kept-at-trial-price') })
-  assert.deepEqual(costs(atListPrices), costs(await parse(fixture('logs/.claude'))))
+  assert.deepEqual(costs(atListPrices), costs(await parse(fixture('logs/claude'))))
 })
