@@ -9,6 +9,7 @@ mod cache;
 #[path = "../claude/logs.rs"]
 mod logs;
 mod output;
+mod programs;
 mod properties;
 mod replay;
 mod skills;

@@ -33,8 +33,10 @@ fn lifetime(scope: &Scope, whose: Whose, is_hour: bool) -> Option<Advice> {
         pauses += 1;
         long += u64::from(pause_ms > FIVE_MINUTES_MS && pause_ms <= HOUR_MS);
     }
+    let in_time = |rebuild: &CacheRebuild| rebuild.cause == RebuildCause::Expiry && rebuild.pause_ms <= Some(HOUR_MS);
+    let expiries = Cases::of_rebuilds(&agents, |_, rebuild| in_time(rebuild));
     // One long pause is no habit.
-    if is_hour && long < 2 {
+    if is_hour && expiries.len() < 2 {
         return None;
     }
     let changes = vec![format!("{}cache={value}", if whose == Whose::Main { "" } else { "subagent-" })];
@@ -46,7 +48,13 @@ fn lifetime(scope: &Scope, whose: Whose, is_hour: bool) -> Option<Advice> {
         count(pauses, "pause")
     );
     let (name, message) = match is_hour {
-        true => ("one-hour", format!("One-hour cache writes would have saved more than they cost: {evidence}.")),
+        true => (
+            "one-hour",
+            format!(
+                "The cache expired in pauses that an hour would have bridged, and was written again: {}. That cost more than one-hour writes would.",
+                expiries.extent()
+            ),
+        ),
         false => ("five-minute", format!("One-hour cache writes cost more than they saved: {evidence}.")),
     };
     let fix =
