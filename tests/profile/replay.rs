@@ -181,6 +181,12 @@ fn a_compaction_that_a_smaller_context_does_not_need_goes_and_is_credited() {
 }
 
 #[test]
+fn a_slight_cut_leaves_a_compaction_where_it_was() {
+    let work = |tokens| [compacted(Chat::new(Log::main(), 150_000).read("/a", tokens).reply(), 8000).reply()];
+    assert_replays_as(work(2000), &["file:a=25%"], work(500));
+}
+
+#[test]
 fn a_change_that_cannot_be_replayed_is_refused_with_what_is_near() {
     let mut library = library([with_breaks(chat(), 8000).call("Bash", json!({"command": "git log"}), 90).reply()]);
     for (changes, said) in [

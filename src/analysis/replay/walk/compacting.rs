@@ -6,6 +6,9 @@ use crate::analysis::work::{Entry, Role, Tokens};
 /// A compaction that would leave more than this share of the context is not made: it would be due again at once.
 const MAX_LEFT_SHARE: f64 = 0.9;
 
+/// Programs compact by an estimate of the size, so a context that keeps this share of it is compacted as logged.
+const SAME_SIZE_SHARE: f64 = 0.97;
+
 /// At the low end, the agent fetches this share of what a compaction took away again.
 const READ_AGAIN_SHARE: f64 = 0.25;
 
@@ -16,7 +19,8 @@ impl Walk<'_, '_, '_> {
         // The logged threshold lies between the last request and the one that it prevented.
         let window = self.setup.by.agent.window_tokens.map_or(f64::INFINITY, |tokens| tokens as f64);
         let limit = self.setup.compact_at.filter(|&tokens| tokens < window).unwrap_or(self.logged_tokens);
-        if entry.role != Role::ForcedRestart || self.tokens + pending_tokens > limit {
+        let is_much_the_same = self.setup.compact_at.is_none() && self.tokens > SAME_SIZE_SHARE * self.logged_tokens;
+        if entry.role != Role::ForcedRestart || is_much_the_same || self.tokens + pending_tokens > limit {
             return false;
         }
         if let Some(last) = self.previous.filter(|_| self.summaries.is_empty()) {
