@@ -21,6 +21,8 @@ export interface Reading {
 /** The chosen sessions. */
 export interface Evidence extends Reading {
   sessions: readonly Session[]
+  /** The ids of those that lie only in part inside the chosen dates. */
+  inPart: ReadonlySet<string>
   totals: Omit<Report, 'sessions'>
   /** Names an agent so that its session and its transcript can be found. */
   describe(session: Session, agent: Agent): string
@@ -129,9 +131,10 @@ function failOn(lists: string[]): Gate {
 }
 
 /** How much more than our sum the programs say that they spent, on calls that they do not log. */
-function statedExcess({ sessions, hasOwnPrices }: Evidence): number {
-  // A program knows nothing of the user's prices, and a fork's total holds what it inherited.
-  const comparable = hasOwnPrices ? [] : sessions.filter(({ inheritedUsage }) => inheritedUsage.outputTokens === 0)
+function statedExcess({ sessions, inPart, hasOwnPrices }: Evidence): number {
+  // A program knows nothing of the user's prices or dates, and a fork's total holds what it inherited.
+  if (hasOwnPrices) return 0
+  const comparable = sessions.filter(({ id, inheritedUsage }) => !inPart.has(id) && inheritedUsage.outputTokens === 0)
   return comparable.reduce((sum, { loggedCostUsd, cost }) => sum + Math.max(0, (loggedCostUsd ?? 0) - cost.usd), 0)
 }
 
@@ -204,7 +207,8 @@ function describer({ shownId, shortId }: Selection): Evidence['describe'] {
 export function meetsGates(selection: Selection, gates: Gate[], reading: Reading): boolean {
   if (gates.length === 0) return true
   const sessions = sessionsOf(selection, selection.summaries)
-  const evidence = { ...reading, sessions, totals: selection.totals(), describe: describer(selection) }
+  const inPart = new Set(selection.summaries.filter(({ whole }) => whole).map(({ id }) => id))
+  const evidence = { ...reading, sessions, inPart, totals: selection.totals(), describe: describer(selection) }
   const unmet = gates
     .map(({ name, check }) => ({ name, reasons: check(evidence) }))
     .filter(({ reasons }) => reasons.length > 0)

@@ -169,6 +169,13 @@ test('--max-cost respects the total that the program states, unless you have set
   const logs = projects(t, session().prompt('Go').say('Done.').costState(9.5))
   unmet(logs, '--max-cost 5', /\$9\.50.*over the limit/)
   met(logs, '--max-cost 10')
+  const twoDays = session({ startedAt: '2026-12-01T09:00:00Z' }).prompt('Go').say('Going.')
+  twoDays
+    .wait(2 * 86_400)
+    .prompt('Go on')
+    .say('Done.')
+    .costState(9.5)
+  met(projects(t, twoDays), '--max-cost 5 --since 2026-12-02T12:00Z')
   const prices = JSON.stringify({ prices: { 'claude-opus-4-6': { input: 1, output: 1 } } })
   met(logs, `--max-cost 5 --settings ${join(writeFolder(scratch(t), { 'prices.json': prices }), 'prices.json')}`)
 })
