@@ -186,6 +186,7 @@ fn peak_hours_go_by_the_time_of_day() {
     let usd = |time| cost(response("deepseek-v4-pro", [100_000, 0, 0, 0]).with(json!({"timestamp": time}))).usd;
     assert_usd(usd("2026-10-01T03:59:59Z"), 0.132);
     assert_usd(usd("2026-10-01T04:00:00Z"), 0.066);
+    assert_usd(usd("2026-10-03T03:00:00Z"), 0.066);
     assert_usd(usd("2026-07-01T03:00:00Z"), 0.0435);
 }
 

@@ -35,7 +35,7 @@ pub fn assert_links_resolve(files: &Files) {
 
 /// A link is to the session and the agent that are named beside it, or else nearest above it.
 fn add_links(value: &Value, [session, agent]: [&str; 2], links: &mut Vec<[String; 3]>) {
-    let agent = value["agentId"].as_str().or(value["voterId"].as_str()).unwrap_or(agent);
+    let agent = ["rowAgentId", "agentId", "voterId"].iter().find_map(|key| value[key].as_str()).unwrap_or(agent);
     let session = value["sessionId"].as_str().unwrap_or(session);
     links.extend(value["rowId"].as_str().map(|row| [session, agent, row].map(str::to_owned)));
     let members = value.as_object().into_iter().flat_map(|object| object.values());

@@ -59,3 +59,16 @@ fn a_fork_counts_neither_the_events_nor_the_totals_that_it_copied() {
     assert_eq!(outline(&fork), ["main Completed 1 500"]);
     assert_eq!((fork.inherited_usage.input_tokens, fork.title.as_deref()), (3000, Some("Now the wheat.")));
 }
+
+#[test]
+fn a_record_with_more_cached_tokens_than_input_leaves_the_sums_as_they_are_stated() {
+    let log = start().paid([9000, 10, 0]).reply().prompt("More.").paid([2000, 10, 5000]).reply();
+    let usage = session(&log.shutdown(2, [11_000, 20, 5000], &[])).usage;
+    assert_eq!((usage.input_tokens, usage.cache_read_input_tokens), (6000, 5000));
+}
+
+#[test]
+fn the_models_time_is_known_without_usage_records() {
+    let session = session(&start().reply().prompt("More.").reply().shutdown(2, [1000, 10, 0], &[]));
+    assert_eq!(session.agents[0].time.map(|time| (time.model_ms, time.user_ms)), Some((2000, 1000)));
+}

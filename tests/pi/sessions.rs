@@ -14,11 +14,11 @@ fn start() -> Log {
 fn an_abandoned_branch_is_paid_for_and_leaves_the_context() {
     let trunk = start().call("c1", "bash", json!({"command": "ls"}), [1000, 10, 0, 0]).result("c1", &"a ".repeat(1000));
     let trunk = trunk.reply([1510, 10, 0, 0]);
-    let branch = (trunk.clone().prompt("Read it.").call("c2", "read", json!({"path": "sacks.csv"}), [1525, 10, 0, 0]))
+    let branch = (trunk.clone().prompt("Read it.").call("c2", "read", json!({"path": "sacks.csv"}), [1540, 10, 0, 0]))
         .result("c2", &"b ".repeat(16_000))
-        .reply([9535, 10, 0, 0]);
-    let main = session(&[&branch.back_to(&trunk.leaf).prompt("Skip it.").reply([1525, 10, 0, 0])]).agents.remove(0);
-    assert_eq!(tokens(&main), [5, 15_095, 50, 0, 0]);
+        .reply([9550, 10, 0, 0]);
+    let main = session(&[&branch.back_to(&trunk.leaf).prompt("Skip it.").reply([1540, 10, 0, 0])]).agents.remove(0);
+    assert_eq!(tokens(&main), [5, 15_140, 50, 0, 0]);
     let profile = main.profile.unwrap();
     assert_eq!(profile.stack[&Category::Tool], [0, 500, 500, 8500, 500]);
     let file = profile.rows.iter().find(|row| row.category == Category::Tool && row.tokens == 8000).unwrap();
@@ -44,6 +44,19 @@ fn a_summary_is_priced_by_the_model_of_its_own_branch_and_is_no_context() {
     let main = session(&[&other.back_to(&trunk.leaf).compaction([50_000, 0, 0, 0]).entry(warming)]).agents.remove(0);
     assert!((main.cost.usd - (0.001 + 0.01 + 0.05 + 0.009)).abs() < 1e-9, "{:?}", main.cost);
     assert_eq!((main.usage.requests, main.context.unwrap().peak_tokens, main.cost.is_lower_bound), (4, 2000, false));
+}
+
+#[test]
+fn a_compaction_is_automatic_in_the_middle_of_a_turn_or_at_the_end_of_the_window() {
+    let is_automatic = |log: Log, tokens_before: u64| {
+        let log = log.compaction([1; 4]).with("/tokensBefore", json!(tokens_before));
+        session(&[&log]).agents.remove(0).context.unwrap().compactions[0].is_automatic
+    };
+    let answered = || start().reply([1000, 1, 0, 0]);
+    assert!(!is_automatic(answered(), 9000));
+    assert!(is_automatic(answered(), 190_000));
+    assert!(is_automatic(answered().prompt("More.").error("400 prompt is too long"), 9000));
+    assert!(is_automatic(start().call("c1", "bash", json!({}), [1000, 1, 0, 0]).result("c1", "OK"), 9000));
 }
 
 #[test]

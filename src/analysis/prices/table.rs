@@ -168,7 +168,9 @@ impl Model {
         let prompt_tokens = request.context_tokens.unwrap_or(request.usage.prompt_tokens());
         let long =
             period.long.as_ref().filter(|long| prompt_tokens > long.above && !request.is_total).map(|long| long.rates);
-        let peak = request.timestamp.and_then(|time| {
+        // Only DeepSeek has peak hours, and not at weekends. The first day of 1970 was a Thursday.
+        let is_weekday = |time: &Timestamp| (time.millis() / 86_400_000 + 3) % 7 < 5;
+        let peak = request.timestamp.filter(is_weekday).and_then(|time| {
             let minute = time.millis() / 60_000 % (24 * 60);
             period.peaks.iter().find(|peak| (peak.utc_minutes.0..peak.utc_minutes.1).contains(&minute))
         });

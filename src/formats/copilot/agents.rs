@@ -207,7 +207,11 @@ impl<'a> Agent<'a> {
         match *detail {
             Detail::Model(model) if !model.is_empty() => self.model = model,
             Detail::Subagent { call, .. } => builder.begin_run(call, stamp.time),
-            Detail::Answered => builder.go_on(),
+            Detail::Answered => {
+                // Without a usage record, nothing else shows the model's time.
+                builder.wait(WaitingFor::Model, builder.draft.ended_at, stamp.time);
+                builder.go_on();
+            }
             // On exit, some versions mark agents as cancelled that had long finished.
             Detail::SubagentEnded { status, error } => {
                 if !std::mem::replace(&mut self.was_told_ended, true) || builder.draft.status == Status::Unfinished {

@@ -247,7 +247,8 @@ fn response<'w>(record: &Record<'w>, stamp: Stamp, events: &mut Events<'w>) {
 }
 
 fn paid<'w>(source: &'w [u8], purpose: Purpose, stamp: Stamp, events: &mut Events<'w>) -> Option<Event<'w>> {
-    let [model, thinking, count] = Cursor::new(source).words(["model", "reasoningTokens", "requestCount"]);
+    let [model, thinking, count, input] =
+        Cursor::new(source).words(["model", "reasoningTokens", "requestCount", "inputTokens"]);
     let Some(usage) = usage(source, count.count().unwrap_or(1)) else {
         events.note(Damage::BadNumber);
         return None;
@@ -258,6 +259,7 @@ fn paid<'w>(source: &'w [u8], purpose: Purpose, stamp: Stamp, events: &mut Event
         purpose,
         model: events.name(model),
         usage,
+        context_tokens: input.count(),
         thinking_tokens: thinking.count(),
         ..RequestEvent::default()
     };

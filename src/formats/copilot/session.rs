@@ -2,7 +2,7 @@
 
 use super::agents::Agents;
 use super::read::{Detail, Fact};
-use super::totals::{Told, Total};
+use super::totals::{self, Told, Total};
 use super::{Copilot, EVENTS, is_workspace};
 use crate::assemble::{EXCERPT_BYTES, Linker, Plan, StoredFile, unattributed};
 use crate::events::{Event, Purpose};
@@ -54,7 +54,8 @@ impl Linker for Copilot {
         let copies = logs.iter().map(|file| (file.path.as_str(), read_facts(&file.facts).collect::<Vec<Fact>>()));
         // Of several copies, the one that ends last is the latest. A rewind may have made it the shortest.
         let latest = copies.max_by_key(|(_, facts)| (facts.last().and_then(|last| last.stamp.time), facts.len()));
-        let (path, facts) = latest.unwrap_or_default();
+        let (path, mut facts) = latest.unwrap_or_default();
+        totals::keep_the_sum_of_input(&mut facts);
         let mut recording = Recording {
             id: plan.session_id.clone(),
             format: LogFormat::Copilot,

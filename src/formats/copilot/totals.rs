@@ -1,8 +1,9 @@
 //! The totals that a process writes when it ends. Before 1.0.102 they are all that is logged of its usage. They run on
 //! across resumes and into forks, so only what no earlier event has told is new.
 
-use super::read::Events;
+use super::read::{Events, Fact};
 use super::record::{Record, usage};
+use crate::events::{Event, Purpose};
 use crate::model::Usage;
 use crate::scan::{Cursor, Damage, Json, Text};
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,21 @@ pub fn read<'w>(record: &Record<'w>, events: &mut Events<'w>) -> Vec<Total<'w>> 
 /// A key lasts only as long as the call that it is given to.
 fn own<'w>(key: &[u8], events: &Events<'w>) -> &'w str {
     events.texts.keep(&Text::new(key).decode())
+}
+
+/// A provider can report more cached tokens for a request than all its input. Copilot adds both up as they are, and so
+/// that the sums here equal its own, the excess comes off the fresh input of the agent's earlier requests.
+pub fn keep_the_sum_of_input(facts: &mut [Fact]) {
+    let mut excesses = BTreeMap::<_, u64>::new();
+    for fact in facts.iter_mut().rev() {
+        let Event::Request(request) = &mut fact.event else { continue };
+        let Some(input) = request.context_tokens.filter(|_| request.purpose != Purpose::Compaction) else { continue };
+        let excess = excesses.entry((fact.stamp.agent, request.model)).or_default();
+        *excess = excess.saturating_add(request.usage.prompt_tokens().saturating_sub(input));
+        let taken = request.usage.input_tokens.min(*excess);
+        request.usage.input_tokens -= taken;
+        *excess -= taken;
+    }
 }
 
 /// Usage by agent and model.

@@ -3,12 +3,16 @@
 use super::read::{Detail, Fact};
 use super::system::SystemPrompt;
 use super::tools::Child;
+use crate::analysis::Prices;
 use crate::assemble::excerpt;
-use crate::events::{Added, Event, Purpose, Reporter, RequestEvent, Stamp};
+use crate::events::{Added, CompactionEvent, Event, Purpose, Reporter, RequestEvent, Stamp};
 use crate::model::{Link, Run, Status, Timestamp, earliest};
 use crate::recording::{Key, Origin, RecordedAgent, Size};
 use crate::scan::non_empty;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The default of `compaction.reserveTokens`.
+const RESERVED_TOKENS: u64 = 16_384;
 
 #[derive(Default)]
 pub struct History<'f, 'a> {
@@ -131,6 +135,10 @@ impl<'a> Walk<'a> {
             (&Event::End { status: Status::Failed, error }, _) if is_retried(later) => {
                 self.reporter.add(fact.stamp, &Event::Error { message: error });
             }
+            (&Event::Compaction(compaction), _) => {
+                let is_automatic = self.is_automatic(compaction.tokens_before);
+                self.reporter.add(fact.stamp, &Event::Compaction(CompactionEvent { is_automatic, ..compaction }));
+            }
             (Event::Prompt { .. } | Event::Call(_), _) => {
                 if self.reporter.builder.draft.runs.is_empty() {
                     self.reporter.builder.begin_run("", fact.stamp.time);
@@ -140,6 +148,14 @@ impl<'a> Walk<'a> {
             }
             (event, _) => self.reporter.add(fact.stamp, event),
         }
+    }
+
+    /// The log does not say. But nobody asks for a compaction in the middle of a turn, and Pi compacts by itself near
+    /// the end of the window.
+    fn is_automatic(&self, tokens_before: Option<u64>) -> bool {
+        let window = Prices::default().window(self.leaf.1.model);
+        let is_full = tokens_before.zip(window).is_some_and(|(tokens, window)| tokens + RESERVED_TOKENS > window);
+        is_full || self.reporter.builder.draft.status == Status::Unfinished
     }
 
     fn add_request(&mut self, stamp: Stamp, request: &RequestEvent<'a>, estimated_usd: Option<f64>) {
