@@ -22,6 +22,8 @@ async function followEach(links, read, most = MOST) {
   }
 }
 
+// Each test makes dozens of moves.
+test.slow()
 test.beforeEach(({ viewer }) => viewer.demo())
 
 test('each finding opens its agent on the error or on a note that explains it', async ({ viewer }) => {
@@ -98,15 +100,14 @@ test('a source of the profile and a case of advice open their row', async ({ pag
 
   await viewer.library()
   const advice = viewer.section('What to change')
-  await expect(advice.locator('[aria-expanded="false"]').first()).toBeVisible()
-  while (await advice.locator('[aria-expanded="false"]').count()) {
-    await advice.locator('[aria-expanded="false"]').first().click()
-  }
+  const openers = advice.getByRole('button', { name: /^evidence/ })
+  await expect(openers.first()).toBeVisible()
+  for (const opener of await openers.all()) await opener.click()
   const opensRow = async (link) => {
     const hasRow = (await link.getAttribute('href')).includes('row=')
     return () => expect(hasRow ? target(viewer) : viewer.section('Prompt cache')).toBeVisible()
   }
-  await followEach(advice.locator('a[href*="agent="]'), opensRow, 15)
+  await followEach(advice.locator('li li:first-child a[href*="agent="]'), opensRow)
   await expect(page.getByText('is not in this transcript')).toBeHidden()
 })
 

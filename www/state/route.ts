@@ -67,8 +67,9 @@ const views = new Map<number, View>()
 let entry = readEntry()
 let isTextHidden = entry.isTextHidden
 let saveTimer: ReturnType<typeof setTimeout> | undefined
-/** The field whose change made this entry, for as long as it keeps the focus. */
+/** The field whose change made this entry, for as long as it keeps the focus, and the parts that it changes. */
 let editedField: Element | null = null
+let editedKeys = ''
 
 export const route = new Store(entry.route)
 /** Changes with every move, even one to the same place. A return is Back, Forward or a reload. */
@@ -102,7 +103,9 @@ export function navigate(next: Route, { replace = false, isAfresh = false } = {}
 /** For a field that changes with every key. Its changes make one history entry, until the focus leaves it. */
 export function edit(changes: Route): void {
   const field = document.activeElement === document.body ? null : document.activeElement
-  const isContinued = field !== null && field === editedField
+  const keys = Object.keys(changes).join()
+  const isContinued = field !== null && field === editedField && keys === editedKeys
+  editedKeys = keys
   const { id } = entry
   navigate(here(changes), { replace: isContinued })
   if (isContinued || entry.id !== id) editedField = field
