@@ -309,10 +309,10 @@ impl<'w, 'a: 'w> Line<'_, 'w, 'a> {
 
         if matches!(kind, b"web_search_call" | b"image_generation_call") {
             let result = Event::Result { call: id, name: "", outcome: Outcome::Done, error: "", size: Size::default() };
-            let is_web_search = kind == b"web_search_call" && call.arguments.text("type") == "search";
+            let is_web_search = kind == b"web_search_call" && call.arguments().text("type") == "search";
             self.events.add_with(stamp, result, Detail::Hosted { is_web_search }, Vec::new);
         } else if call.name == "send_input" {
-            let agent = call.arguments.first_text(&["target", "id"]);
+            let agent = call.arguments().first_text(&["target", "id"]);
             self.detail(Detail::Dispatch { call: id, agent, is_spawn: false });
         }
     }

@@ -10,8 +10,9 @@ use crate::assemble::values::{argument_parts, task_status};
 use crate::events::CallEvent;
 use crate::model::{Part, TaskStatus};
 use crate::recording::Action;
-use crate::scan::{Node, Text, hash};
+use crate::scan::{Cursor, Json, Node, Text, hash};
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 /// Arguments that say what a call is about, best first.
 const TARGETS: [&str; 11] =
@@ -21,9 +22,12 @@ const TARGETS: [&str; 11] =
 #[derive(Default)]
 pub struct Invocation<'a> {
     pub name: Cow<'a, str>,
-    /// Empty for a script and a patch, which are only `source`.
-    pub arguments: Node,
+    /// JSON, but for a script and a patch.
     source: Cow<'a, str>,
+    is_json: bool,
+    arguments: OnceCell<Node>,
+    /// Of the folder that a command runs in.
+    folder_hash: u64,
     pub commands: Vec<String>,
     pub poll: Option<Poll>,
     patched_files: Vec<String>,
@@ -44,30 +48,49 @@ impl<'a> Invocation<'a> {
             (namespace, name) if namespace == "skills" => format!("skills.{name}").into(),
             (_, name) => name,
         };
-        let arguments = if kind == b"custom_tool_call" { None } else { Node::from_json(&source) }.unwrap_or_default();
-        let mut call = Invocation { name, arguments, source, ..Invocation::default() };
-        let arguments = &call.arguments;
-        let poll =
-            |job: fn(u64) -> Job, id, is_stop| Some(Poll { job: job(arguments.text(id).parse().ok()?), is_stop });
+        let mut call = Invocation { name, source, is_json: kind != b"custom_tool_call", ..Invocation::default() };
         match &*call.name {
             "exec" => call.read_script(),
-            "exec_command" | "shell_command" | "shell" | "local_shell" | "container.exec" => {
-                let command = arguments.get("cmd").or(arguments.get("command")).map(command_text);
-                call.patched_files = command.as_deref().map(patched_files).unwrap_or_default();
-                call.commands.extend(command);
+            "exec_command" | "shell_command" | "shell" | "local_shell" | "container.exec" => call.read_command(),
+            "write_stdin" => {
+                call.poll = call.poll(Job::Process, "session_id", call.arguments().text("chars").contains('\u{3}'));
             }
-            "write_stdin" => call.poll = poll(Job::Process, "session_id", arguments.text("chars").contains('\u{3}')),
-            "wait" => call.poll = poll(Job::Script, "cell_id", arguments.text("terminate") == "true"),
+            "wait" => call.poll = call.poll(Job::Script, "cell_id", call.arguments().text("terminate") == "true"),
             "apply_patch" => {
-                call.patched_files = patched_files(arguments.get("input").map_or(&call.source, |it| it.text("")))
+                call.patched_files =
+                    patched_files(call.arguments().get("input").map_or(&call.source, |it| it.text("")));
             }
             "update_plan" => {
                 let step = |it: Node| (it.text("step").to_owned(), task_status(it.text("status")).unwrap_or_default());
-                call.plan = Some(arguments.items("plan").map(step).collect());
+                call.plan = Some(call.arguments().items("plan").map(step).collect());
             }
             _ => {}
         }
         call
+    }
+
+    /// Empty for a script and a patch.
+    pub fn arguments(&self) -> &Node {
+        self.arguments.get_or_init(|| self.is_json.then(|| Node::from_json(&self.source)).flatten().unwrap_or_default())
+    }
+
+    fn poll(&self, job: fn(u64) -> Job, id: &str, is_stop: bool) -> Option<Poll> {
+        Some(Poll { job: job(self.arguments().text(id).parse().ok()?), is_stop })
+    }
+
+    /// Most calls are commands, and most of those one line of JSON with a string, which needs no tree.
+    fn read_command(&mut self) {
+        let mut json = Cursor::new(self.source.as_bytes());
+        let [cmd, command, folder] = json.words(["cmd", "command", "workdir"]);
+        let (command, folder) = if json.finish().is_ok() && !cmd.or(command).is_empty() {
+            (Some(cmd.or(command).decode().into_owned()), folder.decode())
+        } else {
+            let arguments = self.arguments();
+            (arguments.get("cmd").or(arguments.get("command")).map(command_text), arguments.text("workdir").into())
+        };
+        self.folder_hash = hash(folder.as_bytes(), 0);
+        self.patched_files = command.as_deref().map(patched_files).unwrap_or_default();
+        self.commands.extend(command);
     }
 
     /// Newer models call every tool from JavaScript. Only what it spells out can be known.
@@ -102,7 +125,7 @@ impl<'a> Invocation<'a> {
         match (self.patched_files.first(), self.commands.as_slice()) {
             (Some(only), _) | (None, [only]) => only.into(),
             (None, []) if self.name == "exec" => (&*self.source).into(),
-            (None, []) => self.arguments.first_text(&TARGETS).into(),
+            (None, []) => self.arguments().first_text(&TARGETS).into(),
             (None, commands) => commands.join("; ").into(),
         }
     }
@@ -119,7 +142,7 @@ impl<'a> Invocation<'a> {
             action,
             subject,
             server: server.map_or("", |(server, _)| server),
-            input_hash: hash(input.as_bytes(), hash(self.arguments.text("workdir").as_bytes(), 0)),
+            input_hash: hash(input.as_bytes(), self.folder_hash),
             input_chars,
             // Each command of a script fails or succeeds alone, so linking reports the skills that it prints.
             skills_read: Vec::new(),
@@ -129,7 +152,7 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn parts(&self) -> Vec<Part> {
-        let parts = argument_parts(&self.arguments);
+        let parts = argument_parts(self.arguments());
         if parts.is_empty() { vec![plain(&*self.source)] } else { parts }
     }
 
@@ -138,9 +161,9 @@ impl<'a> Invocation<'a> {
         match (&*self.name, self.commands.first()) {
             _ if !self.patched_files.is_empty() => (Action::Edit, ""),
             (_, Some(command)) => (Action::Command, program_of(command)),
-            ("spawn_agent", _) => (Action::Agent, self.arguments.text("agent_type")),
+            ("spawn_agent", _) => (Action::Agent, self.arguments().text("agent_type")),
             ("wait_agent", _) => (Action::Agent, ""),
-            ("wait", _) if self.arguments.get("ids").is_some() => (Action::Agent, ""),
+            ("wait", _) if self.arguments().get("ids").is_some() => (Action::Agent, ""),
             ("skills.read", _) => (self.skill().map_or(Action::Other, |_| Action::Skill), self.skill().unwrap_or("")),
             ("tool_search", _) => (Action::LoadTools, ""),
             ("request_user_input", _) => (Action::AskUser, ""),
@@ -150,8 +173,8 @@ impl<'a> Invocation<'a> {
 
     /// A package's other resources are no load of it.
     fn skill(&self) -> Option<&str> {
-        let resource = self.arguments.text("resource");
-        let name = self.arguments.text("package").trim_end_matches('/').rsplit('/').next();
+        let resource = self.arguments().text("resource");
+        let name = self.arguments().text("package").trim_end_matches('/').rsplit('/').next();
         name.filter(|name| !name.is_empty() && (resource.is_empty() || resource.ends_with("SKILL.md")))
     }
 }
