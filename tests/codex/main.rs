@@ -8,6 +8,7 @@ mod conformance;
 mod context;
 mod counting;
 mod drops;
+mod exec;
 mod generated;
 mod logs;
 mod slow_commands;

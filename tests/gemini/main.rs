@@ -10,6 +10,7 @@ mod counting;
 mod drops;
 mod generated;
 mod logs;
+mod stream;
 mod subagents;
 #[path = "../support/mod.rs"]
 mod support;
