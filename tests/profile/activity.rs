@@ -74,8 +74,19 @@ fn a_call_that_waited_behind_another_or_for_permission_is_not_slow() {
     let log = log.call("t3", "Edit", json!({"file_path": "/shop/a.ts"})).at(900).result("t3", "OK");
     let log = log.call("t4", "Bash", json!({"command": "cat a.ts"})).at(1000).result("t4", "OK");
     let log = log.call("t5", "Bash", json!({"command": "git diff"})).at(9000).result("t5", "OK");
+    let log = log.call("t6", "Bash", json!({"command": "make test"})).at(19_000).result("t6", "OK");
     assert_eq!(
         slowest(log).programs.iter().map(|it| (&*it.name, it.duration_ms)).collect::<Vec<_>>(),
         [("make", 300_000)]
     );
+}
+
+#[test]
+fn a_script_that_fails_with_an_exit_code_is_judged_like_a_command() {
+    let errors = |error: &str| -> Vec<_> {
+        let profile = profile((1..=3).map(|number| fail(numbered(number), "exec", json!({}), error).reply()));
+        profile.failures.into_iter().map(|failure| failure.error).collect()
+    };
+    assert!(errors("Exit code 1").is_empty());
+    assert_eq!(errors("Exit code 127\nzsh: command not found: rg"), ["command not found: rg"]);
 }

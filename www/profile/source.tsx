@@ -11,7 +11,8 @@ export const UNNAMED_START = 'System prompt, tools and the rest'
 /** These names say too little without their category. */
 const LEADS: Partial<Record<Row['category'], string>> = { rebuild: 'Rebuilt ', agent: 'Reports of ', skill: 'Skill ' }
 
-const WRITTEN = new Map([
+/** The parts of a response that are no call. */
+export const WRITTEN = new Map([
   ['thinking', 'Thinking'],
   ['text', 'Replies'],
 ])

@@ -3,7 +3,7 @@
 import type { ProfileRow } from 'sidetrace'
 import { groupBy, sum } from '../lib/collections.js'
 import { categoryName, sourceName } from '../lib/format.js'
-import { UNNAMED_START } from './source.js'
+import { UNNAMED_START, WRITTEN } from './source.js'
 
 export type Unit = 'dollars' | 'tokens'
 
@@ -65,7 +65,8 @@ function restOf({ category }: ProfileRow, depth: number): string {
 function labelsOf(row: ProfileRow): string[] {
   const { category, name, server, target } = row
   // The causes of rebuilds all begin alike in words, so a bar has their short names.
-  const own = category === 'rebuild' ? name : sourceName(row)
+  const written = category === 'output' ? WRITTEN.get(name ?? '') : undefined
+  const own = category === 'rebuild' ? name : (written ?? sourceName(row))
   const below = server ? [`MCP ${server}`, name?.split('__').at(-1)] : [own, target]
   return [categoryName(category), ...below.filter((label) => label != null)]
 }

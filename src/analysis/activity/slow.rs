@@ -3,7 +3,7 @@
 use super::{Counted, Located, cause};
 use crate::model::{Agent, SlowCall, SlowProgram, Slowest};
 use crate::recording::{Action, Outcome, RecordedAgent, RecordedCall};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -19,6 +19,9 @@ const INSTANT: [&str; 13] =
 /// By default agent programs stop a command before this, or leave it to run in the background.
 const LONGEST_COMMAND_MS: u64 = 11 * 60 * 1000;
 
+/// That limit can be raised for a slow test or build, whose other runs are then slow too.
+const MAX_TIMES_USUAL: u64 = 10;
+
 /// One agent's. Its calls do not yet say whose they are.
 #[derive(Clone, Default)]
 pub struct Waits {
@@ -30,7 +33,15 @@ pub struct Waits {
 impl Waits {
     pub fn of(recorded: &RecordedAgent, agent: &Agent, counted: Counted) -> Self {
         let mut waits = waits_for_calls(&recorded.calls);
-        waits.retain(|&(call, ms)| counted.has_call(call) && is_own_time(call, ms));
+        let quick = waits.iter().filter(|&&(_, ms)| ms <= LONGEST_COMMAND_MS);
+        let mut longest_usual_ms = FxHashMap::<&str, u64>::default();
+        for &(call, ms) in quick {
+            let longest = longest_usual_ms.entry(&call.subject).or_default();
+            *longest = ms.max(*longest);
+        }
+        waits.retain(|&(call, ms)| {
+            counted.has_call(call) && is_own_time(call, ms, longest_usual_ms.get(call.subject.as_str()).copied())
+        });
         waits.sort_by_key(|(_, ms)| Reverse(*ms));
 
         let mut programs = BTreeMap::<&str, SlowProgram>::new();
@@ -62,13 +73,17 @@ impl Waits {
     }
 }
 
-/// Whether the call itself took this long, and not the user, who had to allow it, or an agent.
-fn is_own_time(call: &RecordedCall, ms: u64) -> bool {
+/// Whether the call itself took this long, and not the user, who had to allow it, or an agent. `usual_ms` is the
+/// longest of its program's runs that are within the limit.
+fn is_own_time(call: &RecordedCall, ms: u64, usual_ms: Option<u64>) -> bool {
     let command = call.target.as_deref().unwrap_or_default();
     match call.action {
         _ if call.outcome == Some(Outcome::NotRun) => false,
         Action::Command if is_instant(call) => false,
-        Action::Command => ms <= LONGEST_COMMAND_MS || command.contains("sleep ") || cause::is_check(command),
+        Action::Command => {
+            let is_slow_check = cause::is_check(command) && usual_ms.is_none_or(|usual| ms / MAX_TIMES_USUAL <= usual);
+            ms <= LONGEST_COMMAND_MS || command.contains("sleep ") || is_slow_check
+        }
         Action::Other => true,
         _ => false,
     }
