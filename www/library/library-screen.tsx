@@ -26,6 +26,7 @@ import { FullestLink, fullestOf } from './fullest.js'
 import { ofOneType } from './one-type.js'
 import { SessionsTable } from './sessions-table.js'
 import { LibrarySkills } from './skills-matrix.js'
+import { warmUp } from './warm-up.js'
 
 type Sessions = readonly SessionSummary[]
 
@@ -183,8 +184,16 @@ function useSettled(shown: Chosen, isLoading: boolean): Chosen | null {
   const [settled, setSettled] = useState(isLoading ? null : shown)
   useEffect(() => {
     if (isLoading) return
-    const timer = setTimeout(() => setSettled(shown), settled ? SETTLE_MS : 0)
-    return () => clearTimeout(timer)
+    const leaving = new AbortController()
+    const settle = async () => {
+      if (!settled) await warmUp(shown.view, shown.sessions, leaving.signal)
+      if (!leaving.signal.aborted) setSettled(shown)
+    }
+    const timer = setTimeout(settle, settled ? SETTLE_MS : 0)
+    return () => {
+      clearTimeout(timer)
+      leaving.abort()
+    }
   }, [shown, isLoading])
   // Text that has just been hidden must go at once.
   if (settled && settled.library !== shown.library) return isLoading ? null : shown

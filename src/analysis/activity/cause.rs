@@ -72,10 +72,12 @@ const MAX_WORDS_BEFORE: usize = 2;
 
 /// What a failure is grouped by. `None` for one that is no fault of the set-up.
 pub fn of_call(call: &RecordedCall) -> Option<String> {
-    let error = call.error.as_deref()?;
+    let (command, error) = (call.target.as_deref().unwrap_or_default(), call.error.as_deref()?);
     match call.action {
         _ if target_id(error).is_some() => Some(error.to_owned()),
-        Action::Command => of_command(call.target.as_deref().unwrap_or_default(), error),
+        Action::Command => of_command(command, error),
+        // A script that runs commands fails as they do.
+        _ if error.starts_with("Exit code ") => of_command(command, error),
         // The agent that failed has a finding of its own, and did work until then.
         Action::Agent if error.contains("API Error") => None,
         _ => of_tool(error),

@@ -44,7 +44,7 @@ pub fn of(recorded: &RecordedAgent, agent: &Agent, counted: Counted) -> Vec<Fail
         let writing_ms = call.request.and_then(|at| agent.requests.duration_ms.get(at)).copied().unwrap_or(0);
         failures.extend(cause::of_call(call).map(|cause| Failure {
             tool: call.name.clone(),
-            action,
+            action: call.action,
             cause,
             target: call.target.clone(),
             call_id: call.id.clone(),
