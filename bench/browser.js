@@ -109,7 +109,7 @@ export const firstDrop = (library) =>
       () => visits.firstDrop(),
       () => visits.onlyTake(true),
     )
-    showTime('Chromium, first drop, against only reading', medianOf(ours), medianOf(bare), 1.4)
+    showTime('Chromium, first drop, against only reading', medianOf(ours), medianOf(bare), 1.25)
     const longest = Math.max(...ours.map((run) => run.longestTask))
     const share = `${Math.round((100 * medianOf(ours, 'first')) / medianOf(ours))}% of that time`
     show(
@@ -142,7 +142,7 @@ export const keptPage = (library) =>
       })
     const [ours, bare] = await inTurns(ROUNDS, comeBack, () => visits.onlyTake(false))
     showTime('Chromium, a kept library usable, against the first drop', medianOf(ours, 'usable'), first.total, 0.1)
-    showTime('The same brought up to date, against only listing and opening', medianOf(ours), medianOf(bare), 1.5)
+    showTime('The same brought up to date, against only listing and opening', medianOf(ours), medianOf(bare), 1.25)
   })
 
 /** The peak resident memory of the largest renderer, which holds the page and its workers. Linux only. */
@@ -157,5 +157,5 @@ export const pageMemory = (library) =>
   withBrowser(library, async (visits) => {
     const { memory, total } = await visits.firstDrop(rendererMemory)
     const measure = `The page's memory on ${(library.bytes / 1e9).toFixed(1)} GB`
-    show(measure, megabytes(memory), '1200 MB', memory <= 1.2e9, `${library.files} files in ${seconds(total)}`)
+    show(measure, megabytes(memory), '1000 MB', memory < 1e9, `${library.files} files in ${seconds(total)}`)
   })

@@ -24,7 +24,13 @@ export async function statusLine() {
   }
   const [time, bare] = (await inTurns(21, ours, () => timed(process.execPath, ['-e', '']).time)).map(median)
   const detail = `${Math.round(time)} against ${Math.round(bare)} ms; 2 MB an agent`
-  show("`statusline` with 50 agents, over Node's start", `${Math.round(time - bare)} ms`, '', true, detail)
+  show(
+    "`statusline` with 50 agents, over Node's start",
+    `${Math.round(time - bare)} ms`,
+    '40 ms',
+    time - bare <= 40,
+    detail,
+  )
 }
 
 export async function idleWatch(library) {

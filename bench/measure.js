@@ -38,6 +38,13 @@ export function timed(command, args, { input, mayFail, ...extraEnv } = {}) {
   }
 }
 
+/** For a program that is not Node's. GNU time reports its peak resident `memory`. */
+export function timedWithMemory(command, args, options) {
+  const path = join(scratch, 'memory')
+  const run = timed('time', ['--format=%M', `--output=${path}`, command, ...args], options)
+  return { ...run, memory: Number(readFileSync(path, 'utf8')) * 1024 }
+}
+
 /** Runs the command, and also gives its peak resident `memory` in bytes and the `mainShare` of its processor time. */
 export function sidetrace(args, options) {
   const RESOURCES_FILE = join(scratch, 'resources.json')

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { buildAll } from '../scripts/build.js'
 import { fail, say } from '../scripts/run.js'
-import { ensureCcusage, keptLibrary, list, report, scaling, sideBySide } from './command.js'
+import { ensureCcusage, keptLibrary, latest, list, profile, report, scaling, sideBySide, wasmList } from './command.js'
 import { EXTREMES } from './extremes.js'
 import { CLAUDE_CODE, CODEX, ensureLibrary } from './library.js'
 import { idleWatch, statusLine } from './live.js'
@@ -25,6 +25,9 @@ const USUAL = {
   list: () => list(library(1)),
   keep: () => keptLibrary(library(1)),
   json: () => report(library(1)),
+  profile: () => profile(library(1)),
+  last: () => latest(library(1)),
+  wasm: () => wasmList(library(1)),
   scaling: () => scaling(library(1), library(0.1)),
   codex: () => sideBySide(library(1, CODEX), library(1)),
   search: () => search(library(1)),

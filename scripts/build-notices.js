@@ -23,18 +23,16 @@ function notice(name, version, licence, folder) {
   return `== ${name} ${version} (${licence})\n\n${file ? readFileSync(join(folder, file.name), 'utf8').trim() : ''}\n\n`
 }
 
+/** Those of the wasm, and those of the addon on any system. */
 export function crateNotices() {
-  const tree = ['tree', '--locked', '--target', WASM_TARGET, '--edges', 'normal,no-proc-macro', '--prefix', 'none']
-  const linked = new Set(
-    output('cargo', tree)
-      .split('\n')
-      .slice(1)
-      .map((line) => line.split(' ', 2).join(' ')),
-  )
-  const { packages } = JSON.parse(
-    output('cargo', ['metadata', '--locked', '--format-version=1', '--filter-platform', WASM_TARGET]),
-  )
-  const crates = packages.filter(({ name, version }) => linked.has(`${name} v${version}`))
+  const linkedInto = (name, target) => {
+    const flags = ['--package', name, '--target', target, '--edges', 'normal,no-proc-macro', '--prefix', 'none']
+    return output('cargo', ['tree', '--locked', ...flags]).split('\n')
+  }
+  const lines = [...linkedInto('sidetrace', WASM_TARGET), ...linkedInto('sidetrace-native', 'all')]
+  const linked = new Set(lines.map((line) => line.split(' ', 2).join(' ')))
+  const { packages } = JSON.parse(output('cargo', ['metadata', '--locked', '--format-version=1']))
+  const crates = packages.filter(({ name, version, source }) => source && linked.has(`${name} v${version}`))
   return crates.map((it) => notice(it.name, it.version, it.license, dirname(it.manifest_path))).join('')
 }
 

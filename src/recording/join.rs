@@ -2,7 +2,6 @@
 //! after some of its logs were deleted.
 
 use super::{Key, Origin, RecordedAgent, RecordedFile, Recording};
-use crate::format::file_name;
 use crate::model::{LineCounts, MAIN, Status, add_counts, earliest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -169,7 +168,8 @@ impl RecordedFile {
     /// The same wherever the file lies and however it has grown. `None` for one that is empty or holds other sessions too.
     pub fn identity(&self) -> Option<u64> {
         let is_own = self.fingerprint != 0 && !self.is_shared;
-        is_own.then(|| crate::scan::hash(file_name(&self.path).as_bytes(), self.fingerprint.into()))
+        let name = self.path.rsplit('/').next().unwrap_or_default();
+        is_own.then(|| crate::scan::hash(name.as_bytes(), self.fingerprint.into()))
     }
 
     /// How much of it was read, to compare two readings of one file.

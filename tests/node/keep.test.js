@@ -17,7 +17,18 @@ import { test } from 'node:test'
 import { findKept, forgetKept, open, parse } from 'sidetrace'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
-import { inRoot, opened, projects, replace, scratch, shopSession, until } from '../support/node.js'
+import {
+  forkOf,
+  inRoot,
+  opened,
+  projects,
+  randomFrom,
+  replace,
+  SEEDS,
+  scratch,
+  shopSession,
+  until,
+} from '../support/node.js'
 
 const unmarked = (report) => ({ ...report, sessions: report.sessions.map((it) => ({ ...it, isKeptOnly: false })) })
 const figures = ({ usage, cost, sessions }) => ({
@@ -28,13 +39,6 @@ const figures = ({ usage, cost, sessions }) => ({
 const filesIn = (keep, folder) => readdirSync(join(keep, folder)).map((name) => join(keep, folder, name))
 const contents = (keep, folder) => filesIn(keep, folder).map((path) => [path, readFileSync(path, 'utf8')])
 const loseCache = (keep) => rmSync(join(keep, 'cache'), { recursive: true, force: true })
-
-/** A session that begins with an unmarked copy of all that another's main agent has said. */
-function forkOf(original) {
-  const fork = session({ startedAt: new Date(original.now + 3_600_000).toISOString() })
-  for (const line of original.lines) fork.line(line.replaceAll(original.sessionId, fork.sessionId))
-  return fork.prompt('Try another way').say('Tried.')
-}
 
 /** Gives the files a time that can be set again exactly. */
 function freeze(logs, ...sessions) {
@@ -53,11 +57,7 @@ function falsify(logs, main) {
 
 /** Appends, new files and deletions at random. `everything` gets the same but for the deletions. */
 function* history(seed, logs, everything) {
-  let state = seed
-  const below = (limit) => {
-    state = (state * 48271) % 2147483647
-    return state % limit
-  }
+  const below = randomFrom(seed)
   const pick = (items) => items[below(items.length)]
   const [agents, deleted] = [[], new Set()]
   const mains = () => agents.filter(({ id }) => !id)
@@ -95,8 +95,6 @@ function* history(seed, logs, everything) {
 function places(t) {
   return { logs: join(scratch(t), 'projects'), everything: join(scratch(t), 'projects'), keep: scratch(t) }
 }
-
-const SEEDS = Array.from({ length: Number(process.env.SIDETRACE_SEEDS ?? 4) }, (_, at) => 7919 * (at + 1))
 
 test('after any appends, new files and deletions, it equals a fresh parse of all it ever saw', async (t) => {
   for (const seed of SEEDS) {

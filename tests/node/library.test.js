@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
 import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { open, parse } from 'sidetrace'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
-import { inRoot, opened, projects, scratch, shopSession, until } from '../support/node.js'
+import { opened, projects, scratch, shopSession, until } from '../support/node.js'
 
 const asFile = (report, name = 'report.json') => new File([JSON.stringify(report)], name)
 const damaged = () => shopSession().line('{"type":"user","mess').say('After.')
@@ -158,24 +157,4 @@ test('a settings error names its key', async () => {
     code: 'bad-settings',
     message: /prices\.my-model\.input: invalid type/,
   })
-})
-
-test('running out of memory says what to do, and closes the library', (t) => {
-  const main = session()
-  for (let count = 0; count < 30_000; count++) main.tool('Bash', { command: `make target-${count}` })
-  // The wasm may have 300 MB, and finds nearly all of them taken.
-  const script = `
-    import { open } from 'sidetrace'
-    const { Instance } = WebAssembly
-    WebAssembly.Instance = function (...args) {
-      const instance = new Instance(...args)
-      instance.exports.memory.grow(4500)
-      return instance
-    }
-    const library = await open(process.argv[1])
-    await library.ready.catch((error) => console.log(error.code, error.message))
-    await Promise.resolve().then(library.report).catch((error) => console.log(error.code))`
-  const args = ['--wasm-max-mem-pages=4800', '--input-type=module', '-e', script, projects(t, main)]
-  const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: inRoot(''), encoding: 'utf8', timeout: 120_000 })
-  assert.match(stdout + stderr, /^too-large These logs need more memory .* Open fewer at a time.*\ntoo-large\n$/)
 })

@@ -79,7 +79,7 @@ function parsesInNode(folder) {
 test('the tarball holds the product and nothing else', () => {
   const paths = packed.files.map(({ path }) => path)
   const allowed =
-    /^(package\.json|README\.md|SKILL\.md|LICENSE|dist\/(index\.html|NOTICES\.txt|(node|browser)\/[\w-]+\.(c?js|wasm)|types\/[\w/]+\.d\.ts))$/
+    /^(package\.json|README\.md|SKILL\.md|LICENSE|dist\/(index\.html|NOTICES\.txt|(node|browser)\/[\w-]+\.(c?js|wasm|node)|types\/[\w/]+\.d\.ts))$/
   assert.deepEqual(
     paths.filter((path) => !allowed.test(path)),
     [],
@@ -96,7 +96,17 @@ test('publint and are-the-types-wrong find nothing', () => {
   assert.match(tool(shared, 'attw', '--profile', 'esm-only', '--no-definitely-typed', tarball), /node16 \(from ESM\)/)
 })
 
-test('Node imports it and npx runs it', (t) => parsesInNode(project(t, {})))
+test('Node imports it and npx runs it, with its addon and with that removed', (t) => {
+  const folder = project(t, {})
+  const native = ['SIDETRACE_ENGINE=native', 'npx', '--no', '--', 'sidetrace', logs, '--json']
+  const report = sh(folder, 'env', ...native)
+  parsesInNode(folder)
+
+  rmSync(join(folder, `node_modules/sidetrace/dist/node/sidetrace-${process.platform}-${process.arch}.node`))
+  assert.throws(() => sh(folder, 'env', ...native))
+  parsesInNode(folder)
+  assert.equal(sh(folder, 'npx', '--no', '--', 'sidetrace', logs, '--json'), report)
+})
 
 test('a strict TypeScript consumer compiles, and a wrong one does not', (t) => {
   const source = `

@@ -33,6 +33,29 @@ export function shopSession(options) {
   return main.think('Sum it up.').say('Done.')
 }
 
+export const manySessions = (count) => Array.from({ length: count }, () => shopSession())
+
+/** A session that begins with an unmarked copy of all that another's main agent has said. */
+export function forkOf(original) {
+  const fork = session({ startedAt: new Date(original.now + 3_600_000).toISOString() })
+  for (const line of original.lines) fork.line(line.replaceAll(original.sessionId, fork.sessionId))
+  return fork.prompt('Try another way').say('Tried.')
+}
+
+/** Gives whole numbers below a limit, the same for the same seed. */
+export function randomFrom(seed) {
+  let state = seed
+  return (limit) => {
+    state = (state * 48271) % 2147483647
+    return state % limit
+  }
+}
+
+export const SEEDS = Array.from({ length: Number(process.env.SIDETRACE_SEEDS ?? 4) }, (_, at) => 7919 * (at + 1))
+
+/** A report's diagnostics, each as its kind and the name of its file. */
+export const kinds = (report) => report.diagnostics.map(({ kind, path }) => `${kind} ${path?.split('/').at(-1)}`)
+
 export async function opened(t, input, options) {
   const library = await open(input, options)
   t.after(() => library.close())

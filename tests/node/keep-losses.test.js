@@ -1,0 +1,111 @@
+/** Logs that are deleted, moved or emptied in part, met by a library that has lost its cache as after an update. */
+
+import assert from 'node:assert/strict'
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { test } from 'node:test'
+import { parse } from 'sidetrace'
+import { writeFolder } from '../support/folder.js'
+import { cli, inRoot, opened, projects, scratch, shopSession } from '../support/node.js'
+import { codexFiles } from '../support/programs.js'
+
+const figures = ({ usage, cost, sessions }) => [usage, cost.usd.toFixed(9), sessions.map((it) => it.agents.length)]
+
+/** Keeps `logs`, lets `change` alter them, and expects the same figures of what it returns, then of the library alone. */
+async function assertLosesNothing(t, logs, change) {
+  const keep = scratch(t)
+  const before = figures(await parse(logs, { keep }))
+  const reopened = change() ?? logs
+  for (const input of [reopened, reopened, []]) {
+    rmSync(join(keep, 'cache'), { recursive: true })
+    assert.deepEqual(figures(await parse(input, { keep })), before)
+  }
+}
+
+function codexHome(t) {
+  const home = writeFolder(scratch(t), codexFiles())
+  const [parent, child] = Object.keys(codexFiles()).map((path) => join(home, path))
+  return { logs: join(home, '.codex'), parent, child }
+}
+
+test("a Codex child counts once when its parent's rollout is deleted and another level is opened", (t) => {
+  const { logs, parent } = codexHome(t)
+  return assertLosesNothing(t, logs, () => {
+    rmSync(parent)
+    return join(logs, 'sessions')
+  })
+})
+
+test('and when it is archived without its parent', (t) => {
+  const { logs, parent, child } = codexHome(t)
+  return assertLosesNothing(t, logs, () => {
+    rmSync(parent)
+    mkdirSync(join(logs, 'archived_sessions'))
+    renameSync(child, join(logs, 'archived_sessions', basename(child)))
+  })
+})
+
+for (const which of ['parent', 'child']) {
+  test(`a ${which}'s rollout that is cut to one line adds no session`, (t) => {
+    const home = codexHome(t)
+    const firstLine = `${readFileSync(home[which], 'utf8').split('\n')[0]}\n`
+    return assertLosesNothing(t, home.logs, () => writeFileSync(home[which], firstLine))
+  })
+}
+
+for (const content of ['', '{}', '{"meta":']) {
+  test(`a MassGen run keeps its cost when every status.json becomes "${content}"`, (t) => {
+    const logs = join(scratch(t), '.massgen')
+    cpSync(inRoot('tests/fixtures/massgen/.massgen'), logs, { recursive: true })
+    const statuses = readdirSync(logs, { recursive: true }).filter((path) => basename(path) === 'status.json')
+    assert.ok(statuses.length > 0)
+    return assertLosesNothing(t, logs, () => {
+      for (const path of statuses) writeFileSync(join(logs, path), content)
+    })
+  })
+}
+
+const DAMAGES = { cut: (bytes) => bytes.subarray(0, 500), overwritten: (bytes) => bytes.fill(0, 100, 200) }
+
+for (const [name, damage] of Object.entries(DAMAGES)) {
+  test(`a list repairs a record that was ${name} while its logs are there, and names it when they are not`, async (t) => {
+    const [logs, keep] = [projects(t, shopSession()), scratch(t)]
+    const before = figures(await parse(logs, { keep }))
+    const damageRecord = () => {
+      const path = join(keep, 'history', readdirSync(join(keep, 'history'))[0])
+      writeFileSync(path, damage(readFileSync(path)))
+    }
+    damageRecord()
+    assert.equal(cli([logs, '--keep', keep, '--list']).status, 0)
+    rmSync(join(keep, 'cache'), { recursive: true })
+    assert.deepEqual(figures(await parse([], { keep })), before)
+
+    damageRecord()
+    assert.match(cli(['--keep', keep, '--list']).stderr, /record of the kept library is damaged/)
+  })
+}
+
+test('a session of a folder that was not opened is not called gone', async (t) => {
+  const [gone, there, keep] = [shopSession(), shopSession(), scratch(t)]
+  const logs = projects(t, gone, there)
+  await parse(logs, { keep })
+  rmSync(join(logs, gone.path))
+  rmSync(join(logs, gone.path.replace('.jsonl', '')), { recursive: true })
+  await parse(logs, { keep })
+  const { summaries } = await opened(t, codexHome(t).logs, { keep })
+  const marks = ({ sessionId }) =>
+    summaries.filter(({ id }) => id === sessionId).map((it) => [it.isKeptOnly, it.isNotOpened])
+  assert.deepEqual([gone, there].flatMap(marks), [
+    [true, false],
+    [false, true],
+  ])
+})
+
+test('a main log is completed by its folder', async (t) => {
+  const main = shopSession()
+  const logs = projects(t, main)
+  const library = await opened(t, join(logs, main.path))
+  assert.ok(library.totals().cost.isLowerBound)
+  await library.add(join(logs, main.path.replace('.jsonl', '')))
+  assert.deepEqual(figures(library.report()), figures(await parse(logs)))
+})

@@ -1,0 +1,100 @@
+/** A question about a few sessions reads few logs, and has the answer that reading them all gives. */
+
+import assert from 'node:assert/strict'
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { filesOf, session } from '../../www/demo/transcript.js'
+import { writeFolder } from '../support/folder.js'
+import { cli, forkOf, projects, randomFrom, SEEDS, scratch, shopSession } from '../support/node.js'
+import { codexFiles, geminiFiles } from '../support/programs.js'
+
+const DAY_MS = 86_400_000
+const FIRST_DAY = Date.parse('2026-11-20T00:00:00Z')
+const onDay = (day) => new Date(FIRST_DAY + day * DAY_MS).toISOString()
+
+/** Sessions over three weeks, with forks, resumes after days, agents that outlast main, and shared windows. */
+function inventLibrary(below) {
+  const pick = (items) => items[below(items.length)]
+  const start = () => session({ startedAt: onDay(below(2100) / 100), cwd: pick(['/work/a', '/work/b', '/work/c']) })
+  const mains = [start().prompt('Go').say('Going.')]
+  const steps = [
+    () => mains.push(start().prompt('Go').say('Going.')),
+    () =>
+      mains.push(
+        start()
+          .prompt('Go')
+          .tool('Read', { file_path: 'cart.js' }, { result: 'text\n'.repeat(9000) }),
+      ),
+    (main) => mains.push(forkOf(main.wait(below(3) * 86_400))),
+    (main) =>
+      main
+        .wait(below(5) * 86_400)
+        .prompt('Back again')
+        .say('Welcome.'),
+    (main) =>
+      main
+        .dispatch('reviewer')
+        .wait(below(3) * 86_400)
+        .say('Still looking.'),
+    (main) => main.say('Full.', { grow: 150_000 }).compact(),
+    (main) => main.line('{"type":"user","mess'),
+  ]
+  for (let step = 0; step < 40; step++) pick(steps)(pick(mains))
+  const ofClaude = Object.entries(filesOf(...mains)).map(([path, text]) => [`.claude/projects/${path}`, text])
+  const others = [0, 3000, 60_000].flatMap((second) => Object.entries(codexFiles(second)))
+  return { mains, files: { ...Object.fromEntries([...ofClaude, ...others]), ...geminiFiles() } }
+}
+
+function answer(args) {
+  const { status, stdout, stderr } = cli(args)
+  return { status, stderr, report: stdout && JSON.parse(stdout) }
+}
+
+for (const seed of SEEDS) {
+  test(`the answer is that of reading everything, whatever the files' times (seed ${seed})`, (t) => {
+    const below = randomFrom(seed)
+    const { mains, files } = inventLibrary(below)
+    const logs = writeFolder(join(scratch(t), 'home'), files)
+    for (const path of Object.keys(files)) {
+      const time = new Date(FIRST_DAY + (below(200) - 100) * DAY_MS)
+      if (below(3) > 0) utimesSync(join(logs, path), time, time)
+    }
+    const day = below(21)
+    const questions = [
+      ['--last', '1'],
+      ['--last', String(2 + below(5))],
+      ['--since', onDay(day)],
+      ['--since', onDay(day), '--until', onDay(day + 2)],
+      ['--session', mains[below(mains.length)].sessionId],
+      ['--session', '01a20000-0bb8'],
+      ['--project', '/work/b'],
+      ['--project', '/work/a', '--last', '1'],
+    ]
+    // A kept library has to read every log.
+    const keep = scratch(t)
+    for (const flags of questions) {
+      for (const view of [['--json'], ['--list', '--json']]) {
+        const args = [logs, ...flags, ...view]
+        assert.deepEqual(answer(args), answer([...args, '--keep', keep]), args.join(' '))
+      }
+    }
+  })
+}
+
+test('a log that cannot hold a wanted session is not read', (t) => {
+  const old = shopSession({ startedAt: onDay(0), cwd: '/work/old' })
+  for (let call = 0; call < 40; call++) old.tool('Read', {}, { result: 'text\n'.repeat(1000) })
+  const latest = shopSession({ startedAt: onDay(9), cwd: '/work/new' })
+  const logs = projects(t, old, latest)
+  // A record in the middle of the old log says that it is the newest, which only reading all of it would show.
+  const lines = readFileSync(join(logs, old.path), 'utf8').split('\n')
+  const middle = lines.length >> 1
+  lines[middle] = lines[middle].replace(/"timestamp":"[^"]+"/, `"timestamp":"${onDay(20)}"`)
+  writeFileSync(join(logs, old.path), lines.join('\n'))
+  utimesSync(join(logs, old.path), 1.7e9, 1.7e9)
+
+  const ids = (...flags) => answer([logs, '--list', '--json', ...flags]).report.sessions.map(({ id }) => id)
+  assert.deepEqual(ids(), [old.sessionId, latest.sessionId])
+  assert.deepEqual(ids('--last', '1'), [latest.sessionId])
+})
