@@ -101,7 +101,7 @@ export async function profile(library) {
 }
 
 export async function latest(library) {
-  const newest = checked(library, LIST).json().sessions[0]
+  const newest = checked(library, LIST).json().summaries[0]
   const last = () => {
     const result = sidetrace([library.logs, '--last', '1', '--json'])
     const [{ id, usage }] = result.json().sessions

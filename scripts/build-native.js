@@ -15,10 +15,14 @@ export function buildNative() {
   if (existsSync(addon) && existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
   say('building the Node addon')
   const profile = isQuick ? 'quick' : 'native'
-  const flags = ['--package', 'sidetrace-native', '--profile', profile, '--config', `build.rustflags=${remapPaths()}`]
-  // A profiler needs the names of functions.
-  const names = process.env.SIDETRACE_PROFILE ? ['--config', 'profile.native.strip=false'] : []
-  run('cargo', ['build', '--quiet', '--locked', ...flags, ...names], { env: { ...process.env, SIDETRACE_BUILD: hash } })
+  // A profiler needs the names of functions, and their callers.
+  const isProfiled = Boolean(process.env.SIDETRACE_PROFILE)
+  const settings = [
+    `build.rustflags=${isProfiled ? remapPaths('-Cforce-frame-pointers=yes') : remapPaths()}`,
+    `profile.native.strip=${!isProfiled}`,
+  ]
+  const flags = ['--package', 'sidetrace-native', '--profile', profile, ...settings.flatMap((it) => ['--config', it])]
+  run('cargo', ['build', '--quiet', '--locked', ...flags], { env: { ...process.env, SIDETRACE_BUILD: hash } })
   mkdirSync(ADDONS, { recursive: true })
   cpSync(join(targetFolder(), profile, LIBRARY[process.platform] ?? 'libsidetrace_native.so'), addon)
   writeFileSync(stamp, hash)

@@ -23,8 +23,9 @@ export function sourceHash() {
 }
 
 /** Flags for rustc, as TOML. A panic's message holds a source path, which must not give away the builder's home. */
-export function remapPaths() {
-  return JSON.stringify([`--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), '.cargo')}=cargo`])
+export function remapPaths(...more) {
+  const remap = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), '.cargo')}=cargo`
+  return JSON.stringify([remap, ...more])
 }
 
 export function targetFolder() {

@@ -1,5 +1,6 @@
 /** Folders and files, whether they are on a disk, in a drop, in a list or in a zip. */
 
+import type { PlainFolder } from '../wasm/bindings.js'
 import type { Content } from './content.js'
 
 export type TreeNode = FolderNode | FileNode
@@ -13,7 +14,9 @@ export interface FolderNode {
   /** In place of a listing, for a folder that another process has walked: all the logs below it. */
   chosen?(): Promise<ChosenFile[]>
   /** The same, opened, if it can be had much sooner than by listing. `path` is the folder's own. */
-  walked?(path: string): (ChosenFile & { state: Snapshot })[] | undefined
+  walked?(path: string, owner: number | undefined): (ChosenFile & { state: Snapshot })[] | undefined
+  /** As the addon takes it. */
+  plain?(path: string, owner: number | undefined): PlainFolder | undefined
 }
 
 export interface ChosenFile {

@@ -19,7 +19,7 @@ export interface LogFile {
   state?: Snapshot | { error: string }
 }
 
-interface Folder {
+export interface Folder {
   path: string
   owner: number | undefined
   node: FolderNode
@@ -86,9 +86,9 @@ export class Walker {
 
   /**
    * Lists only as deep as it takes to find the groups, so that the newest can be read before the rest is listed.
-   * `isWhole` says that the rest is wanted too.
+   * `isWhole` says that the rest is wanted too. A top folder is left out if `handOver` takes it.
    */
-  async survey(tops: readonly Top[], isWhole = false): Promise<Group[]> {
+  async survey(tops: readonly Top[], isWhole = false, handOver?: (folder: Folder) => boolean): Promise<Group[]> {
     const groups = new Map<string, Group>()
     const folders: Folder[] = []
     const take = (parent: string, item: LogFile | Folder, name: string | null) => {
@@ -108,7 +108,8 @@ export class Walker {
       this.#choose('', prefix, undefined, unwalked, take)
     }
     for (const folder of isWhole ? folders.splice(0) : []) {
-      const files = folder.owner === undefined ? folder.node.walked?.(folder.path) : undefined
+      if (handOver?.(folder)) continue
+      const files = folder.node.walked?.(folder.path, folder.owner)
       if (!files) folders.push(folder)
       for (const file of files ?? []) take('', file, file.group)
     }

@@ -15,14 +15,17 @@ export class Linker {
   /** Called when sessions have been linked anew. */
   onLinked = () => {}
   readonly #context: Context
+  readonly #isShownWhileLoading: boolean
   #timer: ReturnType<typeof setTimeout> | undefined
   #linking: Promise<void> | undefined
   #hasNews = false
   #hasShownAny = false
   #isLoading = false
 
-  constructor(context: Context) {
+  /** Unless `isShownWhileLoading`, the sessions are brought up to date only when a load has ended. */
+  constructor(context: Context, isShownWhileLoading: boolean) {
     this.#context = context
+    this.#isShownWhileLoading = isShownWhileLoading
     // The engine is gone once the library is closed.
     const pause = () => context.platform.pause().then(() => context.signal.throwIfAborted())
     this.withText = new View(context.engine, true, pause)
@@ -53,6 +56,7 @@ export class Linker {
   /** The engine has been given something new. */
   changed(): void {
     this.#hasNews = true
+    if (this.#isLoading && !this.#isShownWhileLoading) return
     // A failure closes the library, which is how its caller hears of it.
     this.#timer ??= setTimeout(() => this.settle().catch(() => {}), this.#hasShownAny ? GATHER_MS : 0)
   }

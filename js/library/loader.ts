@@ -8,6 +8,7 @@ import type { OpenFile } from '../wasm/boundary.js'
 import type { Engine } from '../wasm/engine.js'
 import type { Platform } from '../workers/platform.js'
 import type { Pool } from '../workers/pool.js'
+import { DirectFolders } from './direct.js'
 import { Meter } from './meter.js'
 import { Reader } from './reader.js'
 
@@ -36,6 +37,7 @@ export type OpenGroup = [key: string, files: LogFile[]]
 
 export class Loader {
   readonly walker: Walker
+  readonly direct: DirectFolders
   /** Every file that is open, by its path and by its group. */
   readonly files = new Map<string, LogFile>()
   readonly groups = new Map<string, LogFile[]>()
@@ -49,8 +51,13 @@ export class Loader {
     const { wasm, platform, signal } = context
     this.#context = context
     this.#onChange = onChange
-    this.#reader = new Reader(context, this.files, onChange)
+    this.direct = new DirectFolders(context)
+    this.#reader = new Reader(context, (path) => this.file(path), onChange)
     this.walker = new Walker(wasm, platform.pause, signal, (path, failure) => this.noteFolder(path, failure))
+  }
+
+  file(path: string): LogFile | undefined {
+    return this.files.get(path) ?? this.direct.file(path)
   }
 
   noteFolder(path: string, reason: string | undefined): void {
@@ -67,6 +74,8 @@ export class Loader {
     const leads = groups.flatMap((group) => group.files)
     const loaded = new Map<string, LogFile[]>()
     const gathered = new Gathering((ready) => signal.aborted || this.#start(ready, meter))
+    if (groups.length === 0) meter.endListing()
+    await this.direct.read(meter, groups.length === 0)
     Object.assign(reader, { signal, isListing: true, onRead: meter.count.bind(meter) })
     try {
       await this.walker.each(
@@ -110,14 +119,20 @@ export class Loader {
     const opened: OpenFile[] = []
     for (const [group, files] of groups) {
       for (const file of files) {
-        const snapshot = snapshotIn(file)
-        const stamp = snapshot && { size: snapshot.size, modified: snapshot.modified, identity: snapshot.identity }
-        opened.push({ path: file.path, format: file.format, group, stamp })
+        opened.push(forEngine(file, group))
         this.files.set(file.path, file)
       }
     }
     this.#context.engine.order({ open: { files: opened } })
     this.#onChange()
+  }
+
+  /** The engine opens it only if a question calls for it. */
+  offer(file: LogFile, group: string): void {
+    const content = snapshotIn(file)?.content
+    const { bytes, created = 0 } = (content && this.#context.platform.ends?.(content)) ?? {}
+    this.#context.engine.order({ offer: { file: forEngine(file, group), created } }, bytes)
+    this.files.set(file.path, file)
   }
 
   /** `read` then links what is left of their groups. */
@@ -139,6 +154,12 @@ export class Loader {
     const roots = tops.flatMap(({ prefix, nodes }) => nodes.map(({ name }) => prefix + name))
     this.#context.engine.order({ noteRoots: { roots } })
   }
+}
+
+function forEngine(file: LogFile, group: string): OpenFile {
+  const snapshot = snapshotIn(file)
+  const stamp = snapshot && { size: snapshot.size, modified: snapshot.modified, identity: snapshot.identity }
+  return { path: file.path, format: file.format, group, stamp }
 }
 
 class Gathering {

@@ -5,6 +5,7 @@ import { type LogFile, MAX_FILES, snapshotIn, tooManyFiles } from '../input/walk
 import type { Pool } from '../workers/pool.js'
 
 const PROGRESS_MS = 100
+const COUNTS = ['filesRead', 'filesTotal', 'bytesRead', 'bytesTotal'] as const
 
 export class Meter {
   readonly #progress: Progress = { isListing: true, filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 }
@@ -12,6 +13,8 @@ export class Meter {
   readonly #unread = new Map<string, number>()
   readonly #pool: Pool
   readonly #onProgress: (progress: Progress) => void
+  /** What the addon reads by itself. */
+  #others = { filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 }
   #reportAt = 0
   #bytesShown = 0
 
@@ -39,6 +42,12 @@ export class Meter {
       this.#progress.bytesRead += this.#unread.get(path) ?? 0
       if (this.#unread.delete(path)) this.#progress.filesRead += 1
     }
+    this.#report()
+  }
+
+  setOthers(counts: Omit<Progress, 'isListing'>): void {
+    for (const key of COUNTS) this.#progress[key] += counts[key] - this.#others[key]
+    this.#others = counts
     this.#report()
   }
 

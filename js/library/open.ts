@@ -2,6 +2,7 @@
 
 import type { Input, Library, Options } from '../api.js'
 import { capture } from '../input/capture.js'
+import type { Folder } from '../input/walk.js'
 import type { Report } from '../model.js'
 import { instantiate } from '../wasm/bindings.js'
 import { Engine } from '../wasm/engine.js'
@@ -58,7 +59,7 @@ export async function openLibrary(
     const context: Context = { platform, wasm, engine, pool, tops: await openTops(wasm), signal: closer.signal }
     options.signal?.throwIfAborted()
 
-    const parts = assemble(context, platform)
+    const parts = assemble(context, platform, options.use)
     if (options.keep !== undefined) {
       parts.keeper = new Keeper(parts, parts.linker, options.keep, options.use)
       await parts.keeper.restore()
@@ -70,8 +71,8 @@ export async function openLibrary(
   }
 }
 
-function assemble(context: Context, platform: PlatformWithStorage): Parts {
-  const linker = new Linker(context)
+function assemble(context: Context, platform: PlatformWithStorage, use: Use | undefined): Parts {
+  const linker = new Linker(context, use === undefined)
   const changed = linker.changed.bind(linker)
   const loader = new Loader(context, changed)
   const [transcripts, searcher] = [new Transcripts(context, loader), new Searcher(context, loader)]
@@ -86,7 +87,8 @@ async function load(parts: Parts, { onProgress, use, only }: OpenOptions, closer
       const history = use === 'list' ? undefined : keeper?.restoreHistory()
       history?.catch(() => {})
       onProgress?.({ isListing: true, filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 })
-      const groups = await loader.walker.survey(tops, true)
+      const handOver = (folder: Folder) => loader.direct.take(folder, only !== undefined)
+      const groups = await loader.walker.survey(tops, true, use && handOver)
       if (only) return readOnly(parts, groups, only, { onProgress, signal })
       for (const [key, files] of await loader.load(groups, { onProgress, signal })) loader.groups.set(key, files)
       loader.noteRoots(tops)

@@ -18,7 +18,7 @@ export class Reader {
   /** More files are about to be opened, so a group may yet gain some. */
   isListing = false
   readonly #context: Context
-  readonly #files: ReadonlyMap<string, LogFile>
+  readonly #file: (path: string) => LogFile | undefined
   readonly #onChange: () => void
   /** The files that have been read at least once. */
   readonly #known = new Set<string>()
@@ -26,9 +26,9 @@ export class Reader {
   #isScheduled = false
   #waiters: (() => void)[] = []
 
-  constructor(context: Context, files: ReadonlyMap<string, LogFile>, onChange: () => void) {
+  constructor(context: Context, file: (path: string) => LogFile | undefined, onChange: () => void) {
     this.#context = context
-    this.#files = files
+    this.#file = file
     this.#onChange = onChange
     this.signal = context.signal
   }
@@ -86,7 +86,7 @@ export class Reader {
     const reads: FileJob[] = []
     let bytes = 0
     for (const { path, format, resume } of files) {
-      const log = this.#files.get(path)
+      const log = this.#file(path)
       const snapshot = log && snapshotIn(log)
       if (!snapshot || !this.#context.pool.canSend(snapshot.content)) return undefined
       reads.push({ work: { kind: 'digest', path, format, resume }, content: snapshot.content, size: snapshot.size })
@@ -103,7 +103,7 @@ export class Reader {
   ): Promise<JobResult | undefined> {
     const { wasm, pool } = this.#context
     const read = async (file: FileToRead) => {
-      const [log, work] = [this.#files.get(file.path), { kind: 'digest', ...file } as const]
+      const [log, work] = [this.#file(file.path), { kind: 'digest', ...file } as const]
       const { bytes, error, isBusy } = log
         ? await runOnFile(pool, log, work, signal)
         : ({ error: 'it is gone' } as JobResult)

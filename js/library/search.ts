@@ -94,7 +94,7 @@ export class Searcher {
   /** A kept session may have outlived its files. */
   #filesOf(sessionId: string): { file: TranscriptFile; log: LogFile }[] | undefined {
     return this.#context.engine.order<TranscriptFile[] | null>({ transcriptFiles: { sessionId } })?.flatMap((file) => {
-      const log = file.isOpen && this.#loader.files.get(file.path)
+      const log = file.isOpen && this.#loader.file(file.path)
       return log ? [{ file, log }] : []
     })
   }

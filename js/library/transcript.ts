@@ -73,7 +73,7 @@ export class Transcripts {
   }
 
   async #list(file: TranscriptFile, signal: AbortSignal): Promise<Entry[]> {
-    const log = file.isOpen && this.#loader.files.get(file.path)
+    const log = file.isOpen && this.#loader.file(file.path)
     if (!log) return []
     const { rows, places } = await readAgain<Listing>(this.#context, log, { kind: 'rows', file }, signal)
     let time = rows.find((row) => row.timestamp)?.timestamp ?? ''

@@ -2,20 +2,13 @@
 
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import type { Bindings, Compiled } from '../wasm/bindings.js'
-import type { JobResult } from '../workers/jobs.js'
+import type { Bindings, Compiled, PlainFolder, Run } from '../wasm/bindings.js'
 
 /** What native/src adds to the bindings that the wasm has too. */
 export interface Addon extends Bindings {
   Run: new () => Run
-  walk(folder: string, path: string, endings: readonly string[]): string | null
-  glimpseAll(files: string): string
-}
-
-export interface Run {
-  readonly bytesRead: number
-  start(jobs: string, buffers: Uint8Array[]): Promise<JobResult[]>
-  stop(): void
+  walk(folder: PlainFolder): string | null
+  stampsIn(folder: string): string
 }
 
 let loaded: Addon | null | undefined

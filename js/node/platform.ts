@@ -5,8 +5,8 @@ import type { PlatformWithStorage } from '../library/storage.js'
 import type { Compiled } from '../wasm/bindings.js'
 import type { Reply } from '../workers/jobs.js'
 import type { WorkerHandle } from '../workers/platform.js'
+import { ends } from './ends.js'
 import { files } from './files.js'
-import { glimpse } from './glimpse.js'
 import { addon, compiled, viewerPage } from './module.js'
 import { capture } from './sources.js'
 import { FolderStorage } from './storage.js'
@@ -18,7 +18,7 @@ export const platform: PlatformWithStorage = {
   workerContent: 'path',
   capture,
   files,
-  glimpse,
+  ends,
   page: viewerPage,
   storage: (place) => new FolderStorage(place),
   pause: () => setImmediate(),

@@ -6,6 +6,7 @@ import { SidetraceError } from '../api.js'
 import { badInput, type FileAccess } from '../input/capture.js'
 import { isDatabaseName } from '../input/opencode/index.js'
 import type { FileNode, FolderNode, TreeNode } from '../input/tree.js'
+import type { PlainFolder } from '../wasm/bindings.js'
 import { plainError } from './files.js'
 import { addon } from './module.js'
 
@@ -80,15 +81,19 @@ const SPECIAL_ENDINGS = [
   'storage',
 ]
 
-type Walked = [below: string, format: number, group: string, size: number, modified: number, identity: number | null]
+type Walked = [path: string, format: number, group: string, size: number, modified: number, identity: number | null]
 
-function walked(folder: string, shown: string): ReturnType<NonNullable<FolderNode['walked']>> {
-  const json = folder.endsWith('storage') ? undefined : addon()?.walk(folder, shown, SPECIAL_ENDINGS)
+function plain(place: string, path: string, owner: number | undefined): PlainFolder | undefined {
+  return place.endsWith('storage') ? undefined : { place, path, owner, specialEndings: SPECIAL_ENDINGS }
+}
+
+function walked(folder: PlainFolder | undefined): ReturnType<NonNullable<FolderNode['walked']>> {
+  const json = folder && addon()?.walk(folder)
   if (!json) return undefined
-  return (JSON.parse(json) as Walked[]).map(([below, format, group, size, modified, identity]) => {
-    const path = folder + (sep === '/' ? below : below.replaceAll('/', sep))
-    const state = { size, modified, identity: identity ?? undefined, content: { kind: 'path' as const, path } }
-    return { path: shown + below, format, group, state, node: file(below.slice(below.lastIndexOf('/') + 1), path) }
+  return (JSON.parse(json) as Walked[]).map(([path, format, group, size, modified, identity]) => {
+    const place = folder.place + path.slice(folder.path.length).replaceAll('/', sep)
+    const state = { size, modified, identity: identity ?? undefined, content: { kind: 'path' as const, path: place } }
+    return { path, format, group, state, node: file(path.slice(path.lastIndexOf('/') + 1), place) }
   })
 }
 
@@ -127,7 +132,14 @@ class Disk {
         throw plainError(error)
       }
     }
-    return { isFolder: true, name, canReopen: true, list, walked: (shown) => walked(path, shown) }
+    return {
+      isFolder: true,
+      name,
+      canReopen: true,
+      list,
+      plain: (shown, owner) => plain(path, shown, owner),
+      walked: (shown, owner) => walked(plain(path, shown, owner)),
+    }
   }
 
   #child(entry: Dirent, path: string): TreeNode | [] {

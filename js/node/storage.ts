@@ -19,6 +19,7 @@ import { setImmediate } from 'node:timers/promises'
 import type { KeptLibrary } from '../api.js'
 import type { Area, Change, Item, Storage } from '../library/storage.js'
 import { plainError } from './files.js'
+import { addon } from './module.js'
 
 const LAYOUT: Record<Area, { folder: string; ending: string }> = {
   history: { folder: 'history', ending: '.kept' },
@@ -52,9 +53,19 @@ export class FolderStorage implements Storage {
 
   async listHistory(): Promise<{ name: string; size: number }[] | undefined> {
     const indexedAt = stat(this.#path('index', 'index'))?.mtimeMs ?? 0
-    const records = (await this.names('history')).map((name) => ({ name, stats: stat(this.#path('history', name)) }))
-    if (records.some(({ stats }) => !stats || stats.mtimeMs > indexedAt)) return undefined
-    return records.map(({ name, stats }) => ({ name, size: stats?.size ?? 0 }))
+    const { folder, ending } = LAYOUT.history
+    const records = this.#stamps(folder, ending)
+    if (records.some(([, , modified]) => modified > indexedAt)) return undefined
+    return records.map(([name, size]) => ({ name: name.slice(0, -ending.length), size }))
+  }
+
+  #stamps(folder: string, ending: string): [name: string, size: number, modified: number][] {
+    const json = addon()?.stampsIn(join(this.#place, folder))
+    if (json) return JSON.parse(json).filter(([name]: [string]) => isOwn(name, ending))
+    return this.#list(folder, ending).flatMap((name) => {
+      const stats = stat(join(this.#place, folder, name))
+      return stats ? [[name, stats.size, stats.mtimeMs] as const] : []
+    })
   }
 
   async *read(area: Area): AsyncIterable<Item[]> {
@@ -129,7 +140,7 @@ export class FolderStorage implements Storage {
 
   #list(folder: string, ending: string): string[] {
     const names = this.#explained(() => unlessMissing(() => readdirSync(join(this.#place, folder))))
-    return names?.filter((name) => name.endsWith(ending) && !name.startsWith('.')) ?? []
+    return names?.filter((name) => isOwn(name, ending)) ?? []
   }
 
   #readFile(area: Area, name: string): Uint8Array | undefined {
@@ -198,6 +209,7 @@ function writeWhole(path: string, bytes: Uint8Array, mustLast: boolean): void {
   }
 }
 
+const isOwn = (name: string, ending: string) => name.endsWith(ending) && !name.startsWith('.')
 const stat = (path: string) => statSync(path, { throwIfNoEntry: false })
 
 function unlessMissing<T>(act: () => T): T | undefined {

@@ -1,9 +1,9 @@
 /** Runs batches of jobs on the addon's threads. What has to be unpacked or fetched goes to an ordinary worker. */
 
-import { toJson } from '../wasm/bindings.js'
+import { type Run, toJson } from '../wasm/bindings.js'
 import { type Batch, type FileJob, type Job, type Reply, readsOf } from '../workers/jobs.js'
 import type { WorkerHandle } from '../workers/platform.js'
-import type { Addon, Run } from './module.js'
+import type { Addon } from './module.js'
 
 const PROGRESS_MS = 100
 
@@ -13,7 +13,7 @@ export function addonThreads(addon: Addon, onReply: (reply: Reply) => void, spaw
 
   async function runBatch({ id, jobs }: Batch): Promise<void> {
     const run = new addon.Run()
-    const timer = setInterval(() => onReply({ id, bytesRead: run.bytesRead }), PROGRESS_MS)
+    const timer = setInterval(() => onReply({ id, bytesRead: run.counts.bytesRead }), PROGRESS_MS)
     runs.add(run)
     const results = await run
       .start(toJson(jobs.map(plainJob)), jobs.flatMap(buffersOf))

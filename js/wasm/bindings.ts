@@ -1,8 +1,9 @@
 /** The Rust code, as WebAssembly or as Node's addon. Both have the same bindings, which pass only JSON and bytes. */
 
 import { createBindings } from '../../build/wasm/bindings.js'
+import type { Progress } from '../api.js'
 import type { CurrentContext, Settings } from '../model.js'
-import type { Call, Choice, Entry, Glimpse, LineSample, StateLine, StatusLine, Work } from './boundary.js'
+import type { Call, Choice, Entry, LineSample, StateLine, StatusLine, Work } from './boundary.js'
 
 export interface Bindings {
   call(call: string, bytes: Uint8Array, disk: Disk): string
@@ -10,6 +11,8 @@ export interface Bindings {
   Task: new (work: string) => Task
   Linking: new (order: Uint8Array) => Linking
   Unpacker: new (isGzip: boolean) => Unpacker
+  /** Only the addon has this. */
+  Run?: new () => Run
   /** Only WebAssembly has these. */
   memory?: WebAssembly.Memory
   listFolder?(folder: FileSystemHandle | FileSystemEntry): Promise<(FileSystemHandle | FileSystemEntry)[]>
@@ -28,6 +31,24 @@ export interface BoundEngine {
     zoneOffset: (zone: string, time: number) => number | undefined,
     write: (piece: Uint8Array<ArrayBuffer>) => boolean,
   ): void
+  /** Only the addon has these. native/src/engine.rs says what they do. */
+  openFolder?(folder: PlainFolder, isOffer: boolean): boolean
+  readFolders?(run: Run, isLast: boolean): Promise<BoundEngine>
+}
+
+/** A folder on the disk, for the addon to walk. */
+export interface PlainFolder {
+  place: string
+  path: string
+  owner: number | undefined
+  specialEndings: readonly string[]
+}
+
+/** Some work on the addon's threads. */
+export interface Run {
+  readonly counts: Omit<Progress, 'isListing'>
+  start(jobs: string, buffers: Uint8Array[]): Promise<{ bytes?: Uint8Array; error?: string }[]>
+  stop(): void
 }
 
 /** Takes the bytes of one file from `offset` to `end`, which may lie beyond the file. */
@@ -95,10 +116,6 @@ export class Wasm {
   handout(path: string, start: Uint8Array, format: number): boolean | Uint8Array {
     const handout = this.#call<boolean | string>({ handout: { path, format } }, start)
     return typeof handout === 'string' ? new TextEncoder().encode(handout) : handout
-  }
-
-  glimpse(file: Extract<Call, { glimpse: unknown }>['glimpse'], ends: Uint8Array): Glimpse {
-    return this.#call({ glimpse: file }, ends)
   }
 
   documentText(bytes: Uint8Array): string {

@@ -1,7 +1,7 @@
 /** The engine of one library. `Order` and `Question` in boundary.ts say what it takes and gives. */
 
 import { SidetraceError } from '../api.js'
-import { type BoundEngine, NO_BYTES, toJson, type Wasm } from './bindings.js'
+import { type BoundEngine, NO_BYTES, type PlainFolder, type Run, toJson, type Wasm } from './bindings.js'
 import type { Order, Question, Refreshed } from './boundary.js'
 
 /** With less memory in use, a trap is a fault of ours and not a limit. */
@@ -13,7 +13,7 @@ export interface TimeZones {
 }
 
 export class Engine {
-  readonly #bound: BoundEngine
+  #bound: BoundEngine
   readonly #memory: WebAssembly.Memory | undefined
   readonly #onBroken: (error: Error) => void
 
@@ -54,6 +54,16 @@ export class Engine {
     } catch (error) {
       throw thrown.length > 0 ? thrown[0] : error
     }
+  }
+
+  /** False unless the addon has taken the folder, to list and read it by itself. */
+  openFolder(folder: PlainFolder, isOffer: boolean): boolean {
+    return this.#guarded(() => this.#bound.openFolder?.(folder, isOffer) ?? false)
+  }
+
+  /** Links what is due in those folders. Until it resolves, the engine is away and must not be used. */
+  async readFolders(run: Run, isLast: boolean): Promise<void> {
+    this.#bound = (await this.#bound.readFolders?.(run, isLast)) ?? this.#bound
   }
 
   /** The wasm's memory goes with its instance. The addon's has to be given back. */

@@ -3,7 +3,6 @@
 import type { FileAccess } from '../input/capture.js'
 import type { Content } from '../input/content.js'
 import type { Compiled } from '../wasm/bindings.js'
-import type { Glimpse } from '../wasm/boundary.js'
 import type { Batch, Reply } from './jobs.js'
 
 export interface Platform extends FileAccess {
@@ -14,8 +13,8 @@ export interface Platform extends FileAccess {
   workerContent: 'path' | 'blob'
   /** Lets other work run, without the delay of a timer. */
   pause(): Promise<void>
-  /** What the ends of some files tell of them. */
-  glimpse?(files: readonly { path: string; format: number; content: Content | undefined }[]): Glimpse[]
+  /** As much of a file's start as of its end, and when it was created. */
+  ends?(content: Content): { bytes: Uint8Array; created: number } | undefined
   /** The viewer that a shared report goes into. */
   page?(): string
 }

@@ -2,7 +2,7 @@
 
 use sidetrace::engine::{self, Entry, FileEnd};
 use sidetrace::model::Timestamp;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -29,8 +29,32 @@ impl engine::Disk for Disk {
     }
 }
 
+pub struct Opened(File, Metadata);
+
+impl Opened {
+    pub fn at(path: &str) -> Option<Self> {
+        let file = File::open(path).ok()?;
+        let metadata = file.metadata().ok()?;
+        Some(Opened(file, metadata))
+    }
+}
+
+impl engine::Glimpsed for Opened {
+    fn size(&self) -> u64 {
+        self.1.len()
+    }
+
+    fn times(&self) -> (f64, f64) {
+        (milliseconds(self.1.created()), milliseconds(self.1.modified()))
+    }
+
+    fn read(&mut self, offset: u64, length: u64) -> Option<Vec<u8>> {
+        read_range(&mut self.0, offset, length).ok()
+    }
+}
+
 /// Shorter than asked for where the file ends.
-pub fn read_range(file: &mut File, offset: u64, length: u64) -> io::Result<Vec<u8>> {
+fn read_range(file: &mut File, offset: u64, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(length as usize);
     file.seek(SeekFrom::Start(offset))?;
     file.take(length).read_to_end(&mut bytes)?;

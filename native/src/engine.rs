@@ -1,16 +1,27 @@
 //! The engine, as JavaScript holds it.
 
+use crate::disk::Opened;
+use crate::folders::{self, Root};
+use crate::jobs::State;
+use crate::threads::Run;
 use crate::thrown;
-use napi::bindgen_prelude::{FnArgs, Function, Uint8Array, Uint8ArraySlice};
+use crate::walk::Folder;
+use napi::bindgen_prelude::{AsyncTask, FnArgs, Function, Uint8Array, Uint8ArraySlice};
 use napi::{Env, Result};
 use napi_derive::napi;
-use sidetrace::engine::{self, TimeZones};
+use rayon::prelude::*;
+use sidetrace::engine::{self, OpenFile, TimeZones, glimpse};
 use sidetrace::model::Timestamp;
+use std::sync::Arc;
 use std::time::Instant;
 
 #[napi]
 #[derive(Default)]
-pub struct Engine(engine::Engine);
+pub struct Engine {
+    core: engine::Engine,
+    /// The folders that it was handed.
+    roots: Vec<Root>,
+}
 
 #[napi]
 impl Engine {
@@ -21,18 +32,18 @@ impl Engine {
 
     #[napi]
     pub fn order(&mut self, order: String, bytes: &[u8]) -> Result<String> {
-        thrown(|| self.0.order(&order, bytes))
+        thrown(|| self.core.order(&order, bytes))
     }
 
     #[napi]
     pub fn take_bytes(&mut self) -> Uint8Array {
-        self.0.take_bytes().into()
+        self.core.take_bytes().into()
     }
 
     #[napi]
     pub fn refresh(&mut self, milliseconds: f64) -> Result<String> {
         let began = Instant::now();
-        thrown(|| Ok(self.0.refresh(&mut || began.elapsed().as_secs_f64() * 1e3 < milliseconds)))
+        thrown(|| Ok(self.core.refresh(&mut || began.elapsed().as_secs_f64() * 1e3 < milliseconds)))
     }
 
     /// `day_of` and `zone_offset` take milliseconds since 1970. None of the functions may throw.
@@ -54,14 +65,55 @@ impl Engine {
         let mut write =
             |piece: &[u8]| env.run_in_scope(|| write.call(Uint8ArraySlice::copy_from(&env, piece)?)).unwrap_or(false);
         let zones = TimeZones { day_of: &mut day_of, zone_offset: &mut zone_offset };
-        thrown(|| self.0.ask(&question, has_text, zones, &mut write))
+        thrown(|| self.core.ask(&question, has_text, zones, &mut write))
+    }
+
+    /// Opens every log below a folder, or only offers each. False if the folder is one for JavaScript's own walk.
+    #[napi]
+    pub fn open_folder(&mut self, folder: Folder, is_offer: bool) -> Result<bool> {
+        thrown(|| {
+            let (Some(files), root) = (folder.logs(), folder.root()) else { return Ok(false) };
+            let look = |file: &OpenFile| glimpse(&file.path, file.format, || Opened::at(&root.place_of(&file.path)?));
+            let glimpses: Vec<_> = if is_offer { files.par_iter().map(look).collect() } else { Vec::new() };
+            let mut glimpses = glimpses.into_iter();
+            files.into_iter().for_each(|file| self.core.open(file, glimpses.next()));
+            self.roots.push(root);
+            Ok(true)
+        })
+    }
+
+    /// Links what is due in those folders. The engine goes to another thread for that, so this one is empty from now on,
+    /// and the promise gives the one to use.
+    #[napi]
+    pub fn read_folders(&mut self, run: &Run, is_last: bool) -> AsyncTask<Reading> {
+        AsyncTask::new(Reading { engine: std::mem::take(self), is_last, state: Arc::clone(&run.0) })
     }
 
     /// Frees the library now. JavaScript's collector does not know how large it is.
     #[napi]
     pub fn free(&mut self) {
-        let engine = std::mem::take(&mut self.0);
+        let engine = std::mem::take(&mut self.core);
         // Nobody need wait for that, least of all a command that is about to end.
         std::thread::spawn(move || drop(engine));
+    }
+}
+
+pub struct Reading {
+    engine: Engine,
+    is_last: bool,
+    state: Arc<State>,
+}
+
+impl napi::Task for Reading {
+    type Output = ();
+    type JsValue = Engine;
+
+    fn compute(&mut self) -> Result<()> {
+        let Engine { core, roots } = &mut self.engine;
+        thrown(|| folders::read_all(core, roots, self.is_last, &self.state))
+    }
+
+    fn resolve(&mut self, _env: Env, (): ()) -> Result<Engine> {
+        Ok(std::mem::take(&mut self.engine))
     }
 }

@@ -1,9 +1,12 @@
 //! Binds the engine to Node, with the same names as `src/web` binds it to WebAssembly.
 //!
-//! It adds only IO: `walk` lists folders and `threads` reads files, both on rayon's threads.
+//! It adds only IO, on rayon's threads: `walk` lists folders, `jobs` reads files, `threads` does that for JavaScript's
+//! pool, and `folders` for an engine that has been handed whole folders.
 
 mod disk;
 pub mod engine;
+mod folders;
+mod jobs;
 pub mod task;
 pub mod threads;
 pub mod walk;
@@ -11,6 +14,10 @@ pub mod walk;
 use napi_derive::napi;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
+
+/// The system's allocator took a sixth of a listing's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Turns a panic into a message, so that it cannot end the process. JavaScript knows one by its first word.
 fn caught<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {

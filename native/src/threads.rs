@@ -1,24 +1,16 @@
 //! Runs jobs on plain files, as a worker of the package would, on rayon's threads.
 
-use crate::{caught, disk};
+use crate::caught;
+use crate::jobs::{self, Read, State};
 use napi::bindgen_prelude::{AsyncTask, Uint8Array};
 use napi::{Env, Error, Result};
 use napi_derive::napi;
 use rayon::prelude::*;
 use serde::Deserialize;
 use sidetrace::Digest;
-use sidetrace::engine::{Linking, Task, Work};
-use std::cell::RefCell;
-use std::fs::File;
+use sidetrace::engine::Linking;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
-/// Small enough to stay in the processor's cache between the read and the scan.
-const CHUNK_BYTES: usize = 256 << 10;
-
-thread_local! {
-    static CHUNK: RefCell<Vec<u8>> = RefCell::new(vec![0; CHUNK_BYTES]);
-}
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A job of js/workers/jobs.ts.
 #[derive(Deserialize)]
@@ -27,13 +19,6 @@ struct Job {
     /// For a group: how many of the batch's buffers are its own. The first is its order, and the rest are digests.
     buffers: usize,
     failure: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Read {
-    work: Work,
-    path: String,
-    size: u64,
 }
 
 #[napi(object)]
@@ -45,16 +30,18 @@ pub struct JobResult {
 /// What was read, and why not more.
 type Done = (Option<Vec<u8>>, Option<String>);
 
-#[derive(Default)]
-struct State {
-    is_stopped: AtomicBool,
-    bytes_read: AtomicU64,
+#[napi(object)]
+pub struct Counts {
+    pub files_read: f64,
+    pub files_total: f64,
+    pub bytes_read: f64,
+    pub bytes_total: f64,
 }
 
-/// A batch of jobs.
+/// Some work on the threads, which JavaScript can watch and stop.
 #[napi]
 #[derive(Default)]
-pub struct Run(Arc<State>);
+pub struct Run(pub(crate) Arc<State>);
 
 #[napi]
 impl Run {
@@ -70,8 +57,11 @@ impl Run {
     }
 
     #[napi(getter)]
-    pub fn bytes_read(&self) -> f64 {
-        self.0.bytes_read.load(Relaxed) as f64
+    pub fn counts(&self) -> Counts {
+        let State { files_read, files_total, bytes_read, bytes_total, .. } = &*self.0;
+        let [files_read, files_total, bytes_read, bytes_total] =
+            [files_read, files_total, bytes_read, bytes_total].map(|count| count.load(Relaxed) as f64);
+        Counts { files_read, files_total, bytes_read, bytes_total }
     }
 
     #[napi]
@@ -107,33 +97,12 @@ impl napi::Task for Batch {
 fn run(job: Job, buffers: Vec<Vec<u8>>, state: &State) -> std::result::Result<Done, String> {
     let mut buffers = buffers.into_iter();
     let Some(order) = buffers.next() else {
-        let (task, error) = read(job.reads.into_iter().next().ok_or("there is nothing to read")?, state);
+        let (task, error) = jobs::read(job.reads.into_iter().next().ok_or("there is nothing to read")?, state);
         return Ok((Some(task.finish(error.as_deref())), error));
     };
     let mut linking = Linking::new(&order).map_err(|error| error.to_string())?;
     for digest in buffers {
         linking.add(Digest::decode(digest).map_err(|error| error.to_string())?);
     }
-    let digest = |file| match read(file, state) {
-        (task, None) => task.into_digest().ok_or_else(|| "it gives no digest".to_owned()),
-        (_, Some(error)) => Err(error),
-    };
-    let digests: std::result::Result<Vec<_>, _> = job.reads.into_par_iter().map(digest).collect();
-    digests?.into_iter().for_each(|digest| linking.add(digest));
-    Ok((Some(linking.finish(job.failure.as_deref())), None))
-}
-
-fn read(Read { mut work, path, size }: Read, state: &State) -> (Task, Option<String>) {
-    let mut file = match File::open(path) {
-        Ok(file) => file,
-        Err(error) => return (Task::new(work), Some(disk::reason(&error))),
-    };
-    work.check_resume(&mut file);
-    let mut task = Task::new(work);
-    let goes_on = |count: usize| {
-        state.bytes_read.fetch_add(count as u64, Relaxed);
-        !state.is_stopped.load(Relaxed)
-    };
-    let result = CHUNK.with_borrow_mut(|chunk| task.feed_from(&mut file, size, chunk, goes_on));
-    (task, result.err().map(|error| disk::reason(&error)))
+    Ok((Some(jobs::link(linking, job.reads, job.failure.as_deref(), state)?), None))
 }

@@ -1,6 +1,6 @@
 //! What a host can ask without a library.
 
-use super::{Glimpsed, glimpse, read_settings};
+use super::read_settings;
 use crate::format::{Entry, Folder, Handout};
 use crate::formats::claude::live::statusline::{self, Disk, Environment};
 use crate::formats::claude::live::{state, tail};
@@ -25,14 +25,6 @@ pub enum Call {
     Handout {
         path: String,
         format: usize,
-    },
-    /// With a start and an end of the file that are of one length. Its times are in milliseconds since 1970.
-    Glimpse {
-        path: String,
-        format: usize,
-        size: u64,
-        created: f64,
-        modified: f64,
     },
     /// With a file's bytes: its text, in whichever encoding it was saved.
     DocumentText {},
@@ -83,10 +75,6 @@ pub fn call(call: &str, bytes: &[u8], disk: &dyn Disk) -> Result<String, String>
             Handout::Whole => to_string(&true),
             Handout::Extract(extract) => to_string(&String::from_utf8_lossy(&extract)),
         },
-        Call::Glimpse { path, format, size, created, modified } => {
-            let (head, tail) = bytes.split_at(bytes.len() / 2);
-            to_string(&glimpse(&path, format, || Some(Ends { head, tail, size, times: (created, modified) })))
-        }
         Call::DocumentText {} => to_string(&document_text(bytes)),
         Call::IsUnchanged { sample } => to_string(&sample.matches(bytes)),
         Call::NameWithoutText { name } => to_string(&export::name_without_text(&name)),
@@ -110,28 +98,4 @@ pub fn call(call: &str, bytes: &[u8], disk: &dyn Disk) -> Result<String, String>
         }
     };
     answer.map_err(|error| error.to_string())
-}
-
-struct Ends<'a> {
-    head: &'a [u8],
-    tail: &'a [u8],
-    size: u64,
-    times: (f64, f64),
-}
-
-impl Glimpsed for Ends<'_> {
-    fn size(&self) -> u64 {
-        self.size
-    }
-
-    fn times(&self) -> (f64, f64) {
-        self.times
-    }
-
-    fn read(&mut self, offset: u64, length: u64) -> Option<Vec<u8>> {
-        let length = usize::try_from(length).ok()?;
-        let end =
-            if offset == 0 { self.head.get(..length) } else { self.tail.get(self.tail.len().checked_sub(length)?..) };
-        end.map(<[u8]>::to_vec)
-    }
 }

@@ -2,6 +2,7 @@
 #![doc(hidden)]
 
 mod calls;
+mod direct;
 mod orders;
 mod questions;
 mod selection;
@@ -16,6 +17,7 @@ pub use crate::format::Entry;
 pub use crate::formats::claude::live::statusline::{Disk, FileEnd};
 pub use crate::formats::{Found, Place};
 pub use crate::pipeline::glimpse::{Glimpse, Glimpsed, glimpse};
+pub use crate::pipeline::groups::{FileToRead, Job, OpenFile, Stamp};
 pub use crate::pipeline::linking::Linking;
 pub use calls::call;
 pub use questions::TimeZones;
@@ -37,6 +39,8 @@ pub struct Engine {
     library: Library,
     keeper: Option<Keeper>,
     outbox: VecDeque<Vec<u8>>,
+    /// Jobs that a binding could not do, which its host takes next.
+    returned: Vec<Job>,
 }
 
 impl Engine {

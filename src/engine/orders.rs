@@ -1,7 +1,9 @@
 //! What a host tells the engine: which files there are, what its threads have made of them, and what is stored.
 
 use super::{Engine, read_settings};
-use crate::pipeline::groups::OpenFile;
+use crate::pipeline::candidates::Wanted;
+use crate::pipeline::glimpse::{Ends, glimpse};
+use crate::pipeline::groups::{OpenFile, Stamp};
 use crate::pipeline::keep::{Keeper, ListedRecord};
 use serde::{Deserialize, Serialize};
 
@@ -53,9 +55,18 @@ pub enum Order {
     HasSessionIn {
         paths: Vec<String>,
     },
-    /// Gives a `Reach`.
-    Reach {
-        ids: Vec<String>,
+    /// With the file's two ends, of equal length. It is opened only if `OpenCandidates` calls for it.
+    Offer {
+        file: OpenFile,
+        created: f64,
+    },
+    /// Gives a list of the projects that offered files name.
+    OfferedProjects {},
+    /// Gives false if no more files are called for.
+    OpenCandidates {
+        wanted: Wanted,
+        /// The wanted sessions among those read so far, newest first. Left out if one that is named is not there.
+        chosen: Option<Vec<String>>,
     },
     /// Gives a list of `TranscriptFile`, or null if there is no such session or agent.
     TranscriptFiles {
@@ -98,7 +109,7 @@ pub struct Refreshed {
 impl Engine {
     /// `order` is the JSON of an [`Order`], and the answer is JSON too. A failure is fit to show.
     pub fn order(&mut self, order: &str, bytes: &[u8]) -> Result<String, String> {
-        let Engine { library, keeper, outbox } = self;
+        let Engine { library, keeper, outbox, returned } = self;
         match serde_json::from_str(order).map_err(|error| error.to_string())? {
             Order::Configure { settings } => {
                 library.configure(read_settings(settings)?).map_err(|it| it.to_string())?
@@ -113,14 +124,25 @@ impl Engine {
             Order::NoteRoots { roots } => library.note_roots(roots),
             Order::SetLive { paths } => library.set_live(paths),
             Order::TakeJobs { is_last } => {
-                let mut jobs = library.take_jobs(is_last);
+                let mut jobs = library.take_jobs(is_last && returned.is_empty());
+                jobs.append(returned);
                 outbox.extend(jobs.iter_mut().map(|job| std::mem::take(&mut job.order)));
                 return json(&jobs);
             }
             Order::FinishJob { id } => library.finish_job(id, bytes).map_err(|error| error.to_string())?,
             Order::AbandonJob { id } => library.abandon_job(id),
             Order::HasSessionIn { paths } => return json(&library.has_session_in(&paths)),
-            Order::Reach { ids } => return json(&library.reach(&ids)),
+            Order::Offer { file, created } => {
+                let (head, tail) = bytes.split_at(bytes.len() / 2);
+                let ends =
+                    |stamp: Stamp| Ends { head, tail, size: stamp.size as u64, times: (created, stamp.modified) };
+                let glimpse = glimpse(&file.path, file.format, || file.stamp.map(ends));
+                library.candidates.offer(file, glimpse);
+            }
+            Order::OfferedProjects {} => return json(&library.candidates.projects()),
+            Order::OpenCandidates { wanted, chosen } => {
+                return json(&library.open_candidates(&wanted, chosen.as_deref()));
+            }
             Order::TranscriptFiles { session_id, agent_id } => {
                 return json(&library.transcript_files(&session_id, agent_id.as_deref()));
             }
@@ -132,7 +154,7 @@ impl Engine {
     }
 
     fn order_keeper(&mut self, order: Order, bytes: &[u8]) -> Result<String, String> {
-        let Engine { library, keeper: Some(keeper), outbox } = self else { return json(&()) };
+        let Engine { library, keeper: Some(keeper), outbox, .. } = self else { return json(&()) };
         match order {
             Order::RestoreIndex {} => keeper.restore_index(library, bytes),
             Order::ListHistory { records: Some(records) } => keeper.list_history(&records),

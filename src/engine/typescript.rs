@@ -1,9 +1,9 @@
 //! Generates `js/wasm/boundary.ts`: the types that cross the boundary but are no part of the public model.
 
+use super::Work;
 use super::calls::Call;
 use super::orders::{Order, Refreshed};
 use super::questions::Question;
-use super::{Glimpse, Work};
 use crate::formats::Choice;
 use crate::formats::typescript::PublicTypes;
 use crate::live::state::StateLine;
@@ -11,15 +11,14 @@ use crate::live::statusline::StatusLine;
 use crate::model::typescript::{check_file, declarations, module};
 use crate::pipeline::groups::Job;
 use crate::pipeline::keep::Change;
-use crate::pipeline::reach::Reach;
 use crate::transcript::{Listing, TranscriptFile};
 
 #[test]
 fn typescript_boundary_is_current() {
     let public = declarations::<PublicTypes>();
     let mut own = declarations::<(
-        (Call, Choice, StateLine, StatusLine, Glimpse),
-        (Order, Job, Change, Reach, Refreshed, TranscriptFile),
+        (Call, Choice, StateLine, StatusLine),
+        (Order, Job, Change, Refreshed, TranscriptFile),
         (Question, Work, Listing),
     )>();
     for (name, source) in &public {

@@ -76,6 +76,11 @@ pub trait Format: Sync {
     /// Makes recordings of some files, which come in the order of their paths. Any may be missing.
     fn link(&self, files: Vec<FileFacts>) -> Linked;
 
+    /// Whether its groups often turn out to belong together, so that their digests are worth holding for a while.
+    fn has_ties(&self) -> bool {
+        true
+    }
+
     /// For a file that it wanted. One that it cannot date is read for every question.
     fn dating(&self, _path: &str) -> Dating {
         Dating::Unknown

@@ -1,20 +1,13 @@
 //! Instants, kept as milliseconds and written as ISO 8601 in UTC.
 
+use jiff::fmt::temporal::{DateTimePrinter, Pieces};
+use jiff::tz::Offset;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::fmt;
-use time::OffsetDateTime;
-use time::format_description::BorrowedFormatItem;
-use time::macros::format_description;
-use time::parsing::Parsed;
 
-const READ: &[BorrowedFormatItem] = format_description!(
-    version = 2,
-    "[year]-[month]-[day][ignore count:1][hour]:[minute]:[second][optional [.[subsecond]]]\
-     [optional [[first [Z] [z] [[offset_hour sign:mandatory][optional [:]][offset_minute]]]]]"
-);
-const WRITTEN: &[BorrowedFormatItem] =
-    format_description!("[year]-[month]-[day]T[hour]:[minute]:[second].[subsecond digits:3]Z");
-const LAST_MS: i64 = 253_402_300_799_999;
+const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
+/// Two days before the end of the year 9999, so that it is a date in every time zone.
+const LAST_MS: i64 = 253_402_127_999_999;
 
 /// An instant between the years 1970 and 9999.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,10 +32,13 @@ impl Timestamp {
 
     /// Reads `2026-03-01T09:00:00.250+01:00`. The fraction is optional, and a missing offset means UTC.
     pub(crate) fn parse(text: &[u8]) -> Option<Self> {
-        let mut parsed = Parsed::new().with_offset_hour(0)?;
-        parsed.parse_items(text, READ).ok().filter(|rest| rest.is_empty())?;
-        let time = OffsetDateTime::try_from(parsed).ok()?;
-        Self::from_millis(time.unix_timestamp() * 1000 + i64::from(time.millisecond()))
+        let pieces = Pieces::parse(text).ok()?;
+        let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
+        Self::from_millis(offset.to_timestamp(pieces.date().to_datetime(pieces.time()?)).ok()?.as_millisecond())
+    }
+
+    pub(crate) fn instant(self) -> jiff::Timestamp {
+        jiff::Timestamp::from_millisecond(self.0).unwrap_or_default()
     }
 }
 
@@ -53,8 +49,7 @@ pub(crate) fn earliest(a: Option<Timestamp>, b: Option<Timestamp>) -> Option<Tim
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = OffsetDateTime::UNIX_EPOCH + time::Duration::milliseconds(self.0);
-        out.write_str(&time.format(WRITTEN).map_err(|_| fmt::Error)?)
+        PRINTER.print_timestamp(&self.instant(), jiff::fmt::StdFmtWrite(out)).map_err(|_| fmt::Error)
     }
 }
 

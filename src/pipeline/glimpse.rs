@@ -5,7 +5,6 @@ use crate::format::{Dating, DatingKeys};
 use crate::formats::FORMATS;
 use crate::model::Timestamp;
 use memchr::memmem;
-use serde::Serialize;
 
 /// How much of an end to look at, until it holds a whole record.
 const LOOKS: [u64; 4] = [4 << 10, 32 << 10, 256 << 10, 2 << 20];
@@ -24,15 +23,36 @@ pub trait Glimpsed {
     fn read(&mut self, offset: u64, length: u64) -> Option<Vec<u8>>;
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
+/// As much of each end of a file as a host has read, for one that cannot be asked for more.
+pub struct Ends<'a> {
+    pub head: &'a [u8],
+    pub tail: &'a [u8],
+    pub size: u64,
+    pub times: (f64, f64),
+}
+
+impl Glimpsed for Ends<'_> {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn times(&self) -> (f64, f64) {
+        self.times
+    }
+
+    fn read(&mut self, offset: u64, length: u64) -> Option<Vec<u8>> {
+        let length = usize::try_from(length).ok()?;
+        let end =
+            if offset == 0 { self.head.get(..length) } else { self.tail.get(self.tail.len().checked_sub(length)?..) };
+        end.map(<[u8]>::to_vec)
+    }
+}
+
 pub enum Glimpse {
     /// It has to be read to tell anything.
     Unknown,
     /// It adds no time to its session, as a sidecar does not.
     Undated,
-    #[serde(untagged)]
     Dated {
         /// In milliseconds since 1970.
         first: f64,

@@ -1,7 +1,8 @@
 //! Files in, sessions out. A change to one file links again only the group that it is in.
 
+use super::candidates::Candidates;
 use super::derived::RememberedBytes;
-use super::groups::{Groups, Job, Link, OpenFile};
+use super::groups::{Groups, Job, Link, OpenFile, Terms};
 use super::linking::{Linking, Outcome};
 use super::packed::{Body, Packed};
 use super::reader::{Digest, DigestError, Resume};
@@ -24,6 +25,7 @@ const DIGEST_BUDGET: usize = 16 << 20;
 pub struct Library {
     pub(super) groups: Groups,
     pub(super) shelf: Shelf,
+    pub(crate) candidates: Candidates,
     pub(crate) rules: Rules,
     /// More files are about to be opened.
     pub(crate) is_loading: bool,
@@ -158,7 +160,8 @@ impl Library {
 
     /// `is_last` says that no more files are about to be opened.
     pub(crate) fn take_jobs(&mut self, is_last: bool) -> Vec<Job> {
-        self.groups.take_jobs(&self.rules.settings, is_last, DIGEST_BUDGET)
+        let terms = Terms { settings: &self.rules.settings, is_lasting: self.is_lasting };
+        self.groups.take_jobs(terms, is_last, DIGEST_BUDGET)
     }
 
     /// Takes what [`Linking::finish`] gave.
@@ -207,6 +210,11 @@ impl Library {
         let is_for_all = is_done && is_still && std::mem::take(&mut self.needs_review);
         self.shelf.review(&Surroundings { groups: &self.groups, live: &self.live, roots }, is_for_all);
         is_done
+    }
+
+    /// The part of [`Library::refresh`] that needs no other thread, for a host whose threads are all busy reading.
+    pub(crate) fn index(&mut self) {
+        self.shelf.index();
     }
 
     /// The ids of the sessions that have changed, come or gone since the last call.

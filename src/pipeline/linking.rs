@@ -17,6 +17,8 @@ use std::collections::BTreeMap;
 #[derive(Serialize, Deserialize)]
 pub struct Order<'a> {
     pub settings: Settings,
+    /// Its files may grow, so their digests are worth having back.
+    pub is_lasting: bool,
     /// The digests that it still holds of the group.
     #[serde(borrow)]
     pub digests: Vec<&'a Bytes>,
@@ -39,7 +41,8 @@ pub struct Reading {
     pub format: usize,
     pub resume: Option<Resume>,
     pub is_failed: bool,
-    pub digest: ByteBuf,
+    /// `None` if the group is not likely to be linked again.
+    pub digest: Option<ByteBuf>,
 }
 
 /// What a group's files say besides their sessions.
@@ -56,6 +59,7 @@ pub struct Rest {
 /// Takes the digests of a group, then gives its recordings as bytes.
 pub struct Linking {
     settings: Settings,
+    is_lasting: bool,
     digests: BTreeMap<String, Digest>,
     read: Vec<String>,
 }
@@ -63,8 +67,8 @@ pub struct Linking {
 impl Linking {
     /// `order` is what the library's job came with.
     pub fn new(order: &[u8]) -> Result<Self, DigestError> {
-        let Order { settings, digests } = postcard::from_bytes(order).map_err(|_| DigestError::Damaged)?;
-        let mut linking = Linking { settings, digests: BTreeMap::new(), read: Vec::new() };
+        let Order { settings, is_lasting, digests } = postcard::from_bytes(order).map_err(|_| DigestError::Damaged)?;
+        let mut linking = Linking { settings, is_lasting, digests: BTreeMap::new(), read: Vec::new() };
         for bytes in digests {
             let digest = Digest::decode(bytes.to_vec())?;
             linking.digests.insert(digest.head.path.clone(), digest);
@@ -87,7 +91,8 @@ impl Linking {
             digest.head.resume = None;
             digest.head.failure = Some(("unreadable-file".to_owned(), format!("The file could not be read: {reason}")));
         }
-        let readings = self.read.iter().map(|path| Reading::of(&self.digests[path])).collect();
+        let reading = |digest: &Digest| Reading::of(digest, self.is_lasting || FORMATS[digest.head.format].has_ties());
+        let readings = self.read.iter().map(|path| reading(&self.digests[path])).collect();
         let mut files = BTreeMap::new();
         let mut facts_by_format: Vec<Vec<_>> = FORMATS.iter().map(|_| Vec::new()).collect();
         for (path, Digest { head, facts }) in self.digests {
@@ -153,7 +158,7 @@ fn add_files(recording: &mut Recording, files: &BTreeMap<String, RecordedFile>, 
 }
 
 impl Reading {
-    pub fn of(digest: &Digest) -> Self {
+    pub fn of(digest: &Digest, is_held: bool) -> Self {
         let head = &digest.head;
         // Until its first line is whole, a file may yet turn out to be of another format.
         let position = head.resume.filter(|position| position.lines > 0);
@@ -162,7 +167,7 @@ impl Reading {
             format: head.format,
             resume: position.map(|position| Resume { position, format: head.format }),
             is_failed: head.failure.is_some(),
-            digest: ByteBuf::from(digest.clone().encode()),
+            digest: is_held.then(|| ByteBuf::from(digest.clone().encode())),
         }
     }
 }

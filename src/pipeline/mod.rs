@@ -3,6 +3,7 @@
 //! A `reader` makes a digest of each file, and `linking` makes recordings of a group's digests. A `library` tracks its
 //! `groups` of files, and has the recordings on its `shelf`, from which sessions are `derived` when asked for.
 
+pub mod candidates;
 mod claims;
 pub(crate) mod derived;
 mod export;

@@ -3,23 +3,18 @@
 use super::library::Library;
 use crate::model::{Timestamp, earliest};
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 
-#[derive(Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Default)]
 pub struct Reach {
     /// Logs that were written during one of these.
     pub periods: Vec<Period>,
     /// Logs that have one of these in their path, or as their session.
-    pub names: Vec<String>,
+    pub names: FxHashSet<String>,
     /// A session has no times, so any log might.
-    #[serde(rename = "isUnbounded")]
     pub is_unbounded: bool,
 }
 
 /// In milliseconds since 1970.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Period {
     pub from: f64,
     pub to: f64,
@@ -28,7 +23,7 @@ pub struct Period {
 }
 
 impl Library {
-    pub(crate) fn reach(&self, ids: &[String]) -> Reach {
+    pub(super) fn reach(&self, ids: &[String]) -> Reach {
         let mut reach = Reach::default();
         let chosen: FxHashSet<_> = ids.iter().collect();
         let mut reached = FxHashSet::default();
@@ -51,8 +46,22 @@ impl Library {
         }
         let links = self.groups.links().into_iter().filter(|link| link.sessions.iter().any(|id| reached.contains(id)));
         reach.names = links.flat_map(|link| link.rest.ties.needs.clone()).collect();
+        reach.periods = joined(reach.periods);
         reach
     }
+}
+
+/// A wide choice has a period for each of very many sessions, and most of them touch.
+fn joined(mut periods: Vec<Period>) -> Vec<Period> {
+    periods.sort_by(|a, b| a.project.cmp(&b.project).then(a.from.total_cmp(&b.from)));
+    periods.dedup_by(|later, earlier| {
+        let touches = later.project == earlier.project && later.from <= earlier.to;
+        if touches {
+            earlier.to = earlier.to.max(later.to);
+        }
+        touches
+    });
+    periods
 }
 
 impl Period {

@@ -1,7 +1,7 @@
 //! The vector routines that find the end of a string. This is the crate's only `unsafe`.
 //!
-//! Most bytes of a log are inside strings that nobody reads, so this loop sets the speed of the whole program. Each
-//! target supplies the same masks for 16 bytes; the plain version serves other processors and checks the others.
+//! Most bytes of a log are inside strings that nobody reads, so this loop sets the speed of the whole program. The `wide`
+//! crate turns `vector` into the instructions of wasm, x86-64 and arm64, and `plain` checks it a byte at a time.
 #![allow(unsafe_code)]
 
 pub const WIDTH: usize = 16;
@@ -9,7 +9,7 @@ pub const WIDTH: usize = 16;
 pub const SHORT: usize = 2 * WIDTH;
 
 /// One turn of the loop over a long string. V8 checks the stack and loads every constant again on each.
-const STRIDE: usize = 4 * WIDTH;
+pub const STRIDE: usize = 4 * WIDTH;
 
 /// Ids and times fit.
 const MEDIUM: usize = 3 * WIDTH;
@@ -18,8 +18,8 @@ const MEDIUM: usize = 3 * WIDTH;
 #[inline(always)]
 pub fn short_length(bytes: &[u8; SHORT + 2]) -> usize {
     let blocks = bytes.as_chunks().0;
-    let mask = target::specials(&blocks[0]);
-    if mask != 0 { mask } else { target::specials(&blocks[1]) << WIDTH }.trailing_zeros() as usize
+    let mask = vector::specials(&blocks[0]);
+    if mask != 0 { mask } else { vector::specials(&blocks[1]) << WIDTH }.trailing_zeros() as usize
 }
 
 /// The index of the quote that closes a string whose content begins at `start`. `None` if a control byte or the end of
@@ -28,7 +28,7 @@ pub fn short_length(bytes: &[u8; SHORT + 2]) -> usize {
 pub fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     // Most strings are short and have no escape. No processor can foresee how short, so there is no loop.
     if let Some(window) = bytes.get(start..).and_then(<[u8]>::first_chunk::<{ MEDIUM + 1 }>) {
-        let bits = |at: usize| u64::from(target::specials(&window.as_chunks().0[at])) << (at * WIDTH);
+        let bits = |at: usize| u64::from(vector::specials(&window.as_chunks().0[at])) << (at * WIDTH);
         let length = (bits(0) | bits(1) | bits(2) | 1 << MEDIUM).trailing_zeros() as usize;
         if window[length] == b'"' {
             return Some(start + length);
@@ -41,7 +41,7 @@ pub fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
 #[inline(always)]
 pub fn next_special(bytes: &[u8], mut from: usize) -> usize {
     while let Some(block) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
-        let mask = target::specials(block);
+        let mask = vector::specials(block);
         if mask != 0 {
             return from + mask.trailing_zeros() as usize;
         }
@@ -55,7 +55,7 @@ pub fn next_special(bytes: &[u8], mut from: usize) -> usize {
 fn last_special(bytes: &[u8], from: usize) -> usize {
     if let Some(block) = bytes.last_chunk().filter(|_| from < bytes.len()) {
         let unseen = bytes.len() - from;
-        return from + (target::specials(block) >> (WIDTH - unseen) | 1 << unseen).trailing_zeros() as usize;
+        return from + (vector::specials(block) >> (WIDTH - unseen) | 1 << unseen).trailing_zeros() as usize;
     }
     (from..bytes.len()).find(|&at| plain::is_special(bytes[at])).unwrap_or(bytes.len())
 }
@@ -75,9 +75,9 @@ pub fn ascii(bytes: &[u8]) -> Option<&str> {
 fn ascii_without(bytes: &[u8], banned: u8) -> Option<&str> {
     let mut mask = 0;
     if let Some(last) = bytes.last_chunk() {
-        mask = target::unplain(last, banned);
+        mask = vector::unplain(last, banned);
         for block in bytes.as_chunks().0 {
-            mask |= target::unplain(block, banned);
+            mask |= vector::unplain(block, banned);
         }
     } else {
         for &byte in bytes {
@@ -88,12 +88,20 @@ fn ascii_without(bytes: &[u8], banned: u8) -> Option<&str> {
     (mask == 0).then(|| unsafe { str::from_utf8_unchecked(bytes) })
 }
 
-/// How many characters a block of a string's source stands for, unless it has `\\` or `\u`, or ends in a backslash.
+/// How many bytes at the start of a string's source come before any `\\` or `\u`, and how many characters those are.
+/// A backslash at the very end is left for the next turn.
 #[inline(always)]
-pub fn simple_chars(block: &[u8; WIDTH]) -> Option<usize> {
-    let backslashes = target::equals(block, b'\\');
-    let is_simple = (backslashes << 1) & (backslashes | target::equals(block, b'u') | 1 << WIDTH) == 0;
-    is_simple.then(|| WIDTH - (backslashes | target::continuations(block)).count_ones() as usize)
+pub fn simple_chars(stride: &[u8; STRIDE]) -> (usize, usize) {
+    let (mut backslashes, mut us, mut continuations) = (0, 0, 0);
+    for (at, block) in stride.as_chunks().0.iter().enumerate() {
+        backslashes |= u64::from(vector::equals(block, b'\\')) << (at * WIDTH);
+        us |= u64::from(vector::equals(block, b'u')) << (at * WIDTH);
+        continuations |= u64::from(vector::continuations(block)) << (at * WIDTH);
+    }
+    let others = backslashes & ((backslashes | us) >> 1 | 1 << (STRIDE - 1));
+    let length = others.trailing_zeros();
+    let before = others.wrapping_sub(1) & !others;
+    (length as usize, (length - ((backslashes | continuations) & before).count_ones()) as usize)
 }
 
 /// Compares eight bytes at a time. In wasm, `==` on slices goes byte by byte.
@@ -116,7 +124,7 @@ pub fn equal(a: &[u8], b: &[u8]) -> bool {
 /// How many bytes at the start of a block are ASCII and no backslash.
 #[inline(always)]
 pub fn plain_length(block: &[u8; WIDTH]) -> usize {
-    (target::unplain(block, b'\\') | 1 << WIDTH).trailing_zeros() as usize
+    (vector::unplain(block, b'\\') | 1 << WIDTH).trailing_zeros() as usize
 }
 
 #[inline(never)]
@@ -137,7 +145,7 @@ fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
 #[inline(always)]
 fn next_possible_end(bytes: &[u8], mut from: usize) -> Option<usize> {
     while let Some(stride) = bytes.get(from.wrapping_sub(2)..).and_then(<[u8]>::first_chunk) {
-        if let Some(at) = target::first_possible_end(stride) {
+        if let Some(at) = vector::first_possible_end(stride) {
             return Some(from + at);
         }
         from += STRIDE;
@@ -146,7 +154,7 @@ fn next_possible_end(bytes: &[u8], mut from: usize) -> Option<usize> {
     (from..bytes.len()).find(|&at| plain::is_possible_end([before(at, 2), before(at, 1), bytes[at]]))
 }
 
-#[cfg_attr(any(target_feature = "simd128", target_arch = "x86_64"), allow(dead_code))]
+#[cfg_attr(not(test), allow(dead_code))]
 mod plain {
     use super::{STRIDE, WIDTH};
 
@@ -190,126 +198,80 @@ mod plain {
     }
 }
 
-#[cfg(not(any(target_feature = "simd128", target_arch = "x86_64")))]
-use plain as target;
-
-#[cfg(target_feature = "simd128")]
-mod target {
+mod vector {
     use super::{STRIDE, WIDTH};
-    use std::arch::wasm32::*;
+    use wide::u8x16;
 
     #[inline(always)]
-    fn load(bytes: &[u8]) -> v128 {
-        let block = &bytes[..WIDTH];
-        // SAFETY: `block` is 16 readable bytes, and `v128_load` needs no alignment.
-        unsafe { v128_load(block.as_ptr().cast()) }
+    fn load(bytes: &[u8]) -> u8x16 {
+        u8x16::new(bytes.as_chunks().0[0])
+    }
+
+    #[inline(always)]
+    fn splat(byte: u8) -> u8x16 {
+        u8x16::new([byte; WIDTH])
+    }
+
+    /// The top bit of each byte.
+    #[inline(always)]
+    fn top_bits(bytes: u8x16) -> u32 {
+        bytes.move_mask() as u32
     }
 
     #[inline(always)]
     pub fn equals(block: &[u8; WIDTH], byte: u8) -> u32 {
-        u8x16_bitmask(u8x16_eq(load(block), u8x16_splat(byte))).into()
+        top_bits(load(block).cmp_eq(splat(byte)))
     }
 
     #[inline(always)]
     pub fn continuations(block: &[u8; WIDTH]) -> u32 {
-        u8x16_bitmask(i8x16_lt(load(block), u8x16_splat(0xc0))).into()
+        top_bits((load(block) & splat(0xc0)).cmp_eq(splat(0x80)))
     }
 
     /// Turns a quote into 0x20 and keeps control bytes below it, so that one comparison finds both.
     #[inline(always)]
-    fn flip(bytes: v128) -> v128 {
-        v128_xor(bytes, u8x16_splat(2))
+    fn flip(bytes: u8x16) -> u8x16 {
+        bytes ^ splat(2)
     }
 
     /// Sets the top bit of each byte that is at most 0x20. As a comparison it would be four instructions in V8.
     #[inline(always)]
-    fn low(bytes: v128) -> v128 {
-        u8x16_sub_sat(u8x16_splat(0xa0), bytes)
+    fn low(bytes: u8x16) -> u8x16 {
+        splat(0xa0).saturating_sub(bytes)
     }
 
     #[inline(always)]
-    fn backslash(bytes: v128) -> v128 {
-        u8x16_eq(bytes, u8x16_splat(b'\\'))
+    fn backslash(bytes: u8x16) -> u8x16 {
+        bytes.cmp_eq(splat(b'\\'))
     }
 
     #[inline(always)]
     pub fn unplain(block: &[u8; WIDTH], banned: u8) -> u32 {
         let bytes = load(block);
-        u8x16_bitmask(v128_or(bytes, u8x16_eq(bytes, u8x16_splat(banned)))).into()
+        top_bits(bytes | bytes.cmp_eq(splat(banned)))
     }
 
     #[inline(always)]
     pub fn specials(block: &[u8; WIDTH]) -> u32 {
         let bytes = load(block);
-        u8x16_bitmask(v128_or(low(flip(bytes)), backslash(bytes))).into()
+        top_bits(low(flip(bytes)) | backslash(bytes))
     }
 
     #[inline(always)]
-    fn possible_ends(block: &[u8]) -> v128 {
-        let after_one_backslash = u8x16_sub_sat(backslash(load(&block[1..])), backslash(load(block)));
-        flip(u8x16_sub(load(&block[2..]), after_one_backslash))
+    fn possible_ends(block: &[u8]) -> u8x16 {
+        let after_one_backslash = backslash(load(&block[1..])).saturating_sub(backslash(load(block)));
+        flip(load(&block[2..]) - after_one_backslash)
     }
 
     #[inline(always)]
     pub fn first_possible_end(stride: &[u8; STRIDE + 2]) -> Option<usize> {
         let (a, b) = (possible_ends(stride), possible_ends(&stride[WIDTH..]));
         let (c, d) = (possible_ends(&stride[2 * WIDTH..]), possible_ends(&stride[3 * WIDTH..]));
-        if u8x16_bitmask(low(u8x16_min(u8x16_min(a, b), u8x16_min(c, d)))) == 0 {
+        if top_bits(low(a.min(b).min(c.min(d)))) == 0 {
             return None;
         }
-        let bits = |ends, shift: usize| u64::from(u8x16_bitmask(low(ends))) << (shift * WIDTH);
+        let bits = |ends, shift: usize| u64::from(top_bits(low(ends))) << (shift * WIDTH);
         Some((bits(a, 0) | bits(b, 1) | bits(c, 2) | bits(d, 3)).trailing_zeros() as usize)
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod target {
-    use super::{STRIDE, WIDTH};
-    use std::arch::x86_64::*;
-
-    #[inline(always)]
-    fn within(bytes: &[u8], low: u8, high: u8) -> u32 {
-        let block = &bytes[..WIDTH];
-        // SAFETY: every x86-64 has SSE2, `block` is 16 readable bytes, and this load needs no alignment.
-        unsafe {
-            let shifted = _mm_sub_epi8(_mm_loadu_si128(block.as_ptr().cast()), _mm_set1_epi8(low as i8));
-            _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(shifted, _mm_set1_epi8((high - low) as i8)), shifted)) as u32
-        }
-    }
-
-    #[inline(always)]
-    pub fn equals(block: &[u8; WIDTH], byte: u8) -> u32 {
-        within(block, byte, byte)
-    }
-
-    #[inline(always)]
-    pub fn continuations(block: &[u8; WIDTH]) -> u32 {
-        within(block, 0x80, 0xbf)
-    }
-
-    #[inline(always)]
-    pub fn unplain(block: &[u8; WIDTH], banned: u8) -> u32 {
-        within(block, 0x80, 0xff) | within(block, banned, banned)
-    }
-
-    #[inline(always)]
-    pub fn specials(block: &[u8; WIDTH]) -> u32 {
-        within(block, 0, 0x1f) | within(block, b'"', b'"') | within(block, b'\\', b'\\')
-    }
-
-    #[inline(always)]
-    fn possible_ends(block: &[u8]) -> u32 {
-        let after_one_backslash = within(&block[1..], b'\\', b'\\') & !within(block, b'\\', b'\\');
-        let bytes = &block[2..];
-        let escaped = within(bytes, 0, 0x1e) | within(bytes, 0xff, 0xff) | within(bytes, b'!', b'!');
-        (escaped & after_one_backslash) | ((within(bytes, 0, 0x1f) | within(bytes, b'"', b'"')) & !after_one_backslash)
-    }
-
-    #[inline(always)]
-    pub fn first_possible_end(stride: &[u8; STRIDE + 2]) -> Option<usize> {
-        let bits = |at: usize| u64::from(possible_ends(&stride[at..])) << at;
-        let ends = bits(0) | bits(WIDTH) | bits(2 * WIDTH) | bits(3 * WIDTH);
-        (ends != 0).then_some(ends.trailing_zeros() as usize)
     }
 }
 
@@ -327,12 +289,12 @@ mod tests {
                 std::array::from_fn(|_| if random.bool() { b"\"\\\n a"[random.usize(..5)] } else { random.u8(..) });
             // Else the first end would always be near the start.
             block[..if random.bool() { 0 } else { random.usize(..=STRIDE + 2) }].fill(b'a');
-            assert_eq!(target::first_possible_end(&block), plain::first_possible_end(&block), "{block:?}");
+            assert_eq!(vector::first_possible_end(&block), plain::first_possible_end(&block), "{block:?}");
             let first = block.first_chunk().unwrap();
-            assert_eq!(target::specials(first), plain::specials(first), "{block:?}");
-            assert_eq!(target::unplain(first, b'a'), plain::unplain(first, b'a'), "{block:?}");
-            assert_eq!(target::equals(first, b'a'), plain::equals(first, b'a'), "{block:?}");
-            assert_eq!(target::continuations(first), plain::continuations(first), "{block:?}");
+            assert_eq!(vector::specials(first), plain::specials(first), "{block:?}");
+            assert_eq!(vector::unplain(first, b'a'), plain::unplain(first, b'a'), "{block:?}");
+            assert_eq!(vector::equals(first, b'a'), plain::equals(first, b'a'), "{block:?}");
+            assert_eq!(vector::continuations(first), plain::continuations(first), "{block:?}");
         }
     }
 }

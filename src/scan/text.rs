@@ -1,6 +1,6 @@
 //! JSON strings that are decoded only when, and only as far as, someone needs them.
 
-use super::simd::{WIDTH, ascii, next_special, plain_ascii, plain_length, simple_chars};
+use super::simd::{STRIDE, WIDTH, ascii, next_special, plain_ascii, plain_length, simple_chars};
 use crate::model::MAX_COUNT;
 use bumpalo::Bump;
 use std::borrow::Cow;
@@ -68,14 +68,18 @@ impl<'a> Text<'a> {
     pub fn chars(self) -> u64 {
         let (mut rest, mut count) = (self.0, 0);
         while !rest.is_empty() {
-            if let Some(chars) = rest.first_chunk().and_then(simple_chars) {
-                (rest, count) = (&rest[WIDTH..], count + chars as u64);
-                continue;
-            }
-            let end = rest.len().saturating_sub(WIDTH);
-            while rest.len() > end {
-                count += u64::from(rest[0] & 0xc0 != 0x80);
-                rest = &rest[if rest[0] == b'\\' { escape(rest).1 } else { 1 }..];
+            let (length, chars) = match rest.first_chunk() {
+                Some(stride) => simple_chars(stride),
+                None => {
+                    let mut padded = [b' '; STRIDE];
+                    padded[..rest.len()].copy_from_slice(rest);
+                    let (length, chars) = simple_chars(&padded);
+                    (length.min(rest.len()), chars - length.saturating_sub(rest.len()))
+                }
+            };
+            (rest, count) = (&rest[length..], count + chars as u64);
+            while rest.first() == Some(&b'\\') {
+                (rest, count) = (&rest[escape(rest).1..], count + 1);
             }
         }
         count

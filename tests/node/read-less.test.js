@@ -94,7 +94,7 @@ test('a log that cannot hold a wanted session is not read', (t) => {
   writeFileSync(join(logs, old.path), lines.join('\n'))
   utimesSync(join(logs, old.path), 1.7e9, 1.7e9)
 
-  const ids = (...flags) => answer([logs, '--list', '--json', ...flags]).report.sessions.map(({ id }) => id)
+  const ids = (...flags) => answer([logs, '--list', '--json', ...flags]).report.summaries.map(({ id }) => id)
   assert.deepEqual(ids(), [old.sessionId, latest.sessionId])
   assert.deepEqual(ids('--last', '1'), [latest.sessionId])
 })

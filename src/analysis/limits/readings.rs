@@ -4,9 +4,9 @@ use super::Stated;
 use crate::model::{LimitPeriod, LimitWindow, LogFormat, Timestamp, earliest};
 use crate::recording::{LimitReading, LocalReset, Recording};
 use crate::scan::hash;
+use jiff::tz::Offset;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
-use time::{Duration, OffsetDateTime};
 
 /// The resets that one window's readings state differ by seconds.
 pub const JITTER_MS: i64 = 120_000;
@@ -164,11 +164,12 @@ fn length(reading: &LimitReading, resets_at: Timestamp) -> u64 {
 
 /// The first moment after `now` at which the zone's clocks show that time, on that date if one is given.
 fn next_reset(reset: &LocalReset, now: Timestamp, zone_offset: &mut ZoneOffset) -> Option<Timestamp> {
-    let yesterday = (OffsetDateTime::UNIX_EPOCH + Duration::milliseconds(now.millis())).date().previous_day();
-    let days = std::iter::successors(yesterday, |day| day.next_day()).take(368);
+    let yesterday = Offset::UTC.to_datetime(now.instant()).date().yesterday().ok();
+    let days = std::iter::successors(yesterday, |day| day.tomorrow().ok()).take(368);
     let mut offset_ms = |millis| Some(zone_offset(&reset.zone, Timestamp::from_millis(millis)?)? * 60_000);
-    for day in days.filter(|day| reset.month_and_day.is_none_or(|date| date == (day.month().into(), day.day()))) {
-        let on_the_clock = (day.midnight().assume_utc().unix_timestamp() + i64::from(reset.minute_of_day) * 60) * 1000;
+    for day in days.filter(|day| reset.month_and_day.is_none_or(|date| date == (day.month() as u8, day.day() as u8))) {
+        let midnight = Offset::UTC.to_timestamp(day.into()).ok()?;
+        let on_the_clock = midnight.as_millisecond() + i64::from(reset.minute_of_day) * 60_000;
         // The offset may change between the first guess and the moment itself.
         let guess = on_the_clock - offset_ms(on_the_clock)?;
         let moment = on_the_clock - offset_ms(guess)?;

@@ -10,10 +10,10 @@ pub use pull_requests::PullRequests;
 
 use crate::model::{Cost, SpendGroup, SpendGroups, SpendKey, Timestamp, Usage};
 use crate::recording::Recording;
+use jiff::ToSpan;
+use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
-use time::macros::format_description;
-use time::{Date, Duration};
 
 /// No time zone's midnight cuts a quarter of an hour.
 const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
@@ -123,7 +123,6 @@ fn descending(usd: f64) -> std::cmp::Reverse<u64> {
 }
 
 fn monday_of(day: &str) -> Option<String> {
-    let format = format_description!("[year]-[month]-[day]");
-    let day = Date::parse(day, format).ok()?;
-    day.checked_sub(Duration::days(day.weekday().number_days_from_monday().into()))?.format(format).ok()
+    let day: Date = day.parse().ok()?;
+    Some(day.checked_sub(day.weekday().to_monday_zero_offset().days()).ok()?.to_string())
 }

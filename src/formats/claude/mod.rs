@@ -79,6 +79,10 @@ impl Format for Claude {
         Digester::Document { max_bytes: MAX_SIDECAR_BYTES, digest }
     }
 
+    fn has_ties(&self) -> bool {
+        false
+    }
+
     fn dating(&self, path: &str) -> Dating {
         static KEYS: DatingKeys = DatingKeys {
             record: r#""parentUuid":"#,

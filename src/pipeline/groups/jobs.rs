@@ -5,7 +5,7 @@ use crate::model::Settings;
 use crate::pipeline::linking::{Order, Reading, Rest};
 use crate::pipeline::reader::{Digest, Resume};
 use serde::Serialize;
-use serde_bytes::Bytes;
+use serde_bytes::{ByteBuf, Bytes};
 use std::collections::VecDeque;
 
 /// A group to link.
@@ -25,6 +25,16 @@ pub struct FileToRead {
     pub path: String,
     pub format: usize,
     pub resume: Option<Resume>,
+    /// When it was opened.
+    #[serde(skip)]
+    pub size: Option<u64>,
+}
+
+/// What every linking is told.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    pub settings: &'a Settings,
+    pub is_lasting: bool,
 }
 
 pub struct Running {
@@ -45,7 +55,7 @@ pub struct Held {
 
 impl Groups {
     /// Until `is_last`, more files are to come, so a group that may yet gain some waits.
-    pub fn take_jobs(&mut self, settings: &Settings, is_last: bool, budget: usize) -> Vec<Job> {
+    pub fn take_jobs(&mut self, terms: Terms, is_last: bool, budget: usize) -> Vec<Job> {
         // Only waiting groups can hold the digests over their budget. Linking each as it doubles keeps the sum linear.
         let is_crowded = self.held.bytes > budget.saturating_mul(2);
         if is_last || is_crowded {
@@ -60,7 +70,7 @@ impl Groups {
             let is_all_open = group.paths.iter().all(|path| self.files[path].is_open);
             let is_ripe = group.need == Need::Read || is_crowded && self.has_doubled(at);
             if is_last || is_all_open && is_ripe {
-                jobs.extend(self.start(at, settings));
+                jobs.extend(self.start(at, terms));
             } else {
                 self.held.waiting.push(at);
             }
@@ -74,7 +84,7 @@ impl Groups {
         group.paths.len() >= 2 * group.links.iter().map(|link| link.files).max().unwrap_or(0)
     }
 
-    fn start(&mut self, at: usize, settings: &Settings) -> Option<Job> {
+    fn start(&mut self, at: usize, Terms { settings, is_lasting }: Terms) -> Option<Job> {
         let group = &mut self.groups[at];
         group.need = Need::Nothing;
         if !group.paths.iter().any(|path| self.files[path].is_open) {
@@ -89,11 +99,12 @@ impl Groups {
             let Some(file) = self.files.get_mut(path) else { continue };
             if !std::mem::replace(&mut file.is_read, true) || file.digest.is_none() {
                 let resume = file.resume.take().filter(|_| file.digest.is_some());
-                files.push(FileToRead { path: path.clone(), format: file.format, resume });
+                let size = file.stamp.map(|stamp| stamp.size as u64);
+                files.push(FileToRead { path: path.clone(), format: file.format, resume, size });
             }
         }
         let digests = group.paths.iter().filter_map(|path| self.files[path].digest.as_deref()).map(Bytes::new);
-        let order = Order { settings: settings.clone(), digests: digests.collect() };
+        let order = Order { settings: settings.clone(), is_lasting, digests: digests.collect() };
         let order = postcard::to_stdvec(&order).expect("an order is plain data, written to memory");
 
         self.last_id += 1;
@@ -156,7 +167,7 @@ impl Groups {
         let earlier = self.files.get(&head.path).filter(|_| head.is_continued).and_then(|file| file.digest.clone());
         self.open(OpenFile { path: head.path.clone(), format: head.format, group: head.group.clone(), stamp: None });
         self.files.entry(head.path.clone()).and_modify(|file| file.is_read = true);
-        self.hold(Reading::of(&digest.after(earlier.and_then(|bytes| Digest::decode(bytes).ok()))));
+        self.hold(Reading::of(&digest.after(earlier.and_then(|bytes| Digest::decode(bytes).ok())), true));
     }
 
     pub fn resume(&self, path: &str) -> Option<Resume> {
@@ -166,8 +177,8 @@ impl Groups {
     fn hold(&mut self, Reading { path, format, resume, is_failed, digest }: Reading) {
         self.drop_digest(&path);
         let Some(file) = self.files.get_mut(&path).filter(|file| file.is_open) else { return };
-        self.held.bytes += digest.len();
-        (file.digest, file.resume) = (Some(digest.into_vec()), resume);
+        self.held.bytes += digest.as_ref().map_or(0, |digest| digest.len());
+        (file.digest, file.resume) = (digest.map(ByteBuf::into_vec), resume);
         if file.is_read {
             file.format = format;
         }

@@ -2,11 +2,12 @@
 //!
 //! A group begins as the files that a walk found under one name. Linking it may show a tie to another, such as a child
 //! thread's to its parent, and then the two become one.
+#![allow(missing_docs, reason = "only the bindings see it")]
 
 mod jobs;
 mod ties;
 
-pub use jobs::Job;
+pub use jobs::{FileToRead, Job, Terms};
 
 use super::linking::Rest;
 use super::reader::Resume;

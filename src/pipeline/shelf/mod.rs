@@ -217,6 +217,16 @@ impl Shelf {
         }
     }
 
+    /// Takes the steps before settling.
+    pub fn index(&mut self) {
+        while let Some(at) = self.due.join.pop_first() {
+            self.join(at);
+        }
+        while let Some(at) = self.due.count.pop_first() {
+            self.count(at);
+        }
+    }
+
     fn join(&mut self, at: usize) {
         if !self.entries[at].fresh.is_empty() {
             self.complete_indexes();

@@ -1,0 +1,64 @@
+//! Reads plain files, and links those of a group.
+
+use crate::disk;
+use rayon::prelude::*;
+use serde::Deserialize;
+use sidetrace::Digest;
+use sidetrace::engine::{Linking, Task, Work};
+use std::cell::RefCell;
+use std::fs::File;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// Small enough to stay in the processor's cache between the read and the scan.
+const CHUNK_BYTES: usize = 256 << 10;
+
+thread_local! {
+    static CHUNK: RefCell<Vec<u8>> = RefCell::new(vec![0; CHUNK_BYTES]);
+}
+
+#[derive(Deserialize)]
+pub struct Read {
+    pub work: Work,
+    /// Its place on the disk.
+    pub path: String,
+    pub size: u64,
+}
+
+/// What the threads of a run share with JavaScript.
+#[derive(Default)]
+pub struct State {
+    pub is_stopped: AtomicBool,
+    pub bytes_read: AtomicU64,
+    pub bytes_total: AtomicU64,
+    pub files_read: AtomicU64,
+    pub files_total: AtomicU64,
+}
+
+/// Gives the outcome for the engine.
+pub fn link(mut linking: Linking, reads: Vec<Read>, failure: Option<&str>, state: &State) -> Result<Vec<u8>, String> {
+    let digest = |file| match read(file, state) {
+        (task, None) => task.into_digest().ok_or_else(|| "it gives no digest".to_owned()),
+        (_, Some(error)) => Err(error),
+    };
+    for digest in reads.into_par_iter().map(digest).collect::<Result<Vec<Digest>, _>>()? {
+        linking.add(digest);
+    }
+    Ok(linking.finish(failure))
+}
+
+/// Gives what was read, and why not more.
+pub fn read(Read { mut work, path, size }: Read, state: &State) -> (Task, Option<String>) {
+    let mut file = match File::open(path) {
+        Ok(file) => file,
+        Err(error) => return (Task::new(work), Some(disk::reason(&error))),
+    };
+    work.check_resume(&mut file);
+    let mut task = Task::new(work);
+    let goes_on = |count: usize| {
+        state.bytes_read.fetch_add(count as u64, Relaxed);
+        !state.is_stopped.load(Relaxed)
+    };
+    let result = CHUNK.with_borrow_mut(|chunk| task.feed_from(&mut file, size, chunk, goes_on));
+    state.files_read.fetch_add(1, Relaxed);
+    (task, result.err().map(|error| disk::reason(&error)))
+}
