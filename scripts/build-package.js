@@ -16,6 +16,24 @@ const common = {
   legalComments: 'none',
 }
 
+const ZIP_LIBRARY = '@zip.js/zip.js/lib/zip-core-custom.js'
+const PARTS = {
+  cli: 'js/cli/main.ts',
+  report: 'js/cli/report.ts',
+  serve: 'js/cli/serve.ts',
+  worker: 'js/node/worker.ts',
+  zip: ZIP_LIBRARY,
+}
+const IMPORTED_PARTS = { './report.js': './report.cjs', './serve.js': './serve.cjs', [ZIP_LIBRARY]: './zip.cjs' }
+
+const partsApart = {
+  name: 'parts',
+  setup: (builder) =>
+    builder.onResolve({ filter: /\.js$/ }, ({ path, kind }) =>
+      kind !== 'entry-point' && IMPORTED_PARTS[path] ? { path: IMPORTED_PARTS[path], external: true } : undefined,
+    ),
+}
+
 export async function buildPackage({ hasAddon }) {
   for (const folder of ['browser', 'node', 'types'])
     rmSync(join(root, 'dist', folder), { recursive: true, force: true })
@@ -48,28 +66,19 @@ async function buildBrowser() {
 async function buildNode() {
   const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
   const node = { ...common, platform: 'node' }
+  await build({ ...node, entryPoints: ['js/node/index.ts'], outdir: 'dist/node', format: 'esm', splitting: true })
+  // The command and the workers are CommonJS, which starts sooner. Each part is a file that is loaded when it is needed.
   await build({
     ...node,
-    entryPoints: { index: 'js/node/index.ts', report: 'js/cli/report.ts', serve: 'js/cli/serve.ts' },
+    entryPoints: PARTS,
     outdir: 'dist/node',
-    format: 'esm',
-    splitting: true,
-  })
-  // CommonJS starts sooner, which counts for a worker and for the commands that Claude Code runs on every turn.
-  const commonJs = {
-    ...node,
+    outExtension: { '.js': '.cjs' },
     format: 'cjs',
-    define: { 'import.meta.url': 'ownUrl' },
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'ownUrl', VERSION: JSON.stringify(version) },
     banner: { js: `'use strict'\nconst ownUrl = require('node:url').pathToFileURL(__filename)` },
-  }
-  await build({
-    ...commonJs,
-    entryPoints: ['js/cli/main.ts'],
-    outfile: 'dist/node/cli.cjs',
-    external: ['./report.js', './serve.js'],
-    define: { ...commonJs.define, VERSION: JSON.stringify(version) },
+    plugins: [partsApart],
   })
-  await build({ ...commonJs, entryPoints: ['js/node/worker.ts'], outfile: 'dist/node/worker.cjs' })
   cpSync(WASM_FILE, join(root, 'dist/node/sidetrace.wasm'))
   chmodSync(join(root, 'dist/node/cli.cjs'), 0o755)
 }

@@ -1,6 +1,7 @@
 /** Reads the logs that the command was given. */
 
 import type { Library } from '../api.js'
+import type { OwnLibrary } from '../library/library.js'
 import type { Only } from '../library/only.js'
 import { openLibrary } from '../library/open.js'
 import { platform } from '../node/platform.js'
@@ -18,7 +19,7 @@ import { checkTargets } from './targets.js'
 import { diagnosticLines } from './views/diagnostics.js'
 
 export interface Loaded {
-  library: Library
+  library: OwnLibrary
   /** The files and folders that were read, with those of `--home`. */
   paths: string[]
   reading: Reading
@@ -47,8 +48,7 @@ export async function load(request: Request): Promise<Loaded> {
   })
   try {
     await library.ready
-    if (library.summaries.length === 0 && !flags.watch)
-      throw nothingRead(library, [...paths, ...pipes.map(inputName), keep])
+    if (library.isEmpty() && !flags.watch) throw nothingRead(library, [...paths, ...pipes.map(inputName), keep])
     // One input alone that gives nothing has been refused above.
     const hasCompany = named.length > 0 && (input.length > 1 || keep !== undefined)
     const onDisk = paths.filter((path) => named.includes(path)).map((path) => ({ name: path, source: path }))

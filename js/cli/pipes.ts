@@ -2,7 +2,6 @@
 
 import { createReadStream, statSync } from 'node:fs'
 import { basename, extname } from 'node:path'
-import { blob } from 'node:stream/consumers'
 import { endingOf } from '../input/capture.js'
 import { plainError } from '../node/files.js'
 
@@ -28,6 +27,7 @@ export async function readPipe(path: string): Promise<File> {
   const descriptor = DESCRIPTOR.exec(path)?.[1]
   try {
     const stream = isStdin(path) ? process.stdin : createReadStream(path, descriptor ? { fd: Number(descriptor) } : {})
+    const { blob } = await import('node:stream/consumers')
     const bytes = (await blob(stream)) as Blob
     const stem = isStdin(path) ? 'stdin' : descriptor ? `pipe-${descriptor}` : basename(path, extname(path))
     return new File([bytes], stem + (await endingOf(bytes)))

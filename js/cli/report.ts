@@ -2,6 +2,7 @@
 
 import type { ExportOptions, Library } from '../api.js'
 import { count } from '../display/index.js'
+import type { OwnLibrary } from '../library/library.js'
 import { messageOf } from '../wasm/bindings.js'
 import { choose } from './choose.js'
 import { warn } from './common/output.js'
@@ -41,7 +42,7 @@ async function storeLatest(library: Library, paths: string[], place: string): Pr
 }
 
 /** Answers again after each change, until the reader leaves. */
-async function follow(library: Library, request: Request, reading: Reading): Promise<void> {
+async function follow(library: OwnLibrary, request: Request, reading: Reading): Promise<void> {
   let [hasChanged, wake] = [false, () => {}]
   library.watch(() => {
     hasChanged = true
@@ -54,7 +55,7 @@ async function follow(library: Library, request: Request, reading: Reading): Pro
 }
 
 /** False if the reader of standard output has left. */
-async function answer(library: Library, request: Request, reading: Reading): Promise<boolean> {
+async function answer(library: OwnLibrary, request: Request, reading: Reading): Promise<boolean> {
   const { flags, gates, targets } = request
   const selection = select(library, request)
   const exportOptions: ExportOptions = {
@@ -90,19 +91,26 @@ function select(library: Library, { flags, wanted, scope }: Request): Selection 
   const view = flags['no-text'] ? within(library.withoutText, scope) : counted
   const sharedId = (id: string) => library.withoutText.ids([id])[0] ?? id
   const shownId = flags['no-text'] ? sharedId : (id: string) => id
-  const shortId = shortIds(library.summaries.map(({ id }) => shownId(id)))
   const chosen =
     (wanted || scope) && choose(library.summaries, counted.summaries, wanted ?? {}, flags.watch ?? false, sharedId)
   const sessionIds = chosen?.map(({ id }) => id)
   const ids = sessionIds && new Set(sessionIds)
+  let summaries: Selection['summaries'] | undefined
+  let shortId: Selection['shortId'] | undefined
   let totals: ReturnType<Selection['totals']> | undefined
   return {
     library: view,
     sessionIds,
-    summaries: view.summaries.filter(({ id }) => ids?.has(id) ?? true),
+    get summaries() {
+      summaries ??= view.summaries.filter(({ id }) => ids?.has(id) ?? true)
+      return summaries
+    },
     totals: () => (totals ??= view.totals({ sessionIds })),
     shownId,
-    shortId: (id) => shortId(shownId(id)),
+    shortId(id) {
+      shortId ??= shortIds(library.summaries.map((summary) => shownId(summary.id)))
+      return shortId(shownId(id))
+    },
     showsAll: flags.all ?? false,
     paint: painter(process.stdout.isTTY),
     width: process.stdout.isTTY ? process.stdout.columns || 80 : Number.POSITIVE_INFINITY,

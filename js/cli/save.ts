@@ -1,6 +1,5 @@
 /** Writes an export. An existing file is replaced only by a whole one, and nothing else is left behind. */
 
-import { randomUUID } from 'node:crypto'
 import {
   closeSync,
   fsyncSync,
@@ -32,7 +31,7 @@ export async function save(path: string, produce: Produce, { makesFolder = false
 }
 
 async function replace(target: string, mode: number | undefined, produce: Produce): Promise<void> {
-  const beside = join(dirname(target), `.sidetrace-${randomUUID()}`)
+  const beside = join(dirname(target), `.sidetrace-${crypto.randomUUID()}`)
   const cleanUp = () => {
     for (const signal of STOP_SIGNALS) process.off(signal, stop)
     rmSync(beside, { force: true })

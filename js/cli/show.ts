@@ -1,6 +1,7 @@
 /** What goes to standard output. A new view is a name in `flags.ts` and an entry here. */
 
-import { type ExportOptions, type Library, SidetraceError, type WhatIfOptions } from '../api.js'
+import { type ExportOptions, SidetraceError, type WhatIfOptions } from '../api.js'
+import type { OwnLibrary } from '../library/library.js'
 import type { WhatIf } from '../model.js'
 import { chooseAgent } from './choose.js'
 import { UsageError } from './common/options.js'
@@ -8,7 +9,7 @@ import { print, printPieces } from './common/output.js'
 import { type View, viewOf } from './flags.js'
 import type { Request } from './request.js'
 import { limitsText } from './views/limits.js'
-import { listJson, listText } from './views/list.js'
+import { listText } from './views/list.js'
 import { profileText, subjectOf } from './views/profile.js'
 import { printHits } from './views/search.js'
 import type { Selection } from './views/selection.js'
@@ -20,7 +21,7 @@ import { whatIfText } from './views/what-if.js'
 const CLEAR_SCREEN = '\x1b[H\x1b[2J'
 
 export interface Question extends Request {
-  library: Library
+  library: OwnLibrary
   selection: Selection
   exportOptions: ExportOptions
 }
@@ -29,8 +30,17 @@ export interface Question extends Request {
 type Show = (question: Question) => Promise<boolean>
 
 const VIEWS: Record<View, Show> = {
-  list: ({ flags, selection }) =>
-    flags.json ? printJson(listJson(selection), selection) : printText(flags, listText(selection)),
+  list({ flags, library, selection }) {
+    if (!flags.json) return printText(flags, listText(selection))
+    const { usage, cost } = selection.totals()
+    if (selection.sessionIds || flags['no-text'])
+      return printJson({ summaries: selection.summaries, usage, cost }, selection)
+    return printPieces((write) => {
+      write('{"summaries":')
+      library.writeSummaries(write)
+      write(`,"usage":${JSON.stringify(usage)},"cost":${JSON.stringify(cost)}}\n`)
+    })
+  },
 
   by({ flags, keys, selection }) {
     const spend = selection.library.spend({ by: keys, sessionIds: selection.sessionIds })

@@ -17,7 +17,11 @@ function numberFormat(options: Intl.NumberFormatOptions): (value: number) => str
 const cents = numberFormat({ minimumFractionDigits: 2, maximumFractionDigits: 2 })
 const compact = numberFormat({ notation: 'compact', maximumSignificantDigits: 3 })
 
-export const count = numberFormat({ maximumFractionDigits: 0 })
+const whole = numberFormat({ maximumFractionDigits: 0 })
+
+/** A small count needs no format, which spares most runs of the command from making one. */
+export const count = (value: number) =>
+  Number.isInteger(value) && Math.abs(value) < 1000 ? String(value) : whole(value)
 
 export function plural(value: number, noun: string, nouns = `${noun}s`): string {
   return `${count(value)} ${value === 1 ? noun : nouns}`

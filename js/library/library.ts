@@ -7,7 +7,7 @@ import { messageOf } from '../wasm/bindings.js'
 import type { Engine } from '../wasm/engine.js'
 import { textOf } from '../wasm/limits.js'
 import { addInput } from './add.js'
-import { ask } from './ask.js'
+import { ask, askInPieces, type Write } from './ask.js'
 import { exportTo } from './export.js'
 import { Keeper } from './keeper.js'
 import type { Linker } from './linker.js'
@@ -36,7 +36,14 @@ export function configure(engine: Engine, settings: Settings): void {
   }
 }
 
-export function createLibrary(held: Parts | undefined, ready: Promise<void>, closer: AbortController): Library {
+/** What the command uses besides the API, so that thousands of summaries need not become objects. */
+export interface OwnLibrary extends Library {
+  isEmpty(): boolean
+  /** Hands over the JSON of `summaries`. */
+  writeSummaries(write: Write): void
+}
+
+export function createLibrary(held: Parts | undefined, ready: Promise<void>, closer: AbortController): OwnLibrary {
   let lastSessions: readonly Session[] = []
   let canWatch = held !== undefined && isWatchable(held)
   let watchers = 0
@@ -141,6 +148,8 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
     ),
     report: () => parts().linker.withText.report(),
     subscribe,
+    isEmpty: () => ask<string[]>(parts().engine, { sessionIds: {} }, { hasText: true }).length === 0,
+    writeSummaries: (write) => askInPieces(parts().engine, { summaries: {} }, { hasText: true }, write),
 
     watch(listener = () => {}) {
       if (!canWatch) {

@@ -1,6 +1,6 @@
 /** `open` and `parse`: puts the parts of a library together, and starts them. */
 
-import type { Input, Library, Options } from '../api.js'
+import type { Input, Options } from '../api.js'
 import { capture } from '../input/capture.js'
 import type { Folder } from '../input/walk.js'
 import type { Report } from '../model.js'
@@ -8,7 +8,7 @@ import { instantiate } from '../wasm/bindings.js'
 import { Engine } from '../wasm/engine.js'
 import { Pool } from '../workers/pool.js'
 import { Keeper, type Use } from './keeper.js'
-import { configure, createLibrary, type Parts } from './library.js'
+import { configure, createLibrary, type OwnLibrary, type Parts } from './library.js'
 import { Linker } from './linker.js'
 import { type Context, Loader } from './loader.js'
 import { type Only, readOnly } from './only.js'
@@ -38,7 +38,7 @@ export async function openLibrary(
   platform: PlatformWithStorage,
   input: Input,
   options: OpenOptions = {},
-): Promise<Library> {
+): Promise<OwnLibrary> {
   options.signal?.throwIfAborted()
   const openTops = capture(platform, input)
   const compiled = await platform.compile()

@@ -14,7 +14,7 @@ export type AgentTotals = { contextTokens: number,
 };
 
 /** `now` is in milliseconds since 1970. */
-export type Call = { "choose": { path: string, entries: Array<Entry>, owner?: number, } } | { "handout": { path: string, format: number, } } | { "glimpse": { path: string, format: number, size: number, created: number, modified: number, } } | { "documentText": Record<symbol, never> } | { "isUnchanged": { sample: LineSample, } } | { "nameWithoutText": { name: string, } } | { "noLogsMessage": Record<symbol, never> } | { "tailSizes": Record<symbol, never> } | { "currentContext": { isWhole: boolean, } } | { "hookStateLine": { payload: string, stateFolder: string, now: number, } } | { "hookGate": { payload: string, settings: unknown, now: number, } } | { "statusLine": { payload: string, settings: unknown, stateFolder: string, now: number, } };
+export type Call = { "choose": { path: string, entries: Array<Entry>, owner?: number, } } | { "handout": { path: string, format: number, } } | { "documentText": Record<symbol, never> } | { "isUnchanged": { sample: LineSample, } } | { "nameWithoutText": { name: string, } } | { "noLogsMessage": Record<symbol, never> } | { "tailSizes": Record<symbol, never> } | { "currentContext": { isWhole: boolean, } } | { "hookStateLine": { payload: string, stateFolder: string, now: number, } } | { "hookGate": { payload: string, settings: unknown, now: number, } } | { "statusLine": { payload: string, settings: unknown, stateFolder: string, now: number, } };
 
 /** A file to open or a folder to walk into. */
 export type Choice = {
@@ -37,11 +37,6 @@ export type FileToRead = { path: string, format: number, resume: Resume | null,
 
 /** How full one agent's context is. */
 export type Gauge = { contextTokens: number | null, windowTokens: number | null, windowSource: WindowSource | null, isWindowAssumed: boolean, percent: number | null, tier: Tier | null,
-};
-
-export type Glimpse = "unknown" | "undated" | {
-  /** In milliseconds since 1970. */
-  first: number, last: number, project: string | null, session: string | null,
 };
 
 /** Without bytes, the item is to be removed once the rest of its batch is stored. */
@@ -79,13 +74,9 @@ export type OpenFile = { path: string, format: number,
 };
 
 /** Some come with bytes, and some leave bytes to be taken with [`Engine::take_bytes`]. */
-export type Order = { "configure": { settings: unknown, } } | { "last": Record<symbol, never> } | { "setLoading": { isLoading: boolean, } } | { "open": { files: Array<OpenFile>, } } | { "close": { paths: Array<string>, } } | { "noteFolder": { path: string, reason?: string, } } | { "noteRoots": { roots: Array<string>, } } | { "setLive": { paths: Array<string>, } } | { "takeJobs": { isLast: boolean, } } | { "finishJob": { id: number, } } | { "abandonJob": { id: number, } } | { "hasSessionIn": { paths: Array<string>, } } | { "reach": { ids: Array<string>, } } | { "transcriptFiles": { sessionId: string, agentId?: string, } } | { "startKeeping": { unique: string, } } | { "restoreIndex": Record<symbol, never> } | { "listHistory": { records?: Array<ListedRecord>, } } | { "needsHistory": Record<symbol, never> } | { "restoreRecord": { name: string, } } | { "finishHistory": Record<symbol, never> } | { "nextBatch": Record<symbol, never> } | { "undoBatch": Record<symbol, never> } | { "stopKeeping": Record<symbol, never> };
-
-/** In milliseconds since 1970. */
-export type Period = { from: number, to: number,
-  /** Only this project's logs. */
-  project: string | null,
-};
+export type Order = { "configure": { settings: unknown, } } | { "last": Record<symbol, never> } | { "setLoading": { isLoading: boolean, } } | { "open": { files: Array<OpenFile>, } } | { "close": { paths: Array<string>, } } | { "noteFolder": { path: string, reason?: string, } } | { "noteRoots": { roots: Array<string>, } } | { "setLive": { paths: Array<string>, } } | { "takeJobs": { isLast: boolean, } } | { "finishJob": { id: number, } } | { "abandonJob": { id: number, } } | { "hasSessionIn": { paths: Array<string>, } } | { "offer": { file: OpenFile, created: number, } } | { "offeredProjects": Record<symbol, never> } | { "openCandidates": { wanted: Wanted,
+  /** The wanted sessions among those read so far, newest first. Left out if one that is named is not there. */
+  chosen?: Array<string>, } } | { "transcriptFiles": { sessionId: string, agentId?: string, } } | { "startKeeping": { unique: string, } } | { "restoreIndex": Record<symbol, never> } | { "listHistory": { records?: Array<ListedRecord>, } } | { "needsHistory": Record<symbol, never> } | { "restoreRecord": { name: string, } } | { "finishHistory": Record<symbol, never> } | { "nextBatch": Record<symbol, never> } | { "undoBatch": Record<symbol, never> } | { "stopKeeping": Record<symbol, never> };
 
 /** The line or lines of a record. Offsets count the bytes of the file's text, as UTF-8. */
 export type Place = {
@@ -103,15 +94,6 @@ export type Position = { offset: number,
 
 /** Where `ids` are left out, all sessions are meant. */
 export type Question = { "sessionIds": Record<symbol, never> } | { "summaries": { ids: Array<string>, } } | { "session": { id: string, } } | { "totals": { ids?: Array<string>, } } | { "overview": { ids?: Array<string>, } } | { "profile": { ids?: Array<string>, agentId?: string, } } | { "whatIf": { ids?: Array<string>, agentId?: string, changes: Array<string>, listsEach: boolean, } } | { "prepare": { ids: Array<string>, } } | { "spend": { ids?: Array<string>, keys: Array<SpendKey>, } } | { "limits": Record<symbol, never> } | { "builtInPrice": { model: string, } } | { "parts": Record<symbol, never> } | { "within": { filter: RequestFilter, question: Question, } } | { "table": { ids?: Array<string>, table: Table, owner?: string, } } | { "export": { ids?: Array<string>, format: string, owner?: string, } } | { "sharedIds": { ids: Array<string>, } };
-
-export type Reach = {
-  /** Logs that were written during one of these. */
-  periods: Array<Period>,
-  /** Logs that have one of these in their path, or as their session. */
-  names: Array<string>,
-  /** A session has no times, so any log might. */
-  isUnbounded: boolean,
-};
 
 /** What a turn of bringing the sessions up to date did. */
 export type Refreshed = {
@@ -166,6 +148,10 @@ export type TranscriptFile = { path: string, format: number,
   agentIds: Array<string>,
   /** For each selector. */
   filters: Array<RowFilter>,
+};
+
+/** What is known of the wanted sessions beforehand. Times are in milliseconds since 1970. */
+export type Wanted = { last?: number, since?: number, until?: number, idStarts?: Array<string>, projects?: Array<string>,
 };
 
 export type Work = { "kind": "digest", path: string, format: number, resume: Resume | null, } | { "kind": "archive", path: string, format: number, } | { "kind": "rows", file: TranscriptFile, } | { "kind": "body", file: TranscriptFile, place: RowPlace, } | { "kind": "search", file: TranscriptFile, text: string, hasPrefilter: boolean,

@@ -46,7 +46,7 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
 /// The same as far as a summary needs it. Profiles are worked out only where one can change the summary.
 pub fn analyse_for_list(recording: &Recording, settings: &Settings, prices: &Prices) -> Session {
     let all = Counted::ALL;
-    analyse_as(recording, findings::needs_profiles(recording, prices).then_some(&all), settings, prices).0
+    analyse_as(recording, findings::may_have_waste(recording, prices).then_some(&all), settings, prices).0
 }
 
 /// The same with profiles of only the requests that count, and with the journal of each agent's.
@@ -59,7 +59,7 @@ fn analyse_part(
     analyse_as(recording, Some(counted), settings, prices)
 }
 
-/// `profiled` are the requests to make profiles of.
+/// `profiled` are the requests to make profiles of. Without any, only an agent whose cost needs an estimate gets one.
 fn analyse_as(
     recording: &Recording,
     profiled: Option<&Counted>,
@@ -98,7 +98,10 @@ fn analyse_as(
             totals::leave_out_uncounted(draft, counted);
         }
     }
-    let journals = profiled.map_or_else(Vec::new, |counted| profile::add_profiles(&mut drafts, counted, prices));
+    let is_profiled = |draft: &AgentDraft| {
+        profiled.is_some() || !draft.compactions.is_empty() || draft.requests.iter().any(|it| it.is_unfinished)
+    };
+    let journals = profile::add_profiles(&mut drafts, is_profiled, profiled.unwrap_or(&Counted::ALL), prices);
     totals::add_unlogged_compactions(&mut drafts, prices);
     let parents = recording.parents();
     if profiled.is_some() {

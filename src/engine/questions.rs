@@ -29,7 +29,7 @@ pub enum Question {
     /// Newest first.
     SessionIds {},
     Summaries {
-        ids: Vec<String>,
+        ids: Option<Vec<String>>,
     },
     /// `null` if there is no such session.
     Session {
@@ -127,18 +127,18 @@ fn answer_within(
             write_json(&ids, out)
         }
         Question::Summaries { ids } if has_text => write_json(
-            &library.chosen(Some(&ids)).into_iter().map(|settled| settled.summary()).collect::<Vec<_>>(),
+            &library.chosen(ids.as_deref()).into_iter().map(|settled| settled.summary()).collect::<Vec<_>>(),
             out,
         ),
         Question::Summaries { ids } => {
-            let hidden = library.each(Some(&ids), false).filter_map(|derived| {
+            let hidden = library.each(ids.as_deref(), false).filter_map(|derived| {
                 let with_text = library.chosen(Some(std::slice::from_ref(&derived.session.id))).pop()?;
                 Some(summarise(&derived.session, with_text.summary()))
             });
             write_json(&hidden.collect::<Vec<_>>(), out)
         }
         Question::Session { id } => match library.each(Some(&[id]), has_text).next() {
-            Some(derived) => export::write_session(&derived.session, out),
+            Some(derived) => out.write_all(export::json(&derived.session).get().as_bytes()),
             None => out.write_all(b"null"),
         },
         Question::Totals { ids } => {
@@ -181,5 +181,5 @@ fn built_in_price(model: String) -> Option<Price> {
 }
 
 fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    Ok(serde_json::to_writer(out, value)?)
+    out.write_all(&serde_json::to_vec(value)?)
 }

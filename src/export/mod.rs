@@ -9,15 +9,18 @@ pub mod tables;
 mod trace;
 pub mod without_text;
 
+pub use csv::{agents as agents_csv, skills as skills_csv};
 pub use names::Ids;
 pub use names::name as name_without_text;
+pub use otlp::traces as otlp;
+pub use report::report;
+pub use trace::trace;
 pub use without_text::{recording as recording_without_text, summary as summary_without_text};
 
-use crate::model::{Report, Session, Settings};
-use crate::recording::Recording;
+use crate::model::Session;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use std::borrow::Cow;
-use std::io::{self, BufWriter, Write};
 
 /// A kind of file that sessions can be saved as.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -53,37 +56,13 @@ impl ExportOptions {
     }
 }
 
-/// Makes many small writes, and never holds the whole file.
-///
-/// `totals` is the report without its sessions. Only a report holds the `settings`, and the sessions' `recordings`.
-pub fn export<'a>(
-    format: ExportFormat,
-    totals: &Report,
-    settings: &Settings,
-    sessions: impl Sessions<'a>,
-    recordings: impl Iterator<Item = Recording>,
-    mut out: &mut dyn Write,
-) -> io::Result<()> {
-    match format {
-        ExportFormat::Json => report::report(totals, settings, sessions, recordings, out),
-        ExportFormat::AgentsCsv => csv::agents(sessions, &mut out),
-        ExportFormat::SkillsCsv => csv::skills(sessions, &mut out),
-        ExportFormat::Trace => trace::trace(sessions, &mut out),
-        ExportFormat::Otlp => otlp::traces(sessions, &mut out),
-    }?;
-    out.flush()
-}
-
 /// The sessions of an export, made one at a time.
 pub trait Sessions<'a>: ExactSizeIterator<Item = Cow<'a, Session>> {}
 impl<'a, T: ExactSizeIterator<Item = Cow<'a, Session>>> Sessions<'a> for T {}
 
-/// Through the same type of writer as a report, since serde compiles the whole model again for each type.
-pub fn write_session(session: &Session, out: &mut dyn Write) -> io::Result<()> {
-    let mut out = BufWriter::new(out);
-    serde_json::to_writer(&mut out, session)?;
-    out.into_inner()?;
-    Ok(())
+/// Every session and recording goes through this, since serde compiles the whole model again for each type of writer.
+pub fn json(value: &impl Serialize) -> Box<RawValue> {
+    serde_json::value::to_raw_value(value).expect("the model is plain data, written to memory")
 }
 
 /// The JSON name of a variant, such as `claude-code`.

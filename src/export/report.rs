@@ -1,19 +1,17 @@
 //! A saved report: the documented fields, and then the recordings that it opens from.
 
-use super::Sessions;
 use crate::model::{Report, Settings};
-use crate::recording::Recording;
-use crate::recording::stored::Stored;
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::value::RawValue;
 use std::cell::Cell;
 use std::io::{self, BufWriter, Write};
 
-/// `totals` is the report without its sessions.
-pub fn report<'a>(
+/// `totals` is the report without its sessions. Those and their stored recordings come as JSON, which threads can make.
+pub fn report(
     totals: &Report,
     settings: &Settings,
-    sessions: impl Sessions<'a>,
-    recordings: impl Iterator<Item = Recording>,
+    sessions: impl Iterator<Item = Box<RawValue>>,
+    recordings: impl Iterator<Item = Box<RawValue>>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let Report { schema_version, sessions: _, usage, cost, diagnostics, is_incomplete, lines, prices_date } = totals;
@@ -32,10 +30,9 @@ pub fn report<'a>(
     if *settings != Settings::default() {
         report.serialize_entry("settings", settings)?;
     }
-    report.serialize_entry("recordings", &OneByOne::of(recordings.map(ToStore)))?;
+    report.serialize_entry("recordings", &OneByOne::of(recordings))?;
     report.end()?;
-    out.into_inner()?;
-    Ok(())
+    out.into_inner()?.flush()
 }
 
 /// A list whose items are made as they are written, so that only one is ever held.
@@ -50,13 +47,5 @@ impl<I> OneByOne<I> {
 impl<I: Iterator<Item: Serialize>> Serialize for OneByOne<I> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.collect_seq(self.0.take().into_iter().flatten())
-    }
-}
-
-struct ToStore(Recording);
-
-impl Serialize for ToStore {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        Stored::of(&self.0).serialize(out)
     }
 }

@@ -5,7 +5,7 @@ use super::library::Library;
 use crate::analysis::model_name;
 use crate::export::{self, ExportFormat, ExportOptions};
 use crate::model::{Session, Settings};
-use crate::recording::Recording;
+use crate::recording::stored::Stored;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -17,22 +17,41 @@ impl Library {
         format: ExportFormat,
         ids: Option<&[String]>,
         options: &ExportOptions,
-        out: &mut dyn Write,
+        mut out: &mut dyn Write,
     ) -> io::Result<()> {
         let shown = if options.includes_text { Shown::WithText } else { Shown::Shared };
+        let owned = |derived: Arc<Derived>| with_owner(derived.into_session(), options);
+        let sessions = self.each_shown(ids, shown).map(owned).map(Cow::Owned);
+        match format {
+            ExportFormat::Json => self.write_report(ids, shown, options, out),
+            ExportFormat::AgentsCsv => export::agents_csv(sessions, &mut out),
+            ExportFormat::SkillsCsv => export::skills_csv(sessions, &mut out),
+            ExportFormat::Trace => export::trace(sessions, &mut out),
+            ExportFormat::Otlp => export::otlp(sessions, &mut out),
+        }?;
+        out.flush()
+    }
+
+    fn write_report(
+        &self,
+        ids: Option<&[String]>,
+        shown: Shown,
+        options: &ExportOptions,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let (mut totals, mut settings) = (self.totals(ids), self.settings_for(ids));
         if !options.includes_text {
             totals = export::summary_without_text(&totals);
             settings = export::without_text::settings(&settings);
         }
-        let session = |derived: Arc<Derived>| {
-            let session = derived.into_session();
-            Cow::Owned(Session { owner: session.owner.or(options.owner.clone()), ..session })
-        };
-        let with_owner =
-            |recording: Recording| Recording { owner: recording.owner.or(options.owner.clone()), ..recording };
-        let sessions = self.each_shown(ids, shown).map(session);
-        export::export(format, &totals, &settings, sessions, self.recordings(ids, shown).map(with_owner), out)
+        let sessions =
+            self.map_each(ids, |source, rules| export::json(&with_owner(source.derive(shown, rules).session, options)));
+        let recordings = self.map_each(ids, |source, _| {
+            let mut recording = source.recording(shown);
+            recording.owner = recording.owner.or(options.owner.clone());
+            export::json(&Stored::of(&recording))
+        });
+        export::report(&totals, &settings, sessions, recordings, out)
     }
 
     /// Without the prices and windows of models that these sessions did not use.
@@ -49,4 +68,8 @@ impl Library {
         settings.windows.take_if(|windows| windows.is_empty());
         settings
     }
+}
+
+fn with_owner(session: Session, options: &ExportOptions) -> Session {
+    Session { owner: session.owner.or(options.owner.clone()), ..session }
 }

@@ -128,7 +128,7 @@ impl Linking {
         for (recording, _) in recordings.iter().filter(|(_, is_report)| !is_report) {
             recording.files.iter().for_each(|file| *uses.entry(file.path.clone()).or_default() += 1);
         }
-        let rules = Rules::new(self.settings);
+        let rules = Rules::of_this_thread(&self.settings);
         let mut sessions = Vec::with_capacity(recordings.len());
         for (mut recording, is_report) in recordings {
             if !is_report {

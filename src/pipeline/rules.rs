@@ -3,6 +3,8 @@
 use crate::analysis::Prices;
 use crate::model::Settings;
 use crate::scan::hash;
+use std::cell::RefCell;
+use std::rc::Rc;
 
 pub struct Rules {
     pub settings: Settings,
@@ -15,6 +17,19 @@ impl Rules {
     pub fn new(settings: Settings) -> Self {
         let id = hash(&postcard::to_stdvec(&settings).unwrap_or_default(), 0);
         Rules { prices: Prices::new(&settings), settings, id }
+    }
+
+    /// Prices remember what they have looked up, so each thread holds on to its own.
+    pub fn of_this_thread(settings: &Settings) -> Rc<Rules> {
+        thread_local! {
+            static LATEST: RefCell<Rc<Rules>> = RefCell::default();
+        }
+        LATEST.with_borrow_mut(|latest| {
+            if latest.settings != *settings {
+                *latest = Rc::new(Rules::new(settings.clone()));
+            }
+            Rc::clone(latest)
+        })
     }
 }
 
@@ -44,8 +59,7 @@ impl Rules {
         if items.len() < 2 {
             return items.into_iter().map(|item| work(item, self)).collect();
         }
-        // Prices remember what they have looked up, so each thread has its own.
         let settings = &self.settings;
-        items.into_par_iter().map_init(|| Rules::new(settings.clone()), |rules, item| work(item, rules)).collect()
+        items.into_par_iter().map(|item| work(item, &Rules::of_this_thread(settings))).collect()
     }
 }

@@ -6,7 +6,6 @@
 use super::Recording;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use std::io::{self, BufWriter, Write};
 
 /// Version 1 stored finished sessions.
 pub const VERSION: u32 = 2;
@@ -21,14 +20,6 @@ impl<'a> Stored<&'a Recording> {
     pub fn of(recording: &'a Recording) -> Self {
         Stored { version: VERSION, recording }
     }
-}
-
-/// As one line of JSON, without its line break.
-pub fn write(recording: &Recording, out: &mut dyn Write) -> io::Result<()> {
-    let mut out = BufWriter::new(out);
-    serde_json::to_writer(&mut out, &Stored::of(recording))?;
-    out.into_inner()?;
-    Ok(())
 }
 
 /// Whatever it gives is safe to analyse.

@@ -253,3 +253,19 @@ fn is_folded(text: &[u8]) -> bool {
 pub fn non_empty(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn characters_are_counted_wherever_escapes_fall() {
+        let pieces = ["a", "u", "plain words ", "é", "日本", "🙂", r"\n", r#"\""#, r"\\", r"\u00e9", r"\ud83d\ude42"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let source: String = (0..random.usize(..90)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let decoded: String = serde_json::from_str(&format!("\"{source}\"")).unwrap();
+            assert_eq!(Text::new(source.as_bytes()).chars(), decoded.chars().count() as u64, "{source}");
+        }
+    }
+}

@@ -14,7 +14,7 @@ export function hook(args: string[]): Promise<void> {
   return failOpen(async () => {
     const payload = await readInput()
     const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, gate: { type: 'boolean' } } }).values
-    const wasm = startWasm()
+    const wasm = await startWasm()
     const state = wasm.hookStateLine(payload, disk, stateFolder())
     if (state) record(state.file, state.line)
     const reason = flags.gate && wasm.hookGate(payload, disk, readSettings(flags))

@@ -1,9 +1,8 @@
 /** What `hook` and `statusline` share. Claude Code runs both, so neither may ever fail or block. */
 
 import { fstatSync, readdirSync, readSync, statSync, writeSync } from 'node:fs'
-import { setFlagsFromString } from 'node:v8'
 import { readInto } from '../../node/files.js'
-import { compiled } from '../../node/module.js'
+import { addon, compiled } from '../../node/module.js'
 import { instantiate, messageOf, type Wasm } from '../../wasm/bindings.js'
 import { warn } from '../common/output.js'
 
@@ -57,8 +56,11 @@ export function print(line: string): void {
 }
 
 /** This process calls few of the wasm's functions, and is over before optimising any of them could pay. */
-export function startWasm(): Wasm {
-  setFlagsFromString('--wasm-lazy-validation --no-wasm-dynamic-tiering --no-wasm-tier-up')
+export async function startWasm(): Promise<Wasm> {
+  if (!addon()) {
+    const { setFlagsFromString } = await import('node:v8')
+    setFlagsFromString('--wasm-lazy-validation --no-wasm-dynamic-tiering --no-wasm-tier-up')
+  }
   return instantiate(compiled())
 }
 

@@ -14,7 +14,7 @@ export function statusline(args: string[]): Promise<void> {
   return failOpen(async () => {
     const input = await readInput()
     const flags = parseFlags({ args, options: { ...SETTINGS_FLAGS, json: { type: 'boolean' } } }).values
-    const status = startWasm().statusLine(input, disk, readSettings(flags), stateFolder())
+    const status = (await startWasm()).statusLine(input, disk, readSettings(flags), stateFolder())
     print(flags.json ? `${JSON.stringify(status).slice(0, -1)},"session":${asGiven(input)}}` : line(status))
   })
 }

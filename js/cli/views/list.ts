@@ -20,11 +20,6 @@ const SESSIONS_SHOWN = 30
 const TITLE_LENGTH = { least: 24, most: 100 }
 const PROJECT_LENGTH = 24
 
-export function listJson(selection: Selection) {
-  const { usage, cost } = selection.totals()
-  return { summaries: selection.summaries, usage, cost }
-}
-
 export function listText(selection: Selection): string {
   const { summaries, paint, width, shortId } = selection
   const shown = atMost(summaries, SESSIONS_SHOWN, selection)

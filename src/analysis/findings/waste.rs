@@ -59,12 +59,9 @@ pub fn skill_reloads(found: &mut Found, agents: &[&Agent], session_usd: f64) {
     }
 }
 
-/// Whether its summary can depend on its profiles: by an estimate of what is not logged, or by a finding of waste.
-pub fn needs_profiles(recording: &Recording, prices: &Prices) -> bool {
+/// Whether its profiles can show waste that is worth a finding.
+pub fn may_have_waste(recording: &Recording, prices: &Prices) -> bool {
     let requests = || recording.agents.iter().flat_map(|agent| &agent.requests);
-    if requests().any(|request| request.is_unfinished) || recording.agents.iter().any(|it| !it.compactions.is_empty()) {
-        return true;
-    }
     let usd: f64 = requests().map(|request| prices.cost(request).usd).sum();
     let may_reload = |agent: &RecordedAgent| agent.skills.iter().flatten().map(|skill| skill.loads).sum::<u64>() > 1;
     // A rebuild costs no more than the request that made it.

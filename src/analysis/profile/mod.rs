@@ -30,10 +30,19 @@ use sizes::Sizes;
 use steps::Step;
 
 /// Needs each agent's context and totals. Gives a journal for each agent.
-pub fn add_profiles(drafts: &mut [AgentDraft], counted: &Counted, prices: &Prices) -> Vec<Journal> {
-    let sizes = Sizes::learn(drafts);
+pub fn add_profiles(
+    drafts: &mut [AgentDraft],
+    is_wanted: impl Fn(&AgentDraft) -> bool,
+    counted: &Counted,
+    prices: &Prices,
+) -> Vec<Journal> {
+    let is_wanted = |draft: &AgentDraft| draft.agent.context.is_some() && is_wanted(draft);
     let mut journals = Vec::from_iter(drafts.iter().map(|_| Journal::default()));
-    for (draft, journal) in drafts.iter_mut().zip(&mut journals).filter(|(draft, _)| draft.agent.context.is_some()) {
+    if !drafts.iter().any(is_wanted) {
+        return journals;
+    }
+    let sizes = Sizes::learn(drafts);
+    for (draft, journal) in drafts.iter_mut().zip(&mut journals).filter(|(draft, _)| is_wanted(draft)) {
         let (steps, unsent) = steps::steps(draft);
         let mut walk = Walk::new(draft, &steps, counted);
         steps.iter().for_each(|step| walk.step(step, &sizes, prices));

@@ -30,7 +30,7 @@ pub fn encode(recording: &Recording, is_report: bool) -> Vec<u8> {
     // Writing to memory cannot fail.
     let mut bytes = serde_json::to_vec(&Header { version: stored::VERSION, is_report }).unwrap_or_default();
     bytes.push(b'\n');
-    let _ = stored::write(recording, &mut bytes);
+    bytes.extend(crate::export::json(&stored::Stored::of(recording)).get().as_bytes());
     bytes.push(b'\n');
     bytes
 }

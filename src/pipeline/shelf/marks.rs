@@ -28,7 +28,7 @@ impl Shelf {
             false => self.changed.iter().map(|id| self.by_id[id]).collect(),
         };
         for at in places {
-            let Some(Settled { packed, listed, cache, .. }) = &mut self.entries[at].settled else { continue };
+            let Some(Settled { packed, listed, cache, .. }) = self.entries[at].settled.as_deref_mut() else { continue };
             let (outline, summary) = (&packed.outline, &mut listed.summary);
             let before = (summary.has_transcripts, summary.is_live, summary.is_kept_only, summary.is_not_opened);
             // A file that is still open may hold another session by now.

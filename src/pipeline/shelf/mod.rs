@@ -58,13 +58,13 @@ struct Entry {
     /// From the files that are open, each with the id of its link.
     fresh: Vec<(u32, Arc<Packed>)>,
     /// What its latest link worked out. It holds unless a later step changes the session.
-    proposed: Option<Settled>,
+    proposed: Option<Box<Settled>>,
     joined: Option<Arc<Packed>>,
     /// The same, unless it is a part of another session.
     counted: Option<Arc<Packed>>,
     /// Those that its neighbours have for it.
     points: Vec<CompactionPoint>,
-    settled: Option<Settled>,
+    settled: Option<Box<Settled>>,
 }
 
 /// A session as it is shown.
@@ -104,11 +104,11 @@ pub fn settled_recording(packed: &Packed, settlement: &Settlement) -> Option<Rec
 
 impl Shelf {
     pub fn get(&self, id: &str) -> Option<&Settled> {
-        self.entries[*self.by_id.get(id)?].settled.as_ref()
+        self.entries[*self.by_id.get(id)?].settled.as_deref()
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Settled> {
-        self.entries.iter().filter_map(|entry| entry.settled.as_ref())
+        self.entries.iter().filter_map(|entry| entry.settled.as_deref())
     }
 
     fn place(&mut self, id: &str) -> usize {
@@ -123,7 +123,7 @@ impl Shelf {
     pub fn add_fresh(&mut self, link: u32, proposed: Settled) {
         let at = self.place(&proposed.packed.outline.id);
         self.entries[at].fresh.push((link, Arc::clone(&proposed.packed)));
-        self.entries[at].proposed = Some(proposed);
+        self.entries[at].proposed = Some(Box::new(proposed));
         self.due.join.insert(at);
     }
 
@@ -146,7 +146,7 @@ impl Shelf {
         entry.kept.push(Arc::clone(&settled.packed));
         (entry.joined, entry.counted) = (Some(Arc::clone(&settled.packed)), Some(Arc::clone(&settled.packed)));
         entry.points.clone_from(&settled.points);
-        entry.settled = Some(settled);
+        entry.settled = Some(Box::new(settled));
         self.unindexed.push(at);
     }
 
@@ -292,10 +292,10 @@ impl Shelf {
                     && (&settled.settlement, &settled.points, settled.rules_id)
                         == (&settlement, &entry.points, rules.id)
             };
-            if entry.settled.as_ref().is_some_and(holds) {
+            if entry.settled.as_deref().is_some_and(holds) {
                 continue;
             }
-            match proposed.filter(holds) {
+            match proposed.filter(|proposed| holds(proposed)) {
                 Some(proposed) => self.show(at, Some(proposed)),
                 None => work.push((at, packed, settlement, entry.points.clone())),
             }
@@ -306,22 +306,22 @@ impl Shelf {
         });
         for (at, settled) in done {
             match settled {
-                Some(settled) => self.show(at, Some(settled)),
+                Some(settled) => self.show(at, Some(Box::new(settled))),
                 None => _ = self.due.history.insert(at),
             }
         }
     }
 
-    fn show(&mut self, at: usize, mut settled: Option<Settled>) {
+    fn show(&mut self, at: usize, mut settled: Option<Box<Settled>>) {
         let entry = &mut self.entries[at];
         if entry.settled.is_none() && settled.is_none() {
             return;
         }
-        if let Some(Settled { packed, listed, .. }) = &mut settled {
+        if let Some(Settled { packed, listed, .. }) = settled.as_deref_mut() {
             listed.summary.is_saved = packed.outline.is_report || packed.outline.is_upgraded;
             listed.summary.is_kept_only = entry.settled.as_ref().is_some_and(|it| it.summary().is_kept_only);
         }
-        self.due.windows.note(at, entry.settled.as_ref(), settled.as_ref());
+        self.due.windows.note(at, entry.settled.as_deref(), settled.as_deref());
         entry.settled = settled;
         self.changed.push(entry.id.clone());
     }

@@ -32,13 +32,17 @@ pub fn is_usage_limit(text: &str) -> bool {
     let of_yours = ["You've hit your ", "You\u{2019}ve hit your ", "You've reached your "]
         .iter()
         .find_map(|it| text.strip_prefix(it));
-    let is_reset_time =
-        text.split_once("imit reached").is_some_and(|(kind, rest)| kind.len() < 20 && rest.contains("resets"));
+    let is_reset_time = text.contains("imit reached")
+        && text.split_once("imit reached").is_some_and(|(kind, rest)| kind.len() < 20 && rest.contains("resets"));
     LIMITS.iter().any(|start| text.starts_with(start)) || of_yours.is_some_and(is_limit) || is_reset_time
 }
 
 /// Whether the first line says "stopped at its 30-turn limit", after any description in quotes.
 pub fn is_turn_limit(text: &str) -> bool {
+    // Every result is asked, and this is several times quicker than the rest.
+    if !text.contains("-turn limit") {
+        return false;
+    }
     let line = text.lines().next().unwrap_or_default();
     let verdict = line.rsplit('"').next().unwrap_or(line);
     let after_count = verdict.split_once("stopped at its ").map(|(_, rest)| rest.trim_start_matches(char::is_numeric));
