@@ -9,10 +9,15 @@ export const ADDONS = join(root, 'build/native')
 
 const LIBRARY = { darwin: 'libsidetrace_native.dylib', win32: 'sidetrace_native.dll' }
 
+const STAMP = join(ADDONS, 'stamp')
+const ADDON = join(ADDONS, `sidetrace-${process.platform}-${process.arch}.node`)
+
+export const isAddonCurrent = () =>
+  existsSync(ADDON) && existsSync(STAMP) && readFileSync(STAMP, 'utf8') === sourceHash()
+
 export function buildNative() {
-  const addon = join(ADDONS, `sidetrace-${process.platform}-${process.arch}.node`)
-  const [stamp, hash] = [join(ADDONS, 'stamp'), sourceHash()]
-  if (existsSync(addon) && existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
+  if (isAddonCurrent()) return
+  const hash = sourceHash()
   say('building the Node addon')
   const profile = isQuick ? 'quick' : 'native'
   // A profiler needs the names of functions, and their callers.
@@ -24,8 +29,8 @@ export function buildNative() {
   const flags = ['--package', 'sidetrace-native', '--profile', profile, ...settings.flatMap((it) => ['--config', it])]
   run('cargo', ['build', '--quiet', '--locked', ...flags], { env: { ...process.env, SIDETRACE_BUILD: hash } })
   mkdirSync(ADDONS, { recursive: true })
-  cpSync(join(targetFolder(), profile, LIBRARY[process.platform] ?? 'libsidetrace_native.so'), addon)
-  writeFileSync(stamp, hash)
+  cpSync(join(targetFolder(), profile, LIBRARY[process.platform] ?? 'libsidetrace_native.so'), ADDON)
+  writeFileSync(STAMP, hash)
 }
 
 if (isMain(import.meta.url)) buildNative()

@@ -3,7 +3,7 @@
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
-import { ADDONS } from './build-native.js'
+import { ADDONS, isAddonCurrent } from './build-native.js'
 import { buildNotices } from './build-notices.js'
 import { CRATE_NOTICES, WASM_FILE, WASM_GZIP_FILE } from './build-wasm.js'
 import { root, runPackage } from './run.js'
@@ -34,12 +34,13 @@ const partsApart = {
     ),
 }
 
-export async function buildPackage({ hasAddon }) {
+export async function buildPackage() {
   for (const folder of ['browser', 'node', 'types'])
     rmSync(join(root, 'dist', folder), { recursive: true, force: true })
   await Promise.all([buildBrowser(), buildNode()])
   // A release puts the other systems' addons there too.
-  if (hasAddon) cpSync(ADDONS, join(root, 'dist/node'), { recursive: true, filter: (path) => !path.endsWith('stamp') })
+  if (isAddonCurrent())
+    cpSync(ADDONS, join(root, 'dist/node'), { recursive: true, filter: (path) => !path.endsWith('stamp') })
   buildTypes()
   buildNotices(readFileSync(CRATE_NOTICES, 'utf8'))
 }

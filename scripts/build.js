@@ -6,14 +6,14 @@ import { isQuick } from './cargo.js'
 import { isMain } from './run.js'
 import { ensurePackages } from './tools.js'
 
-/** The page needs no addon, and a quick build makes one only under `SIDETRACE_QUICK=native`. */
-export async function buildAll({ hasAddon = !isQuick || process.env.SIDETRACE_QUICK === 'native' } = {}) {
+/** The addon takes minutes and the page does not need it. One that is up to date is packed in any case. */
+export async function buildAll({ buildsAddon = !isQuick } = {}) {
   ensurePackages()
   buildWasm()
-  if (hasAddon) buildNative()
+  if (buildsAddon) buildNative()
   // These import packages, so they can be loaded only now.
-  await (await import('./build-package.js')).buildPackage({ hasAddon })
+  await (await import('./build-package.js')).buildPackage()
   await (await import('./build-page.js')).buildPage()
 }
 
-if (isMain(import.meta.url)) await buildAll(process.argv.includes('--no-addon') ? { hasAddon: false } : {})
+if (isMain(import.meta.url)) await buildAll(process.argv.includes('--no-addon') ? { buildsAddon: false } : {})

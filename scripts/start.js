@@ -2,6 +2,6 @@
 
 import { buildAll } from './build.js'
 
-await buildAll({ hasAddon: false })
+await buildAll({ buildsAddon: false })
 process.argv.splice(2, 0, 'serve')
 await import('../dist/node/cli.cjs')

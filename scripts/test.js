@@ -61,8 +61,8 @@ function wasmTests() {
 const PARTS = {
   rust: () => run('cargo', ['test', '--locked'], scratchEnv()),
   wasm: wasmTests,
-  node: () => nodeTests('tests/node'),
-  'node-wasm': () => nodeTests('tests/node', { SIDETRACE_ENGINE: 'wasm' }),
+  node: () => nodeTests('tests/node', { SIDETRACE_ENGINE: 'wasm' }),
+  addon: () => nodeTests('tests/node', { SIDETRACE_ENGINE: 'native' }),
   browser: () => runPackage('@playwright/test/cli.js', ['test'], scratchEnv()),
   engines: () => nodeTests('tests/engines'),
   package: () => nodeTests('tests/package'),
@@ -71,12 +71,13 @@ const PARTS = {
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : USUAL_PARTS
 if (chosen.some((part) => !(part in PARTS))) fail(`the parts are: ${Object.keys(PARTS).join(' ')}`)
 // Before the build, so that nobody waits for minutes to hear that a browser is missing.
-const { browser = '', driver = '' } = chosen.some((part) => part !== 'rust' && !part.startsWith('node'))
+const { browser = '', driver = '' } = chosen.some((part) => !['rust', 'node', 'addon'].includes(part))
   ? ensureBrowser()
   : {}
 if (chosen.includes('engines')) ensureOtherEngines()
 ensureRust()
-if (chosen.some((part) => part !== 'rust' && part !== 'wasm')) await buildAll()
+const buildsAddon = chosen.includes('addon') || chosen.includes('package')
+if (chosen.some((part) => part !== 'rust' && part !== 'wasm')) await buildAll({ buildsAddon })
 for (const part of chosen) {
   say(`running the ${part} tests`)
   PARTS[part]()

@@ -30,6 +30,8 @@ const AREAS = Object.keys(LAYOUT) as Area[]
 const UNFINISHED = '.sidetrace-part'
 /** An unfinished file that is this old was left by a process that was killed. */
 const ABANDONED_MS = 10 * 60_000
+/** A disk can damage a record and leave its time as it was, so a list reads the records when the index is this old. */
+const TRUSTED_MS = 86_400_000
 const READ_BYTES = 4 << 20
 /** How Windows and some network drives answer, and a parent that may not be listed. */
 const CANNOT_FLUSH_FOLDERS = ['EPERM', 'EISDIR', 'EINVAL', 'ENOTSUP', 'EBADF', 'EACCES']
@@ -55,7 +57,7 @@ export class FolderStorage implements Storage {
     const indexedAt = stat(this.#path('index', 'index'))?.mtimeMs ?? 0
     const { folder, ending } = LAYOUT.history
     const records = this.#stamps(folder, ending)
-    if (records.some(([, , modified]) => modified > indexedAt)) return undefined
+    if (indexedAt < Date.now() - TRUSTED_MS || records.some(([, , modified]) => modified >= indexedAt)) return undefined
     return records.map(([name, size]) => ({ name: name.slice(0, -ending.length), size }))
   }
 

@@ -1,7 +1,7 @@
 /** The engine of one library. `Order` and `Question` in boundary.ts say what it takes and gives. */
 
 import { SidetraceError } from '../api.js'
-import { type BoundEngine, NO_BYTES, type PlainFolder, type Run, toJson, type Wasm } from './bindings.js'
+import { type Bindings, type BoundEngine, NO_BYTES, type PlainFolder, type Run, toJson, type Wasm } from './bindings.js'
 import type { Order, Question, Refreshed } from './boundary.js'
 
 /** With less memory in use, a trap is a fault of ours and not a limit. */
@@ -14,13 +14,13 @@ export interface TimeZones {
 
 export class Engine {
   #bound: BoundEngine
-  readonly #memory: WebAssembly.Memory | undefined
+  readonly #bindings: Bindings
   readonly #onBroken: (error: Error) => void
 
   /** A trap or a panic leaves the engine unusable, so `onBroken` is to close its library. */
   constructor({ bindings }: Wasm, onBroken: (error: Error) => void) {
     this.#bound = new bindings.Engine()
-    this.#memory = bindings.memory
+    this.#bindings = bindings
     this.#onBroken = onBroken
   }
 
@@ -63,12 +63,16 @@ export class Engine {
 
   /** Links what is due in those folders. Until it resolves, the engine is away and must not be used. */
   async readFolders(run: Run, isLast: boolean): Promise<void> {
-    this.#bound = (await this.#bound.readFolders?.(run, isLast)) ?? this.#bound
+    const away = this.#bound.readFolders?.(run, isLast)
+    if (!away) return
+    // Closing the library meanwhile must find an engine to free.
+    this.#bound = new this.#bindings.Engine()
+    this.#bound = await away
   }
 
   /** The wasm's memory goes with its instance. The addon's has to be given back. */
   free(): void {
-    if (!this.#memory) this.#bound.free()
+    if (!this.#bindings.memory) this.#bound.free()
   }
 
   #guarded<T>(call: () => T): T {
@@ -76,7 +80,7 @@ export class Engine {
       return call()
     } catch (thrown) {
       if (!isFatal(thrown)) throw thrown
-      const error = (this.#memory?.buffer.byteLength ?? 0) < LARGE_MEMORY_BYTES ? thrown : outOfMemory()
+      const error = (this.#bindings.memory?.buffer.byteLength ?? 0) < LARGE_MEMORY_BYTES ? thrown : outOfMemory()
       this.#onBroken(error)
       throw error
     }

@@ -158,7 +158,8 @@ fn pair_agents(old: &[RecordedAgent], new: &[RecordedAgent]) -> Vec<Option<usize
     }
     let place = |agent: &RecordedAgent| {
         // One call can start several agents, so it identifies only one that is known by nothing else.
-        let by_dispatch = || by_call.get(first_call(agent)?).filter(|&&at| agent.is_partial || old[at].is_partial);
+        let lacks_log = |agent: &RecordedAgent| agent.is_partial || agent.requests.is_empty();
+        let by_dispatch = || by_call.get(first_call(agent)?).filter(|&&at| lacks_log(agent) || lacks_log(&old[at]));
         names(agent).find_map(|name| by_name.get(name)).or_else(by_dispatch).copied()
     };
     new.iter().map(place).collect()

@@ -1,7 +1,7 @@
 /** The addon and the wasm are one engine, so they must give the same bytes. */
 
 import assert from 'node:assert/strict'
-import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs'
+import { cpSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { gzipSync } from 'node:zlib'
@@ -12,7 +12,7 @@ import { cli, forkOf, inRoot, manySessions, projects, scratch, shopSession } fro
 import { codexFiles, geminiFiles } from '../support/programs.js'
 
 const ADDON = inRoot(`dist/node/sidetrace-${process.platform}-${process.arch}.node`)
-const skip = Boolean(process.env.SIDETRACE_QUICK) && !existsSync(ADDON) && 'a quick build has no addon'
+const skip = process.env.SIDETRACE_ENGINE !== 'native' && '`npm test -- addon` runs it'
 
 function outputOf(engine, args) {
   const { status, stdout, stderr } = cli(args, { env: { SIDETRACE_ENGINE: engine } })

@@ -1,7 +1,7 @@
 /** Logs that are deleted, moved or emptied in part, met by a library that has lost its cache as after an update. */
 
 import assert from 'node:assert/strict'
-import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { test } from 'node:test'
 import { parse } from 'sidetrace'
@@ -84,6 +84,17 @@ for (const [name, damage] of Object.entries(DAMAGES)) {
     assert.match(cli(['--keep', keep, '--list']).stderr, /record of the kept library is damaged/)
   })
 }
+
+test('a list finds damage that left no trace in the size or the time, once the index is a day old', async (t) => {
+  const [logs, keep] = [projects(t, shopSession()), scratch(t)]
+  const before = figures(await parse(logs, { keep }))
+  const record = join(keep, 'history', readdirSync(join(keep, 'history'))[0])
+  writeFileSync(record, DAMAGES.overwritten(readFileSync(record)))
+  utimesSync(record, 1.7e9, 1.7e9)
+  utimesSync(join(keep, 'cache/index.index'), 1.71e9, 1.71e9)
+  assert.equal(cli([logs, '--keep', keep, '--list']).status, 0)
+  assert.deepEqual(figures(await parse([], { keep })), before)
+})
 
 test('a session of a folder that was not opened is not called gone', async (t) => {
   const [gone, there, keep] = [shopSession(), shopSession(), scratch(t)]

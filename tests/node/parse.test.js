@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict'
-import fs, { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { open, parse, SidetraceError } from 'sidetrace'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
-import { agentOf, kinds, opened, projects, replace, scratch, shopSession, typeOf } from '../support/node.js'
+import { agentOf, kinds, opened, projects, scratch, shopSession, typeOf } from '../support/node.js'
 
 const code = (expected) => (error) => error instanceof SidetraceError && error.code === expected
 
@@ -66,21 +66,6 @@ test('a main that is empty beside its warm-ups is not missing', async (t) => {
   assert.deepEqual(kinds(await parse(folder)), ['missing-main undefined'])
 })
 
-test('files that are not logs are never touched', async (t) => {
-  const others = ['settings.json', '.credentials.json', 'history.jsonl', 'todos/a.jsonl', 'projects/p/notes.json']
-  const home = writeFolder(join(scratch(t), 'backup'), Object.fromEntries(others.map((path) => [path, '{}\n'])))
-  writeFolder(join(home, 'projects'), shopSession().files())
-  const touched = []
-  replace(t, fs, 'statSync', (stat) => (path, options) => touched.push(path) && stat(path, options))
-  const report = await parse(home)
-  assert.equal(report.usage.requests, 8)
-  assert.equal(touched.filter((path) => path.endsWith('.jsonl')).length, 3)
-  assert.deepEqual(
-    others.filter((other) => touched.includes(join(home, other))),
-    [],
-  )
-})
-
 test('progress never goes back and ends complete; sessions come newest first', async (t) => {
   const sessions = Array.from({ length: 150 }, (_, at) =>
     shopSession({ startedAt: new Date(1.79e12 + at * 1e7).toISOString() }),
@@ -124,12 +109,6 @@ test('symlinks are followed once, and a looping or dangling log is named', async
     [report.usage.requests, report.lines.read],
     [16, 2 * (await parse(projects(t, shopSession()))).lines.read],
   )
-})
-
-test('more than 500,000 files are refused', async (t) => {
-  const entry = (at) => ({ name: `${at}.jsonl`, isFile: () => true })
-  replace(t, fs, 'readdirSync', () => () => Array.from({ length: 500_001 }, (_, at) => entry(at)))
-  await assert.rejects(parse(scratch(t)), (error) => code('too-large')(error) && /500,000/.test(error.message))
 })
 
 test('a renamed transcript is read when it is named', async (t) => {

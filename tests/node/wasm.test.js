@@ -3,11 +3,13 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import fs, { rmSync, truncateSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import threads from 'node:worker_threads'
 import { parse } from 'sidetrace'
 import { filesOf, session } from '../../www/demo/transcript.js'
-import { inRoot, kinds, manySessions, projects, replace, shopSession } from '../support/node.js'
+import { writeFolder } from '../support/folder.js'
+import { inRoot, kinds, manySessions, projects, replace, scratch, shopSession } from '../support/node.js'
 
 process.env.SIDETRACE_ENGINE = 'wasm'
 
@@ -154,4 +156,25 @@ test('running out of memory says what to do, and closes the library', (t) => {
   const args = ['--wasm-max-mem-pages=4800', '--input-type=module', '-e', script, projects(t, main)]
   const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: inRoot(''), encoding: 'utf8', timeout: 120_000 })
   assert.match(stdout + stderr, /^too-large These logs need more memory .* Open fewer at a time.*\ntoo-large\n$/)
+})
+
+test('files that are not logs are never touched', async (t) => {
+  const others = ['settings.json', '.credentials.json', 'history.jsonl', 'todos/a.jsonl', 'projects/p/notes.json']
+  const home = writeFolder(join(scratch(t), 'backup'), Object.fromEntries(others.map((path) => [path, '{}\n'])))
+  writeFolder(join(home, 'projects'), shopSession().files())
+  const touched = []
+  replace(t, fs, 'statSync', (stat) => (path, options) => touched.push(path) && stat(path, options))
+  const report = await parse(home)
+  assert.equal(report.usage.requests, 8)
+  assert.equal(touched.filter((path) => path.endsWith('.jsonl')).length, 3)
+  assert.deepEqual(
+    others.filter((other) => touched.includes(join(home, other))),
+    [],
+  )
+})
+
+test('more than 500,000 files are refused', async (t) => {
+  const entry = (at) => ({ name: `${at}.jsonl`, isFile: () => true })
+  replace(t, fs, 'readdirSync', () => () => Array.from({ length: 500_001 }, (_, at) => entry(at)))
+  await assert.rejects(parse(scratch(t)), { code: 'too-large', message: /500,000/ })
 })
