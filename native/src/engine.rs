@@ -110,7 +110,10 @@ impl napi::Task for Reading {
 
     fn compute(&mut self) -> Result<()> {
         let Engine { core, roots } = &mut self.engine;
-        thrown(|| folders::read_all(core, roots, self.is_last, &self.state))
+        thrown(|| {
+            folders::read_all(core, roots, self.is_last, &self.state);
+            Ok(())
+        })
     }
 
     fn resolve(&mut self, _env: Env, (): ()) -> Result<Engine> {

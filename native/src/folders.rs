@@ -2,7 +2,7 @@
 
 use crate::caught;
 use crate::jobs::{self, Read, State};
-use sidetrace::engine::{Engine, FileToRead, Job, Linking, Work};
+use sidetrace::engine::{Engine, FileToRead, Job, Linking, Outcome, Work};
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
@@ -17,7 +17,7 @@ pub struct Root {
 }
 
 /// `is_last` says that no other files are about to be opened.
-pub fn read_all(engine: &mut Engine, roots: &[Root], is_last: bool, state: &State) -> Result<(), String> {
+pub fn read_all(engine: &mut Engine, roots: &[Root], is_last: bool, state: &State) {
     let (sender, outcomes) = mpsc::channel();
     let (mut waiting, mut running) = (VecDeque::new(), 0);
     rayon::in_place_scope(|scope| {
@@ -38,16 +38,15 @@ pub fn read_all(engine: &mut Engine, roots: &[Root], is_last: bool, state: &Stat
             for (outcome, job) in [first].into_iter().chain(outcomes.try_iter()) {
                 running -= 1;
                 match outcome {
-                    Ok(outcome) => engine.finish_job(job.id, &outcome)?,
+                    Ok(outcome) => engine.finish_job(job.id, outcome),
                     Err(_) => engine.return_job(job),
                 }
             }
         }
-        Ok(())
-    })
+    });
 }
 
-fn run(job: &Job, roots: &[Root], state: &State) -> Result<Vec<u8>, String> {
+fn run(job: &Job, roots: &[Root], state: &State) -> Result<Outcome, String> {
     let read = |FileToRead { path, format, resume, size }: &FileToRead| {
         let place = roots.iter().find_map(|root| root.place_of(path))?;
         Some(Read {
@@ -57,7 +56,9 @@ fn run(job: &Job, roots: &[Root], state: &State) -> Result<Vec<u8>, String> {
         })
     };
     let reads = job.files.iter().map(read).collect::<Option<_>>().ok_or("a file is in another folder")?;
-    jobs::link(Linking::new(&job.order).map_err(|error| error.to_string())?, reads, None, state)
+    let mut linking = Linking::new(&job.order).map_err(|error| error.to_string())?;
+    jobs::read_into(&mut linking, reads, state)?;
+    Ok(linking.outcome(None))
 }
 
 impl Root {

@@ -1,4 +1,4 @@
-//! Reads plain files, and links those of a group.
+//! Reads plain files.
 
 use crate::disk;
 use rayon::prelude::*;
@@ -34,8 +34,7 @@ pub struct State {
     pub files_total: AtomicU64,
 }
 
-/// Gives the outcome for the engine.
-pub fn link(mut linking: Linking, reads: Vec<Read>, failure: Option<&str>, state: &State) -> Result<Vec<u8>, String> {
+pub fn read_into(linking: &mut Linking, reads: Vec<Read>, state: &State) -> Result<(), String> {
     let digest = |file| match read(file, state) {
         (task, None) => task.into_digest().ok_or_else(|| "it gives no digest".to_owned()),
         (_, Some(error)) => Err(error),
@@ -43,7 +42,7 @@ pub fn link(mut linking: Linking, reads: Vec<Read>, failure: Option<&str>, state
     for digest in reads.into_par_iter().map(digest).collect::<Result<Vec<Digest>, _>>()? {
         linking.add(digest);
     }
-    Ok(linking.finish(failure))
+    Ok(())
 }
 
 /// Gives what was read, and why not more.

@@ -104,5 +104,6 @@ fn run(job: Job, buffers: Vec<Vec<u8>>, state: &State) -> std::result::Result<Do
     for digest in buffers {
         linking.add(Digest::decode(digest).map_err(|error| error.to_string())?);
     }
-    Ok((Some(jobs::link(linking, job.reads, job.failure.as_deref(), state)?), None))
+    jobs::read_into(&mut linking, job.reads, state)?;
+    Ok((Some(linking.finish(job.failure.as_deref())), None))
 }

@@ -1,6 +1,6 @@
 //! The orders that come once for every file, without JSON, for a binding that lists and reads files itself.
 
-use super::{Engine, Glimpse, Job, OpenFile};
+use super::{Engine, Glimpse, Job, OpenFile, Outcome};
 
 impl Engine {
     /// With a glimpse, the file is only offered.
@@ -15,10 +15,9 @@ impl Engine {
         self.library.take_jobs(is_last && self.returned.is_empty())
     }
 
-    pub fn finish_job(&mut self, id: u32, outcome: &[u8]) -> Result<(), String> {
-        self.library.finish_job(id, outcome).map_err(|error| error.to_string())?;
+    pub fn finish_job(&mut self, id: u32, outcome: Outcome) {
+        self.library.finish_job(id, outcome);
         self.library.index();
-        Ok(())
     }
 
     /// Leaves a job to the host, which can try a file again and say why it failed.

@@ -18,7 +18,7 @@ pub use crate::formats::claude::live::statusline::{Disk, FileEnd};
 pub use crate::formats::{Found, Place};
 pub use crate::pipeline::glimpse::{Glimpse, Glimpsed, glimpse};
 pub use crate::pipeline::groups::{FileToRead, Job, OpenFile, Stamp};
-pub use crate::pipeline::linking::Linking;
+pub use crate::pipeline::linking::{Linking, Outcome};
 pub use calls::call;
 pub use questions::TimeZones;
 pub use task::{Task, Work};
@@ -65,7 +65,8 @@ struct Pieces<'a>(&'a mut dyn FnMut(&[u8]) -> bool);
 
 impl Write for Pieces<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if (self.0)(bytes) { Ok(bytes.len()) } else { Err(io::ErrorKind::Other.into()) }
+        let piece = &bytes[..bytes.len().min(PIECE_BYTES)];
+        if (self.0)(piece) { Ok(piece.len()) } else { Err(io::ErrorKind::Other.into()) }
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -129,7 +129,9 @@ impl Engine {
                 outbox.extend(jobs.iter_mut().map(|job| std::mem::take(&mut job.order)));
                 return json(&jobs);
             }
-            Order::FinishJob { id } => library.finish_job(id, bytes).map_err(|error| error.to_string())?,
+            Order::FinishJob { id } => {
+                library.finish_job(id, postcard::from_bytes(bytes).map_err(|error| error.to_string())?)
+            }
             Order::AbandonJob { id } => library.abandon_job(id),
             Order::HasSessionIn { paths } => return json(&library.has_session_in(&paths)),
             Order::Offer { file, created } => {

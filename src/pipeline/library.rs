@@ -5,7 +5,7 @@ use super::derived::RememberedBytes;
 use super::groups::{Groups, Job, Link, OpenFile, Terms};
 use super::linking::{Linking, Outcome};
 use super::packed::{Body, Packed};
-use super::reader::{Digest, DigestError, Resume};
+use super::reader::{Digest, Resume};
 use super::rules::Rules;
 use super::shelf::{Settled, Shelf, Surroundings};
 use crate::analysis;
@@ -131,8 +131,8 @@ impl Library {
     pub(super) fn link_all(&mut self) {
         while !self.groups.is_idle() {
             for job in self.take_jobs(true) {
-                let outcome = Linking::new(&job.order).map(|linking| linking.finish(None));
-                outcome.and_then(|bytes| self.put_outcome(job.id, &bytes)).expect("this build has just made the bytes");
+                let linking = Linking::new(&job.order).expect("this build has just made the bytes");
+                self.put_outcome(job.id, linking.outcome(None));
             }
         }
         self.refresh(&mut || true);
@@ -164,31 +164,26 @@ impl Library {
         self.groups.take_jobs(terms, is_last, DIGEST_BUDGET)
     }
 
-    /// Takes what [`Linking::finish`] gave.
-    pub(crate) fn finish_job(&mut self, id: u32, outcome: &[u8]) -> Result<(), DigestError> {
-        self.put_outcome(id, outcome)?;
+    pub(crate) fn finish_job(&mut self, id: u32, outcome: Outcome) {
+        self.put_outcome(id, outcome);
         self.groups.trim_digests(DIGEST_BUDGET);
-        Ok(())
     }
 
     pub(crate) fn abandon_job(&mut self, id: u32) {
         self.groups.abandon_job(id);
     }
 
-    fn put_outcome(&mut self, id: u32, bytes: &[u8]) -> Result<(), DigestError> {
-        let Outcome { rules_id, readings, sessions, rest } =
-            postcard::from_bytes(bytes).or(Err(DigestError::Damaged))?;
+    fn put_outcome(&mut self, id: u32, Outcome { rules_id, readings, sessions, rest }: Outcome) {
         let mut ids: Vec<_> = sessions.iter().map(|(outline, ..)| outline.id.clone()).collect();
         ids.sort_unstable();
         self.has_new_labels |= !rest.labels.is_empty();
-        let Some(replaced) = self.groups.finish_job(id, readings, ids, rest) else { return Ok(()) };
+        let Some(replaced) = self.groups.finish_job(id, readings, ids, rest) else { return };
         self.withdraw(replaced);
         for (outline, body, listed) in sessions {
             let packed = Packed { outline, body: Body::Postcard(body.into_vec()).into() };
             self.shelf.add_fresh(id, Settled::new(Arc::new(packed), listed, rules_id));
         }
         self.needs_review = true;
-        Ok(())
     }
 
     fn withdraw(&mut self, links: Vec<Link>) {
@@ -214,7 +209,7 @@ impl Library {
 
     /// The part of [`Library::refresh`] that needs no other thread, for a host whose threads are all busy reading.
     pub(crate) fn index(&mut self) {
-        self.shelf.index();
+        while self.shelf.index_one() {}
     }
 
     /// The ids of the sessions that have changed, come or gone since the last call.

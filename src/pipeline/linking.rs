@@ -27,10 +27,10 @@ pub struct Order<'a> {
 /// What a linking hands back.
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
-    pub rules_id: u64,
-    pub readings: Vec<Reading>,
-    pub sessions: Vec<(Outline, ByteBuf, Listed)>,
-    pub rest: Rest,
+    pub(super) rules_id: u64,
+    pub(super) readings: Vec<Reading>,
+    pub(super) sessions: Vec<(Outline, ByteBuf, Listed)>,
+    pub(super) rest: Rest,
 }
 
 /// A file that was read for this linking.
@@ -84,8 +84,13 @@ impl Linking {
         self.digests.insert(path, digest);
     }
 
+    /// The outcome as bytes, for a library that is in another memory.
+    pub fn finish(self, failure: Option<&str>) -> Vec<u8> {
+        postcard::to_stdvec(&self.outcome(failure)).expect("an outcome is plain data, written to memory")
+    }
+
     /// With the reason why an earlier try failed, it links nothing and notes that of every file.
-    pub fn finish(mut self, failure: Option<&str>) -> Vec<u8> {
+    pub fn outcome(mut self, failure: Option<&str>) -> Outcome {
         for (digest, reason) in self.digests.values_mut().zip(failure.into_iter().cycle()) {
             digest.facts.clear();
             digest.head.resume = None;
@@ -139,8 +144,7 @@ impl Linking {
             sessions.push((Outline::of(&recording, is_report), ByteBuf::from(pack(&recording)), listed));
         }
         rest.loose_files = files.into_values().filter(|file| !uses.contains_key(&file.path)).collect();
-        let outcome = Outcome { rules_id: rules.id, readings, sessions, rest };
-        postcard::to_stdvec(&outcome).expect("an outcome is plain data, written to memory")
+        Outcome { rules_id: rules.id, readings, sessions, rest }
     }
 }
 

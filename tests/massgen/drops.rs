@@ -101,6 +101,7 @@ fn what_agents_built_and_their_configurations_are_not_opened() {
         format!("{child}/workspace/subagent_config_soil.yaml"),
         format!("{ATTEMPT}/metrics_summary.json"),
         "site/status.json".to_owned(),
+        "site/app.js".to_owned(),
         log.clone(),
     ];
     assert_eq!(sidetrace::select(&paths).iter().map(|file| file.path()).collect::<Vec<_>>(), [log]);

@@ -76,6 +76,27 @@ test('a session that is only in the write-ahead log is read, and nothing is writ
   assert.deepEqual(stamps(), before)
 })
 
+test('nothing is lost when the log is copied and starts again in the middle of a reading', async (t) => {
+  const folder = scratch(t)
+  const database = new Database(folder)
+  t.after(() => database.close())
+  const replies = Array.from({ length: 20 }, () => ['x'.repeat(600), 100])
+  const addHundred = (from) => {
+    for (let number = from; number < from + 100; number++) database.add(chat(number, { replies }))
+  }
+  addHundred(0)
+  let hasWritten = false
+  const onProgress = ({ filesTotal }) => {
+    if (hasWritten || filesTotal === 0) return
+    hasWritten = true
+    database.checkpoint()
+    addHundred(100)
+  }
+  const { usage, diagnostics } = await parse(folder, { onProgress })
+  assert.deepEqual([hasWritten, diagnostics], [true, []])
+  assert.ok(usage.requests >= 2000)
+})
+
 test('a database in a zip, or under another name, is read too', async (t) => {
   const { database } = store(t, { name: 'work.sqlite' })
   database.add(chat(1))

@@ -12,8 +12,8 @@ const ATTEMPTS = 8
 const MAX_UNPACKED_MIB = 512
 
 export class RangedFile {
-  /** When it was opened. What it has gained since is not read. */
-  readonly size: number
+  /** When it was last opened. What it has gained since is not read. */
+  size: number
   readonly #node: FileNode
   readonly #files: Files | undefined
   #content: Snapshot['content']
@@ -38,6 +38,12 @@ export class RangedFile {
     this.#node = node
     this.#content = content
     this.#files = files
+  }
+
+  /** Takes the file as it is now. */
+  async reopen(): Promise<void> {
+    if (this.#node.canReopen) ({ size: this.size, content: this.#content } = await this.#node.open())
+    this.#blocks.clear()
   }
 
   /** Shorter than asked for where the file ends. */

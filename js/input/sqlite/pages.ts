@@ -1,6 +1,9 @@
 /**
  * The pages of an SQLite database as of its last commit, from the main file and its write-ahead log. Nothing is written
  * or locked. The layout is that of https://sqlite.org/fileformat2.html.
+ *
+ * SQLite itself cannot do this. Without its locks it calls a database malformed as soon as the writer starts the log
+ * again, and it gives up a table at the first damaged page.
  */
 
 import { type RangedFile, viewOf } from './file.js'
@@ -36,6 +39,8 @@ export class Pages {
   readonly #main: RangedFile
   readonly #log: Log | undefined
   readonly #pageBytes: number
+  /** Set once the log has started again. */
+  #reopening: Promise<void> | undefined
 
   static async open(main: RangedFile, logFile: RangedFile | undefined): Promise<Pages> {
     const log = logFile && (await readLog(logFile))
@@ -71,19 +76,26 @@ export class Pages {
   /** They are numbered from 1. */
   async read(page: number): Promise<Uint8Array> {
     if (page < 1) throw new Damage('the database is damaged')
-    const bytes = (await this.#fromLog(page)) ?? (await this.#main.read((page - 1) * this.#pageBytes, this.#pageBytes))
+    const bytes = (await this.#fromLog(page)) ?? (await this.#fromMain(page))
     if (bytes.length < this.#pageBytes) throw new Damage('the database is cut short')
     return bytes.subarray(0, this.usableBytes)
+  }
+
+  async #fromMain(page: number): Promise<Uint8Array> {
+    await this.#reopening
+    return this.#main.read((page - 1) * this.#pageBytes, this.#pageBytes)
   }
 
   /** A log starts again, or is emptied, only once the main file has all its pages. */
   async #fromLog(page: number): Promise<Uint8Array | undefined> {
     const offset = this.#log?.frames.get(page)
-    if (!this.#log || offset === undefined) return undefined
+    if (!this.#log || offset === undefined || this.#reopening) return undefined
     const frameBytes = FRAME_HEADER_BYTES + this.#pageBytes
     const frame = await this.#log.file.read(offset, frameBytes)
     const isIntact = frame.length === frameBytes && viewOf(frame).getBigUint64(8) === this.#log.salt
-    return isIntact ? frame.subarray(FRAME_HEADER_BYTES) : undefined
+    if (isIntact) return frame.subarray(FRAME_HEADER_BYTES)
+    this.#reopening ??= this.#main.reopen()
+    return undefined
   }
 }
 

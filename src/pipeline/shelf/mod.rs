@@ -41,6 +41,8 @@ pub struct Shelf {
 /// The entries that wait for each step.
 #[derive(Default)]
 struct Due {
+    /// Their kept copies come before all logs, which may hold what is left of them.
+    restore: BTreeSet<usize>,
     join: BTreeSet<usize>,
     count: BTreeSet<usize>,
     settle: BTreeSet<usize>,
@@ -136,6 +138,7 @@ impl Shelf {
     pub fn add_kept(&mut self, packed: Arc<Packed>) {
         let at = self.place(&packed.outline.id);
         self.entries[at].kept.push(packed);
+        self.due.restore.insert(at);
         self.due.join.insert(at);
     }
 
@@ -202,13 +205,9 @@ impl Shelf {
     /// Takes the steps that are due, while `goes_on`. True if none is left.
     pub fn refresh(&mut self, rules: &Rules, is_loading: bool, goes_on: &mut dyn FnMut() -> bool) -> bool {
         loop {
-            if let Some(at) = self.due.join.pop_first() {
-                self.join(at);
-            } else if let Some(at) = self.due.count.pop_first() {
-                self.count(at);
-            } else if !self.due.settle.is_empty() {
-                self.settle_some(rules);
-            } else if is_loading || !self.share_compaction_points() {
+            let has_worked =
+                self.index_one() || self.settle_some(rules) || !is_loading && self.share_compaction_points();
+            if !has_worked {
                 return true;
             }
             if !goes_on() {
@@ -217,14 +216,20 @@ impl Shelf {
         }
     }
 
-    /// Takes the steps before settling.
-    pub fn index(&mut self) {
-        while let Some(at) = self.due.join.pop_first() {
+    /// Takes one of the steps before settling. False if none is due.
+    pub fn index_one(&mut self) -> bool {
+        if let Some(at) = self.due.restore.pop_first() {
+            let fresh = std::mem::take(&mut self.entries[at].fresh);
             self.join(at);
-        }
-        while let Some(at) = self.due.count.pop_first() {
+            self.entries[at].fresh = fresh;
+        } else if let Some(at) = self.due.join.pop_first() {
+            self.join(at);
+        } else if let Some(at) = self.due.count.pop_first() {
             self.count(at);
+        } else {
+            return false;
         }
+        true
     }
 
     fn join(&mut self, at: usize) {
@@ -275,8 +280,11 @@ impl Shelf {
         }
     }
 
-    /// As many as are worth working out side by side.
-    fn settle_some(&mut self, rules: &Rules) {
+    /// As many as are worth working out side by side. False if none is due.
+    fn settle_some(&mut self, rules: &Rules) -> bool {
+        if self.due.settle.is_empty() {
+            return false;
+        }
         self.complete_indexes();
         let mut work = Vec::new();
         while let Some(at) = (work.len() < Rules::BATCH).then(|| self.due.settle.pop_first()).flatten() {
@@ -310,6 +318,7 @@ impl Shelf {
                 None => _ = self.due.history.insert(at),
             }
         }
+        true
     }
 
     fn show(&mut self, at: usize, mut settled: Option<Box<Settled>>) {
