@@ -73,6 +73,7 @@ fn output_is_split_into_thinking_and_calls() {
         .line("m1", tool_use("t1", "Write", content), tokens, Some("tool_use"))
         .with_usage(json!({"output_tokens_details": {"thinking_tokens": 600}}));
     let rows = main_agent(log).profile.unwrap().rows;
-    let tokens_of = |name| rows.iter().find(|row| row.name.as_deref() == Some(name)).map(|row| row.tokens);
-    assert_eq!([tokens_of("thinking"), tokens_of("Write")], [Some(600), Some(300)]);
+    let usd = |name| rows.iter().find(|row| row.name.as_deref() == Some(name)).unwrap().usd;
+    assert_usd(usd("thinking"), 0.003);
+    assert_usd(usd("Write"), 0.0015);
 }

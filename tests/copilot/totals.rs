@@ -69,6 +69,7 @@ fn a_record_with_more_cached_tokens_than_input_leaves_the_sums_as_they_are_state
 
 #[test]
 fn the_models_time_is_known_without_usage_records() {
-    let session = session(&start().reply().prompt("More.").reply().shutdown(2, [1000, 10, 0], &[]));
+    let log = Log::new("mill", 0).prompt("Grind.").reply().prompt("More.").reply();
+    let session = session(&log.shutdown(2, [1000, 10, 0], &[]));
     assert_eq!(session.agents[0].time.map(|time| (time.model_ms, time.user_ms)), Some((2000, 1000)));
 }
