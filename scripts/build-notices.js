@@ -10,6 +10,7 @@ const BUNDLED = [
   'marked',
   'diff',
   'idb',
+  'fzstd',
   '@tanstack/virtual-core',
   '@zip.js/zip.js',
   'fast-string-width',

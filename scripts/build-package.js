@@ -2,10 +2,12 @@
 
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { compress, init } from '@bokuweb/zstd-wasm'
 import { build } from 'esbuild'
 import { ADDONS, isAddonCurrent } from './build-native.js'
 import { buildNotices } from './build-notices.js'
-import { CRATE_NOTICES, WASM_FILE, WASM_GZIP_FILE } from './build-wasm.js'
+import { CRATE_NOTICES, WASM_FILE } from './build-wasm.js'
+import { isQuick } from './cargo.js'
 import { root, runPackage } from './run.js'
 
 const common = {
@@ -45,6 +47,12 @@ export async function buildPackage() {
   buildNotices(readFileSync(CRATE_NOTICES, 'utf8'))
 }
 
+/** Zstandard packs it a fifth smaller than gzip. */
+async function packedWasm() {
+  await init()
+  return Buffer.from(compress(readFileSync(WASM_FILE), isQuick ? 1 : 19)).toString('base64')
+}
+
 async function buildBrowser() {
   const worker = await build({ ...common, entryPoints: ['js/browser/worker.ts'], minify: true, write: false })
   await build({
@@ -56,7 +64,7 @@ async function buildBrowser() {
     minifyIdentifiers: true,
     minifySyntax: true,
     define: {
-      WASM_GZIP_BASE64: JSON.stringify(readFileSync(WASM_GZIP_FILE, 'base64')),
+      PACKED_WASM: JSON.stringify(await packedWasm()),
       WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
       // The zip library asks for it in order to find its own workers, which are not used.
       'import.meta.url': '""',

@@ -2,7 +2,6 @@
 
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { gzipSync } from 'node:zlib'
 import { crateNotices } from './build-notices.js'
 import { isQuick, remapPaths, sourceHash, targetFolder } from './cargo.js'
 import { root, run, runPackage, say } from './run.js'
@@ -10,7 +9,6 @@ import { ensureRust, WASM_TARGET } from './tools.js'
 
 const OUT = join(root, 'build/wasm')
 export const WASM_FILE = join(OUT, 'sidetrace_bg.wasm')
-export const WASM_GZIP_FILE = `${WASM_FILE}.gz`
 export const CRATE_NOTICES = join(OUT, 'notices.txt')
 
 const PROFILE = isQuick ? 'quick' : 'release'
@@ -23,7 +21,6 @@ export function buildWasm() {
   rmSync(OUT, { recursive: true, force: true })
   buildModule(hash)
   if (!isQuick) shrink()
-  writeFileSync(WASM_GZIP_FILE, gzipSync(readFileSync(WASM_FILE), { level: isQuick ? 1 : 9 }))
   writeBindings()
   writeFileSync(CRATE_NOTICES, crateNotices())
   writeFileSync(stamp, hash)

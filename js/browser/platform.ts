@@ -1,13 +1,14 @@
 /** The wasm and the worker are inside this bundle, so that it needs no bundler setting and makes no request. */
 
+import { decompress } from 'fzstd'
 import { SidetraceError } from '../api.js'
 import type { PlatformWithStorage } from '../library/storage.js'
 import type { Reply } from '../workers/jobs.js'
 import { capture } from './sources.js'
 import { DatabaseStorage } from './storage.js'
 
-/** Filled in by the build. The wasm is gzipped because base64 would undo a server's gzip. */
-declare const WASM_GZIP_BASE64: string
+/** Filled in by the build. The wasm is packed because base64 would undo a server's gzip. */
+declare const PACKED_WASM: string
 declare const WORKER_SOURCE: string
 
 /** A module whose one function splats and counts the bits of a vector. */
@@ -27,11 +28,10 @@ async function compile(): Promise<WebAssembly.Module> {
       `sidetrace needs WebAssembly with SIMD, which is missing or switched off here. Use ${browsers}.`,
     )
   }
-  const text = atob(WASM_GZIP_BASE64)
+  const text = atob(PACKED_WASM)
   const packed = new Uint8Array(text.length)
   for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at)
-  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream('gzip'))
-  return WebAssembly.compile(await new Response(unpacked).arrayBuffer())
+  return WebAssembly.compile(decompress(packed) as Uint8Array<ArrayBuffer>)
 }
 
 export const platform: PlatformWithStorage = {

@@ -107,7 +107,10 @@ fn analyse_as(
     if profiled.is_some() {
         skill_work::add_skill_work(&mut drafts, &parents, prices);
     }
-    drafts.iter_mut().for_each(|draft| totals::add_unlogged_requests(draft, prices));
+    for draft in &mut drafts {
+        totals::add_unlogged_requests(draft, prices);
+        totals::add_long_totals(draft, prices);
+    }
     totals::add_session_totals(&mut session, &mut drafts, &parents, recording.is_total_exact);
     session.findings = findings::findings(&drafts, session.cost.usd);
     session.agents = drafts.into_iter().map(|draft| draft.agent).collect();

@@ -7,6 +7,7 @@ use crate::model::{
     Agent, AgentKind, Category, Cost, ModelUsage, QuarterCost, RequestEntry, Session, Timestamp, ToolTotal, add_counts,
     earliest,
 };
+use crate::recording::Request;
 use std::cmp::Reverse;
 
 const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
@@ -88,6 +89,20 @@ pub fn add_unlogged_requests(draft: &mut AgentDraft, prices: &Prices) {
     for request in &draft.recorded().unlogged_requests {
         let missing_usd = prices.rates(request).map(|_| prices.cost(request).usd);
         draft.agent.cost.add(&Cost { is_lower_bound: true, missing_usd, ..Cost::default() });
+    }
+}
+
+/// A total gets the ordinary rates. Where some of its requests were probably long, the rest is what all would add.
+pub fn add_long_totals(draft: &mut AgentDraft, prices: &Prices) {
+    for total in draft.recorded().requests.iter().filter(|request| request.is_total) {
+        // A context grows, so the last request is about twice the mean.
+        let sum = total.usage.prompt_tokens();
+        let largest = sum.min(sum.saturating_mul(2) / total.usage.requests.max(1));
+        let as_long = Request { is_total: false, context_tokens: Some(largest), ..total.clone() };
+        let extra = prices.cost(&as_long).usd - prices.cost(total).usd;
+        if extra > 0.0 {
+            draft.agent.cost.add(&Cost { is_lower_bound: true, missing_usd: Some(extra), ..Cost::default() });
+        }
     }
 }
 

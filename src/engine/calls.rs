@@ -63,7 +63,7 @@ pub enum Call {
     },
 }
 
-/// `call` is the JSON of a [`Call`], and the answer is JSON too. Only the hook and the status line use the disk.
+/// `call` is the JSON of a `Call`, and the answer is JSON too. Only the hook and the status line use the disk.
 pub fn call(call: &str, bytes: &[u8], disk: &dyn Disk) -> Result<String, String> {
     let time = |now| Timestamp::from_millis(now).unwrap_or_default();
     let answer = match serde_json::from_str(call).map_err(|error| error.to_string())? {

@@ -33,7 +33,7 @@ use std::io::{self, BufWriter, Write};
 /// An answer is handed over in pieces of this size, so that no buffer has to hold it all.
 const PIECE_BYTES: usize = 256 << 10;
 
-/// A library, which takes [`orders`] and answers [`questions`].
+/// A library, which takes orders and answers questions.
 #[derive(Default)]
 pub struct Engine {
     library: Library,

@@ -107,7 +107,7 @@ pub struct Refreshed {
 }
 
 impl Engine {
-    /// `order` is the JSON of an [`Order`], and the answer is JSON too. A failure is fit to show.
+    /// `order` is the JSON of an `Order`, and the answer is JSON too. A failure is fit to show.
     pub fn order(&mut self, order: &str, bytes: &[u8]) -> Result<String, String> {
         let Engine { library, keeper, outbox, returned } = self;
         match serde_json::from_str(order).map_err(|error| error.to_string())? {
@@ -184,7 +184,7 @@ impl Engine {
         self.outbox.pop_front().unwrap_or_default()
     }
 
-    /// Brings the sessions up to date while `goes_on`, which lets a host share its thread. Gives a [`Refreshed`].
+    /// Brings the sessions up to date while `goes_on`, which lets a host share its thread. Gives a `Refreshed`.
     pub fn refresh(&mut self, goes_on: &mut dyn FnMut() -> bool) -> String {
         let is_done = self.library.refresh(goes_on);
         if let Some(keeper) = self.keeper.as_mut().filter(|_| is_done) {

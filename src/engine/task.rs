@@ -33,6 +33,7 @@ pub struct Task {
     pub range: Range<u64>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each thread")]
 enum AnyReader {
     Digest(Reader),
     Rows(RowReader),

@@ -14,7 +14,7 @@ pub struct Reporter<'a> {
     /// For what no event says, such as the start of a run or a window.
     pub builder: AgentBuilder,
     /// How well the row of the latest request stands for it. `None` once its output has ended.
-    response: Option<Shown>,
+    response: Option<ShownBy>,
     last_row: Option<RowKey>,
     plan: Option<(Steps<'a>, Option<Timestamp>)>,
     /// For each corrected call, by its index: whether its own result read as an error.
@@ -23,11 +23,11 @@ pub struct Reporter<'a> {
 
 /// What a request may be shown by, the best last.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Shown {
-    ByRowBefore,
-    ByThought,
-    ByCall,
-    ByReply,
+enum ShownBy {
+    RowBefore,
+    Thought,
+    Call,
+    Reply,
 }
 
 impl<'a> Reporter<'a> {
@@ -70,12 +70,12 @@ impl<'a> Reporter<'a> {
             Event::Request(ref request) => _ = self.add_request(stamp, request),
             Event::Prompt { text, size, .. } => self.builder.prompt(text, size, time, row),
             Event::Reply { text, chars } => {
-                self.add_output(stamp, chars, Shown::ByReply);
+                self.add_output(stamp, chars, ShownBy::Reply);
                 if !text.is_empty() {
                     self.builder.reply(text, row);
                 }
             }
-            Event::Thought { chars } => self.add_output(stamp, chars, Shown::ByThought),
+            Event::Thought { chars } => self.add_output(stamp, chars, ShownBy::Thought),
             Event::Call(ref call) => _ = self.add_call(stamp, call),
             Event::Result { call, name, outcome, error, size } => {
                 self.builder.result(CallResult { call_id: call, name, outcome, error, size, timestamp: time });
@@ -124,7 +124,7 @@ impl<'a> Reporter<'a> {
             row: self.last_row,
             ..Request::default()
         });
-        self.response = Some(Shown::ByRowBefore);
+        self.response = Some(ShownBy::RowBefore);
         self.builder.was_active(stamp.time);
         &mut self.builder.draft.requests[index]
     }
@@ -145,14 +145,14 @@ impl<'a> Reporter<'a> {
         self.builder.was_active(stamp.time);
     }
 
-    fn add_output(&mut self, stamp: Stamp, chars: u64, shown: Shown) {
-        let has_row = chars > 0 || shown == Shown::ByCall;
+    fn add_output(&mut self, stamp: Stamp, chars: u64, shown: ShownBy) {
+        let has_row = chars > 0 || shown == ShownBy::Call;
         let is_better = has_row && self.response.is_some_and(|so_far| so_far < shown);
         let Some(request) = self.response() else { return };
         // Thinking that is only encrypted, and that the log does not count, must still be known to be there.
-        let chars = chars.max(u64::from(shown == Shown::ByThought && request.thinking_tokens.is_none()));
+        let chars = chars.max(u64::from(shown == ShownBy::Thought && request.thinking_tokens.is_none()));
         request.output_chars += chars;
-        request.thinking_chars += if shown == Shown::ByThought { chars } else { 0 };
+        request.thinking_chars += if shown == ShownBy::Thought { chars } else { 0 };
         request.ended_at = stamp.time.filter(|&time| Some(time) > request.timestamp).or(request.ended_at);
         if is_better {
             request.row = Some(stamp.row);
@@ -166,7 +166,7 @@ impl<'a> Reporter<'a> {
         let timestamp = stamp.time;
         let call = Call { id, name, target, action, subject, server, input_hash, input_chars, timestamp };
         let index = self.builder.call(call)?;
-        self.add_output(stamp, input_chars, Shown::ByCall);
+        self.add_output(stamp, input_chars, ShownBy::Call);
         self.saw_row(stamp);
         if self.response.is_none() {
             self.builder.draft.calls[index].request = None;

@@ -14,6 +14,14 @@ fn a_subagent_hangs_under_its_caller_and_its_first_end_counts() {
 }
 
 #[test]
+fn a_rewind_makes_the_cost_a_lower_bound() {
+    let answered = || start().paid([200, 1, 0]).reply();
+    assert!(!session(&answered()).cost.is_lower_bound);
+    let rewound = answered().event("session.info", json!({"infoType": "rewind", "message": "Rewound."}));
+    assert!(session(&rewound).cost.is_lower_bound);
+}
+
+#[test]
 fn writing_to_an_agent_begins_another_run() {
     let first = start().dispatch("1").reply().ended(false).result("1", "Started.");
     let log = first.call("2", "write_agent", json!({"agent_id": "a1"})).by("a1").prompt("Once more.").reply();

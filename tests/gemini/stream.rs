@@ -75,6 +75,17 @@ fn a_run_has_its_calls_its_reply_and_each_models_totals() {
 }
 
 #[test]
+fn a_total_that_may_hold_long_requests_is_a_lower_bound() {
+    let cost = |input| {
+        let totals = json!({"models": {"gemini-2.5-pro": stats([input, 0, 0, 0])}});
+        support::report(&saved([run(0, 0, &[says("Baked."), result(with(stats([input, 0, 0, 0]), totals))])])).cost
+    };
+    assert!(!cost(100_000).is_lower_bound);
+    let long = cost(1_000_000);
+    assert_eq!((long.usd, long.is_lower_bound, long.missing_usd), (1.25, true, Some(1.25)));
+}
+
+#[test]
 fn a_resumed_run_adds_its_own_totals_and_a_copy_adds_none() {
     let [first, second] = [0, 5].map(|minute| run(0, minute, &[says("Baked."), result(stats([1000, 0, 10, 0]))]));
     let report = support::report(&saved([second, first.clone(), first]));

@@ -66,22 +66,25 @@ impl Windows {
     /// Oldest first.
     pub fn finish(self) -> Vec<LimitWindow> {
         let Windows { stated, periods, sessions, served_again_at } = self;
-        let finish = |((Stated { mut window, refusals }, mut sessions), served_again_at): (
-            (_, Vec<(String, f64)>),
-            Option<Timestamp>,
-        )| {
-            sessions.sort_by(|(a, a_usd), (b, b_usd)| b_usd.total_cmp(a_usd).then_with(|| a.cmp(b)));
-            window.session_ids = sessions.into_iter().map(|(id, _)| id).collect();
-            window.requests = window.usage.requests;
-            if let Some((first, last)) = refusals.filter(|_| window.is_reached) {
-                // A provider may reset a limit early, which shows as the next window beginning before this one ends.
-                let later = periods.iter().filter(|other| other.is_same_limit(&window.period));
-                let reset_early = later.map(LimitPeriod::started_at).filter(|&start| start > last);
-                let end = reset_early.chain(served_again_at).fold(window.period.resets_at, Timestamp::min);
-                window.locked_out_ms = Some(end.since(first));
-            }
-            window
-        };
-        stated.into_iter().zip(sessions).zip(served_again_at).map(finish).collect()
+        let finish =
+            |Stated { mut window, refusals }, mut sessions: Vec<(String, f64)>, served_again_at: Option<Timestamp>| {
+                sessions.sort_by(|(a, a_usd), (b, b_usd)| b_usd.total_cmp(a_usd).then_with(|| a.cmp(b)));
+                window.session_ids = sessions.into_iter().map(|(id, _)| id).collect();
+                window.requests = window.usage.requests;
+                if let Some((first, last)) = refusals.filter(|_| window.is_reached) {
+                    // A provider may reset a limit early, which shows as the next window beginning before this one ends.
+                    let later = periods.iter().filter(|other| other.is_same_limit(&window.period));
+                    let reset_early = later.map(LimitPeriod::started_at).filter(|&start| start > last);
+                    let end = reset_early.chain(served_again_at).fold(window.period.resets_at, Timestamp::min);
+                    window.locked_out_ms = Some(end.since(first));
+                }
+                window
+            };
+        stated
+            .into_iter()
+            .zip(sessions)
+            .zip(served_again_at)
+            .map(|((stated, sessions), served_again_at)| finish(stated, sessions, served_again_at))
+            .collect()
     }
 }

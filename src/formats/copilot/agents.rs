@@ -214,9 +214,10 @@ impl<'a> Agent<'a> {
             }
             // On exit, some versions mark agents as cancelled that had long finished.
             Detail::SubagentEnded { status, error } => {
-                if !std::mem::replace(&mut self.was_told_ended, true) || builder.draft.status == Status::Unfinished {
+                if !self.was_told_ended || builder.draft.status == Status::Unfinished {
                     builder.end_run(status, error, stamp.time);
                 }
+                self.was_told_ended = true;
             }
             Detail::CompactionBegan => self.compacting_since = stamp.time,
             Detail::Permission { is_asked: true } => self.asked_at = self.asked_at.or(stamp.time),

@@ -37,6 +37,8 @@ pub enum Detail<'a> {
     },
     /// All before it was copied from another session.
     Forked,
+    /// Events were deleted here, with their usage.
+    Rewound,
     Title(&'a str),
     Model(&'a str),
     Offered(Vec<&'a str>),
@@ -98,10 +100,14 @@ impl EventReader for Reader {
             b"abort" => events.add(stamp, Event::End { status: Status::Interrupted, error: "" }, Vec::new),
             b"session.info" | b"session.warning" => {
                 let [kind, message] = record.words(["infoType", "message"]);
-                let is_fork = kind.raw() == b"fork" && message.raw().starts_with(b"Forked from");
-                let (note, detail) =
-                    (Event::Note { label: events.name(kind) }, if is_fork { Detail::Forked } else { Detail::None });
-                events.add_with(stamp, note, detail, || vec![plain(message.decode())]);
+                let detail = match kind.raw() {
+                    b"fork" if message.raw().starts_with(b"Forked from") => Detail::Forked,
+                    b"rewind" => Detail::Rewound,
+                    _ => Detail::None,
+                };
+                events.add_with(stamp, Event::Note { label: events.name(kind) }, detail, || {
+                    vec![plain(message.decode())]
+                });
             }
             _ => bookkeeping(record, stamp, events),
         }

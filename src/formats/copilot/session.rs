@@ -119,6 +119,7 @@ fn add_agents<'a>(recording: &mut Recording, path: &str, facts: &[Fact<'a>], inh
                 told.add_answer();
                 process.answered.extend(is_own.then_some(fact.stamp.agent));
             }
+            (_, Detail::Rewound) if is_own => agents.lacks_spend(""),
             (_, Detail::Start { .. }) => {
                 lost.extend(std::mem::take(&mut process).take_unrecorded());
                 told.begin_process();

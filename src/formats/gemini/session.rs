@@ -20,7 +20,7 @@ struct Dispatch<'c, 'a> {
     time: Option<Timestamp>,
 }
 
-pub fn link<'a>(id: &str, layout: &'a Layout) -> Recording {
+pub fn link(id: &str, layout: &Layout) -> Recording {
     let main = Chat::read(&layout.mains);
     let mut subagents: Vec<_> = layout.subagents.iter().map(|(id, files)| (id.as_str(), Chat::read(files))).collect();
     subagents.sort_by_key(|(_, chat)| chat.started_at);

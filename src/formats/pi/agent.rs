@@ -39,9 +39,9 @@ impl<'f, 'a> History<'f, 'a> {
 
     /// The latest name that the session itself was given.
     pub fn title(&self) -> &'a str {
-        let titles =
+        let mut titles =
             self.facts.iter().filter_map(|it| if let Detail::Title(title) = it.detail { Some(title) } else { None });
-        titles.last().unwrap_or_default()
+        titles.next_back().unwrap_or_default()
     }
 }
 
