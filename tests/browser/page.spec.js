@@ -16,7 +16,7 @@ async function tour({ page, viewer }, check) {
   }
   await page.getByRole('searchbox').fill('refund')
   await page.keyboard.press('Enter')
-  await expect(page.getByRole('status')).toHaveText(/found$/)
+  await expect(viewer.found).toHaveText(/found$/)
   await check('search')
   await viewer.section('Findings').getByRole('link').first().click()
   await viewer.switch('Open calls').click()
@@ -35,7 +35,7 @@ async function tour({ page, viewer }, check) {
     await check(`library: ${tab}`)
   }
   await viewer.searchAll('refund')
-  await expect(page.getByRole('status')).toHaveText(/found$/)
+  await expect(viewer.found).toHaveText(/found$/)
   await check('library: Found')
   await viewer.drop(viewer.write(session({ title: 'Mine' }).prompt('Go').say('Done.')))
   await viewer.button('Keep').click()

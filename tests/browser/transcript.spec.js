@@ -88,7 +88,7 @@ test('a search can be stopped', async ({ page, viewer }) => {
   await page.getByRole('searchbox').fill('teapot')
   await page.keyboard.press('Enter')
   await viewer.button('Stop').click()
-  await expect(page.getByRole('status')).toHaveText('0 rows found before the search was stopped')
+  await expect(viewer.found).toHaveText('0 rows found before the search was stopped')
 })
 
 test('a file that has changed and cannot be reopened is reported', async ({ page, viewer }) => {

@@ -50,6 +50,7 @@ export class Viewer {
     this.panel = page.getByRole('region', { name: 'Selected agent' })
     this.transcript = page.getByRole('region', { name: 'Transcript', exact: true })
     this.dialog = page.getByRole('dialog')
+    this.found = page.getByRole('status').filter({ hasText: 'found' })
   }
 
   /** Writes the sessions to a `projects` folder, or lets them grow there, and returns it. */

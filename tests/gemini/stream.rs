@@ -77,12 +77,12 @@ fn a_run_has_its_calls_its_reply_and_each_models_totals() {
 #[test]
 fn a_total_that_may_hold_long_requests_is_a_lower_bound() {
     let cost = |input| {
-        let totals = json!({"models": {"gemini-2.5-pro": stats([input, 0, 0, 0])}});
+        let totals = json!({"models": {"gemini-3.1-pro-preview": stats([input, 0, 0, 0])}});
         support::report(&saved([run(0, 0, &[says("Baked."), result(with(stats([input, 0, 0, 0]), totals))])])).cost
     };
     assert!(!cost(100_000).is_lower_bound);
     let long = cost(1_000_000);
-    assert_eq!((long.usd, long.is_lower_bound, long.missing_usd), (1.25, true, Some(1.25)));
+    assert_eq!((long.usd, long.is_lower_bound, long.missing_usd), (2.0, true, Some(2.0)));
 }
 
 #[test]
