@@ -133,5 +133,6 @@ pub fn agent_type(agent: &Agent) -> &str {
         AgentKind::Teammate => "teammate",
         AgentKind::Helper => "helper",
         AgentKind::Peer => "peer",
+        AgentKind::Unrecognised => "agent",
     })
 }

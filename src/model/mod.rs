@@ -2,7 +2,8 @@
 
 /// Declares model types: camel-case JSON, a TypeScript twin, and room to grow without breaking a caller.
 ///
-/// Structs read missing fields as their defaults, which lets a report saved today open in a later release.
+/// Structs read missing fields as their defaults, which lets a report saved today open in a later release. Enums take
+/// a value that they do not know, which lets a report saved by a later release open today.
 macro_rules! model {
     () => {};
     ($(#[$meta:meta])* pub struct $name:ident { $($body:tt)* } $($rest:tt)*) => {
@@ -21,7 +22,13 @@ macro_rules! model {
         #[cfg_attr(test, derive(ts_rs::TS))]
         #[serde(rename_all = "kebab-case")]
         #[non_exhaustive]
-        pub enum $name { $($body)* }
+        pub enum $name {
+            $($body)*
+            /// A value that only a later release knows.
+            #[serde(other)]
+            #[cfg_attr(test, ts(skip))]
+            Unrecognised,
+        }
         model! { $($rest)* }
     };
 }

@@ -27,7 +27,7 @@ test('agents of one type are numbered, and a named one shows its type', async ({
 })
 
 for (const width of [1280, 390]) {
-  test(`at ${width} px an agent shows its three skills, its runs and its whole cost`, async ({ page, viewer }) => {
+  test(`at ${width} px an agent shows its skills whole, its runs and its whole cost`, async ({ page, viewer }) => {
     await page.setViewportSize({ width, height: 900 })
     const main = session().prompt('Go')
     const agent = main.dispatch('domain-architect', { preloads: SKILLS, model: 'claude-opus-4-1' })
@@ -35,7 +35,9 @@ for (const width of [1280, 390]) {
     agent.finish().resume('Again').finish()
     await viewer.open(main)
     const row = viewer.agent('domain-architect')
-    await expect(row.locator('.skill .clip')).toHaveText(SKILLS)
+    // On a phone the last does not fit whole, so it is counted.
+    await expect(row.locator('.skill .clip')).toHaveText(width === 390 ? SKILLS.slice(0, 2) : SKILLS)
+    if (width === 390) await expect(row).toContainText('+1')
     for (const badge of await row.locator('.skill').all()) await expect(badge).toBeInViewport({ ratio: 1 })
     await expect(row.getByTitle('2 runs')).toBeInViewport({ ratio: 1 })
     await expect(row.getByText(/^\$11\d\.\d\d$/).first()).toBeInViewport({ ratio: 1 })
@@ -102,7 +104,7 @@ test("a long path is shown from the project, and keeps its file's name", async (
 test('a skill shows under its full name, as one use though a resume loads it again, and one from a hook too', async ({
   viewer,
 }) => {
-  const main = session({ skillsOffered: ['shop:style'] })
+  const main = session({ skillsOffered: ['shop:style', 'house-rules'] })
   main.hook('SessionStart', '---\nname: house-rules\ndescription: Use first\n---\n\nBe kind.').prompt('Go')
   const reviewer = main.dispatch('reviewer', { preloads: ['style'] }).finish()
   reviewer.resume('Again').preload('style').finish()

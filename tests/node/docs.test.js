@@ -65,7 +65,9 @@ test('every sidetrace command runs', async (t) => {
   assert.ok(commands.length >= 8)
   for (const args of commands) {
     if (args.includes('--watch') || args[0] === 'serve') {
-      const running = startCli(t, args, { cwd, env: homeEnv(join(cwd, 'home')) })
+      // Other tests may hold the usual port.
+      const port = args[0] === 'serve' && !args.includes('--port') ? ['--port', '0'] : []
+      const running = startCli(t, [...args, ...port], { cwd, env: homeEnv(join(cwd, 'home')) })
       await until(() => /reviewer|127\.0\.0\.1/.test(running.output))
     } else run(args, cwd)
   }

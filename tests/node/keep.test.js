@@ -410,6 +410,14 @@ test('a place that cannot be used, or that a later release wrote, says so and st
   assert.deepEqual(readdirSync(keep, { recursive: true }), ['file', 'history', join('history', 'later.kept')])
 })
 
+test('a history of version 2 opens as its logs do', async (t) => {
+  const keep = scratch(t)
+  cpSync(inRoot('tests/fixtures/saved/recordings-v2/kept'), keep, { recursive: true })
+  const [kept, fresh] = [await parse([], { keep }), await parse(inRoot('tests/fixtures/saved/9e29f3c/logs'))]
+  assert.equal(kept.sessions.length, 6)
+  assert.deepEqual(figures(kept), figures(fresh))
+})
+
 test('a history of version 1 opens whole, is left as it is, and still holds what its sessions own', async (t) => {
   const keep = scratch(t)
   cpSync(inRoot('tests/fixtures/saved/kept-v1/history'), join(keep, 'history'), { recursive: true })

@@ -151,6 +151,14 @@ test('a point of compaction is shared within a project, and taken back when its 
   assert.deepEqual(sources(), ['model-table', 'model-table'])
 })
 
+test('a report opens whole though a later release gave it values of its own', async (t) => {
+  const report = await parse(projects(t, shopSession()))
+  const [saved] = report.sessions
+  const later = { ...saved, format: 'later', findings: saved.findings.map((it) => ({ ...it, kind: 'later' })) }
+  const { sessions, usage } = await parse(asFile({ ...report, sessions: [later] }))
+  assert.deepEqual([sessions[0].format, usage], ['unrecognised', report.usage])
+})
+
 test('a settings error names its key', async () => {
   const settings = { prices: { 'my-model': { input: '3', output: 15 } } }
   await assert.rejects(open([], { settings }), {

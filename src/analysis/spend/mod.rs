@@ -33,7 +33,7 @@ pub fn value_of<'a>(
         SpendKey::Program => serde_json::to_value(recording.format).ok()?.as_str().map(|id| id.to_owned().into()),
         SpendKey::AgentType => Some(charge.agent_type().into()),
         SpendKey::Owner => recording.owner.as_deref().map(Cow::Borrowed),
-        SpendKey::Day | SpendKey::Week | SpendKey::Month => None,
+        SpendKey::Day | SpendKey::Week | SpendKey::Month | SpendKey::Unrecognised => None,
     }
 }
 

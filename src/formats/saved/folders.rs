@@ -18,8 +18,8 @@ const PRIVATE_WORDS: &str = "account accounts auth config credential credentials
 const OTHER_FOLDERS_FILES: [&str; 4] = ["package.json", "tsconfig.json", "composer.json", "manifest.json"];
 
 /// Where agent programs keep JSON of their own, in a copy of their folder under any name.
-const PROGRAMS_FOLDERS: [&str; 9] =
-    ["chats", "ide", "plugins", "statsig", "subagents", "tasks", "todos", "tool-results", "workflows"];
+const PROGRAMS_FOLDERS: [&str; 10] =
+    ["chats", "ide", "plugins", "projects", "statsig", "subagents", "tasks", "todos", "tool-results", "workflows"];
 
 pub fn wants(folder: &Folder) -> Vec<Want> {
     let holds_reports = holds_only_reports(folder);
