@@ -177,7 +177,6 @@ test('it installs from a git URL, building itself', (t) => {
   git('add', '.')
   git('commit', '--quiet', '--message', 'Snapshot')
   // Optimising takes minutes, and the other tests already run the optimised module.
-  for (const [key, value] of Object.entries({ OPT_LEVEL: '0', LTO: 'false', CODEGEN_UNITS: '16' }))
-    process.env[`CARGO_PROFILE_RELEASE_${key}`] = value
+  process.env.SIDETRACE_QUICK = '1'
   parsesInNode(project(t, {}, `git+${pathToFileURL(repository)}`))
 })
