@@ -9,8 +9,11 @@ import { parse } from 'sidetrace'
 import { demo } from '../../www/demo/index.js'
 import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
+import { headlessRun } from '../support/headless.js'
 import { homeEnv } from '../support/home.js'
 import { cli, inRoot, samples, scratch, shopSession, startCli, until } from '../support/node.js'
+import { chat, storageFiles } from '../support/opencode.js'
+import { codexFiles, geminiFiles, PI_AND_COPILOT_FILES } from '../support/programs.js'
 
 const PAGES = [
   'README.md',
@@ -21,13 +24,22 @@ const PAGES = [
 ]
 const all = (language) => PAGES.flatMap((page) => samples(page, language))
 
+/** Some samples ask about the last week. */
+function yesterdays(files) {
+  const day = new Date(Date.now() - 86_400_000).toISOString().slice(0, 10)
+  return Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replaceAll('2026-12-01', day)]))
+}
+
 /** A project with the package installed, and logs under each name that a sample uses. */
 function project(t) {
   const folder = realpathSync(scratch(t))
   const main = shopSession({ cwd: folder, startedAt: new Date(Date.now() - 3_600_000).toISOString() })
   for (const name of ['logs', 'home/.claude/projects']) writeFolder(join(folder, name), main.files())
   const alone = session().prompt('Go').skill('changelog').say('Done.')
-  writeFolder(folder, { 'session.jsonl': alone.files()[alone.path] })
+  writeFolder(folder, { 'session.jsonl': alone.files()[alone.path], 'run.jsonl': headlessRun() })
+  writeFolder(join(folder, 'home'), yesterdays({ ...codexFiles(), ...geminiFiles(), ...PI_AND_COPILOT_FILES }))
+  writeFolder(join(folder, 'home/.local/share/opencode'), storageFiles(chat(1)))
+  cpSync(join(folder, 'home/.codex'), join(folder, 'codex-home'), { recursive: true })
   cpSync(inRoot('tests/fixtures/massgen'), join(folder, 'path/to/project'), { recursive: true })
   mkdirSync(join(folder, 'node_modules'))
   symlinkSync(inRoot(''), join(folder, 'node_modules/sidetrace'))

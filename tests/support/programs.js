@@ -1,4 +1,4 @@
-/** One small invented session each of Codex CLI and Gemini CLI: main, and a subagent that uses a skill. */
+/** One small invented session of each program. Codex CLI's and Gemini CLI's have a subagent that uses a skill. */
 
 const time = (second) => new Date(Date.UTC(2026, 11, 1, 9, 0, second)).toISOString()
 const uuid = (second) => `01a20000-${second.toString(16).padStart(4, '0')}-7000-8000-000000000000`
@@ -84,4 +84,26 @@ export function geminiFiles(start = 100) {
       'Too sharp.',
     ),
   }
+}
+
+const entries = (records) => lines(records.map((it, at) => ({ id: `e${at}`, timestamp: time(at), ...it })))
+
+export function piLog(id) {
+  const reply = { content: 'It is ground.', model: 'claude-haiku-4-5', usage: { input: 900 }, stopReason: 'stop' }
+  return entries([
+    { type: 'session', id, cwd: '/work/windmill' },
+    { type: 'message', parentId: null, message: { role: 'user', content: 'Grind the barley' } },
+    { type: 'message', parentId: 'e1', message: { role: 'assistant', ...reply } },
+  ])
+}
+
+export const PI_AND_COPILOT_FILES = {
+  '.pi/agent/sessions/--work--/2026-12-01T09-00-00-000Z_0a.jsonl': piLog('0a'),
+  '.copilot/session-state/0b/workspace.yaml': 'name: Press the olives\n',
+  '.copilot/session-state/0b/events.jsonl': entries([
+    { type: 'session.start', data: { sessionId: '0b', copilotVersion: '1.0.102', context: { cwd: '/work/grove' } } },
+    { type: 'user.message', data: { content: 'Fill the amphora' } },
+    { type: 'session.usage_record', data: { usage: { model: 'claude-haiku-4.5', inputTokens: 800 } } },
+    { type: 'assistant.message', data: { content: 'It is pressed.' } },
+  ]),
 }
