@@ -55,7 +55,7 @@ export async function openLibrary(
     // After the keeper, which takes what is not stored yet.
     closer.signal.addEventListener('abort', () => queueMicrotask(() => engine.free()), { once: true })
     configure(engine, options.settings ?? {})
-    if (!options.use) engine.order({ last: {} })
+    if (!options.use) engine.order({ stayOpen: {} })
     const context: Context = { platform, wasm, engine, pool, tops: await openTops(wasm), signal: closer.signal }
     options.signal?.throwIfAborted()
 

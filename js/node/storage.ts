@@ -57,16 +57,16 @@ export class FolderStorage implements Storage {
     const indexedAt = stat(this.#path('index', 'index'))?.mtimeMs ?? 0
     const { folder, ending } = LAYOUT.history
     const records = this.#stamps(folder, ending)
-    if (indexedAt < Date.now() - TRUSTED_MS || records.some(([, , modified]) => modified >= indexedAt)) return undefined
-    return records.map(([name, size]) => ({ name: name.slice(0, -ending.length), size }))
+    const isStale = indexedAt < Date.now() - TRUSTED_MS || records.some(({ modified }) => modified >= indexedAt)
+    return isStale ? undefined : records
   }
 
-  #stamps(folder: string, ending: string): [name: string, size: number, modified: number][] {
-    const json = addon()?.stampsIn(join(this.#place, folder))
-    if (json) return JSON.parse(json).filter(([name]: [string]) => isOwn(name, ending))
+  #stamps(folder: string, ending: string): { name: string; size: number; modified: number }[] {
+    const json = addon()?.stampsIn(join(this.#place, folder), ending)
+    if (json) return JSON.parse(json)
     return this.#list(folder, ending).flatMap((name) => {
       const stats = stat(join(this.#place, folder, name))
-      return stats ? [[name, stats.size, stats.mtimeMs] as const] : []
+      return stats ? { name: name.slice(0, -ending.length), size: stats.size, modified: stats.mtimeMs } : []
     })
   }
 

@@ -2,13 +2,10 @@
 
 use crate::caught;
 use crate::jobs::{self, Read, State};
+use rayon::Scope;
 use sidetrace::engine::{Engine, FileToRead, Job, Linking, Outcome, Work};
-use std::collections::VecDeque;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc;
-
-/// For each thread. Enough to keep it busy while the engine's own thread waits for a processor.
-const JOBS_AHEAD: usize = 32;
 
 /// A folder's path as the engine has it, and its place on the disk.
 pub struct Root {
@@ -16,34 +13,47 @@ pub struct Root {
     pub place: String,
 }
 
+/// The thread that ends a job hands it to the engine itself, so that no other has to be woken.
+struct Reading<'a> {
+    /// With the number of jobs that are out.
+    engine: Mutex<(&'a mut Engine, usize)>,
+    roots: &'a [Root],
+    is_last: bool,
+    state: &'a State,
+}
+
 /// `is_last` says that no other files are about to be opened.
 pub fn read_all(engine: &mut Engine, roots: &[Root], is_last: bool, state: &State) {
-    let (sender, outcomes) = mpsc::channel();
-    let (mut waiting, mut running) = (VecDeque::new(), 0);
-    rayon::in_place_scope(|scope| {
-        while !state.is_stopped.load(Relaxed) {
-            // A group that is linked again goes first, since its job holds its digests.
-            for job in engine.take_jobs(is_last && running == 0 && waiting.is_empty()).into_iter().rev() {
-                state.files_total.fetch_add(job.files.len() as u64, Relaxed);
-                state.bytes_total.fetch_add(job.files.iter().filter_map(|file| file.size).sum(), Relaxed);
-                waiting.push_front(job);
-            }
-            let room = JOBS_AHEAD * rayon::current_num_threads() - running;
-            for job in waiting.drain(..room.min(waiting.len())) {
-                let sender = sender.clone();
-                scope.spawn(move |_| _ = sender.send((caught(|| run(&job, roots, state)), job)));
-                running += 1;
-            }
-            let Some(first) = (running > 0).then(|| outcomes.recv().ok()).flatten() else { break };
-            for (outcome, job) in [first].into_iter().chain(outcomes.try_iter()) {
-                running -= 1;
-                match outcome {
-                    Ok(outcome) => engine.finish_job(job.id, outcome),
-                    Err(_) => engine.return_job(job),
-                }
+    let reading = Reading { engine: Mutex::new((engine, 0)), roots, is_last, state };
+    rayon::in_place_scope(|scope| reading.go_on(None, scope));
+}
+
+impl Reading<'_> {
+    /// Ends a job, and starts those that are due. A thread takes its own first, so a group that is linked again, and
+    /// whose job holds its digests, does not wait behind the others.
+    fn go_on<'s>(&'s self, ended: Option<(Job, Result<Outcome, String>)>, scope: &Scope<'s>) {
+        // After a panic of the engine, the scope ends with that.
+        let Ok(mut held) = self.engine.lock() else { return };
+        let (engine, running) = &mut *held;
+        if let Some((job, outcome)) = ended {
+            *running -= 1;
+            match outcome {
+                Ok(outcome) => engine.finish_job(job.id, outcome),
+                Err(_) => engine.return_job(job),
             }
         }
-    });
+        for job in engine.take_jobs(self.is_last && *running == 0) {
+            *running += 1;
+            self.state.files_total.fetch_add(job.files.len() as u64, Relaxed);
+            self.state.bytes_total.fetch_add(job.files.iter().filter_map(|file| file.size).sum(), Relaxed);
+            scope.spawn(move |scope| {
+                if !self.state.is_stopped.load(Relaxed) {
+                    let outcome = caught(|| run(&job, self.roots, self.state));
+                    self.go_on(Some((job, outcome)), scope);
+                }
+            });
+        }
+    }
 }
 
 fn run(job: &Job, roots: &[Root], state: &State) -> Result<Outcome, String> {

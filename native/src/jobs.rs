@@ -12,6 +12,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 /// Small enough to stay in the processor's cache between the read and the scan.
 const CHUNK_BYTES: usize = 256 << 10;
 
+/// A smaller group is read by the thread that links it, which then has its facts in its own cache.
+const SHARED_BYTES: u64 = 8 << 20;
+
 thread_local! {
     static CHUNK: RefCell<Vec<u8>> = RefCell::new(vec![0; CHUNK_BYTES]);
 }
@@ -39,7 +42,9 @@ pub fn read_into(linking: &mut Linking, reads: Vec<Read>, state: &State) -> Resu
         (task, None) => task.into_digest().ok_or_else(|| "it gives no digest".to_owned()),
         (_, Some(error)) => Err(error),
     };
-    for digest in reads.into_par_iter().map(digest).collect::<Result<Vec<Digest>, _>>()? {
+    let is_small = reads.iter().map(|read| read.size).sum::<u64>() < SHARED_BYTES;
+    let files_together = if is_small { usize::MAX } else { 1 };
+    for digest in reads.into_par_iter().with_min_len(files_together).map(digest).collect::<Result<Vec<Digest>, _>>()? {
         linking.add(digest);
     }
     Ok(())

@@ -5,6 +5,7 @@ use crate::{disk, thrown};
 use napi::Result;
 use napi_derive::napi;
 use rayon::prelude::*;
+use serde::Serialize;
 use sidetrace::engine::{Entry, Found, OpenFile, Place, Stamp};
 use std::fs::{self, DirEntry, Metadata};
 
@@ -30,12 +31,21 @@ pub fn walk(folder: Folder) -> Result<Option<String>> {
     thrown(|| folder.logs().map(rows).transpose().map_err(|error| error.to_string()))
 }
 
-/// Gives JSON: the name, size and time of each entry of a folder that is still there when it is looked at.
+#[derive(Serialize)]
+struct Listed {
+    /// Without its ending.
+    name: String,
+    size: u64,
+    modified: f64,
+}
+
+/// Gives JSON: each file of a folder that has this ending, is not hidden, and is still there when it is looked at.
 #[napi]
-pub fn stamps_in(folder: String) -> Result<String> {
+pub fn stamps_in(folder: String, ending: String) -> Result<String> {
     let stamp = |entry: &DirEntry| {
+        let name = entry.file_name().to_str()?.strip_suffix(&ending).filter(|name| !name.starts_with('.'))?.to_owned();
         let metadata = entry.metadata().ok()?;
-        Some((entry.file_name().into_string().ok()?, metadata.len(), disk::milliseconds(metadata.modified())))
+        Some(Listed { name, size: metadata.len(), modified: disk::milliseconds(metadata.modified()) })
     };
     thrown(|| {
         let entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();

@@ -50,16 +50,16 @@ pub fn window_of(
 
 /// The window of each model that the agent used, as far as its own records tell. The latest used comes last.
 fn own_windows(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Vec<ModelWindow> {
-    let mut by_model = FxHashMap::<&str, (usize, ModelWindow)>::default();
+    let mut by_model = FxHashMap::<&str, (usize, Option<RowKey>, ModelWindow)>::default();
     let mut compactions = draft.compactions.iter().peekable();
     let sized =
         draft.requests.iter().enumerate().filter_map(|(at, it)| Some((at, it.model.as_str(), it.context_tokens?)));
     let mut sized = sized.peekable();
     while let Some((at, model, tokens)) = sized.next() {
-        let (last, window) = by_model.entry(model).or_default();
+        let (last, peak_row, window) = by_model.entry(model).or_default();
         *last = at;
         if tokens > window.peak_tokens {
-            (window.peak_tokens, window.peak_row_id) = (tokens, draft.requests[at].row.map(RowKey::id));
+            (window.peak_tokens, *peak_row) = (tokens, draft.requests[at].row);
         }
         let next = sized.peek().map_or(usize::MAX, |(at, ..)| *at);
         while let Some((_, compaction)) = compactions.next_if(|(after, _)| *after <= next) {
@@ -68,14 +68,15 @@ fn own_windows(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Vec<
         }
     }
     let mut windows: Vec<_> = by_model.into_iter().collect();
-    windows.sort_by_key(|(_, (last, _))| *last);
-    let with_size = |(model, (_, window)): (&str, (usize, ModelWindow))| {
+    windows.sort_by_key(|(_, (last, ..))| *last);
+    let with_size = |(model, (_, peak_row, window)): (&str, (usize, Option<RowKey>, ModelWindow))| {
         let known = window_of(model, window.peak_tokens, &draft.windows, settings, prices);
         let compacted_at = window.compacts_at_tokens.filter(|_| known.is_some_and(|(_, source)| source.is_assumed()));
         let holding = |size| prices.smallest_window(model, window.peak_tokens.max(size));
         let corrected = compacted_at.and_then(|size| holding((size as f64 / COMPACTION_OVERSHOOT) as u64));
         let (window_tokens, window_source) = corrected.map(|it| (it, WindowSource::Compaction)).or(known).unzip();
-        ModelWindow { model: shown_name(model).to_owned(), window_tokens, window_source, ..window }
+        let (model, peak_row_id) = (shown_name(model).to_owned(), peak_row.map(RowKey::id));
+        ModelWindow { model, peak_row_id, window_tokens, window_source, ..window }
     };
     windows.into_iter().map(with_size).collect()
 }

@@ -41,12 +41,16 @@ impl<'r> AgentDraft<'r> {
             result: recorded.result.clone(),
             skills: recorded.skills.as_ref().map(|skills| skills.iter().map(skill_use).collect()),
             cost: Cost { is_lower_bound: recorded.has_unlogged_spend, ..Cost::default() },
-            tool_calls: recorded.calls.iter().map(tool_call).collect(),
             marks: recorded.marks.clone(),
             is_partial: recorded.is_partial,
             ..Agent::default()
         };
         AgentDraft { recorded, agent }
+    }
+
+    /// A list of sessions has no use for them.
+    pub fn add_tool_calls(&mut self) {
+        self.agent.tool_calls = self.recorded.calls.iter().map(tool_call).collect();
     }
 
     /// The recorded agent, for reading while `agent` is written.

@@ -59,7 +59,8 @@ fn analyse_part(
     analyse_as(recording, Some(counted), settings, prices)
 }
 
-/// `profiled` are the requests to make profiles of. Without any, only an agent whose cost needs an estimate gets one.
+/// `profiled` are the requests to make profiles of. Without any, only an agent that was compacted gets one, for
+/// the estimate of what that cost.
 fn analyse_as(
     recording: &Recording,
     profiled: Option<&Counted>,
@@ -92,15 +93,16 @@ fn analyse_as(
     skill_names::add_canonical_names(drafts.iter_mut().map(|draft| &mut draft.agent), &session.skills_offered);
     context::add_contexts(&mut drafts, settings, prices);
     for draft in &mut drafts {
+        if profiled.is_some() {
+            draft.add_tool_calls();
+        }
         let sent_at = time::add_time(draft);
         totals::add_own_totals(draft, &sent_at, prices, &mut session.spend);
         if let Some(counted) = profiled.filter(|counted| !counted.is_all()) {
             totals::leave_out_uncounted(draft, counted);
         }
     }
-    let is_profiled = |draft: &AgentDraft| {
-        profiled.is_some() || !draft.compactions.is_empty() || draft.requests.iter().any(|it| it.is_unfinished)
-    };
+    let is_profiled = |draft: &AgentDraft| profiled.is_some() || !draft.compactions.is_empty();
     let journals = profile::add_profiles(&mut drafts, is_profiled, profiled.unwrap_or(&Counted::ALL), prices);
     totals::add_unlogged_compactions(&mut drafts, prices);
     let parents = recording.parents();

@@ -4,8 +4,8 @@ use super::prices::{Prices, shown_name};
 use super::{Counted, is_troubled};
 use crate::analysis::AgentDraft;
 use crate::model::{
-    Agent, AgentKind, Category, Cost, ModelUsage, QuarterCost, RequestEntry, Session, Timestamp, ToolTotal, add_counts,
-    earliest,
+    Agent, AgentKind, Category, Cost, ModelUsage, QuarterCost, RequestEntry, Requests, Session, Timestamp, ToolTotal,
+    add_counts, earliest,
 };
 use crate::recording::Request;
 use std::cmp::Reverse;
@@ -33,6 +33,7 @@ pub fn add_own_totals(
             _ => spend.extend(quarter.map(|started_at| QuarterCost { started_at, usd: cost.usd })),
         }
     }
+    agent.requests = Requests::with_capacity(costs.len());
     for ((request, cost), sent_at) in recorded.requests.iter().zip(&costs).zip(sent_at) {
         agent.requests.push(RequestEntry {
             model: agent.models.partition_point(|it| it.model.as_str() < shown_name(&request.model)),
@@ -44,8 +45,8 @@ pub fn add_own_totals(
     }
     agent.cost.is_lower_bound |= agent.is_partial;
 
-    for call in &agent.tool_calls {
-        add_tool(&mut agent.tools, &call.name, [1, call.is_error.into(), call.duration_ms.unwrap_or(0)]);
+    for call in &recorded.calls {
+        add_tool(&mut agent.tools, &call.name, [1, call.is_error().into(), call.duration_ms.unwrap_or(0)]);
     }
     sort_tools(&mut agent.tools);
     agent.files = recorded.sources.iter().map(|source| source.path.clone()).collect();

@@ -17,7 +17,7 @@ pub enum Order {
         settings: serde_json::Value,
     },
     /// The library will stay open and be asked again and again.
-    Last {},
+    StayOpen {},
     /// While loading, what has been read so far is shown but not kept.
     SetLoading {
         is_loading: bool,
@@ -114,7 +114,7 @@ impl Engine {
             Order::Configure { settings } => {
                 library.configure(read_settings(settings)?).map_err(|it| it.to_string())?
             }
-            Order::Last {} => library.is_lasting = true,
+            Order::StayOpen {} => library.is_lasting = true,
             Order::SetLoading { is_loading } => library.is_loading = is_loading,
             Order::Open { files } => files.into_iter().for_each(|file| library.open(file)),
             Order::Close { paths } => paths.iter().for_each(|path| library.remove(path)),

@@ -36,6 +36,19 @@ pub(crate) struct RequestEntry {
 }
 
 impl Requests {
+    pub(crate) fn with_capacity(entries: usize) -> Self {
+        Requests {
+            model: Vec::with_capacity(entries),
+            started_at_ms: Vec::with_capacity(entries),
+            duration_ms: Vec::with_capacity(entries),
+            input_tokens: Vec::with_capacity(entries),
+            output_tokens: Vec::with_capacity(entries),
+            cache_read_input_tokens: Vec::with_capacity(entries),
+            cache_creation_input_tokens: Vec::with_capacity(entries),
+            usd: Vec::with_capacity(entries),
+        }
+    }
+
     pub(crate) fn push(&mut self, entry: RequestEntry) {
         self.model.push(entry.model);
         self.started_at_ms.push(entry.started_at_ms);

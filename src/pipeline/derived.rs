@@ -153,7 +153,7 @@ impl Library {
 
     /// Without those that a kept library has only the summaries of so far.
     pub(super) fn whole(&self, ids: Option<&[String]>) -> Vec<&Settled> {
-        self.chosen(ids).into_iter().filter(|settled| settled.packed.body.get().is_some()).collect()
+        self.chosen(ids).into_iter().filter(|settled| settled.packed.has_body()).collect()
     }
 
     pub(super) fn source<'a>(&'a self, settled: &'a Settled) -> Source<'a> {

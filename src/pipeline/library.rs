@@ -180,7 +180,7 @@ impl Library {
         let Some(replaced) = self.groups.finish_job(id, readings, ids, rest) else { return };
         self.withdraw(replaced);
         for (outline, body, listed) in sessions {
-            let packed = Packed { outline, body: Body::Postcard(body.into_vec()).into() };
+            let packed = Packed::of(outline, Some(Body::Postcard(body.into_vec())));
             self.shelf.add_fresh(id, Settled::new(Arc::new(packed), listed, rules_id));
         }
         self.needs_review = true;

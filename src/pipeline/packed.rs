@@ -5,13 +5,18 @@ use super::keep::record;
 use crate::model::{Status, Usage};
 use crate::recording::{RecordedFile, Recording};
 use serde::{Deserialize, Serialize};
-use std::sync::OnceLock;
+use std::cell::RefCell;
+use std::mem::take;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A larger buffer is not held on to.
+const MAX_BUFFER_BYTES: usize = 1 << 20;
 
 /// One copy of a session, before the other sessions have had their say.
 pub struct Packed {
     pub outline: Outline,
-    /// Empty while a kept library has only its index.
-    pub body: OnceLock<Body>,
+    /// `None` while a kept library has only its index.
+    body: Mutex<Option<Body>>,
 }
 
 pub enum Body {
@@ -81,26 +86,53 @@ impl Outline {
 }
 
 pub fn pack(recording: &Recording) -> Vec<u8> {
-    let mut bytes = postcard::to_stdvec(recording).expect("a recording is plain data, written to memory");
-    bytes.shrink_to_fit();
-    bytes
+    thread_local! {
+        /// Growing a new list each time took longer than filling it.
+        static BUFFER: RefCell<Vec<u8>> = RefCell::default();
+    }
+    BUFFER.with_borrow_mut(|buffer| {
+        buffer.clear();
+        postcard::to_io(recording, &mut *buffer).expect("a recording is plain data, written to memory");
+        if buffer.len() > MAX_BUFFER_BYTES { take(buffer).into_boxed_slice().into_vec() } else { buffer.clone() }
+    })
 }
 
 impl Packed {
     pub fn new(recording: &Recording, is_report: bool) -> Self {
-        Packed { outline: Outline::of(recording, is_report), body: Body::Postcard(pack(recording)).into() }
+        Packed::of(Outline::of(recording, is_report), Some(Body::Postcard(pack(recording))))
+    }
+
+    pub fn of(outline: Outline, body: Option<Body>) -> Self {
+        Packed { outline, body: Mutex::new(body) }
+    }
+
+    fn body(&self) -> MutexGuard<'_, Option<Body>> {
+        self.body.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.body().is_some()
+    }
+
+    pub fn set_record(&self, bytes: Vec<u8>) {
+        self.body().get_or_insert(Body::Record(bytes));
     }
 
     /// `None` while a kept library has only its index.
     pub fn recording(&self) -> Option<Recording> {
-        match self.body.get()? {
+        let mut body = self.body();
+        match body.as_ref()? {
             Body::Postcard(bytes) => postcard::from_bytes(bytes).ok(),
-            Body::Record(bytes) => record::decode(bytes).ok().map(|record| record.recording),
+            Body::Record(bytes) => {
+                let recording = record::decode(bytes).ok()?.recording;
+                *body = Some(Body::Postcard(pack(&recording)));
+                Some(recording)
+            }
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.body.get().map_or(0, |(Body::Postcard(bytes) | Body::Record(bytes))| bytes.len())
+        self.body().as_ref().map_or(0, |(Body::Postcard(bytes) | Body::Record(bytes))| bytes.len())
     }
 
     pub fn with_label(&self, label: Label) -> Option<Packed> {

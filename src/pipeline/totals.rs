@@ -17,6 +17,7 @@ impl Library {
         let mut report = Report { schema_version: SCHEMA_VERSION, prices_date, ..Report::default() };
         // Sessions can share a file. Two versions of one, as a kept library can have, are not the same file.
         let mut files = FxHashMap::default();
+        files.reserve(chosen.iter().map(|settled| settled.packed.outline.files.len()).sum());
         for Settled { packed, listed, .. } in &chosen {
             let id = &listed.summary.id;
             report.usage.add(&listed.summary.usage);

@@ -62,7 +62,7 @@ impl Library {
         key: WorkKey,
         make: impl FnOnce() -> Option<Arc<SessionWork>>,
     ) -> Option<Arc<SessionWork>> {
-        let settled = self.shelf.get(id).filter(|settled| settled.packed.body.get().is_some())?;
+        let settled = self.shelf.get(id).filter(|settled| settled.packed.has_body())?;
         let slot = &settled.cache.work.0[usize::from(key.filter.is_some())];
         if let Some((_, work)) = slot.borrow().as_ref().filter(|(held, _)| *held == key) {
             return work.clone();

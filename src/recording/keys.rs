@@ -1,5 +1,6 @@
 //! Names that are made from what a record holds, and so are the same in every copy of it.
 
+use postcard::fixint;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Names something that several sessions may hold, so that it counts in only one. Keys are stored, so the way that a
@@ -34,12 +35,12 @@ impl RowKey {
 
 /// As hexadecimal text in JSON, where JavaScript would round a number of this size.
 fn write_hash<S: Serializer>(hash: &u64, out: S) -> Result<S::Ok, S::Error> {
-    if out.is_human_readable() { out.collect_str(&format_args!("{hash:x}")) } else { out.serialize_u64(*hash) }
+    if out.is_human_readable() { out.collect_str(&format_args!("{hash:x}")) } else { fixint::le::serialize(hash, out) }
 }
 
 fn read_hash<'de, D: Deserializer<'de>>(input: D) -> Result<u64, D::Error> {
     if !input.is_human_readable() {
-        return u64::deserialize(input);
+        return fixint::le::deserialize(input);
     }
     u64::from_str_radix(&String::deserialize(input)?, 16).map_err(de::Error::custom)
 }

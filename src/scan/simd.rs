@@ -89,19 +89,16 @@ fn ascii_without(bytes: &[u8], banned: u8) -> Option<&str> {
 }
 
 /// How many bytes at the start of a string's source come before any `\\` or `\u`, and how many characters those are.
-/// A backslash at the very end is left for the next turn.
+/// The byte after the stride is only looked at.
 #[inline(always)]
-pub fn simple_chars(stride: &[u8; STRIDE]) -> (usize, usize) {
-    let (mut backslashes, mut us, mut continuations) = (0, 0, 0);
-    for (at, block) in stride.as_chunks().0.iter().enumerate() {
-        backslashes |= u64::from(vector::equals(block, b'\\')) << (at * WIDTH);
-        us |= u64::from(vector::equals(block, b'u')) << (at * WIDTH);
-        continuations |= u64::from(vector::continuations(block)) << (at * WIDTH);
+pub fn simple_chars(window: &[u8; STRIDE + 1]) -> (usize, usize) {
+    let (hard, silent) = vector::hard_and_silent(window);
+    // As a branch, the processor goes on to the next stride without waiting for this one's length.
+    if hard == 0 {
+        return (STRIDE, STRIDE - silent.count_ones() as usize);
     }
-    let others = backslashes & ((backslashes | us) >> 1 | 1 << (STRIDE - 1));
-    let length = others.trailing_zeros();
-    let before = others.wrapping_sub(1) & !others;
-    (length as usize, (length - ((backslashes | continuations) & before).count_ones()) as usize)
+    let length = hard.trailing_zeros();
+    (length as usize, (length - (silent & ((1 << length) - 1)).count_ones()) as usize)
 }
 
 /// Compares eight bytes at a time. In wasm, `==` on slices goes byte by byte.
@@ -166,14 +163,14 @@ mod plain {
         byte == banned || !byte.is_ascii()
     }
 
-    /// A bit for each byte that is `byte`.
-    pub fn equals(block: &[u8; WIDTH], byte: u8) -> u32 {
-        (0..WIDTH).map(|at| u32::from(block[at] == byte) << at).sum()
-    }
-
-    /// A bit for each byte that goes on with a UTF-8 character.
-    pub fn continuations(block: &[u8; WIDTH]) -> u32 {
-        (0..WIDTH).map(|at| u32::from(block[at] & 0xc0 == 0x80) << at).sum()
+    /// A bit for each byte that begins `\\` or `\u`, and one for each that adds no character: a backslash, or a byte that
+    /// goes on with a UTF-8 character.
+    pub fn hard_and_silent(window: &[u8; STRIDE + 1]) -> (u64, u64) {
+        let bits = |is_set: &dyn Fn(usize) -> bool| (0..STRIDE).map(|at| u64::from(is_set(at)) << at).sum();
+        (
+            bits(&|at| window[at] == b'\\' && matches!(window[at + 1], b'\\' | b'u')),
+            bits(&|at| window[at] == b'\\' || window[at] & 0xc0 == 0x80),
+        )
     }
 
     /// A bit for each byte that is `banned` or outside ASCII.
@@ -219,13 +216,28 @@ mod vector {
     }
 
     #[inline(always)]
-    pub fn equals(block: &[u8; WIDTH], byte: u8) -> u32 {
-        top_bits(load(block).cmp_eq(splat(byte)))
+    fn stride_bits(blocks: [u8x16; 4]) -> u64 {
+        let bits = |at: usize| u64::from(top_bits(blocks[at])) << (at * WIDTH);
+        bits(0) | bits(1) | bits(2) | bits(3)
     }
 
     #[inline(always)]
-    pub fn continuations(block: &[u8; WIDTH]) -> u32 {
-        top_bits((load(block) & splat(0xc0)).cmp_eq(splat(0x80)))
+    fn hard(block: &[u8]) -> u8x16 {
+        let next = load(&block[1..]);
+        backslash(load(block)) & (backslash(next) | next.cmp_eq(splat(b'u')))
+    }
+
+    #[inline(always)]
+    fn silent(block: &[u8]) -> u8x16 {
+        backslash(load(block)) | (load(block) & splat(0xc0)).cmp_eq(splat(0x80))
+    }
+
+    #[inline(always)]
+    pub fn hard_and_silent(window: &[u8; STRIDE + 1]) -> (u64, u64) {
+        let [a, b, c, d] = [&window[..], &window[WIDTH..], &window[2 * WIDTH..], &window[3 * WIDTH..]];
+        let hard = [hard(a), hard(b), hard(c), hard(d)];
+        let has_hard = top_bits(hard[0] | hard[1] | hard[2] | hard[3]) != 0;
+        (if has_hard { stride_bits(hard) } else { 0 }, stride_bits([silent(a), silent(b), silent(c), silent(d)]))
     }
 
     /// Turns a quote into 0x20 and keeps control bytes below it, so that one comparison finds both.
@@ -270,8 +282,7 @@ mod vector {
         if top_bits(low(a.min(b).min(c.min(d)))) == 0 {
             return None;
         }
-        let bits = |ends, shift: usize| u64::from(top_bits(low(ends))) << (shift * WIDTH);
-        Some((bits(a, 0) | bits(b, 1) | bits(c, 2) | bits(d, 3)).trailing_zeros() as usize)
+        Some(stride_bits([low(a), low(b), low(c), low(d)]).trailing_zeros() as usize)
     }
 }
 
@@ -286,15 +297,15 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let mut block: [u8; STRIDE + 2] =
-                std::array::from_fn(|_| if random.bool() { b"\"\\\n a"[random.usize(..5)] } else { random.u8(..) });
+                std::array::from_fn(|_| if random.bool() { b"\"\\\n au"[random.usize(..6)] } else { random.u8(..) });
             // Else the first end would always be near the start.
             block[..if random.bool() { 0 } else { random.usize(..=STRIDE + 2) }].fill(b'a');
             assert_eq!(vector::first_possible_end(&block), plain::first_possible_end(&block), "{block:?}");
             let first = block.first_chunk().unwrap();
             assert_eq!(vector::specials(first), plain::specials(first), "{block:?}");
             assert_eq!(vector::unplain(first, b'a'), plain::unplain(first, b'a'), "{block:?}");
-            assert_eq!(vector::equals(first, b'a'), plain::equals(first, b'a'), "{block:?}");
-            assert_eq!(vector::continuations(first), plain::continuations(first), "{block:?}");
+            let window = block.first_chunk().unwrap();
+            assert_eq!(vector::hard_and_silent(window), plain::hard_and_silent(window), "{block:?}");
         }
     }
 }

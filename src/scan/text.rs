@@ -71,14 +71,14 @@ impl<'a> Text<'a> {
             let (length, chars) = match rest.first_chunk() {
                 Some(stride) => simple_chars(stride),
                 None => {
-                    let mut padded = [b' '; STRIDE];
+                    let mut padded = [b' '; STRIDE + 1];
                     padded[..rest.len()].copy_from_slice(rest);
                     let (length, chars) = simple_chars(&padded);
                     (length.min(rest.len()), chars - length.saturating_sub(rest.len()))
                 }
             };
             (rest, count) = (&rest[length..], count + chars as u64);
-            while rest.first() == Some(&b'\\') {
+            while length < STRIDE && rest.first() == Some(&b'\\') {
                 (rest, count) = (&rest[escape(rest).1..], count + 1);
             }
         }

@@ -111,6 +111,8 @@ async fn a_task_takes_only_the_part_of_a_blob_that_it_needs() {
         engine.order(&order.to_string(), bytes).unwrap().parse().unwrap()
     };
     let mut engine = Engine::new();
+    // Only a library that stays open holds on to digests.
+    order(&mut engine, json!({ "stayOpen": {} }), &[]);
     let mut text: String = (0..200).map(|id| response(id, &"long ".repeat(1000))).collect();
     for skipped in [0, text.len()] {
         let stamp = json!({ "size": text.len(), "modified": 0 });

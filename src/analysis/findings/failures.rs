@@ -5,22 +5,23 @@ use crate::analysis::AgentDraft;
 use crate::analysis::activity::is_pending;
 use crate::analysis::is_troubled;
 use crate::analysis::wording::times;
-use crate::model::{Agent, AgentKind, FindingKind, MarkKind, Status, ToolCall};
-use crate::recording::{Action, Outcome};
+use crate::model::{AgentKind, FindingKind, MarkKind, Status};
+use crate::recording::{Action, Outcome, RecordedCall};
 use crate::scan::non_empty;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Failures of one call that make a loop.
 const REPEATS: u64 = 3;
 
-pub fn ending(found: &mut Found, agent: &Agent) {
+pub fn ending(found: &mut Found, draft: &AgentDraft) {
+    let agent = &draft.agent;
     // Main is interrupted whenever its user presses Escape and leaves. A peer is when its parent ends, which has a
     // finding of its own.
     let is_routine = matches!(agent.kind, AgentKind::Main | AgentKind::Peer) && agent.status == Status::Interrupted;
     if !is_troubled(agent) || is_routine {
         return;
     }
-    let last_call = agent.tool_calls.last();
+    let last_call = draft.calls.last();
     let cause = if agent.status == Status::Failed { MarkKind::ApiError } else { MarkKind::Interrupt };
     let mark = agent
         .marks
@@ -51,19 +52,19 @@ pub fn tool_loop(found: &mut Found, draft: &AgentDraft) {
         return;
     }
     let (mut runs, mut worst) = (FxHashMap::default(), None);
-    for (call, about) in agent.tool_calls.iter().zip(&draft.calls) {
+    for call in &draft.calls {
         // Where the input is not known, only the error tells one call from another.
         let key = (
             &call.name,
-            about.input_hash,
+            call.input_hash,
             &call.target,
-            call.error.as_ref().filter(|_| about.input_hash == 0 && call.target.is_none()),
+            call.error.as_ref().filter(|_| call.input_hash == 0 && call.target.is_none()),
         );
-        match about.outcome {
+        match call.outcome {
             None | Some(Outcome::NotRun) => {}
-            Some(Outcome::Done) if about.action == Action::Edit => runs = FxHashMap::default(),
+            Some(Outcome::Done) if call.action == Action::Edit => runs = FxHashMap::default(),
             Some(Outcome::Done) => _ = runs.remove(&key),
-            Some(Outcome::Failed) if about.action == Action::Command && is_waiting(call) => {}
+            Some(Outcome::Failed) if call.action == Action::Command && is_waiting(call) => {}
             Some(Outcome::Failed | Outcome::TooLarge) => {
                 let (count, first) = runs.entry(key).or_insert((0, call));
                 *count += 1;
@@ -81,7 +82,7 @@ pub fn tool_loop(found: &mut Found, draft: &AgentDraft) {
     }
 }
 
-fn is_waiting(call: &ToolCall) -> bool {
+fn is_waiting(call: &RecordedCall) -> bool {
     is_pending(call.target.as_deref().unwrap_or_default(), call.error.as_deref().unwrap_or_default())
 }
 
@@ -91,14 +92,14 @@ pub fn skills(found: &mut Found, draft: &AgentDraft) {
     if failed.is_empty() {
         return;
     }
-    let calls: FxHashMap<_, _> = agent.tool_calls.iter().zip(&draft.calls).map(|it| (&it.0.id, it)).collect();
+    let calls: FxHashMap<_, _> = draft.calls.iter().map(|call| (&call.id, call)).collect();
     let mut named = FxHashSet::default();
     for skill in failed {
         let call = skill.tool_use_id.as_ref().and_then(|id| calls.get(id));
-        if call.is_none_or(|(_, about)| about.outcome != Some(Outcome::NotRun)) && named.insert(&skill.canonical_name) {
+        if call.is_none_or(|call| call.outcome != Some(Outcome::NotRun)) && named.insert(&skill.canonical_name) {
             let finding =
                 found.add(agent, FindingKind::SkillFailed, 0.0, format!("could not load the skill {}", skill.skill));
-            finding.at(skill.row_id.clone(), skill.timestamp).detail = call.and_then(|(call, _)| call.error.clone());
+            finding.at(skill.row_id.clone(), skill.timestamp).detail = call.and_then(|call| call.error.clone());
         }
     }
 }

@@ -43,7 +43,7 @@ pub fn findings(drafts: &[AgentDraft], session_usd: f64) -> Vec<Finding> {
     let mut found = Found::default();
     let drafts: Vec<_> = drafts.iter().filter(|draft| draft.agent.kind != AgentKind::Helper).collect();
     for draft in &drafts {
-        failures::ending(&mut found, &draft.agent);
+        failures::ending(&mut found, draft);
         failures::tool_loop(&mut found, draft);
         failures::skills(&mut found, draft);
         context::context(&mut found, &draft.agent);

@@ -106,33 +106,13 @@ pub fn of_step<'d>(
     draft: &AgentDraft,
     held_output: f64,
 ) -> (Vec<Share<'d>>, Change) {
-    let previous = response.request;
-    let growth = step.tokens as f64 - previous.context_tokens.unwrap_or(0) as f64;
-    let mut shares = estimates(step, sizes);
-    let added_chars = step.system_chars.saturating_sub(step.earlier_system_chars);
-    if added_chars > 0 && step.earlier_system_chars > 0 {
-        shares.push(Share::estimate(Part::System, sizes.prose_tokens(&step.request.model, added_chars)));
-    }
-    let (expected, logged_output) = (total(&shares), previous.usage.output_tokens as f64);
-    let is_short = is_output_short(previous);
-    let mut output = sizes.output_tokens(previous);
-
-    let change = if step.has_new_model() || growth - logged_output < expected * MIN_GROWTH_SHARE {
-        shortfall(step, previous, &mut shares, &mut output, growth, held_output)
-    } else {
-        if is_short {
-            // Its text may leave out thinking, so it takes whatever the inputs cannot be.
-            let by_length = growth * output / (output + expected);
-            let least = growth - step.inputs.iter().map(|input| most_tokens(input)).sum::<f64>();
-            let is_too_much = least > by_length;
-            output = if is_too_much { growth - expected } else { by_length }.clamp(logged_output, growth);
-        }
-        share_out(step, draft, sizes, &mut shares, growth - output);
+    let Measured { mut shares, output, left, change } = measure(step, response.request, sizes, held_output);
+    let is_short = is_output_short(response.request);
+    if let Some(tokens) = left {
+        share_out(step, draft, sizes, &mut shares, tokens);
         let is_clean = !is_short && !step.has_new_tools;
-        let measured = (growth - output) * MEASURED_SHARE;
-        shares.iter_mut().for_each(|share| share.is_estimate = !is_clean || share.tokens < measured);
-        Change::None
-    };
+        shares.iter_mut().for_each(|share| share.is_estimate = !is_clean || share.tokens < tokens * MEASURED_SHARE);
+    }
     let of_part = |(part, tokens)| Share {
         part: Part::Output(part),
         tokens,
@@ -140,6 +120,45 @@ pub fn of_step<'d>(
     };
     shares.splice(0..0, response.carried(output, sizes).into_iter().map(of_part));
     (shares, change)
+}
+
+/// How much of the response before it a step holds.
+pub fn output_tokens(step: &Step, previous: &Request, sizes: &Sizes) -> f64 {
+    measure(step, previous, sizes, 0.0).output
+}
+
+/// A step's growth, split between the response before it and its inputs.
+struct Measured<'d> {
+    /// The inputs, as estimated from their text.
+    shares: Vec<Share<'d>>,
+    output: f64,
+    /// The tokens that are left for the inputs, unless the growth does not measure them.
+    left: Option<f64>,
+    change: Change,
+}
+
+fn measure<'d>(step: &Step<'d>, previous: &Request, sizes: &Sizes, held_output: f64) -> Measured<'d> {
+    let growth = step.tokens as f64 - previous.context_tokens.unwrap_or(0) as f64;
+    let mut shares = estimates(step, sizes);
+    let added_chars = step.system_chars.saturating_sub(step.earlier_system_chars);
+    if added_chars > 0 && step.earlier_system_chars > 0 {
+        shares.push(Share::estimate(Part::System, sizes.prose_tokens(&step.request.model, added_chars)));
+    }
+    let (expected, logged_output) = (total(&shares), previous.usage.output_tokens as f64);
+    let mut output = sizes.output_tokens(previous);
+
+    if step.has_new_model() || growth - logged_output < expected * MIN_GROWTH_SHARE {
+        let change = shortfall(step, previous, &mut shares, &mut output, growth, held_output);
+        return Measured { shares, output, left: None, change };
+    }
+    if is_output_short(previous) {
+        // Its text may leave out thinking, so it takes whatever the inputs cannot be.
+        let by_length = growth * output / (output + expected);
+        let least = growth - step.inputs.iter().map(|input| most_tokens(input)).sum::<f64>();
+        let is_too_much = least > by_length;
+        output = if is_too_much { growth - expected } else { by_length }.clamp(logged_output, growth);
+    }
+    Measured { shares, output, left: Some(growth - output), change: Change::None }
 }
 
 /// Gives the measured tokens to the inputs, as far as their text can hold them.

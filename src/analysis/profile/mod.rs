@@ -3,13 +3,14 @@
 //! `steps` lists what entered between two requests, `sizes` learns how many tokens a length of text is, and `growth`
 //! shares each step's measured tokens among what entered. The `ledger` then charges every request to what it held,
 //! `output` splits each response, `cache` accounts for rebuilds, and `rows` adds it all up by source. The `journal`
-//! keeps what each step came to, for a replay.
+//! keeps what each step came to, for a replay. `missing` estimates the output that the log leaves out.
 
 mod bill;
 mod cache;
 mod growth;
 mod journal;
 mod ledger;
+mod missing;
 mod output;
 mod rows;
 mod sizes;
@@ -29,36 +30,47 @@ use rows::Rows;
 use sizes::Sizes;
 use steps::Step;
 
-/// Needs each agent's context and totals. Gives a journal for each agent.
+/// Needs each agent's context and totals. Gives a journal for each agent. One whose profile is not wanted still gets
+/// the estimate of its missing output.
 pub fn add_profiles(
     drafts: &mut [AgentDraft],
     is_wanted: impl Fn(&AgentDraft) -> bool,
     counted: &Counted,
     prices: &Prices,
 ) -> Vec<Journal> {
-    let is_wanted = |draft: &AgentDraft| draft.agent.context.is_some() && is_wanted(draft);
+    let has_work = |draft: &AgentDraft| {
+        draft.agent.context.is_some() && (is_wanted(draft) || missing::has_unfinished(draft, counted))
+    };
     let mut journals = Vec::from_iter(drafts.iter().map(|_| Journal::default()));
-    if !drafts.iter().any(is_wanted) {
+    if !drafts.iter().any(has_work) {
         return journals;
     }
-    let sizes = Sizes::learn(drafts);
-    for (draft, journal) in drafts.iter_mut().zip(&mut journals).filter(|(draft, _)| is_wanted(draft)) {
-        let (steps, unsent) = steps::steps(draft);
+    let all_steps: Vec<_> = drafts.iter().map(|draft| steps::steps(draft.recorded())).collect();
+    let mut sizes = Sizes::learn(all_steps.iter().flat_map(|(steps, _)| steps));
+    if drafts.iter().any(&is_wanted) {
+        sizes.learn_written(drafts);
+    }
+    for ((draft, journal), (steps, unsent)) in drafts.iter_mut().zip(&mut journals).zip(all_steps) {
+        if !has_work(draft) {
+            continue;
+        }
+        draft.agent.cost.missing_usd = missing::has_unfinished(draft, counted)
+            .then(|| missing::output_usd(draft, &steps, &sizes, counted, prices));
+        if !is_wanted(draft) {
+            continue;
+        }
         let mut walk = Walk::new(draft, &steps, counted);
         steps.iter().for_each(|step| walk.step(step, &sizes, prices));
         let last_model = steps.last().map_or("", |step| &step.request.model);
         for input in unsent.into_iter().filter(|_| !walk.is_estimate) {
             walk.rows.add_unsent(input, sizes.tokens(last_model, input));
         }
-        walk.add_last_output(steps.last(), &sizes, prices);
         walk.add_side_requests(prices);
 
-        let Walk { mut ledger, mut rows, stack, token_classes, rebuilds, cached_start_tokens, missing_usd, .. } = walk;
+        let Walk { mut ledger, mut rows, stack, token_classes, rebuilds, cached_start_tokens, .. } = walk;
         *journal = std::mem::take(&mut rows.journal);
         ledger.clear();
         let totals = rows.add_up(&ledger.loads);
-        let is_unfinished =
-            (draft.requests.iter().enumerate()).any(|(at, it)| it.is_unfinished && counted.has(&draft.id, at));
         let agent = &mut draft.agent;
         let mut profile = AgentProfile { token_classes, cached_start_tokens, ..AgentProfile::default() };
         let peak_at =
@@ -68,7 +80,6 @@ pub fn add_profiles(
             profile.stack.insert(category, tokens);
         }
         totals.write(agent, &mut profile);
-        agent.cost.missing_usd = is_unfinished.then_some(missing_usd);
         (agent.profile, agent.cache_rebuilds) = (Some(profile), rebuilds);
     }
     journals
@@ -93,7 +104,6 @@ struct Walk<'d> {
     /// The part of the first request that no record accounts for.
     bare_start_tokens: Option<f64>,
     cached_start_tokens: Option<u64>,
-    missing_usd: f64,
 }
 
 impl<'d> Walk<'d> {
@@ -112,14 +122,13 @@ impl<'d> Walk<'d> {
             rebuilds: Vec::new(),
             bare_start_tokens: None,
             cached_start_tokens: None,
-            missing_usd: 0.0,
         }
     }
 
     fn step(&mut self, step: &Step<'d>, sizes: &Sizes, prices: &Prices) {
         let bill = self.bill(step.index, prices);
         self.rows.is_counting = self.counted.has(&self.draft.id, step.index);
-        let (shares, change) = self.shares(step, sizes, prices);
+        let (shares, change) = self.shares(step, sizes);
         let new_tokens: f64 = shares.iter().map(|share| share.tokens).sum();
         let pause_ms = step.previous.and_then(|(before, _)| self.pause(before, step.index));
         let rebuild = cache::rebuild(step, self.draft, self.ledger.tokens(), pause_ms).filter(|_| !self.is_estimate);
@@ -160,7 +169,7 @@ impl<'d> Walk<'d> {
     }
 
     /// What entered in this step, and what became of the rest. The ledger is left holding the rest of the request.
-    fn shares(&mut self, step: &Step<'d>, sizes: &Sizes, prices: &Prices) -> (Vec<Share<'d>>, Change) {
+    fn shares(&mut self, step: &Step<'d>, sizes: &Sizes) -> (Vec<Share<'d>>, Change) {
         if self.is_estimate {
             self.ledger.clear();
             return (vec![Share::estimate(Part::Unexplained, step.tokens as f64)], Change::None);
@@ -169,9 +178,6 @@ impl<'d> Walk<'d> {
             self.rows.add_unsent(input, sizes.tokens(&step.request.model, input));
         }
         let Some((before, _)) = step.previous.filter(|_| !step.is_start) else {
-            if let Some((before, previous)) = step.previous {
-                self.add_missing_output(before, sizes.output_tokens(previous), prices);
-            }
             self.ledger.clear();
             self.rows.forget_context();
             return (
@@ -186,8 +192,6 @@ impl<'d> Walk<'d> {
         let (shares, change) =
             growth::of_step(step, &self.responses[before], sizes, self.draft, self.ledger.tokens_of(Category::Output));
         self.ledger.resize(change);
-        let output = shares.iter().filter(|share| matches!(share.part, Part::Output(_)));
-        self.add_missing_output(before, output.map(|share| share.tokens).sum(), prices);
         (shares, change)
     }
 
@@ -200,21 +204,6 @@ impl<'d> Walk<'d> {
     fn pause(&self, before: usize, after: usize) -> Option<u64> {
         let sent_at = |index: usize| self.draft.agent.requests.started_at_ms[index].and_then(Timestamp::from_millis);
         Some(sent_at(after)?.since(sent_at(before)?))
-    }
-
-    fn add_missing_output(&mut self, index: usize, tokens: f64, prices: &Prices) {
-        let request = &self.draft.requests[index];
-        if sizes::is_output_short(request) && self.counted.has(&self.draft.id, index) {
-            let missing = (tokens - request.usage.output_tokens as f64).max(0.0);
-            self.missing_usd += missing * prices.rates(request).map_or(0.0, |rates| rates.output) / 1e6;
-        }
-    }
-
-    /// No later request measures it.
-    fn add_last_output(&mut self, last: Option<&Step>, sizes: &Sizes, prices: &Prices) {
-        if let Some(Step { index, request, .. }) = last {
-            self.add_missing_output(*index, sizes.output_tokens(request), prices);
-        }
     }
 
     /// Requests that show nothing of the agent's context: a compaction's, an advisor's, or a mere total.

@@ -2,6 +2,7 @@
 
 use super::sizes::{Sizes, is_output_short};
 use crate::recording::{RecordedAgent, Request};
+use smallvec::SmallVec;
 
 /// The markup around a call, with the tool's name, as a length of text.
 const CALL_FRAMING_CHARS: u64 = 120;
@@ -17,16 +18,19 @@ pub enum OutputPart {
     Call(usize),
 }
 
+/// Each with its size.
+type Parts = SmallVec<[(OutputPart, f64); 3]>;
+
 /// What one request wrote.
 pub struct Response<'r> {
     pub request: &'r Request,
     /// The length of its text and of each call.
-    visible: Vec<(OutputPart, f64)>,
+    visible: Parts,
 }
 
 /// One for each of the agent's requests.
 pub fn responses(agent: &RecordedAgent) -> Vec<Response<'_>> {
-    let mut all: Vec<_> = agent.requests.iter().map(|request| Response { request, visible: Vec::new() }).collect();
+    let mut all: Vec<_> = agent.requests.iter().map(|request| Response { request, visible: Parts::new() }).collect();
     let mut text_chars: Vec<_> =
         agent.requests.iter().map(|request| request.output_chars.saturating_sub(request.thinking_chars)).collect();
     for (index, call) in agent.calls.iter().enumerate() {
@@ -42,7 +46,7 @@ pub fn responses(agent: &RecordedAgent) -> Vec<Response<'_>> {
     all
 }
 
-impl Response<'_> {
+impl<'r> Response<'r> {
     fn has_thinking(&self) -> bool {
         self.request.thinking_tokens.map_or(self.request.thinking_chars > 0, |tokens| tokens > 0)
     }
@@ -52,21 +56,21 @@ impl Response<'_> {
     }
 
     /// The model, the length and the tokens of a response that shows all that it was billed for.
-    pub fn lesson(&self) -> Option<(&str, f64, f64)> {
+    pub fn lesson(&self) -> Option<(&'r str, f64, f64)> {
         let Request { model, usage, is_total, .. } = self.request;
         let is_whole = !self.has_thinking() && !is_total && !is_output_short(self.request);
         is_whole.then(|| (model.as_str(), self.visible_chars(), usage.output_tokens as f64))
     }
 
     /// The parts of its billed output. They add up to it.
-    pub fn billed(&self, sizes: &Sizes) -> Vec<(OutputPart, f64)> {
+    pub fn billed(&self, sizes: &Sizes) -> Parts {
         let tokens = self.request.usage.output_tokens as f64;
         self.parts(tokens, self.thinking_tokens(tokens, sizes))
     }
 
     /// The parts of the `tokens` that the next request holds of it. What is missing is thinking first, since that is
     /// what programs drop.
-    pub fn carried(&self, tokens: f64, sizes: &Sizes) -> Vec<(OutputPart, f64)> {
+    pub fn carried(&self, tokens: f64, sizes: &Sizes) -> Parts {
         let whole = tokens.max(self.request.usage.output_tokens as f64);
         self.parts(tokens, (self.thinking_tokens(whole, sizes) - (whole - tokens)).max(0.0))
     }
@@ -93,7 +97,7 @@ impl Response<'_> {
         }
     }
 
-    fn parts(&self, tokens: f64, thinking: f64) -> Vec<(OutputPart, f64)> {
+    fn parts(&self, tokens: f64, thinking: f64) -> Parts {
         let per_char = (tokens - thinking) / self.visible_chars();
         let visible = self.visible.iter().map(|&(part, chars)| (part, chars * per_char));
         self.has_thinking().then_some((OutputPart::Thinking, thinking)).into_iter().chain(visible).collect()

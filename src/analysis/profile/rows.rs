@@ -113,7 +113,7 @@ impl<'d> Rows<'d> {
         total.estimated_tokens = add_counts(total.estimated_tokens, if share.is_estimate { tokens } else { 0 });
         if !is_output && tokens > self.largest[row] {
             self.largest[row] = tokens;
-            total.row_id = owner.call.map(|call| self.draft.agent.tool_calls[call].id.clone()).or(key.map(RowKey::id));
+            total.row_id = owner.call.map(|call| self.draft.calls[call].id.clone()).or(key.map(RowKey::id));
         }
         self.owners.push(owner);
         source.category

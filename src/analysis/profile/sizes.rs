@@ -1,7 +1,7 @@
 //! How many tokens a length of text is, learned from the steps of a session that measure one kind of text.
 
 use super::output::responses;
-use super::steps::{Step, steps};
+use super::steps::Step;
 use crate::analysis::AgentDraft;
 use crate::recording::{Input, Origin, Request};
 use rustc_hash::FxHashMap;
@@ -42,12 +42,12 @@ struct Lessons {
 }
 
 #[derive(Default)]
-pub struct Sizes {
+pub struct Sizes<'r> {
     all: Lessons,
     /// Models differ in their tokenizers.
-    by_model: FxHashMap<String, [Lessons; 3]>,
+    by_model: FxHashMap<&'r str, [Lessons; 3]>,
     /// From the responses that show all that they were billed for.
-    written: FxHashMap<String, Lessons>,
+    written: FxHashMap<&'r str, Lessons>,
 }
 
 /// Whether a response's logged output cannot be all of it.
@@ -80,22 +80,27 @@ impl Lessons {
     }
 }
 
-impl Sizes {
-    pub fn learn(drafts: &[AgentDraft]) -> Self {
+impl<'r> Sizes<'r> {
+    pub fn learn<'s>(steps: impl Iterator<Item = &'s Step<'r>>) -> Self
+    where
+        'r: 's,
+    {
         let mut sizes = Sizes::default();
-        for step in drafts.iter().flat_map(|draft| steps(draft).0) {
-            sizes.learn_from(&step);
-        }
-        for response in drafts.iter().flat_map(|draft| responses(draft)) {
-            let lesson = response.lesson().filter(|(_, chars, tokens)| CHARS_PER_TOKEN.contains(&(chars / tokens)));
-            if let Some((model, chars, tokens)) = lesson {
-                sizes.written.entry(model.to_owned()).or_default().add(chars, tokens);
-            }
-        }
+        steps.for_each(|step| sizes.learn_from(step));
         sizes
     }
 
-    fn learn_from(&mut self, step: &Step) {
+    /// What [`Sizes::written_tokens`] needs.
+    pub fn learn_written(&mut self, drafts: &[AgentDraft<'r>]) {
+        for response in drafts.iter().flat_map(|draft| responses(draft.recorded())) {
+            let lesson = response.lesson().filter(|(_, chars, tokens)| CHARS_PER_TOKEN.contains(&(chars / tokens)));
+            if let Some((model, chars, tokens)) = lesson {
+                self.written.entry(model).or_default().add(chars, tokens);
+            }
+        }
+    }
+
+    fn learn_from(&mut self, step: &Step<'r>) {
         let Some((_, previous)) = step.previous else { return };
         let has_images = step.inputs.iter().any(|input| input.size.images > 0);
         if step.is_start || step.has_new_tools || step.has_new_model() || has_images {
@@ -115,7 +120,7 @@ impl Sizes {
             main_kind.filter(|_| tokens >= MIN_LESSON_TOKENS && CHARS_PER_TOKEN.contains(&(chars / tokens)))
         {
             self.all.add(chars, tokens);
-            self.by_model.entry(previous.model.to_owned()).or_default()[kind].add(chars, tokens);
+            self.by_model.entry(&previous.model).or_default()[kind].add(chars, tokens);
         }
     }
 

@@ -1,7 +1,6 @@
 //! An agent's requests, each with what entered the context since the one before.
 
-use crate::analysis::AgentDraft;
-use crate::recording::{Input, Origin, Request};
+use crate::recording::{Input, Origin, RecordedAgent, Request};
 
 pub struct Step<'d> {
     /// Among all of the agent's requests.
@@ -26,8 +25,8 @@ pub struct Step<'d> {
 }
 
 /// Also gives the inputs that came after the last request.
-pub fn steps<'d>(draft: &'d AgentDraft) -> (Vec<Step<'d>>, Vec<&'d Input>) {
-    let mut steps = Vec::<Step>::new();
+pub fn steps(draft: &RecordedAgent) -> (Vec<Step<'_>>, Vec<&Input>) {
+    let mut steps = Vec::<Step>::with_capacity(draft.requests.len());
     // The requests whose messages the context holds.
     let mut held = Vec::new();
     let (mut inputs, mut tool_changes) = (draft.inputs.iter().peekable(), draft.tool_changes.iter().peekable());

@@ -4,11 +4,11 @@ use super::index::{Index, IndexedSession};
 use super::record::{self, Record, RecordError};
 use super::{History, Keeper, Records};
 use crate::pipeline::library::Library;
-use crate::pipeline::packed::{Body, Packed, pack};
+use crate::pipeline::packed::Packed;
 use crate::pipeline::shelf::Settled;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// A record as a listing shows it.
 #[derive(Deserialize)]
@@ -27,7 +27,7 @@ impl Keeper {
         let mut has_other_rules = false;
         for session in index.sessions {
             let IndexedSession { record_name, record_bytes, outline, settlement, points, rules_id, listed } = session;
-            let packed = Arc::new(Packed { outline: outline.into_owned(), body: OnceLock::new() });
+            let packed = Arc::new(Packed::of(outline.into_owned(), None));
             let records =
                 Records { names: vec![record_name.to_string()], stored: Some((Arc::clone(&packed), record_bytes)) };
             self.records.insert(packed.outline.id.clone(), records);
@@ -61,9 +61,7 @@ impl Keeper {
         let is_intact = |packed: &Arc<Packed>| name.starts_with(&record::name_start(&packed.outline.id, &bytes));
         if self.awaited.get(&name).is_some_and(is_intact) {
             let Some(packed) = self.awaited.remove(&name) else { return Ok(()) };
-            // Unpacking it now spares a library that stays open from reading the JSON at every question.
-            let unpacked = library.is_lasting.then(|| record::decode(&bytes).ok()).flatten();
-            _ = packed.body.set(unpacked.map_or(Body::Record(bytes), |record| Body::Postcard(pack(&record.recording))));
+            packed.set_record(bytes);
             library.shelf.changed.push(packed.outline.id.clone());
             return Ok(());
         }

@@ -7,6 +7,8 @@ use crate::formats::claude::read::usage::Tokens;
 use crate::model::{Timestamp, Usage};
 use crate::recording::{Key, Request, RowKey, Tier};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::mem::take;
 
 /// Output longer than this with under one token per 20 bytes cannot have its final count.
 const LONG_OUTPUT_BYTES: u64 = 400;
@@ -94,13 +96,11 @@ impl<'a> Responses<'a> {
         let is_side = location == Location::SideFile;
         // A side file does not say where its calls were made.
         let before = builder.draft.requests.last().filter(|_| is_side && branch.is_empty());
-        let branch = before.map_or(*branch, |before| &before.branch).to_owned();
-        let paid = |model: &str, tokens: &Tokens, requests| Request {
-            model: model.to_owned(),
+        let branch = before.map_or(Cow::Borrowed(*branch), |before| Cow::Owned(before.branch.clone()));
+        let paid = |tokens: &Tokens, requests| Request {
             key: Some(Key(key)),
             copied: entry.header.copy,
             timestamp: *at,
-            branch: branch.clone(),
             usage: usage(tokens, requests),
             hour_cache_tokens: tokens.hour_cache_write,
             is_regional: response.is_regional,
@@ -110,7 +110,7 @@ impl<'a> Responses<'a> {
         let is_implausible =
             response.output_bytes > LONG_OUTPUT_BYTES && tokens.output < response.output_bytes / MAX_BYTES_PER_TOKEN;
         let index = *request.get_or_insert_with(|| builder.request(Request::default()));
-        builder.draft.requests[index] = Request {
+        let latest = Request {
             ended_at: entry.header.at.filter(|_| entry.header.at > *at),
             web_searches: response.web_searches,
             tier: if response.is_fast { Tier::Fast } else { Tier::Standard },
@@ -121,8 +121,9 @@ impl<'a> Responses<'a> {
             // A count of 0 beside thinking is one that was never filled in.
             thinking_tokens: response.thinking_tokens.filter(|&tokens| tokens > 0 || response.thinking_chars == 0),
             is_compaction: response.is_compaction,
-            ..paid(response.model, &tokens, 1)
+            ..paid(&tokens, 1)
         };
+        replace(&mut builder.draft.requests[index], latest, response.model, &branch);
         let of_line = log.facts_of(entry).iter().filter_map(|fact| match *fact {
             Fact::Extra { model, tokens, is_compaction } => Some((model, tokens, is_compaction)),
             _ => None,
@@ -133,9 +134,16 @@ impl<'a> Responses<'a> {
             }
             let (index, known) = &mut extras[place];
             *known = larger(*known, tokens);
-            builder.draft.requests[*index] = Request { is_compaction, ..paid(model, known, 0) };
+            replace(&mut builder.draft.requests[*index], Request { is_compaction, ..paid(known, 0) }, model, &branch);
         }
     }
+}
+
+/// Keeps the strings' memory, since a response has several lines and each replaces its request.
+fn replace(request: &mut Request, latest: Request, model: &str, branch: &str) {
+    *request = Request { model: take(&mut request.model), branch: take(&mut request.branch), ..latest };
+    model.clone_into(&mut request.model);
+    branch.clone_into(&mut request.branch);
 }
 
 /// Output grows from line to line, so it is the highest seen. Input does not, but some gateways open with an estimate of

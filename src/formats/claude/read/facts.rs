@@ -38,6 +38,7 @@ pub enum Fact<'a> {
         action: Action,
         /// A command's program, a dispatch's type or a skill's name.
         subject: &'a str,
+        #[serde(with = "postcard::fixint::le")]
         input_hash: u64,
         input_chars: u64,
     },
@@ -148,6 +149,7 @@ pub enum Fact<'a> {
 pub struct Header<'a> {
     pub key: RowKey,
     /// Hashes; 0 for none.
+    #[serde(with = "postcard::fixint::le")]
     pub uuid: u64,
     pub parent: u64,
     pub at: Option<Timestamp>,
@@ -161,6 +163,7 @@ pub struct Header<'a> {
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Response<'a> {
+    #[serde(with = "postcard::fixint::le")]
     pub id: u64,
     pub has_request_id: bool,
     pub model: &'a str,

@@ -12,6 +12,7 @@ use crate::format::write_fact;
 use crate::model::Status;
 use crate::recording::{Copied, Size};
 use crate::scan::{Cursor, Damage, Json, Place, Sink, Tally, Text, Texts, equal};
+use smallvec::SmallVec;
 
 /// From this version on, a whole response always has a stop reason.
 const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
@@ -205,7 +206,7 @@ fn assistant<'a>(record: &Record<'a>, is_agent: bool, texts: &'a Texts, emit: &m
         false if block.is_result() => 0,
         false => block.text.chars() + size_of(block.input, &[]).chars,
     };
-    let blocks: Vec<_> = message.blocks.iter().map(|block| (block, written(block))).collect();
+    let blocks: SmallVec<[_; 4]> = message.blocks.iter().map(|block| (block, written(block))).collect();
     let response = Response {
         model: texts.name(message.model),
         stop,
