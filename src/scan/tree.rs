@@ -23,6 +23,10 @@ pub struct Node {
 impl Node {
     /// `None` unless all of `source` is one JSON value.
     pub fn from_json(source: &str) -> Option<Node> {
+        Node::from_strict_json(source).or_else(|| Node::from_strict_json(&quote_non_numbers(source)?))
+    }
+
+    fn from_strict_json(source: &str) -> Option<Node> {
         let value = serde_json::from_str::<&RawValue>(source).ok()?.get();
         Some(Node {
             document: value.into(),
@@ -115,6 +119,11 @@ impl Node {
         Text::new(self.text(path).as_bytes()).number().filter(|number| (0.0..=MAX_COUNT as f64).contains(number))
     }
 
+    /// Something is there, and it cannot be a count.
+    pub fn is_bad_number(&self, path: &str) -> bool {
+        !self.text(path).is_empty() && self.number(path).is_none()
+    }
+
     pub fn count(&self, path: &str) -> u64 {
         self.number(path).unwrap_or_default() as u64
     }
@@ -125,16 +134,38 @@ impl Node {
     }
 }
 
-/// Drops what follows the last whole value, and closes the brackets that are open there.
-fn close_brackets(text: &str) -> String {
-    let (mut closers, mut end, mut open_at_end) = (Vec::new(), 0, 0);
+/// The bytes that are in no string, with their offsets.
+fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
     let (mut is_in_string, mut is_escaped) = (false, false);
-    for (at, byte) in text.bytes().enumerate() {
+    text.bytes().enumerate().filter(move |(_, byte)| {
         match byte {
             _ if is_escaped => is_escaped = false,
             b'\\' if is_in_string => is_escaped = true,
             b'"' => is_in_string = !is_in_string,
-            _ if is_in_string => {}
+            _ => return !is_in_string,
+        }
+        false
+    })
+}
+
+/// Python writes these words, and one should cost its field and not its document. `None` if the text has none.
+fn quote_non_numbers(text: &str) -> Option<String> {
+    let (mut quoted, mut copied) = (String::new(), 0);
+    for (at, _) in outside_strings(text).filter(|(_, byte)| matches!(byte, b'N' | b'I' | b'-')) {
+        let word = ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| text[at..].starts_with(word));
+        if let Some(word) = word.filter(|_| at >= copied) {
+            quoted.extend([&text[copied..at], "\"", word, "\""]);
+            copied = at + word.len();
+        }
+    }
+    (copied > 0).then(|| quoted + &text[copied..])
+}
+
+/// Drops what follows the last whole value, and closes the brackets that are open there.
+fn close_brackets(text: &str) -> String {
+    let (mut closers, mut end, mut open_at_end) = (Vec::new(), 0, 0);
+    for (at, byte) in outside_strings(text) {
+        match byte {
             b'{' => closers.push('}'),
             b'[' => closers.push(']'),
             b',' => (end, open_at_end) = (at, closers.len()),
@@ -173,6 +204,13 @@ mod tests {
         let source = r#"{"a":[1,{"b":"},"}],"c":"cut he"#;
         assert!(Node::from_json(source).is_none());
         assert_eq!(Node::from_cut_json(source).unwrap().source(), r#"{"a":[1,{"b":"},"}]}"#);
+    }
+
+    #[test]
+    fn a_word_that_python_writes_for_a_number_costs_only_its_field() {
+        let root = Node::from_json(r#"{"a":NaN,"b":-Infinity,"c":Infinity,"d":"é \" NaN","e":7}"#).unwrap();
+        assert_eq!(["a", "b", "c", "e", "f"].map(|path| root.is_bad_number(path)), [true, true, true, false, false]);
+        assert_eq!((root.text("d"), root.count("e")), ("é \" NaN", 7));
     }
 
     #[test]

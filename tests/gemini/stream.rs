@@ -113,3 +113,11 @@ fn the_chat_of_the_same_run_is_read_instead() {
     let report = support::report(&files);
     assert_eq!((report.sessions.len(), report.usage.requests, report.usage.input_tokens), (1, 1, 1000));
 }
+
+#[test]
+fn a_count_that_is_not_a_number_costs_only_itself() {
+    let text = run(0, 0, &[says("Baked."), result(stats([1000, 400, 40, 0]))]).replace(":400", ":NaN");
+    let report = support::report(&saved([text]));
+    assert_eq!(tokens(&report.sessions[0].agents[0]), [0, 1000, 40, 0, 0]);
+    assert!(support::diagnostics(&report).contains(&"bad-number:4".to_owned()));
+}

@@ -109,3 +109,14 @@ fn a_result_that_states_less_than_was_logged_makes_nothing_exact() {
     assert_eq!(outline(&session), ["main Failed 1000 1"]);
     assert!(session.cost.is_lower_bound && session.agents[0].cost.is_lower_bound);
 }
+
+#[test]
+fn a_count_of_a_result_that_is_not_a_number_costs_only_itself() {
+    let stream = (Stream::new().response("m1", text("Hi."), [1000, 1, 0, 0]))
+        .result([1000, 82, 777, 0], &[(SONNET, [1000, 82, 777, 0])]);
+    let report = support::report(&[("run.jsonl", stream.lines().replace(":777", ":NaN"))]);
+    assert_eq!(diagnostics(&report), ["bad-number:3", "missing-main-output"]);
+    let session = only_session(report);
+    assert_eq!(outline(&session), ["main Completed 1000 82"]);
+    assert!(session.cost.is_lower_bound);
+}

@@ -155,7 +155,7 @@ fn read_totals(stats: &Node, stamp: Stamp, events: &mut Events<GeminiStream>) {
     }
     for (model, total) in &totals {
         let names = ["input_tokens", "cached", "output_tokens", "total_tokens"];
-        if names.iter().any(|name| !total.text(name).is_empty() && total.number(name).is_none()) {
+        if names.iter().any(|name| total.is_bad_number(name)) {
             events.note(Damage::BadNumber);
         }
         let [input, cached, answer, all] = names.map(|name| total.count(name));

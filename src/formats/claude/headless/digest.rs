@@ -132,7 +132,11 @@ impl Sink for EventDigester {
         } else if record.kind() == b"rate_limit_event" {
             write(Content::Limits(limits::in_event(&tree(record))));
         } else if matches!(record.kind(), b"system" | b"result") {
-            about_the_run(&tree(record)).into_iter().for_each(write);
+            let event = tree(record);
+            if RunResult::has_bad_count(&event) {
+                tally.note(Damage::BadNumber, place.line);
+            }
+            about_the_run(&event).into_iter().for_each(write);
         }
     }
 }

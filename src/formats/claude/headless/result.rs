@@ -184,6 +184,12 @@ impl RunResult {
         }
     }
 
+    pub fn has_bad_count(event: &Node) -> bool {
+        let has_bad = |node: &Node, keys: [&str; 6]| keys.iter().any(|key| node.is_bad_number(key));
+        event.get("usage").is_some_and(|usage| has_bad(usage, USAGE_KEYS))
+            || event.items("modelUsage").any(|total| has_bad(&total, MODEL_USAGE_KEYS))
+    }
+
     pub fn usd(&self) -> f64 {
         self.usd.unwrap_or_default()
     }
