@@ -1,4 +1,4 @@
-/** Builds the benchmark's libraries by repeating some logs under fresh ids. */
+/** Builds the benchmark's libraries by repeating some logs under fresh ids, each time a day earlier. */
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
@@ -8,6 +8,7 @@ import { megabytes } from './measure.js'
 import { countClaudeCode, countCodex, sum } from './reference.js'
 
 const ID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b(?:msg|req|toolu|resp)_[0-9A-Za-z_]{16,}/g
+const DAY = /\d{4}-\d\d-\d\d(?=T\d\d:)/g
 const UUID_LENGTH = 36
 const FILES_PER_GIGABYTE = 5000
 
@@ -45,14 +46,19 @@ function readSets(program, folder) {
   return [...sets.values()]
 }
 
+const earlier = (day, days) => new Date(Date.parse(day) - days * 86_400_000).toISOString().slice(0, 10)
+
 /** A copy's number is written over four digits of each id: a group of a uuid, or what follows the prefix. */
 function stamper(bytes) {
-  const places = [...bytes.toString('latin1').matchAll(ID)].map(({ 0: id, index }) =>
+  const text = bytes.toString('latin1')
+  const days = [...text.matchAll(DAY)].filter(([day]) => Date.parse(day))
+  const places = [...text.matchAll(ID)].map(({ 0: id, index }) =>
     id.length === UUID_LENGTH && !id.includes('_') ? index + 19 : index + id.indexOf('_') + 1,
   )
-  return (copy) => {
+  return (copy, daysBack) => {
     const [stamped, stamp] = [Buffer.from(bytes), Buffer.from(copy.toString(16).padStart(4, '0'))]
     for (const place of places) stamped.set(stamp, place)
+    for (const { 0: day, index } of days) stamped.write(earlier(day, daysBack), index)
     return stamped
   }
 }
@@ -70,16 +76,16 @@ function prepare(program, sets) {
 function writeCopies(program, sources, logs, gigabytes) {
   const library = { bytes: 0, files: 0, usage: sum([]) }
   const roomy = sources.filter((source) => source.bytes / source.stampers.length > 1e9 / FILES_PER_GIGABYTE / 3)
-  for (let copy = 0; library.bytes < gigabytes * 1e9; ) {
+  for (let copy = 0, round = 0; library.bytes < gigabytes * 1e9; round++) {
     // Sets of many small files sit a round out while the files run ahead of the bytes.
     const isCrowded = library.files / FILES_PER_GIGABYTE > library.bytes / 1e9
     for (const { stampers, bytes, usage } of isCrowded && roomy.length > 0 ? roomy : sources) {
       if (library.bytes >= gigabytes * 1e9) break
       copy += 1
       for (const [name, content] of stampers) {
-        const path = join(logs, program.place(copy, name(copy).toString()))
+        const path = join(logs, program.place(copy, name(copy, round).toString()))
         mkdirSync(dirname(path), { recursive: true })
-        writeFileSync(path, content(copy))
+        writeFileSync(path, content(copy, round))
         utimesSync(path, 1.7e9 + copy * 3600, 1.7e9 + copy * 3600)
       }
       library.files += stampers.length
