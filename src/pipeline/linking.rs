@@ -156,6 +156,11 @@ fn add_files(recording: &mut Recording, files: &BTreeMap<String, RecordedFile>, 
     for agent in &mut recording.agents {
         agent.has_unlogged_spend |= agent.sources.iter().any(|source| is_damaged(&source.path));
     }
+    // A stated total makes up for a lost line, but a count that is no number may be one of its own.
+    if recording.files.iter().flat_map(|file| &file.diagnostics).any(|note| note.kind == "bad-number") {
+        recording.is_total_exact = false;
+        recording.agents.iter_mut().for_each(|agent| agent.is_total_exact = false);
+    }
     // That a file could not be read explains whatever else a format misses in it.
     let is_failed = |path: &String| files.get(path).is_some_and(|file| file.is_failed);
     recording.diagnostics.retain(|note| !note.path.as_ref().is_some_and(is_failed));
