@@ -19,7 +19,7 @@ const LEAST_CHARS = 5
 export function SkillBadges({ uses, width }: { uses: readonly Badge[]; width: number }) {
   const all = merged(uses)
   const isTight = badgesWidth(all) > width
-  const named = all.map((badge) => ({ ...badge, text: isTight ? withoutPlugin(badge.skill, all) : badge.skill }))
+  const named = isTight ? withoutPlugins(all) : all.map((badge) => ({ ...badge, text: badge.skill }))
   let used = 0
   const shown = named.flatMap((badge, index) => {
     used += widthOf(badge, badge.text.length)
@@ -57,9 +57,11 @@ export function merged(uses: readonly Badge[]): Required<Badge>[] {
 }
 
 /** The plugin's name goes first, since its skills all begin with it. It stays where it tells two skills apart. */
-function withoutPlugin(skill: string, all: readonly Badge[]): string {
+function withoutPlugins(all: readonly Required<Badge>[]) {
   const bare = (name: string) => name.replace(/^.*:(?=.)/, '')
-  return all.some((other) => other.skill !== skill && bare(other.skill) === bare(skill)) ? skill : bare(skill)
+  const namesakes = groupBy([...new Set(all.map(({ skill }) => skill))], bare)
+  const isAlone = (skill: string) => namesakes.get(bare(skill))?.length === 1
+  return all.map((badge) => ({ ...badge, text: isAlone(badge.skill) ? bare(badge.skill) : badge.skill }))
 }
 
 function widthOf({ uses }: Required<Badge>, chars: number): number {
