@@ -150,12 +150,17 @@ async function rendererMemory(page) {
   const session = await page.context().browser().newBrowserCDPSession()
   const { processInfo } = await session.send('SystemInfo.getProcessInfo')
   const peak = ({ id }) => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, 'utf8'))[1] * 1024
-  return { memory: Math.max(...processInfo.filter(({ type }) => type === 'renderer').map(peak)) }
+  return Math.max(...processInfo.filter(({ type }) => type === 'renderer').map(peak))
 }
 
 export const pageMemory = (library) =>
   withBrowser(library, async (visits) => {
-    const { memory, total } = await visits.firstDrop(rendererMemory)
+    const { memory, withPlan, total } = await visits.firstDrop(async (page) => {
+      const memory = await rendererMemory(page)
+      await page.getByText('try another change').waitFor()
+      return { memory, withPlan: await rendererMemory(page) }
+    })
     const measure = `The page's memory on ${(library.bytes / 1e9).toFixed(1)} GB`
     show(measure, megabytes(memory), '1000 MB', memory < 1e9, `${library.files} files in ${seconds(total)}`)
+    show('The same once its plan is shown', megabytes(withPlan), '', true, '')
   })

@@ -23,6 +23,8 @@ import { dayNamer } from './time-zones.js'
 
 /** Short enough for a page to stay responsive. */
 const SLICE_MS = 10
+/** An answer is held several times over while it is parsed. */
+const SUMMARIES_AT_ONCE = 100
 
 /** What a view of only some requests is made of. */
 interface Narrowing {
@@ -67,8 +69,11 @@ export class View implements LibraryView {
     if (this.#summaryList) return this.#summaryList
     const ids = this.#ask<string[]>({ sessionIds: {} })
     const missing = ids.filter((id) => !this.#summaries.has(id))
-    const made = this.#ask<SessionSummary[]>({ summaries: { ids: missing } }, { advice: 'Open fewer sessions.' })
-    for (const summary of made) this.#summaries.set(summary.id, summary)
+    for (let at = 0; at < missing.length; at += SUMMARIES_AT_ONCE) {
+      const question = { summaries: { ids: missing.slice(at, at + SUMMARIES_AT_ONCE) } }
+      const made = this.#ask<SessionSummary[]>(question, { advice: 'Open fewer sessions.' })
+      for (const summary of made) this.#summaries.set(summary.id, summary)
+    }
     this.#summaryList = ids.flatMap((id) => this.#summaries.get(id) ?? [])
     return this.#summaryList
   }
