@@ -157,7 +157,7 @@ export const pageMemory = (library) =>
   withBrowser(library, async (visits) => {
     const { memory, withPlan, total } = await visits.firstDrop(async (page) => {
       const memory = await rendererMemory(page)
-      await page.getByText('try another change').waitFor()
+      await page.getByLabel('Try another change').waitFor()
       return { memory, withPlan: await rendererMemory(page) }
     })
     const measure = `The page's memory on ${(library.bytes / 1e9).toFixed(1)} GB`

@@ -18,6 +18,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// A library that stays open remembers the sessions of this many bytes of packed recordings. They take about ten times
 /// that room, and stand for about a gigabyte of logs.
 const REMEMBERED_BYTES: usize = 20 << 20;
+/// A larger library remembers none, since so small a part of it would save little time.
+const MAX_LIBRARY_BYTES: usize = 4 * REMEMBERED_BYTES;
 
 /// A recording, with its copies settled, and the session that it gives under the library's settings.
 ///
@@ -163,7 +165,8 @@ impl Library {
 
     /// The first to be asked for stay, so that going through a larger library does not push each out in turn.
     fn remember(&self, settled: &Settled, shown: Shown, derived: &Arc<Derived>) {
-        let Some(slot) = settled.cache.sessions.get(shown as usize).filter(|_| self.is_lasting) else { return };
+        let does_pay = self.is_lasting && self.packed_bytes <= MAX_LIBRARY_BYTES;
+        let Some(slot) = settled.cache.sessions.get(shown as usize).filter(|_| does_pay) else { return };
         let (bytes, total) = (settled.packed.bytes(), Arc::clone(&self.remembered_bytes));
         if slot.get().is_none() && total.load(Relaxed) + bytes <= REMEMBERED_BYTES {
             total.fetch_add(bytes, Relaxed);

@@ -40,6 +40,8 @@ pub struct Library {
     pub(super) has_new_labels: bool,
     pub(super) needs_review: bool,
     pub(super) remembered_bytes: RememberedBytes,
+    /// Of all recordings, when reading last came to rest.
+    pub(super) packed_bytes: usize,
 }
 
 /// A setting that makes no sense.
@@ -203,6 +205,9 @@ impl Library {
         let is_still = !self.is_loading && self.groups.is_idle();
         let roots = self.roots.as_deref().filter(|_| is_still);
         let is_for_all = is_done && is_still && std::mem::take(&mut self.needs_review);
+        if is_for_all {
+            self.packed_bytes = self.shelf.all().map(|settled| settled.packed.bytes()).sum();
+        }
         self.shelf.review(&Surroundings { groups: &self.groups, live: &self.live, roots }, is_for_all);
         is_done
     }
