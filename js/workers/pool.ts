@@ -13,6 +13,8 @@ const BATCH_FILES = 32
 const BATCHES_AHEAD = 3
 /** To make a result takes several times its size, and a wasm's memory never shrinks. So its worker is replaced. */
 const LARGE_RESULT_BYTES = 16 << 20
+/** So is one that has read this much, once it is idle: a browser is slow to free the buffers of its reads. */
+const LARGE_READ_BYTES = 1 << 30
 
 interface Pending {
   job: Job
@@ -27,6 +29,7 @@ interface Slot {
   batches: Map<number, { pending: Pending[]; bytesRead: number }>
   hasReplied: boolean
   hasLargeMemory?: boolean
+  bytesSent: number
 }
 
 export class Pool {
@@ -115,7 +118,8 @@ export class Pool {
     const isAlone = queue.first?.runsAlone
     if (load(slot) >= (isAlone ? 1 : BATCHES_AHEAD)) return false
     const pending: Pending[] = []
-    for (let bytes = 0, files = 0; queue.first && bytes < BATCH_BYTES && files < (isAlone ? 1 : BATCH_FILES); ) {
+    let [bytes, files] = [0, 0]
+    while (queue.first && bytes < BATCH_BYTES && files < (isAlone ? 1 : BATCH_FILES)) {
       const next = queue.first
       queue.drop()
       if (next.signal?.aborted) next.resolve({ error: 'cancelled' })
@@ -123,6 +127,7 @@ export class Pool {
       for (const read of readsOf(next.job)) bytes += bytesToRead(read)
       files += Math.max(1, readsOf(next.job).length)
     }
+    slot.bytesSent += bytes
     const id = this.#nextId++
     slot.batches.set(id, { pending, bytesRead: 0 })
     slot.handle.setBusy?.(true)
@@ -137,7 +142,7 @@ export class Pool {
         (reply) => this.#receive(slot, reply),
         (reason) => this.#onDeath(slot, reason),
       )
-      const slot: Slot = { handle, batches: new Map(), hasReplied: false }
+      const slot: Slot = { handle, batches: new Map(), hasReplied: false, bytesSent: 0 }
       handle.setBusy?.(false)
       this.#workers.push(slot)
       return slot
@@ -154,7 +159,12 @@ export class Pool {
       await this.#platform.pause()
       await runner.runBatch(batch, (reply) => this.#receive(slot, reply))
     }
-    const slot: Slot = { handle: { send, stop: () => runner.stop() }, batches: new Map(), hasReplied: true }
+    const slot: Slot = {
+      handle: { send, stop: () => runner.stop() },
+      batches: new Map(),
+      hasReplied: true,
+      bytesSent: 0,
+    }
     this.#local = slot
     return slot
   }
@@ -172,7 +182,7 @@ export class Pool {
     slot.hasLargeMemory ||= reply.results.some(({ bytes }) => bytes && bytes.length > LARGE_RESULT_BYTES)
     if (slot.batches.size === 0) {
       slot.handle.setBusy?.(false)
-      if (slot.hasLargeMemory) this.#retire(slot)
+      if (slot.hasLargeMemory || slot.bytesSent > LARGE_READ_BYTES) this.#retire(slot)
     }
     for (const [at, { resolve }] of batch.pending.entries()) resolve(reply.results[at] ?? {})
     this.#dispatch()
