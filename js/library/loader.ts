@@ -103,8 +103,9 @@ export class Loader {
       Object.assign(reader, { signal: this.#context.signal, onRead: () => {} })
       pool.onProgress = () => {}
     }
-    signal.throwIfAborted()
     meter.finish()
+    // Last, since a short load reports its progress only now, and that may be what cancels it.
+    signal.throwIfAborted()
     return loaded
   }
 

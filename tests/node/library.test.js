@@ -96,6 +96,16 @@ test('an add that fails or is cancelled changes nothing', async (t) => {
   assert.deepEqual(library.report(), before)
 })
 
+test('an add that is cancelled at its last report of progress changes nothing', async (t) => {
+  const library = await opened(t, projects(t, shopSession()))
+  const before = library.report()
+  const controller = new AbortController()
+  const onProgress = ({ filesRead, filesTotal }) =>
+    filesRead > 0 && filesRead === filesTotal && controller.abort(new Error('enough'))
+  await assert.rejects(library.add(projects(t, shopSession()), { signal: controller.signal, onProgress }), /enough/)
+  assert.deepEqual(library.report(), before)
+})
+
 test('a saved report opens whatever the order of its keys', async (t) => {
   const report = await parse(projects(t, damaged()))
   for (const key of [...Object.keys(report), 'comment']) {
