@@ -4,7 +4,7 @@ use crate::format::StartPart;
 
 /// What a list of skills in a system prompt is reported as.
 pub const SKILL_LISTING: StartPart =
-    StartPart { name: "skill_listing", label: "the list of skills", fix: "Remove the skills that you do not use." };
+    StartPart::new("skill_listing", "the list of skills", "Remove the skills that you do not use.");
 
 /// `<name key="value">inside</name>`.
 pub struct Element<'a> {

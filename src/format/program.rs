@@ -97,6 +97,15 @@ pub struct StartPart {
     pub label: &'static str,
     /// A sentence on how to make it smaller.
     pub fix: &'static str,
+    /// The fix removes all of it. Otherwise advice is for half.
+    pub is_removed: bool,
+}
+
+impl StartPart {
+    /// One that the user can shorten.
+    pub const fn new(name: &'static str, label: &'static str, fix: &'static str) -> Self {
+        StartPart { name, label, fix, is_removed: false }
+    }
 }
 
 /// The environment variable that moves a program's folder.

@@ -65,6 +65,35 @@ fn a_script_is_known_by_the_tool_inside() {
 }
 
 #[test]
+fn tools_that_the_log_leaves_out_are_not_put_down_to_the_list_of_skills() {
+    let skills = format!("<skills_instructions>{}</skills_instructions>", "rye ".repeat(4000));
+    let log = Rollout::new(0).with_meta(json!({"base_instructions": {"text": "oat ".repeat(4000)}}));
+    let log = log.message("developer", &skills).turn("Bake").call("c1", "read_log", json!({})).paid([14_000, 0, 0]);
+    // The result shows that a token is four characters, so the tools are 6,000 of the first 14,000.
+    let log = log.result("c1", "rye ".repeat(4000).into()).answer("Baked.", [18_000, 0, 5]);
+    let rows = main_of(log).profile.unwrap().rows;
+    let list = rows.iter().find(|row| row.name.as_deref() == Some("skills_instructions")).unwrap();
+    assert!(list.tokens.abs_diff(4000) < 100, "{list:?}");
+}
+
+#[test]
+fn large_results_of_scripts_that_name_no_command_get_no_advice() {
+    let printed = "rye ".repeat(9000);
+    let run = |log: Rollout, at: u64, script: &str| {
+        let id = format!("c{at}");
+        let log = log.call(&id, "exec", json!(script)).paid([1000 + 9000 * at, 0, 0]);
+        log.result(&id, script_output("Script completed", &[&printed]))
+    };
+    let advice = |script| {
+        let log = run(run(Rollout::new(0).turn("Bake"), 0, script), 1, script).answer("Baked.", [19_000, 0, 5]);
+        let advice = support::library(&files([log]), 1 << 20).profile(None, None).advice;
+        Vec::from_iter(advice.into_iter().map(|it| it.title))
+    };
+    assert_eq!(advice("text(await tools.exec_command({cmd: 'git log'}))"), ["Have git print less"]);
+    assert_eq!(advice("for (const cmd of all) text(await tools.exec_command({cmd}))"), [""; 0]);
+}
+
+#[test]
 fn everything_that_is_priced_has_a_row() {
     let log = Rollout::new(0).begin(&id(1)).message("user", "Text that no event calls a prompt").skill("kneading");
     let log = log

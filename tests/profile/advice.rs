@@ -127,6 +127,21 @@ fn a_longer_lifetime_is_in_the_plan_and_a_cheaper_model_is_only_offered() {
 }
 
 #[test]
+fn one_pause_that_many_agents_waited_through_is_no_reason_for_a_longer_lifetime() {
+    let once = |id| Chat::new(Log::agent(id), 50_000).reply().prompt_at(600).cold().reply();
+    assert_eq!(kinds(&profile(["a1", "a2", "a3"].map(once))), ["subagent-model", "cache-expiry"]);
+}
+
+#[test]
+fn a_slash_commands_output_is_dropped_whole() {
+    let output = format!("<local-command-stdout>{}</local-command-stdout>", words(20_000));
+    let work = chat(SESSION).add(20_000, |log| log.prompt(&output)).reply().prompt_at(9).reply();
+    let advice = only([work], "large-start");
+    assert_eq!(advice.title, "Drop the output of a slash command");
+    assert_eq!(advice.changes, ["reminder:command_output=0%"]);
+}
+
+#[test]
 fn expiry_that_no_lifetime_prevents_follows_the_advice_that_has_a_saving() {
     let profile = profile([waiter("a1", 5000)]);
     assert_eq!(kinds(&profile), ["subagent-model", "cache-expiry"]);

@@ -2,7 +2,7 @@
 
 use super::{Counted, Located, cause};
 use crate::analysis::selection::MAX_PLACES;
-use crate::analysis::wording::{count, times};
+use crate::analysis::wording::{count, number, times};
 use crate::model::{Advice, Agent, ProfilePlace, RepeatedFailure};
 use crate::recording::{Action, Outcome, RecordedAgent};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -123,7 +123,7 @@ fn advise(action: Action, failure: &RepeatedFailure, sessions: usize) -> Option<
         _ => "Repair what the error names, or say in the project's instruction file what to do instead of this call.",
     };
     let example = target.as_ref().filter(|_| action == Action::Command).map(|command| format!(", as in `{command}`"));
-    let met = format!("{} of {}", failure.session_ids.len(), count(sessions as u64, "session"));
+    let met = format!("{} of {}", number(failure.session_ids.len() as u64), count(sessions as u64, "session"));
     Some(Advice {
         kind: "repeated-failure".to_owned(),
         title: format!("End the repeated failure \"{error}\""),

@@ -35,8 +35,8 @@ fn lifetime(scope: &Scope, whose: Whose, is_hour: bool) -> Option<Advice> {
     }
     let in_time = |rebuild: &CacheRebuild| rebuild.cause == RebuildCause::Expiry && rebuild.pause_ms <= Some(HOUR_MS);
     let expiries = Cases::of_rebuilds(&agents, |_, rebuild| in_time(rebuild));
-    // One long pause is no habit.
-    if is_hour && expiries.len() < 2 {
+    // One long pause is no habit, however many agents waited through it.
+    if is_hour && !has_pauses_apart(agents.iter().flat_map(|by| &by.agent.rebuilds).filter(|it| in_time(it))) {
         return None;
     }
     let changes = vec![format!("{}cache={value}", if whose == Whose::Main { "" } else { "subagent-" })];
@@ -64,6 +64,12 @@ fn lifetime(scope: &Scope, whose: Whose, is_hour: bool) -> Option<Advice> {
     Some(about(Some(setting))(with_saving(advice, changes, &saving)))
 }
 
+/// Whether the pause before one of these began after another had ended.
+fn has_pauses_apart<'a>(rebuilds: impl Iterator<Item = &'a CacheRebuild>) -> bool {
+    let pauses = Vec::from_iter(rebuilds.filter_map(|it| Some((it.timestamp?.millis(), it.pause_ms? as i64))));
+    pauses.iter().map(|(end, length)| end - length).max() > pauses.iter().map(|(end, _)| *end).min()
+}
+
 /// `lifetimes` is the advice on the cache's lifetime, which may prevent the same expiries.
 pub fn expiry(scope: &Scope, lifetimes: &[Advice]) -> Option<Advice> {
     let is_expiry = |rebuild: &CacheRebuild| rebuild.cause == RebuildCause::Expiry;
@@ -77,7 +83,8 @@ pub fn expiry(scope: &Scope, lifetimes: &[Advice]) -> Option<Advice> {
     let rebuilds = scope.agents.iter().flat_map(|by| &by.agent.rebuilds).filter(|rebuild| is_expiry(rebuild));
     let pauses = rebuilds.filter_map(|rebuild| rebuild.pause_ms);
     let length = match [pauses.clone().min()?, pauses.max()?].map(pause) {
-        [shortest, longest] if shortest == longest => format!("a pause of {longest}"),
+        [_, only] if cases.len() == 1 => format!("a pause of {only}"),
+        [shortest, longest] if shortest == longest => format!("pauses of {longest}"),
         [shortest, longest] => format!("pauses of {shortest} to {longest}"),
     };
     let message = format!("The prompt cache expired in {length} and was written again: {}.", cases.extent());

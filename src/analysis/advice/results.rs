@@ -5,18 +5,23 @@ use crate::analysis::replay::{Shrunk, is_about};
 use crate::analysis::wording::{count, tokens};
 use crate::analysis::work::Source;
 use crate::model::{Advice, AgentProfileRow, Category, RowSubject};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// A result is large from this size on.
 const LARGE_TOKENS: u64 = 5000;
 
 pub fn large_results(scope: &Scope) -> Vec<Advice> {
+    let rows = scope.agents.iter().flat_map(|by| &by.agent.sources).map(|source| &source.row);
+    let shells = FxHashSet::from_iter(rows.filter(|row| row.subject == RowSubject::Command).map(|row| &row.name));
     let mut by_name = BTreeMap::<_, (&AgentProfileRow, Cases)>::new();
     for &by in scope.agents {
         for Source { row, results, .. } in &by.agent.sources {
             let name = match (row.category, row.subject) {
                 // A program is the same whichever tool ran it.
                 (Category::Tool, RowSubject::Command) => row.target_key(),
+                // Advice to ask a shell for less would name nothing to change.
+                (Category::Tool, RowSubject::Other) if shells.contains(&row.name) => None,
                 (Category::Tool | Category::Agent, RowSubject::Other) => row.name.as_deref(),
                 _ => None,
             };
@@ -38,7 +43,9 @@ fn on_results(name: &str, row: &AgentProfileRow, large: Cases, scope: &Scope) ->
     let is_command = row.subject == RowSubject::Command;
     let (title, who, noun) = match (row.category, row.target.as_deref()) {
         (Category::Agent, _) => (format!("Have {name} agents report less"), format!("{name} agents"), "report"),
-        (_, Some(program)) => (format!("Have {program} print less"), format!("The command {program}"), "result"),
+        (_, Some(program)) => {
+            (format!("Have {program} print less"), format!("Commands that begin with {program}"), "result")
+        }
         _ if row.target_id.is_some() => ("Have one command print less".to_owned(), "One command".to_owned(), "result"),
         _ => (format!("Ask {name} for less"), name.to_owned(), "result"),
     };

@@ -4,10 +4,10 @@ use super::{Cases, Scope, Wording};
 use crate::analysis::replay::Shrunk;
 use crate::analysis::selection::{Case, Chosen};
 use crate::analysis::totals::median;
-use crate::analysis::wording::{file_name, list, tokens};
+use crate::analysis::wording::{count, file_name, list, tokens};
 use crate::analysis::work::{Source, Start};
 use crate::model::{Advice, AgentKind, Category, RowSubject};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What a user adds to the program's own prompt is large from this size on.
 const LARGE_TOKENS: u64 = 5000;
@@ -22,6 +22,7 @@ const MAX_PARTS: usize = 3;
 struct Part<'a> {
     label: &'a str,
     fix: String,
+    is_removed: bool,
     /// None for a file in output without text.
     change: Option<String>,
     /// One for each agent that began with it.
@@ -49,8 +50,10 @@ fn of_program<'a>(scope: &Scope, agents: &[Chosen<'a>]) -> Option<Advice> {
     let mains = agents.iter().filter(|by| by.agent.kind == AgentKind::Main);
     let starts: Vec<_> = mains.filter_map(|&by| Some((by, by.agent.start?))).collect();
     let size = median_tokens(starts.iter().map(|(_, start)| start.tokens))?;
-    let who = if starts.len() == 1 { "The session".to_owned() } else { format!("{} sessions", starts.len()) };
-    let began = format!("{who} began with about {} that every request carried", tokens(size));
+    let began = match starts.len() as u64 {
+        1 => format!("The session began with about {}", tokens(size)),
+        many => format!("{} began with a median of {}", count(many, "session"), tokens(size)),
+    } + " that every request carried";
 
     let of_parts = |by: Chosen<'a>| {
         let parts = by.agent.sources.iter().filter(|source| part_of(by, source).is_some());
@@ -93,8 +96,11 @@ fn named_parts(scope: &Scope, agents: &[Chosen], began: &str) -> Option<Advice> 
                 let known = by.remedies.start_parts.iter().find(|part| part.name == name);
                 let shorten =
                     || format!("Move what is seldom needed out of {label}, into files that are read on demand.");
-                let change = (!name.is_empty()).then(|| format!("{}=50%", what.key(name)));
-                Part { label, fix: known.map_or_else(shorten, |part| part.fix.to_owned()), change, ..Part::default() }
+                let fix = known.map_or_else(shorten, |part| part.fix.to_owned());
+                let is_removed = known.is_some_and(|part| part.is_removed);
+                let left = if is_removed { 0 } else { 50 };
+                let change = (!name.is_empty()).then(|| format!("{}={left}%", what.key(name)));
+                Part { label, fix, is_removed, change, ..Part::default() }
             });
             let row = &source.row;
             part.cases.0.push(Case { label: Some(label), tokens: row.tokens / row.loads.max(1), ..by.case_of(row) });
@@ -113,9 +119,15 @@ fn named_parts(scope: &Scope, agents: &[Chosen], began: &str) -> Option<Advice> 
     };
     let mut fixes: Vec<_> = parts.iter().map(|part| part.fix.as_str()).collect();
     fixes.dedup();
+    let verb = if parts.iter().all(|part| part.is_removed) { "Drop" } else { "Shorten" };
+    let others = parts.iter().flat_map(|part| part.cases.agents()).filter(|by| by.agent.kind != AgentKind::Main);
+    let besides = match BTreeSet::from_iter(others.map(|by| (&by.session.id, &by.agent.id))).len() as u64 {
+        0 => String::new(),
+        others => format!(" {} also began with some of that.", count(others, "other agent")),
+    };
     let wording = Wording {
-        title: format!("Shorten {}", list(&Vec::from_iter(parts.iter().map(|part| part.label)))),
-        message: format!("{began}, including {}.", list(&Vec::from_iter(parts.iter().map(sized)))),
+        title: format!("{verb} {}", list(&Vec::from_iter(parts.iter().map(|part| part.label)))),
+        message: format!("{began}, including {}.{besides}", list(&Vec::from_iter(parts.iter().map(sized)))),
         fix: fixes.join(" "),
     };
     let changes = parts.iter().filter_map(|part| part.change.clone()).collect();

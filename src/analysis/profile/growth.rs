@@ -15,9 +15,6 @@ const MIN_GROWTH_SHARE: f64 = 1.0 / 3.0;
 /// Room for reminders and markup that are not logged.
 const SLACK_TOKENS: f64 = 100.0;
 
-/// A first request within this factor of what its texts should take holds nothing else.
-const START_TOLERANCE: f64 = 2.0;
-
 #[derive(Clone, Copy)]
 pub enum Part<'d> {
     Input(&'d Input),
@@ -79,7 +76,8 @@ pub fn of_start<'d>(step: &Step<'d>, sizes: &Sizes, inherits: bool, bare_start: 
     let mut shares = vec![Share::estimate(Part::System, system)];
     shares.extend(estimates(step, sizes));
     let inherits = inherits && is_first;
-    let is_all_logged = step.system_chars > 0 && !inherits && tokens <= START_TOLERANCE * total(&shares);
+    // Some programs log their system prompt but not their tools, which must not be put down to the other texts.
+    let is_all_logged = step.system_chars > 0 && !inherits && tokens <= sizes.margin() * total(&shares);
     if is_all_logged || tokens <= total(&shares) {
         scale_to(&mut shares, tokens);
     } else {

@@ -12,6 +12,10 @@ const FRAMING_CHARS: u64 = 60;
 /// Used only for a session that has no step to learn from.
 const FALLBACK_CHARS_PER_TOKEN: f64 = 3.5;
 
+/// Text can take this many times its estimate: at a learned rate, and at the constant one.
+const LEARNED_MARGIN: f64 = 1.15;
+const FALLBACK_MARGIN: f64 = 2.0;
+
 /// What a screenshot takes. It only weighs an image against text in a step whose total is measured.
 const IMAGE_TOKENS: f64 = 1500.0;
 
@@ -131,6 +135,11 @@ impl<'r> Sizes<'r> {
         let mut of_model = Lessons::default();
         kinds.iter().for_each(|lessons| of_model.add(lessons.chars, lessons.tokens));
         kinds[kind as usize].chars_per_token(of_model.chars / of_model.tokens)
+    }
+
+    /// How many times its estimate a text can take.
+    pub fn margin(&self) -> f64 {
+        if self.all.tokens > 0.0 { LEARNED_MARGIN } else { FALLBACK_MARGIN }
     }
 
     pub fn tokens(&self, model: &str, input: &Input) -> f64 {

@@ -35,22 +35,19 @@ pub const REMEDIES: Remedies = Remedies {
         "Set ENABLE_TOOL_SEARCH=false. The saving allows for the larger prompt that every request then carries.",
     ),
     start_parts: &[
-        StartPart {
-            name: "skill_listing",
-            label: "the list of skills",
-            fix: "Turn off the skills and plugins that you do not use.",
-        },
-        StartPart { name: "deferred_tools_delta", label: "the list of deferred tools", fix: FEWER_SERVERS },
-        StartPart { name: "mcp_instructions_delta", label: "MCP servers' instructions", fix: FEWER_SERVERS },
-        StartPart {
-            name: "agent_listing_delta",
-            label: "the list of agents",
-            fix: "Remove the agent definitions and plugins that you do not use.",
-        },
+        StartPart::new("skill_listing", "the list of skills", "Turn off the skills and plugins that you do not use."),
+        StartPart::new("deferred_tools_delta", "the list of deferred tools", FEWER_SERVERS),
+        StartPart::new("mcp_instructions_delta", "MCP servers' instructions", FEWER_SERVERS),
+        StartPart::new(
+            "agent_listing_delta",
+            "the list of agents",
+            "Remove the agent definitions and plugins that you do not use.",
+        ),
         StartPart {
             name: "command_output",
             label: "the output of a slash command",
-            fix: "Have the slash command print less, or run /clear after it, which removes all of it.",
+            fix: "Run /clear after such a command, before you begin to work.",
+            is_removed: true,
         },
     ],
 };

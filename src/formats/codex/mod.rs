@@ -59,11 +59,13 @@ impl Format for Codex {
 
     fn remedies(&self) -> Remedies {
         let (instruction_file, command_output_setting) = (Some("AGENTS.md"), Some("tool_output_token_limit"));
-        let start_parts = &[StartPart {
-            name: "skills_instructions",
-            label: "the list of skills",
-            fix: "Remove or disable the skills that you do not use.",
-        }];
+        let start_parts = &const {
+            [StartPart::new(
+                "skills_instructions",
+                "the list of skills",
+                "Remove or disable the skills that you do not use.",
+            )]
+        };
         Remedies {
             maker: Some(Maker::OpenAi),
             instruction_file,

@@ -97,7 +97,7 @@ impl<'a> Invocation<'a> {
     fn read_script(&mut self) {
         let script = &*self.source;
         let tools: Vec<_> = script.match_indices("tools.").filter_map(|(at, _)| called_tool(&script[at..])).collect();
-        if tools.iter().any(|tool| matches!(*tool, "exec_command" | "shell_command")) {
+        if tools.iter().any(|tool| is_shell(tool)) {
             self.commands = ["cmd", "command"].iter().flat_map(|key| string_properties(script, key)).collect();
         } else if tools.contains(&"write_stdin") {
             let process = number_after(script, "session_id:").or_else(|| number_after(script, "\"session_id\":"));
@@ -161,6 +161,8 @@ impl<'a> Invocation<'a> {
         match (&*self.name, self.commands.first()) {
             _ if !self.patched_files.is_empty() => (Action::Edit, ""),
             (_, Some(command)) => (Action::Command, program_of(command)),
+            // The script works its commands out.
+            _ if is_shell(&self.inner_tool) => (Action::Command, ""),
             ("spawn_agent", _) => (Action::Agent, self.arguments().text("agent_type")),
             ("wait_agent", _) => (Action::Agent, ""),
             ("wait", _) if self.arguments().get("ids").is_some() => (Action::Agent, ""),
@@ -187,12 +189,17 @@ pub fn command(text: &str) -> Command<'_> {
     }
 }
 
+/// Of the tools that a script can call.
+fn is_shell(tool: &str) -> bool {
+    matches!(tool, "exec_command" | "shell_command")
+}
+
 /// The name in `tools.name(`.
 fn called_tool(call: &str) -> Option<&str> {
     let rest = call.strip_prefix("tools.")?;
     let (name, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
     // The commonest are also passed around uncalled. Any other word must be called, or it may be a file's name.
-    (after.starts_with('(') || matches!(name, "exec_command" | "shell_command")).then_some(name)
+    (after.starts_with('(') || is_shell(name)).then_some(name)
 }
 
 /// A string, or a list such as `["bash", "-lc", "ls"]`.
