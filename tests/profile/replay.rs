@@ -181,6 +181,17 @@ fn a_compaction_that_a_smaller_context_does_not_need_goes_and_is_credited() {
 }
 
 #[test]
+fn the_range_of_a_cut_that_puts_off_a_compaction_reaches_to_leaving_it_in_place() {
+    let work = |tokens| {
+        let full = Chat::new(Log::main(), 100_000).read("/big", tokens).reply();
+        [reads(compacted(full, 8000), 60, 90).reply()]
+    };
+    let result = what_if(work(20_000), &["file:big=50%"]);
+    assert!(result.saving_usd < 0.0, "{result:?}");
+    assert_about_usd(result.saving_range_usd[1], result.logged_usd - library(work(10_000)).report().cost.usd);
+}
+
+#[test]
 fn a_slight_cut_leaves_a_compaction_where_it_was() {
     let work = |tokens| [compacted(Chat::new(Log::main(), 150_000).read("/a", tokens).reply(), 8000).reply()];
     assert_replays_as(work(2000), &["file:a=25%"], work(500));

@@ -19,6 +19,8 @@ pub struct Notes {
     pub requests_over_window: u64,
     pub has_unknown_peers: bool,
     pub has_earlier_compactions: bool,
+    /// A smaller context has put one off.
+    pub has_later_compactions: bool,
     pub added_compactions: u64,
     pub removed_compactions: u64,
     /// Those of the removed ones whose request is not logged.
@@ -34,6 +36,7 @@ impl Notes {
             || self.may_inherit
             || self.has_unknown_peers
             || self.has_earlier_compactions
+            || self.has_later_compactions
     }
 
     pub fn add(&mut self, other: Notes) {
@@ -45,6 +48,7 @@ impl Notes {
         self.requests_over_window += other.requests_over_window;
         self.has_unknown_peers |= other.has_unknown_peers;
         self.has_earlier_compactions |= other.has_earlier_compactions;
+        self.has_later_compactions |= other.has_later_compactions;
         self.added_compactions += other.added_compactions;
         self.removed_compactions += other.removed_compactions;
         self.unlogged_compactions += other.unlogged_compactions;
@@ -135,6 +139,9 @@ fn of_notes(notes: &Notes) -> Vec<String> {
             "Compactions move with the size of the context: {} in place of {removed} that were logged.",
             count(added, "compaction")
         )),
+    }
+    if notes.has_later_compactions {
+        said.push("A context that is compacted later is large for longer, which can cost more than the cut saves. The range includes compacting at the logged moments.".to_owned());
     }
     if notes.has_earlier_compactions {
         said.push("An added compaction leaves as much as a usual one. At the low end a quarter of what it took away comes back, and each file is read again before it is changed.".to_owned());

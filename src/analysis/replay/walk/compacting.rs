@@ -1,6 +1,7 @@
 //! Compactions that come earlier, later or not at all.
 
 use super::Walk;
+use crate::analysis::replay::Guess;
 use crate::analysis::work::{Entry, Role, Tokens};
 
 /// A compaction that would leave more than this share of the context is not made: it would be due again at once.
@@ -19,8 +20,11 @@ impl Walk<'_, '_, '_> {
         // The logged threshold lies between the last request and the one that it prevented.
         let window = self.setup.by.agent.window_tokens.map_or(f64::INFINITY, |tokens| tokens as f64);
         let limit = self.setup.compact_at.filter(|&tokens| tokens < window).unwrap_or(self.logged_tokens);
-        let is_much_the_same = self.setup.compact_at.is_none() && self.tokens > SAME_SIZE_SHARE * self.logged_tokens;
-        if entry.role != Role::ForcedRestart || is_much_the_same || self.tokens + pending_tokens > limit {
+        // What a later compaction costs depends on how soon the session ends after it, which is chance. So one end of
+        // the range leaves it in place.
+        let may_stay = self.guess == Guess::High || self.tokens > SAME_SIZE_SHARE * self.logged_tokens;
+        let stays = may_stay && self.setup.compact_at.is_none();
+        if entry.role != Role::ForcedRestart || stays || self.tokens + pending_tokens > limit {
             return false;
         }
         if let Some(last) = self.previous.filter(|_| self.summaries.is_empty()) {
@@ -34,6 +38,7 @@ impl Walk<'_, '_, '_> {
         self.limit = Some(limit);
         self.left_tokens = Some(entry.tokens().prompt() - self.logged_base()).filter(|&tokens| tokens > 0.0);
         self.notes.removed_compactions += u64::from(entry.is_counted);
+        self.notes.has_later_compactions |= self.setup.compact_at.is_none();
         true
     }
 
