@@ -83,6 +83,8 @@ async function buildNode() {
     outdir: 'dist/node',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
+    // Node parses all of a file before it runs any.
+    minify: true,
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'ownUrl', VERSION: JSON.stringify(version) },
     banner: { js: `'use strict'\nconst ownUrl = require('node:url').pathToFileURL(__filename)` },

@@ -10,6 +10,9 @@ export const WASM_TARGET = 'wasm32-unknown-unknown'
 /** conda-forge needs the compiler and the target's library at one version, and has no wasm library for some. */
 const CONDA_RUST = '1.96.0'
 
+/** Behind some proxies rustup hangs without an error. */
+const RUSTUP_MS = 120_000
+
 /** Outside the checkout, so that a second clone or an install from git reuses it. */
 export const cache =
   process.env.SIDETRACE_CACHE_DIR ??
@@ -31,6 +34,13 @@ export function ensurePackages() {
   run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'])
 }
 
+function installWithConda(folder, packages) {
+  const conda = findOnPath(['micromamba', 'mamba', 'conda'])
+  if (!conda) return
+  say(`rustup could not add it; installing ${packages.join(' and ')} from conda-forge into ${folder}`)
+  attempt(conda, ['create', '--yes', '--quiet', '--prefix', folder, '--channel', 'conda-forge', ...packages])
+}
+
 function hasWasmTarget() {
   const folder = output('rustc', ['--print', 'target-libdir', '--target', WASM_TARGET])
   return folder !== undefined && existsSync(folder)
@@ -42,14 +52,8 @@ function ensureWasmTarget() {
   const condaRust = join(cache, `rust-${CONDA_RUST}`)
   if (!existsSync(join(condaRust, 'lib/rustlib', WASM_TARGET))) {
     say(`adding Rust's ${WASM_TARGET} target`)
-    // Behind some proxies rustup hangs without an error.
-    if (attempt('rustup', ['target', 'add', WASM_TARGET], { timeout: 120_000 }) && hasWasmTarget()) return
-    const conda = findOnPath(['micromamba', 'mamba', 'conda'])
-    if (conda) {
-      say(`rustup could not add it; installing Rust ${CONDA_RUST} with that target from conda-forge into ${condaRust}`)
-      const packages = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`]
-      attempt(conda, ['create', '--yes', '--quiet', '--prefix', condaRust, '--channel', 'conda-forge', ...packages])
-    }
+    if (attempt('rustup', ['target', 'add', WASM_TARGET], { timeout: RUSTUP_MS }) && hasWasmTarget()) return
+    installWithConda(condaRust, [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`])
   }
   putOnPath(join(condaRust, 'bin'))
   if (!hasWasmTarget()) fail(`Rust's wasm target is needed. Install it with: rustup target add ${WASM_TARGET}`)
@@ -65,6 +69,21 @@ function ensureWasmBindgen() {
   run('cargo', ['install', 'wasm-bindgen-cli', '--version', version, '--debug', '--quiet', '--root', folder], {
     cwd: homedir(),
   })
+}
+
+/** It must be of the compiler's own LLVM. Undefined if neither rustup nor conda-forge can supply it. */
+export function findProfdata() {
+  const name = process.platform === 'win32' ? 'llvm-profdata.exe' : 'llvm-profdata'
+  const version = /LLVM version: (\d+)/.exec(output('rustc', ['-vV']))[1]
+  const folder = join(cache, `llvm-tools-${version}`)
+  const find = () =>
+    [join(output('rustc', ['--print', 'target-libdir']), '../bin', name), join(folder, 'bin', name)].find(existsSync)
+  if (find()) return find()
+  say("adding LLVM's tools")
+  if (!attempt('rustup', ['component', 'add', 'llvm-tools'], { timeout: RUSTUP_MS })) {
+    installWithConda(folder, [`llvm-tools=${version}`])
+  }
+  return find()
 }
 
 export function ensureRust() {

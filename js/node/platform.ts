@@ -1,6 +1,6 @@
+import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
 import { setImmediate } from 'node:timers/promises'
-import { Worker } from 'node:worker_threads'
 import type { PlatformWithStorage } from '../library/storage.js'
 import type { Compiled } from '../wasm/bindings.js'
 import type { Reply } from '../workers/jobs.js'
@@ -36,6 +36,8 @@ function spawnWorker(
   onReply: (reply: Reply) => void,
   onDeath: (reason: string) => void,
 ): WorkerHandle {
+  // Loading it takes a while, and most runs with the addon need no worker.
+  const { Worker }: typeof import('node:worker_threads') = createRequire(import.meta.url)('node:worker_threads')
   // The caller's own flags, such as --input-type or a loader, would break or slow a worker.
   const worker = new Worker(new URL('./worker.cjs', import.meta.url), { workerData, execArgv: [] })
   worker.on('message', onReply)

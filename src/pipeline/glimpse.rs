@@ -105,7 +105,7 @@ fn look(file: &mut impl Glimpsed, is_tail: bool, keys: &DatingKeys) -> Option<En
     for length in LOOKS.map(|length| length.min(size)) {
         let bytes = file.read(if is_tail { size - length } else { 0 }, length)?;
         let is_whole = length == size;
-        let mut lines = bytes.split(|byte| *byte == b'\n');
+        let mut lines = lines_of(&bytes).into_iter();
         if is_tail && !is_whole {
             lines.next();
         } else if !is_whole && !keys.is_dated_first {
@@ -123,6 +123,12 @@ fn look(file: &mut impl Glimpsed, is_tail: bool, keys: &DatingKeys) -> Option<En
         }
     }
     None
+}
+
+/// As `split` gives them, which looks at one byte at a time.
+fn lines_of(bytes: &[u8]) -> Vec<&[u8]> {
+    let ends = memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]);
+    ends.scan(0, |start, end| Some(&bytes[std::mem::replace(start, end + 1)..end])).collect()
 }
 
 fn time_at(bytes: &[u8]) -> Option<Timestamp> {

@@ -179,10 +179,10 @@ fn is_chat(path: &str) -> bool {
     let is_main =
         stem.strip_prefix("session-").and_then(|rest| rest.get(..4)).is_some_and(|it| it.parse::<u16>().is_ok());
     let is_old_agent_id = stem.len() == 6 && stem.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    match path.rsplit('/').skip(1).take(2).collect::<Vec<_>>()[..] {
-        [_, "chats"] if is_uuid(stem) => true,
-        [session, "chats"] if is_uuid(session) => true,
-        [session] if is_uuid(session) && is_old_agent_id => true,
+    let mut folders = path.rsplit('/').skip(1);
+    match (folders.next(), folders.next()) {
+        (Some(session), Some("chats")) if is_uuid(stem) || is_uuid(session) => true,
+        (Some(session), None) if is_uuid(session) && is_old_agent_id => true,
         _ => is_main,
     }
 }
