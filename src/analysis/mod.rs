@@ -113,6 +113,7 @@ fn analyse_as(
         totals::add_unlogged_requests(draft, prices);
         totals::add_long_totals(draft, prices);
     }
+    totals::add_stated_excess(&mut drafts, recording, prices);
     totals::add_session_totals(&mut session, &mut drafts, &parents, recording.is_total_exact);
     session.findings = findings::findings(&drafts, session.cost.usd);
     session.agents = drafts.into_iter().map(|draft| draft.agent).collect();

@@ -5,12 +5,15 @@ use super::{Counted, is_troubled};
 use crate::analysis::AgentDraft;
 use crate::model::{
     Agent, AgentKind, Category, Cost, ModelUsage, QuarterCost, RequestEntry, Requests, Session, Timestamp, ToolTotal,
-    add_counts, earliest,
+    Usage, add_counts, earliest,
 };
-use crate::recording::Request;
+use crate::recording::{Recording, Request};
 use std::cmp::Reverse;
 
 const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
+
+/// A stated total that is higher by less than this part of itself agrees with ours.
+const STATED_TOLERANCE: f64 = 0.001;
 
 /// `sent_at` has an entry for each request.
 pub fn add_own_totals(
@@ -104,6 +107,32 @@ pub fn add_long_totals(draft: &mut AgentDraft, prices: &Prices) {
         if extra > 0.0 {
             draft.agent.cost.add(&Cost { is_lower_bound: true, missing_usd: Some(extra), ..Cost::default() });
         }
+    }
+}
+
+/// The program's own total also covers side calls that leave no record, such as a title's. They are put down to main.
+pub fn add_stated_excess(drafts: &mut [AgentDraft], recording: &Recording, prices: &Prices) {
+    // A fork's total holds what it inherited.
+    let is_comparable = !recording.is_total_exact && recording.inherited_usage == Usage::default();
+    let Some(stated_usd) = recording.logged_cost_usd.filter(|_| is_comparable) else { return };
+    let cost_at = |prices: &Prices| {
+        let mut sum = Cost::default();
+        for request in recording.agents.iter().flat_map(|agent| &agent.requests) {
+            sum.add(&prices.cost(request));
+        }
+        sum
+    };
+    // The program knows nothing of the user's prices, so only the table's can show a gap.
+    let listed = cost_at(&Prices::default());
+    let is_explained = !listed.unpriced_models.is_empty() || drafts.iter().any(|draft| draft.is_partial);
+    if is_explained || stated_usd - listed.usd <= STATED_TOLERANCE * stated_usd {
+        return;
+    }
+    let own_rate = if listed.usd > 0.0 { cost_at(prices).usd / listed.usd } else { 1.0 };
+    let estimated_usd: f64 = drafts.iter().filter_map(|draft| draft.agent.cost.missing_usd).sum();
+    let rest = (stated_usd - listed.usd) * own_rate - estimated_usd;
+    if let Some(main) = drafts.first_mut().filter(|_| rest > 0.0) {
+        main.agent.cost.add(&Cost { is_lower_bound: true, missing_usd: Some(rest), ..Cost::default() });
     }
 }
 

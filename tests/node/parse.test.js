@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import { open, parse, SidetraceError } from 'sidetrace'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
-import { agentOf, kinds, opened, projects, scratch, shopSession, typeOf } from '../support/node.js'
+import { agentOf, forkOf, kinds, opened, projects, scratch, shopSession, typeOf } from '../support/node.js'
 
 const code = (expected) => (error) => error instanceof SidetraceError && error.code === expected
 
@@ -152,4 +152,18 @@ test('days are cut in the time zone that is asked for', async (t) => {
   const days = (timeZone) => library.overview({ timeZone }).days.map(({ day }) => day)
   assert.deepEqual([days('UTC'), days('Asia/Kathmandu')], [['2026-12-01'], ['2026-12-02']])
   assert.throws(() => days('Mars/Olympus'), code('bad-input'))
+})
+
+test("a cost is a lower bound where the program's own total shows calls that it did not log", async (t) => {
+  const worked = () => session().prompt('Go').say('Done.')
+  const costOf = async (sessions, settings) => (await parse(projects(t, ...sessions), { settings })).cost
+  const { usd } = await costOf([worked()])
+  const short = await costOf([worked().costState(usd + 0.5)])
+  assert.deepEqual([short.usd, short.isLowerBound, short.missingUsd?.toFixed(6)], [usd, true, '0.500000'])
+
+  const cheaper = { prices: { 'claude-opus-4-6': { input: 0.5, output: 2.5 } } }
+  assert.equal((await costOf([worked().costState(usd + 0.5)], cheaper)).missingUsd.toFixed(6), '0.050000')
+  assert.equal((await costOf([worked().costState(usd)], cheaper)).isLowerBound, false)
+  const original = worked()
+  assert.equal((await costOf([original, forkOf(original).costState(usd + 0.5)])).isLowerBound, false)
 })
