@@ -13,19 +13,32 @@ const PACKED = /^(.+)\.(gz|zst)$/i
 
 export const isArchive = (node: TreeNode): boolean => !node.isFolder && ARCHIVE.test(node.name)
 
-/** A listing with each compressed file under its plain name, unless the plain file is there too. */
-export function withPlainNames(nodes: TreeNode[]): TreeNode[] {
+/** A compressed file whose plain name is taken. It may hold more than that file, or another run. */
+export interface Twin {
+  node: FileNode
+  packing: Packing
+}
+
+/** A listing with each compressed file under its plain name, and apart from it the twins, by that name. */
+export function withPlainNames(listed: TreeNode[]): { nodes: TreeNode[]; twins: Map<string, Twin[]> } {
+  const twins = new Map<string, Twin[]>()
   let names: Set<string> | undefined
-  return nodes.flatMap((node) => {
+  const nodes = listed.flatMap((node) => {
     if (node.isFolder) return node
     if (isArchive(node)) return packed(node, node.name, 'archive')
     const [, name, suffix] = PACKED.exec(node.name) ?? []
     if (!name) return node
-    names ??= new Set(nodes.map((other) => other.name))
-    if (names.has(name)) return []
+    const packing = suffix?.toLowerCase() === 'gz' ? 'gzip' : 'zstd'
+    const renamed = packed(node, name, packing)
+    names ??= new Set(listed.map((other) => other.name))
+    if (names.has(name)) {
+      twins.set(name, [...(twins.get(name) ?? []), { node: renamed, packing }])
+      return []
+    }
     names.add(name)
-    return packed(node, name, suffix?.toLowerCase() === 'gz' ? 'gzip' : 'zstd')
+    return renamed
   })
+  return { nodes, twins }
 }
 
 function packed(node: FileNode, name: string, packing: Packing): FileNode {

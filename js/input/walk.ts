@@ -173,7 +173,7 @@ export class Walker {
   }
 
   #choose(path: string, prefix: string, owner: number | undefined, listed: TreeNode[], take: Take): void {
-    const nodes = withPlainNames(listed)
+    const { nodes, twins } = withPlainNames(listed)
     // An archive is worth a note wherever a log would be read.
     const entries = nodes.map((node) => (isArchive(node) ? { name: `${node.name}.jsonl`, isFolder: false } : node))
     for (const { index, format, group } of this.#wasm.choose(path, entries, owner)) {
@@ -184,6 +184,9 @@ export class Walker {
         node.isFolder ? { path, owner: format ?? undefined, node } : { path, format: format ?? 0, node },
         group,
       )
+      // Formats go by a file's name and the folders above it, so a twin is told apart by a top folder of its own.
+      for (const twin of node.isFolder ? [] : (twins.get(node.name) ?? []))
+        take(prefix, { path: `${twin.packing}/${path}`, format: format ?? 0, node: twin.node }, group)
     }
   }
 }

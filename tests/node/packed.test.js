@@ -4,7 +4,10 @@ import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { gzipSync } from 'node:zlib'
 import { parse } from 'sidetrace'
+import { demo } from '../../www/demo/index.js'
+import { headlessRun } from '../support/headless.js'
 import { inRoot, opened, projects, scratch, shopSession } from '../support/node.js'
+import { codexFiles, geminiFiles, PI_AND_COPILOT_FILES } from '../support/programs.js'
 import { REPLIES, replies } from '../support/replies.js'
 
 const PACKED = { gz: gzipSync(replies()), zst: readFileSync(inRoot('tests/fixtures/packed/replies.jsonl.zst')) }
@@ -59,12 +62,41 @@ for (const [suffix, bytes] of Object.entries(PACKED)) {
     assert.match(plain.diagnostics[0].message, /its (gzip|Zstandard) is cut short or damaged/)
   })
 
-  test(`a .${suffix} is not opened beside its plain twin, or under a private name`, async (t) => {
-    const files = { 'replies.jsonl': replies(), [`replies.jsonl.${suffix}`]: 'x', [`history.jsonl.${suffix}`]: 'x' }
-    const report = await parse(folderOf(t, files))
+  test(`a .${suffix} beside its plain twin counts once, and loses nothing that the twin lacks`, async (t) => {
+    const start = replies().slice(0, replies().indexOf('\n', 5000) + 1)
+    for (const plain of [replies(), start, '']) {
+      const report = await parse(folderOf(t, { '-a/replies.jsonl': plain, [`-a/replies.jsonl.${suffix}`]: bytes }))
+      assert.deepEqual([report.sessions.length, report.usage.requests, kinds(report)], [1, REPLIES, []])
+    }
+  })
+
+  test(`a .${suffix} is not opened under a private name`, async (t) => {
+    const report = await parse(folderOf(t, { 'replies.jsonl': replies(), [`history.jsonl.${suffix}`]: 'x' }))
     assert.deepEqual([report.usage.requests, kinds(report)], [REPLIES, []])
   })
 }
+
+test('a rotated output beside the next run is a run of its own', async (t) => {
+  const earlier = headlessRun().replaceAll('beef', 'cafe').replace('msg_1', 'msg_0')
+  const report = await parse(folderOf(t, { 'run.jsonl': headlessRun(), 'run.jsonl.gz': gzipSync(earlier) }))
+  assert.deepEqual([report.sessions.length, report.usage.outputTokens], [2, 400])
+})
+
+test("every program's logs count once beside packed copies of themselves", async (t) => {
+  const files = {
+    ...demo().files,
+    ...codexFiles(),
+    ...geminiFiles(),
+    ...PI_AND_COPILOT_FILES,
+    'run.jsonl': headlessRun(),
+  }
+  const twins = Object.entries(files).map(([path, text]) => [`${path}.gz`, gzipSync(text)])
+  const figures = async (all) => {
+    const { sessions } = await parse(folderOf(t, all))
+    return sessions.map(({ id, usage, cost, agents }) => [id, usage, cost, agents.map((it) => it.toolCalls.length)])
+  }
+  assert.deepEqual(await figures({ ...files, ...Object.fromEntries(twins) }), await figures(files))
+})
 
 test('a whole session folder may be gzipped, sidecars and all', async (t) => {
   const main = shopSession()
