@@ -85,6 +85,13 @@ test('every run of a project is whole once the library is ready', async (t) => {
   )
 })
 
+test('a subagent that was saved by itself without text counts once beside its run', async (t) => {
+  const subagent = await openRun(t, join(FIXTURE, SUBAGENTS, 'flour'))
+  assert.ok(subagent.totals().usage.outputTokens > 0)
+  const saved = new File([subagent.export('json', { includeText: false })], 'flour.json')
+  assert.deepEqual((await parse([FIXTURE, saved])).usage, (await parse(FIXTURE)).usage)
+})
+
 test('the key in the configuration reaches no export, transcript or search', async (t) => {
   assert.ok(readFileSync(join(FIXTURE, ATTEMPT, 'execution_metadata.yaml'), 'utf8').includes(KEY))
   const library = await openRun(t, FIXTURE)

@@ -5,12 +5,15 @@
 
 use super::status::{AgentStatus, Round, StatusFile, Tokens};
 use crate::model::{Timestamp, Usage, WindowSource, add_counts};
-use crate::recording::{RecordedAgent, Request, WindowEvidence};
+use crate::recording::{Key, RecordedAgent, Request, WindowEvidence};
+use crate::scan::hash;
 
 /// What an agent had spent when one attempt's status was last written.
 pub struct Total<'a> {
     pub status: &'a StatusFile,
     pub agent: &'a AgentStatus,
+    /// The name of the `log_*` folder that the status says it was written in.
+    pub log_name: &'a str,
     pub model: &'a str,
     pub backend: &'a str,
 }
@@ -23,6 +26,14 @@ impl Total<'_> {
         let Some(first) = first_round(self) else { return false };
         let is_shared = first_round(earlier).map_or(Some(first) < earlier.status.updated_at, |other| other == first);
         is_shared && self.agent.tokens.input >= earlier.agent.tokens.input
+    }
+
+    /// A subagent or a later turn that is saved by itself is a session of its own, and must still count once. Parts go by
+    /// their place, since the last one grows until its round ends.
+    fn key(&self, place: usize) -> Option<Key> {
+        let first = self.agent.rounds.first()?;
+        let name = format!("{} {} {}", self.log_name, self.agent.id, first.started_at?.millis());
+        Some(Key(hash(name.as_bytes(), place as u64)))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -49,7 +60,8 @@ pub fn add_requests(draft: &mut RecordedAgent, total: &Total) {
     let mut push = |tokens: Tokens, timestamp: Option<Timestamp>, context_tokens| {
         // MassGen logs a cost of 0 for a model that it has no price for.
         let logged_usd = (logged.usd > 0.0).then_some(tokens.usd);
-        draft.requests.push(Request { timestamp, logged_usd, context_tokens, ..request(total.model, tokens) });
+        let key = total.key(draft.requests.len() - first);
+        draft.requests.push(Request { timestamp, logged_usd, context_tokens, key, ..request(total.model, tokens) });
     };
     for round in total.agent.rounds.iter().filter(|round| !round.tokens.is_zero()) {
         let wanted = split(round.tokens);

@@ -2,6 +2,7 @@
 
 use super::{Orchestration, ROOT, excerpt_of};
 use crate::formats::massgen::documents::Document;
+use crate::formats::massgen::paths::locate;
 use crate::formats::massgen::status::{AgentStatus, StatusFile};
 use crate::formats::massgen::usage::Total;
 use crate::model::{MarkKind, Status};
@@ -20,6 +21,7 @@ impl<'a> Orchestration<'a> {
             self.touch(ROOT, update);
         }
         let is_latest = !has_events || own_runs == 1 || update >= last_run.started_at;
+        let log_name = locate(&document.log_dir).0.unwrap_or_default();
         for agent in &status.agents {
             let at = self.member(&agent.id);
             if !has_events {
@@ -29,7 +31,7 @@ impl<'a> Orchestration<'a> {
                 self.agent(at).error = non_empty(&agent.error);
             }
             let member = &mut self.members[at];
-            let total = Total { status, agent, model: member.model, backend: member.backend };
+            let total = Total { status, agent, log_name, model: member.model, backend: member.backend };
             member.totals.pop_if(|earlier| total.includes(earlier));
             member.totals.push(total);
         }
