@@ -7,7 +7,7 @@ import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { writeFolder } from '../support/folder.js'
 import { cli, inRoot, opened, projects, scratch, shopSession } from '../support/node.js'
-import { codexFiles } from '../support/programs.js'
+import { codexFiles, codexReviewFiles } from '../support/programs.js'
 
 const figures = ({ usage, cost, sessions }) => [usage, cost.usd.toFixed(9), sessions.map((it) => it.agents.length)]
 
@@ -22,35 +22,37 @@ async function assertLosesNothing(t, logs, change) {
   }
 }
 
-function codexHome(t) {
-  const home = writeFolder(scratch(t), codexFiles())
-  const [parent, child] = Object.keys(codexFiles()).map((path) => join(home, path))
+function codexHome(t, files = codexFiles()) {
+  const home = writeFolder(scratch(t), files)
+  const [parent, child] = Object.keys(files).map((path) => join(home, path))
   return { logs: join(home, '.codex'), parent, child }
 }
 
-test("a Codex child counts once when its parent's rollout is deleted and another level is opened", (t) => {
-  const { logs, parent } = codexHome(t)
-  return assertLosesNothing(t, logs, () => {
-    rmSync(parent)
-    return join(logs, 'sessions')
+for (const [kind, files] of Object.entries({ subagent: codexFiles(), review: codexReviewFiles() })) {
+  test(`a Codex ${kind} counts once when its parent's rollout is deleted and another level is opened`, (t) => {
+    const { logs, parent } = codexHome(t, files)
+    return assertLosesNothing(t, logs, () => {
+      rmSync(parent)
+      return join(logs, 'sessions')
+    })
   })
-})
 
-test('and when it is archived without its parent', (t) => {
-  const { logs, parent, child } = codexHome(t)
-  return assertLosesNothing(t, logs, () => {
-    rmSync(parent)
-    mkdirSync(join(logs, 'archived_sessions'))
-    renameSync(child, join(logs, 'archived_sessions', basename(child)))
+  test(`a Codex ${kind} counts once when it is archived without its parent`, (t) => {
+    const { logs, parent, child } = codexHome(t, files)
+    return assertLosesNothing(t, logs, () => {
+      rmSync(parent)
+      mkdirSync(join(logs, 'archived_sessions'))
+      renameSync(child, join(logs, 'archived_sessions', basename(child)))
+    })
   })
-})
 
-for (const which of ['parent', 'child']) {
-  test(`a ${which}'s rollout that is cut to one line adds no session`, (t) => {
-    const home = codexHome(t)
-    const firstLine = `${readFileSync(home[which], 'utf8').split('\n')[0]}\n`
-    return assertLosesNothing(t, home.logs, () => writeFileSync(home[which], firstLine))
-  })
+  for (const which of ['parent', 'child']) {
+    test(`a Codex ${kind} adds no session when the ${which}'s rollout is cut to one line`, (t) => {
+      const home = codexHome(t, files)
+      const firstLine = `${readFileSync(home[which], 'utf8').split('\n')[0]}\n`
+      return assertLosesNothing(t, home.logs, () => writeFileSync(home[which], firstLine))
+    })
+  }
 }
 
 for (const content of ['', '{}', '{"meta":']) {
@@ -110,6 +112,22 @@ test('a session of a folder that was not opened is not called gone', async (t) =
     [true, false],
     [false, true],
   ])
+})
+
+test("a colleague's folder of the same name says nothing of your logs, nor yours of theirs", async (t) => {
+  const [gone, there] = [shopSession({ cwd: '/home/dev/old' }), shopSession()]
+  const theirs = shopSession({ cwd: 'C:\\Users\\lee\\shop' })
+  const [logs, keep] = [projects(t, gone, there), scratch(t)]
+  const marksAfter = async (folder) => {
+    await parse(folder, { keep })
+    const { summaries } = await opened(t, folder, { keep })
+    const mark = ({ isKeptOnly, isNotOpened }) => (isKeptOnly ? 'gone' : isNotOpened ? 'not opened' : 'open')
+    return [gone, there, theirs].map(({ sessionId }) => mark(summaries.find(({ id }) => id === sessionId)))
+  }
+  await parse(logs, { keep })
+  assert.deepEqual(await marksAfter(projects(t, theirs)), ['not opened', 'not opened', 'open'])
+  rmSync(join(logs, '-home-dev-old'), { recursive: true })
+  assert.deepEqual(await marksAfter(logs), ['gone', 'open', 'not opened'])
 })
 
 test('a main log is completed by its folder', async (t) => {

@@ -39,6 +39,13 @@ export function codexFiles(start = 0) {
   }
 }
 
+/** The same with a review in place of the subagent. It names no parent: only their shared turn ties the two. */
+export function codexReviewFiles() {
+  const [[parentPath, parent], [childPath, child]] = Object.entries(codexFiles())
+  const review = child.replace(/\{"thread_spawn":.*?\}/, '"review"').replace(uuid(6), uuid(1))
+  return { [parentPath]: parent.replaceAll('spawn_agent', 'list_agents').replace(uuid(5), ''), [childPath]: review }
+}
+
 function chat(start, kind, prompt, { output, ...call }, answer) {
   const response = (at, fields) => ({
     id: `m${at}`,

@@ -6,7 +6,7 @@ use crate::format::file_name;
 use crate::pipeline::groups::Groups;
 use crate::pipeline::packed::Outline;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
 /// The files around a library.
 pub struct Surroundings<'a> {
@@ -27,20 +27,24 @@ impl Shelf {
             true => (0..self.entries.len()).collect(),
             false => self.changed.iter().map(|id| self.by_id[id]).collect(),
         };
+        let open_homes = OnceCell::new();
         for at in places {
+            let is_elsewhere = around.roots.is_some()
+                && self.entries[at].settled.as_deref().is_some_and(|settled| {
+                    !has_open_log(&settled.packed.outline, groups)
+                        && is_another_persons(settled, open_homes.get_or_init(|| self.open_homes(groups)))
+                });
             let Some(Settled { packed, listed, cache, .. }) = self.entries[at].settled.as_deref_mut() else { continue };
             let (outline, summary) = (&packed.outline, &mut listed.summary);
             let before = (summary.has_transcripts, summary.is_live, summary.is_kept_only, summary.is_not_opened);
-            // A file that is still open may hold another session by now.
-            let is_open = |path: &str| groups.format_for(path, &outline.id).is_some();
-            summary.has_transcripts = outline.transcript_paths().any(is_open);
+            summary.has_transcripts = has_open_log(outline, groups);
             let unfinished = outline.transcripts.iter().filter(|transcript| transcript.is_unfinished);
             summary.is_live = unfinished.map(|it| &outline.files[it.file].path).any(|path| around.live.contains(path));
 
             if let Some(roots) = around.roots {
                 let had_transcripts = !outline.transcripts.is_empty() && !outline.is_report;
                 let is_there = summary.has_transcripts || !had_transcripts && open_sessions.contains(&outline.id);
-                let is_gone = || summary.is_kept_only || was_looked_for(outline, roots, &open_folders);
+                let is_gone = || summary.is_kept_only || !is_elsewhere && was_looked_for(outline, roots, &open_folders);
                 summary.is_kept_only = !is_there && is_gone();
                 summary.is_not_opened = !is_there && !summary.is_kept_only;
             }
@@ -53,6 +57,17 @@ impl Shelf {
         }
     }
 
+    fn open_homes(&self, groups: &Groups) -> Vec<Home> {
+        let mut homes = Vec::new();
+        let open = self.all().filter(|settled| has_open_log(&settled.packed.outline, groups));
+        for home in open.filter_map(Home::of) {
+            if !homes.contains(&home) {
+                homes.push(home);
+            }
+        }
+        homes
+    }
+
     /// The agents of these sessions may have begun or ceased to run, though another of each still does.
     pub fn note_live_change(&mut self, id: &str) {
         if let Some(settled) = self.by_id.get(id).and_then(|&at| self.entries[at].settled.as_mut()) {
@@ -60,6 +75,36 @@ impl Shelf {
             self.changed.push(id.to_owned());
         }
     }
+}
+
+/// A file that is still open may hold another session by now.
+fn has_open_log(outline: &Outline, groups: &Groups) -> bool {
+    outline.transcript_paths().any(|path| groups.format_for(path, &outline.id).is_some())
+}
+
+/// Whose work a top folder holds. A browser tells only the folder's name, and everybody's is called `.claude`.
+#[derive(PartialEq)]
+struct Home {
+    top_folder: String,
+    /// The `kim` of `/home/kim/shop` or `C:\Users\kim\shop`.
+    user: String,
+}
+
+impl Home {
+    fn of(settled: &Settled) -> Option<Home> {
+        let mut folders = settled.summary().project.as_deref()?.split(['/', '\\']);
+        folders.find(|folder| matches!(*folder, "home" | "Users"))?;
+        let top_folder = settled.packed.outline.transcript_paths().next()?.split('/').next()?;
+        Some(Home { top_folder: top_folder.to_owned(), user: folders.next()?.to_owned() })
+    }
+}
+
+/// Whether the folder that is open in the place of a session's own holds only the work of other users.
+fn is_another_persons(settled: &Settled, open: &[Home]) -> bool {
+    let Some(own) = Home::of(settled) else { return false };
+    let has_namesake = open.iter().any(|home| home.top_folder == own.top_folder);
+    let mut in_its_place = open.iter().filter(|home| !has_namesake || home.top_folder == own.top_folder);
+    !open.is_empty() && in_its_place.all(|home| home.user != own.user)
 }
 
 fn folder_of(path: &str) -> Option<&str> {
