@@ -70,11 +70,10 @@ test('what is handed out holds no secret, and reads as the logs do', async (t) =
   const { everything, fileAt } = await served(t, [logs])
   const handedOut = await everything()
   assert.deepEqual(
-    Object.keys(handedOut).filter((path) => path.includes('other/')),
+    Object.keys(handedOut).filter((path) => handedOut[path].includes(SECRET) || path.includes('other/')),
     [],
   )
   for (const name of decoys) assert.equal((await fileAt(`logs/other/${name}`)).status, 404, name)
-  assert.ok(!JSON.stringify(handedOut).includes(SECRET))
   const copy = await parse(join(writeFolder(scratch(t), handedOut), 'logs'))
   assert.deepEqual([copy.sessions, copy.diagnostics], [expected.sessions, expected.diagnostics])
 })

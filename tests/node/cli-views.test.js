@@ -212,8 +212,9 @@ test('without text, every view shows the ids that a shared page has, and they st
   const [{ id }] = JSON.parse(cli([folder, '--json', '--no-text']).stdout).sessions
   assert.match(cli([folder, '--list']).stdout, /zebra-payroll/)
   for (const view of [[], ['--list'], ['--list', '--json'], ['--profile', '--json'], ['--fail-on', 'failed']]) {
-    const { stdout, stderr } = cli([folder, '--no-text', '--session', id.slice(0, 8), ...view])
+    const { stdout, stderr } = cli([folder, '--no-text', ...view])
     assert.doesNotMatch(stdout + stderr, /zebra/, view.join(' '))
     assert.ok((stdout + stderr).includes(id.slice(0, 8)), view.join(' '))
   }
+  assert.match(cli([folder, '--no-text', '--session', id.slice(0, 8)]).stdout, /reviewer +failed/)
 })

@@ -55,6 +55,15 @@ test('prices and the window can be set', (t) => {
   assert.match(cli([folder, '--settings', file, '--window', '12.5k']).stdout, /10k 80% .* \$1\.00/)
 })
 
+test('a window is taken with its digits grouped, and refused where thousands were meant', (t) => {
+  const logs = projects(t, shopSession())
+  const windowOf = (typed) => {
+    const { status, stdout } = cli([logs, '--json', '--window', typed])
+    return status === 0 ? JSON.parse(stdout).sessions[0].agents[0].context.windowTokens : `exit ${status}`
+  }
+  assert.deepEqual(['200', '300,000', '300.000'].map(windowOf), ['exit 2', 300_000, 300_000])
+})
+
 test('--help and --version', () => {
   assert.match(cli(['--help']).stdout, /^Usage$/m)
   assert.equal(cli(['--version']).stdout, `${JSON.parse(readFileSync(inRoot('package.json'), 'utf8')).version}\n`)

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { createRequire } from 'node:module'
 import { test } from 'node:test'
-import { inRoot, opened, projects, shopSession } from '../support/node.js'
+import { inRoot, opened, projects, samples, shopSession } from '../support/node.js'
 
 // The messages that OpenTelemetry generates from its own protobuf definitions.
 const { ExportTraceServiceRequest } = createRequire(import.meta.url)(
@@ -44,4 +44,9 @@ test('traces hold no text unless it is asked for', async (t) => {
   const library = await opened(t, projects(t, shopSession()))
   assert.match(library.export('otlp', { includeText: true }), /Review the cart/)
   assert.doesNotMatch(library.export('otlp'), /Review the cart/)
+})
+
+test("the docs' collector reads a file that is already written", () => {
+  const [config] = samples('docs/otlp.md', 'yaml')
+  assert.match(config, /^ {2}otlp_json_file:\s+include: \S+\s+start_at: beginning\s.*receivers: \[otlp_json_file\]/ms)
 })

@@ -61,6 +61,6 @@ test('--home also reads the chats that Gemini CLI keeps under its sandbox', (t) 
   writeFolder(join(home, '.cache'), geminiFiles())
   const env = { HOME: home, USERPROFILE: home, CLAUDE_CONFIG_DIR: '', CODEX_HOME: '', GEMINI_CLI_HOME: '' }
   const { stdout, stderr } = cli(['--home', '--json'], { env })
-  assert.deepEqual(titles(JSON.parse(stdout)), ['gemini Age the cheese 2'])
   assert.ok(stderr.startsWith(`Reading ${join(home, '.cache', '.gemini')}\n`), stderr)
+  assert.deepEqual(titles(JSON.parse(stdout)), ['gemini Age the cheese 2'])
 })
