@@ -13,8 +13,8 @@ const ONLY_TOTALS = 'its log holds only totals, and no requests, tool calls or s
 
 /** What a gate needs to know of how the logs were read. */
 export interface Reading {
-  /** A sentence for each named input that gave no session. */
-  crashed: string[]
+  /** A sentence for each input that gave no session, and one for the sessions that no range of dates can hold. */
+  leftOut: string[]
   hasOwnPrices: boolean
 }
 
@@ -87,10 +87,10 @@ export function readGates(flags: Flags): Gate[] {
 }
 
 /** What was lost may have held the failure, the spend or the agent. */
-function unread({ totals, crashed }: Evidence): string[] {
+function unread({ totals, leftOut }: Evidence): string[] {
   const paths = new Set(totals.diagnostics.flatMap(({ severity, path }) => (severity === 'error' && path) || []))
   const damage = `part of the logs could not be read${paths.size > 0 ? ` (${[...paths].join(', ')})` : ''}`
-  return [...crashed, ...(totals.isIncomplete ? [damage] : [])].map((reason) => `cannot tell: ${reason}`)
+  return [...leftOut, ...(totals.isIncomplete ? [damage] : [])].map((reason) => `cannot tell: ${reason}`)
 }
 
 /** The reasons that `reasonsOf` gives, each with the agent that it is about. */

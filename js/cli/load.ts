@@ -14,7 +14,7 @@ import { homeFolders } from './home.js'
 import { isPipe, isStdin, readPipe } from './pipes.js'
 import { clearProgress, showProgress } from './progress.js'
 import type { Request } from './request.js'
-import { within } from './scope.js'
+import { undatedSessions, within } from './scope.js'
 import { checkTargets } from './targets.js'
 import { diagnosticLines } from './views/diagnostics.js'
 
@@ -55,7 +55,8 @@ export async function load(request: Request): Promise<Loaded> {
     const view = flags['no-text'] ? library.withoutText : library
     const isAsked = !flags.watch && (hasCompany || gates.length > 0)
     const crashed = isAsked ? await crashedInputs(hasCompany ? [...onDisk, ...piped] : [], view, gates.length > 0) : []
-    return { library, paths, reading: { crashed, hasOwnPrices: Object.keys(settings.prices ?? {}).length > 0 } }
+    const leftOut = [...crashed, ...(flags.session || flags.project ? [] : undatedSessions(library, scope))]
+    return { library, paths, reading: { leftOut, hasOwnPrices: Object.keys(settings.prices ?? {}).length > 0 } }
   } catch (error) {
     library.close()
     throw error

@@ -81,7 +81,7 @@ async function answer(library: OwnLibrary, request: Request, reading: Reading): 
   // While following, a locked file or a full disk is tried again at the next change.
   warn(...failures.map((message) => `sidetrace: ${message}`))
   if (failures.length > 0 && !flags.watch) process.exitCode = 1
-  if (gates.length === 0) warn(...reading.crashed.map((sentence) => `warning: ${sentence}.`))
+  if (gates.length === 0) warn(...reading.leftOut.map((sentence) => `warning: ${sentence}.`))
   if (!meetsGates(selection, gates, reading)) process.exitCode = GATE_NOT_MET
   return isRead
 }

@@ -1,7 +1,7 @@
 /** Which requests the flags count, and what they group them by. */
 
 import type { LibraryView, Scope } from '../api.js'
-import { isSpendKey, isValueKey, NO_VALUE, readSpan, SPEND_KEYS, type Span } from '../display/index.js'
+import { isSpendKey, isValueKey, NO_VALUE, plural, readSpan, SPEND_KEYS, type Span } from '../display/index.js'
 import type { SpendKey } from '../model.js'
 import { UsageError } from './common/options.js'
 import type { Flags } from './flags.js'
@@ -44,6 +44,13 @@ export function within(library: LibraryView, scope: Scope | undefined): LibraryV
   if (scope?.limit !== undefined && !library.limits().some(({ id }) => id === scope.limit))
     throw new Error(`No window has the id "${scope.limit}". --limits lists them.`)
   return scope ? library.within(scope) : library
+}
+
+/** A sentence, if there are sessions that may lie inside the dates and yet are in no range. */
+export function undatedSessions(library: LibraryView, scope: Scope | undefined): string[] {
+  if (scope?.since === undefined && scope?.until === undefined) return []
+  const { length } = library.summaries.filter(({ startedAt, usage }) => !startedAt && usage.outputTokens > 0)
+  return length === 0 ? [] : [`the dates leave out ${plural(length, 'session')} whose log has no time`]
 }
 
 function spanOf(flag: string, typed: string | undefined): Span | undefined {

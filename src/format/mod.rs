@@ -55,6 +55,11 @@ pub trait Format: Sync {
         false
     }
 
+    /// Whether a file that it wanted lies where a user may have sent a run's output, and not among a program's own logs.
+    fn may_be_output(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Whether an opened file is this format's. Every format is asked, whichever wanted it. `start` is its first
     /// [`START_BYTES`] as text, so it may be empty or end in the middle of a record.
     fn recognises(&self, path: &str, start: &str) -> Recognition;

@@ -67,6 +67,19 @@ pub fn recognise(path: &str, start: &str, wanted_by: usize) -> Option<(usize, Re
     (recognition >= least).then_some((at, recognition))
 }
 
+/// Whether a file in a folder is what a run leaves when it crashes before its first record: nothing, or only an error.
+/// `text` is all of it.
+pub fn is_crashed_run(path: &str, text: &str, wanted_by: usize) -> bool {
+    let is_unknown = |text| recognise(path, text, wanted_by).is_none();
+    let has_record = text.lines().any(|line| line.starts_with(['{', '['])) && text.contains(['}', ']']);
+    let is_error = text.trim_start_matches(['{', ' ', '\r', '\n']).starts_with("\"error\"");
+    (!has_record || is_error)
+        && path.contains('/')
+        && FORMATS[wanted_by].may_be_output(path)
+        // An empty file could become any log, so a word stands in for it, to ask whether its name is known.
+        && is_unknown(if text.trim().is_empty() { "error" } else { text })
+}
+
 /// What `serve` may hand out of a file. `bytes` are all of it, or a long start.
 pub fn handout(path: &str, bytes: &[u8], wanted_by: usize) -> Handout {
     let text = document_text(bytes);

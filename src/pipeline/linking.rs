@@ -106,7 +106,7 @@ impl Linking {
         }
 
         let mut rest = Rest::default();
-        let mut recordings = Vec::new();
+        let mut recordings = Vec::<(Recording, bool)>::new();
         let mut logged = FxHashSet::default();
         // From the back, since of two formats that have a session, the later one's is shown.
         for (format, facts) in FORMATS.iter().zip(facts_by_format).rev().filter(|(_, facts)| !facts.is_empty()) {
@@ -115,6 +115,8 @@ impl Linking {
             for recording in linked.recordings {
                 if is_report || logged.insert(recording.id.clone()) {
                     recordings.push((recording, is_report));
+                } else if let Some((shown, _)) = recordings.iter_mut().find(|(shown, _)| shown.id == recording.id) {
+                    shown.learn_from_output(&recording);
                 }
             }
             rest.notes.extend(linked.notes);

@@ -2,7 +2,7 @@
 //! after some of its logs were deleted.
 
 use super::{Key, Origin, RecordedAgent, RecordedFile, Recording};
-use crate::model::{LineCounts, MAIN, Status, add_counts, earliest};
+use crate::model::{LineCounts, MAIN, Status, Usage, add_counts, earliest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 impl Recording {
@@ -54,6 +54,21 @@ impl Recording {
         self.arrange();
         self.recount_missing_transcripts();
         self
+    }
+
+    /// `output` is what the same run printed. The logs hold more, but may not say how it ended or what it cost.
+    pub fn learn_from_output(&mut self, output: &Recording) {
+        if output.inherited_usage == Usage::default() {
+            self.logged_cost_usd = self.logged_cost_usd.or(output.logged_cost_usd);
+        }
+        let Some(told) = output.agents.iter().find(|agent| agent.id == MAIN) else { return };
+        let Some(main) = self.agents.iter_mut().find(|agent| agent.id == MAIN) else { return };
+        let last_request = main.requests.last().and_then(|request| request.timestamp);
+        let was_resumed = told.ended_at.is_some() && last_request > told.ended_at;
+        if told.status == Status::Failed && main.status == Status::Unfinished && !was_resumed {
+            main.status = Status::Failed;
+            main.error.clone_from(&told.error);
+        }
     }
 
     /// `renewed` are the agents whose own log the later copy had.

@@ -24,6 +24,7 @@ pub enum Damage {
     Pending,
     NotALog,
     Archive,
+    CrashedRun,
 }
 
 impl Damage {
@@ -53,6 +54,7 @@ impl Damage {
             Self::NotALog => {
                 ("not-a-log", Info, "It does not begin like a log of any known program; it was passed over.")
             }
+            Self::CrashedRun => ("crashed-run", Warning, "It holds no record, and may be what a crashed run left."),
             Self::Archive => (
                 "unopened-archive",
                 Warning,

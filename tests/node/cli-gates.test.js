@@ -118,9 +118,9 @@ test('no gate passes on what the logs cannot tell', (t) => {
 
 test('a gate that is given twice holds both times', (t) => {
   const logs = projects(t, cleanSession()[0])
-  met(logs, '--max-cost 100 --max-cost 50,5')
   unmet(logs, '--max-cost 0.0001 --max-cost 100', /^sidetrace: --max-cost 0.0001 is not met\n.*\n$/)
   unmet(logs, '--max-cost 100 --max-cost 0.0001', /--max-cost 0.0001 is not met/)
+  met(logs, '--max-cost 100 --max-cost 50,5')
 })
 
 test('a result that holds only totals meets only the gates that totals can settle', (t) => {
@@ -178,4 +178,46 @@ test('--max-cost respects the total that the program states, unless you have set
   met(projects(t, twoDays), '--max-cost 5 --since 2026-12-02T12:00Z')
   const prices = JSON.stringify({ prices: { 'claude-opus-4-6': { input: 1, output: 1 } } })
   met(logs, `--max-cost 5 --settings ${join(writeFolder(scratch(t), { 'prices.json': prices }), 'prices.json')}`)
+})
+
+test("a crashed run inside a folder of results meets no gate, and an empty file among a program's own logs does", (t) => {
+  for (const [name, content] of [
+    ['job-2.jsonl', ''],
+    ['job-2/run.jsonl', 'Invalid API key · Please run /login\n'],
+    ['job-2/run.jsonl', 'API Error: 401 {"type":"error"}\n'],
+    ['job-2/result.json', '{\n  "error": {"message": "Invalid API key"}\n}\n'],
+    ['job-2/result.json', '{"type":'],
+  ]) {
+    const results = writeFolder(scratch(t), { 'job-1.jsonl': headlessRun(), [name]: content })
+    unmet(results, '--fail-on failed --last 1', new RegExp(`not met\\n  cannot tell: .*/${name} holds no log`))
+  }
+  const [main] = cleanSession()
+  const logs = writeFolder(projects(t, main), {
+    '-home-dev-shop/5e551040-0000-4000-8000-00000000dead.jsonl': '',
+    '-home-dev-shop/plugin.jsonl': '',
+    'loose/rollout-2026-12-01T09-00-00-1.jsonl': '',
+    'data/prices.jsonl': '{"plums":3}\n',
+  })
+  assert.equal(cli([logs, '--fail-on', 'failed']).status, 0)
+})
+
+test("a run's failure and its stated cost count though its transcript is read in place of its output", (t) => {
+  const logs = (main, result) => {
+    const lines = headlessRun({ isError: true }).replaceAll('5e551040-0000-4000-8000-00000000beef', main.sessionId)
+    const output = lines.replace('09:00:00', '10:00:00').replace('"total_cost_usd":0.006', result)
+    return writeFolder(projects(t, main), { 'run.jsonl': output })
+  }
+  const stopped = () => session().prompt('Go').tool('Read')
+  unmet(logs(stopped(), '"total_cost_usd":0.006'), '--fail-on failed', /main in session 5e551040: failed/)
+  unmet(logs(stopped(), '"total_cost_usd":9.5'), '--max-cost 5', /\$9\.50.*over the limit/)
+  const resumed = stopped().wait(86_400).prompt('Go on').tool('Read')
+  met(logs(resumed, '"total_cost_usd":0.006'), '--fail-on failed')
+})
+
+test('a run without times is not left out of a range of dates in silence', (t) => {
+  const timeless = headlessRun().trim().split('\n').at(-1).replace('beef', 'cafe')
+  const logs = writeFolder(scratch(t), { 'run.jsonl': headlessRun(), 'result.json': timeless })
+  unmet(logs, '--max-cost 0.01 --since 2026-01-01', /cannot tell: the dates leave out 1 session whose log has no time/)
+  assert.match(cli([logs, '--since', '2026-01-01']).stderr, /^warning: the dates leave out 1 session/m)
+  assert.equal(cli([logs, '--max-cost', '0.01', '--since', '2026-01-01', '--project', 'shop']).status, 0)
 })

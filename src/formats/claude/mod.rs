@@ -65,6 +65,10 @@ impl Format for Claude {
         paths::wants(folder)
     }
 
+    fn may_be_output(&self, path: &str) -> bool {
+        !paths::is_in_home(path)
+    }
+
     fn handout(&self, path: &str, text: &str) -> Handout {
         handout::handout(path, text)
     }

@@ -117,6 +117,12 @@ pub fn session_folder(path: &str) -> Option<&str> {
     above("subagents").or_else(|| above("workflows"))
 }
 
+/// A project's folder is its path with dashes, such as `-home-kim-shop` or `C--Users-kim-shop`.
+pub fn is_in_home(path: &str) -> bool {
+    let is_own = |folder: &str| folder == ".claude" || folder.starts_with('-') || folder.get(1..3) == Some("--");
+    path.rsplit('/').skip(1).any(is_own)
+}
+
 pub fn is_in_subagents(path: &str) -> bool {
     path.split('/').any(|part| part == "subagents")
 }

@@ -8,7 +8,7 @@ pub(crate) use digest::{BUILD, Head};
 pub use digest::{Digest, DigestError};
 
 use crate::format::{Digester, LineDigester, Recognition, START_BYTES};
-use crate::formats::{FORMATS, LogFile, recognise};
+use crate::formats::{FORMATS, LogFile, is_crashed_run, recognise};
 use crate::scan::{Damage, Lines, Position, document_text, hash};
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +90,9 @@ impl Reader {
         let State::Starting(start) = &mut self.state else { return };
         let start = std::mem::take(start);
         let (path, text) = (&self.head.path, document_text(&start));
+        if start.len() < START_BYTES && is_crashed_run(path, &text, self.head.format) {
+            return self.pass_over(Damage::CrashedRun);
+        }
         match recognise(path, &text, self.head.format) {
             Some((index, recognition)) => {
                 let is_certain = start.len() == START_BYTES || recognition == Recognition::ByContent;

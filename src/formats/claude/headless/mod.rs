@@ -35,6 +35,10 @@ impl Format for Headless {
         folder.entries.iter().map(want).collect()
     }
 
+    fn may_be_output(&self, _path: &str) -> bool {
+        true
+    }
+
     fn recognises(&self, _path: &str, start: &str) -> Recognition {
         // The first event may be indented over many lines, or follow what the program wrote to stderr.
         let may_be_event = |text: &&str| has_key(text, "session_id") || has_key(text, "duration_api_ms");
