@@ -90,9 +90,6 @@ impl Reader {
         let State::Starting(start) = &mut self.state else { return };
         let start = std::mem::take(start);
         let (path, text) = (&self.head.path, document_text(&start));
-        if start.len() < START_BYTES && is_crashed_run(path, &text, self.head.format) {
-            return self.pass_over(Damage::CrashedRun);
-        }
         match recognise(path, &text, self.head.format) {
             Some((index, recognition)) => {
                 let is_certain = start.len() == START_BYTES || recognition == Recognition::ByContent;
@@ -116,6 +113,11 @@ impl Reader {
 
     /// After the last chunk.
     pub fn finish(mut self) -> Digest {
+        if let State::Starting(all) = &self.state
+            && is_crashed_run(&self.head.path, &document_text(all), self.head.format)
+        {
+            self.pass_over(Damage::CrashedRun);
+        }
         self.begin();
         let mut head = self.head;
         let facts = match self.state {
@@ -144,7 +146,9 @@ impl Reader {
     }
 
     /// When the file cannot be read any further. What was fed so far is kept.
-    pub fn fail(self, reason: &str) -> Digest {
+    pub fn fail(mut self, reason: &str) -> Digest {
+        // What little was fed is not all that it holds, and so is no sign of a crashed run.
+        self.begin();
         let mut digest = self.finish();
         digest.head.failure = Some(("unreadable-file".to_owned(), format!("The file could not be read: {reason}")));
         digest
