@@ -4,9 +4,7 @@ import { type ExportFormat, type ExportOptions, SidetraceError } from '../api.js
 import { TABLES } from '../display/spend.js'
 import { badInput } from '../input/capture.js'
 import { askInPieces, type Write } from './ask.js'
-import type { Linker } from './linker.js'
 import type { Context } from './loader.js'
-import { Renumberer } from './stand-ins.js'
 
 const TABLE_FORMATS = TABLES.map((table) => `${table}-table` as const)
 const FORMATS: readonly ExportFormat[] = ['json', 'html', 'agents-csv', 'skills-csv', 'trace', 'otlp', ...TABLE_FORMATS]
@@ -15,7 +13,7 @@ const WITHOUT_TEXT: readonly ExportFormat[] = ['html', 'otlp', ...TABLE_FORMATS]
 const SLOT = /(?<=<script type="application\/json" id="sidetrace-report">)[^<]*/
 
 export function exportTo(
-  { engine, platform, linker }: Context & { linker: Linker },
+  { engine, platform }: Context,
   write: Write,
   format: ExportFormat,
   options: ExportOptions = {},
@@ -36,15 +34,9 @@ export function exportTo(
   }
   const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })]
   write(encoder.encode(page.slice(0, slot.index)))
-  // Only a page with an owner is meant to be grouped with others.
-  const isAlone = !includeText && owner === undefined
-  const renumberer = isAlone ? new Renumberer(ids ?? linker.withText.summaries.map(({ id }) => id)) : undefined
   // In JSON a `<` can only be inside a string, and without one no text can end the element or open a comment.
-  const writeJson = (json: string) => write(encoder.encode(json.replaceAll('<', '\\u003c')))
-  askInPieces(engine, { export: { ids, format: 'json', owner } }, { hasText: includeText }, (piece) => {
-    const json = decoder.decode(piece, { stream: true })
-    writeJson(renumberer?.push(json) ?? json)
-  })
-  if (renumberer) writeJson(renumberer.finish())
+  askInPieces(engine, { export: { ids, format: 'json', owner } }, { hasText: includeText }, (piece) =>
+    write(encoder.encode(decoder.decode(piece, { stream: true }).replaceAll('<', '\\u003c'))),
+  )
   write(encoder.encode(page.slice(slot.index + slot[0].length)))
 }

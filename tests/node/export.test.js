@@ -79,36 +79,6 @@ test('a saved report and a shared page open whole, and markup stays text', async
   assert.doesNotMatch(library.export('html', { page }), /Review the cart/)
 })
 
-test('a page without an owner confirms no guess at a private name, and still groups by it', async (t) => {
-  const libraryOf = (...words) => {
-    const sessions = words.map((word, at) => {
-      const id = `5e551040-0000-4000-8000-00000000000${at}`
-      const main = session({ id, cwd: `/home/kim/${word}`, branch: word })
-        .prompt('Go')
-        .skill(`plans for ${word}`)
-      main.tool('Read', { file_path: `/srv/${word}.csv` }, { result: 'a,b\n'.repeat(9000), grow: 9000 })
-      return main.tool('Bash', { command: word }, { error: `${word}: command not found` }).say('Done.')
-    })
-    return opened(t, projects(t, ...sessions))
-  }
-  const library = await libraryOf('merger', 'merger', 'payroll')
-  const page = library.export('html')
-  const labelled = library.export('html', { owner: 'kim' })
-  const hashes = new Set(labelled.match(/(?<=(?:hidden|project|branch)-)[0-9a-f]{6,8}\b/g))
-  assert.ok(hashes.size >= 10, [...hashes].join())
-  assert.deepEqual(
-    [...hashes].filter((hash) => page.includes(hash)),
-    [],
-  )
-  const groups = async (html) => {
-    const reopened = await opened(t, new File([html], 'run.html'))
-    const spend = reopened.spend({ by: ['project', 'branch'] })
-    return [spend.rows.map(({ requests }) => requests), reopened.profile().rows.map(({ usd }) => usd)]
-  }
-  assert.deepEqual(await groups(page), await groups(labelled))
-  assert.equal(library.export('html'), page)
-})
-
 test('logs go before a saved report of the same session', async (t) => {
   const main = shopSession()
   const old = (await opened(t, projects(t, main))).export('json')
