@@ -8,7 +8,7 @@ pub(crate) use digest::{BUILD, Head};
 pub use digest::{Digest, DigestError};
 
 use crate::format::{Digester, LineDigester, Recognition, START_BYTES};
-use crate::formats::{FORMATS, LogFile, recognise};
+use crate::formats::{FORMATS, LogFile, is_crashed_run, recognise};
 use crate::scan::{Damage, Lines, Position, document_text, hash};
 use serde::{Deserialize, Serialize};
 
@@ -113,6 +113,11 @@ impl Reader {
 
     /// After the last chunk.
     pub fn finish(mut self) -> Digest {
+        if let State::Starting(all) = &self.state
+            && is_crashed_run(&self.head.path, &document_text(all), self.head.format)
+        {
+            self.pass_over(Damage::CrashedRun);
+        }
         self.begin();
         let mut head = self.head;
         let facts = match self.state {
@@ -141,7 +146,9 @@ impl Reader {
     }
 
     /// When the file cannot be read any further. What was fed so far is kept.
-    pub fn fail(self, reason: &str) -> Digest {
+    pub fn fail(mut self, reason: &str) -> Digest {
+        // What little was fed is not all that it holds, and so is no sign of a crashed run.
+        self.begin();
         let mut digest = self.finish();
         digest.head.failure = Some(("unreadable-file".to_owned(), format!("The file could not be read: {reason}")));
         digest
