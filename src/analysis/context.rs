@@ -48,16 +48,24 @@ pub fn window_of(
     Some(larger.map_or((usual, WindowSource::ModelTable), |tokens| (tokens, WindowSource::LargerRequest)))
 }
 
+/// How an agent used one model.
+#[derive(Default)]
+struct ModelUse {
+    last_request: usize,
+    peak_row: Option<RowKey>,
+    window: ModelWindow,
+}
+
 /// The window of each model that the agent used, as far as its own records tell. The latest used comes last.
 fn own_windows(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Vec<ModelWindow> {
-    let mut by_model = FxHashMap::<&str, (usize, Option<RowKey>, ModelWindow)>::default();
+    let mut by_model = FxHashMap::<&str, ModelUse>::default();
     let mut compactions = draft.compactions.iter().peekable();
     let sized =
         draft.requests.iter().enumerate().filter_map(|(at, it)| Some((at, it.model.as_str(), it.context_tokens?)));
     let mut sized = sized.peekable();
     while let Some((at, model, tokens)) = sized.next() {
-        let (last, peak_row, window) = by_model.entry(model).or_default();
-        *last = at;
+        let ModelUse { last_request, peak_row, window } = by_model.entry(model).or_default();
+        *last_request = at;
         if tokens > window.peak_tokens {
             (window.peak_tokens, *peak_row) = (tokens, draft.requests[at].row);
         }
@@ -68,8 +76,8 @@ fn own_windows(draft: &AgentDraft, settings: &Settings, prices: &Prices) -> Vec<
         }
     }
     let mut windows: Vec<_> = by_model.into_iter().collect();
-    windows.sort_by_key(|(_, (last, ..))| *last);
-    let with_size = |(model, (_, peak_row, window)): (&str, (usize, Option<RowKey>, ModelWindow))| {
+    windows.sort_by_key(|(_, used)| used.last_request);
+    let with_size = |(model, ModelUse { peak_row, window, .. }): (&str, ModelUse)| {
         let known = window_of(model, window.peak_tokens, &draft.windows, settings, prices);
         let compacted_at = window.compacts_at_tokens.filter(|_| known.is_some_and(|(_, source)| source.is_assumed()));
         let holding = |size| prices.smallest_window(model, window.peak_tokens.max(size));

@@ -123,12 +123,13 @@ pub fn add_stated_excess(drafts: &mut [AgentDraft], recording: &Recording, price
         sum
     };
     // The program knows nothing of the user's prices, so only the table's can show a gap.
-    let listed = cost_at(&Prices::default());
+    let own = cost_at(prices);
+    let listed = if prices.has_own() { cost_at(&Prices::default()) } else { own.clone() };
     let is_explained = !listed.unpriced_models.is_empty() || drafts.iter().any(|draft| draft.is_partial);
     if is_explained || stated_usd - listed.usd <= STATED_TOLERANCE * stated_usd {
         return;
     }
-    let own_rate = if listed.usd > 0.0 { cost_at(prices).usd / listed.usd } else { 1.0 };
+    let own_rate = if listed.usd > 0.0 { own.usd / listed.usd } else { 1.0 };
     let estimated_usd: f64 = drafts.iter().filter_map(|draft| draft.agent.cost.missing_usd).sum();
     let rest = (stated_usd - listed.usd) * own_rate - estimated_usd;
     if let Some(main) = drafts.first_mut().filter(|_| rest > 0.0) {

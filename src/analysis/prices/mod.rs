@@ -84,6 +84,11 @@ impl Prices {
         prices
     }
 
+    /// Whether the user has given any.
+    pub fn has_own(&self) -> bool {
+        !self.from_user.is_empty()
+    }
+
     /// Whether the built-in table has the model.
     pub fn is_listed(id: &str) -> bool {
         Prices::default().look_up(id).model.is_some()
