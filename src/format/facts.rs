@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Appends one fact.
 pub fn write_fact(facts: &mut Vec<u8>, fact: &impl Serialize) {
-    *facts = postcard::to_extend(fact, std::mem::take(facts)).expect("a fact is plain data, written to memory");
+    postcard::to_io(fact, facts).expect("a fact is plain data, written to memory");
 }
 
 /// The facts of a digest, borrowing their text from it.
