@@ -37,7 +37,7 @@ export function totalTokens(usage: Usage): number {
 
 export function dollars(usd: number | null | undefined): string {
   if (usd == null) return UNKNOWN
-  if (usd > 0 && usd < 0.01) return usd < 0.001 ? '<$0.001' : `$${usd.toFixed(3)}`
+  if (usd > 0 && usd < 0.0095) return usd < 0.001 ? '<$0.001' : `$${usd.toFixed(3)}`
   return `$${usd >= 1000 ? count(usd) : cents(usd)}`
 }
 

@@ -1,17 +1,14 @@
 /** Figures agree with their neighbours, things can be told apart, and nothing is cut off. */
 
 import { join } from 'node:path'
+import { work } from '../../www/demo/routine.js'
 import { session } from '../../www/demo/transcript.js'
-import { expect, test } from './viewer.js'
+import { cutAmong, expect, test } from './viewer.js'
 
 const spending = (title, output, options) =>
   session({ title, ...options })
     .prompt('Go')
     .say('Done.', { output })
-
-/** The texts of those that are wider than their box. */
-const cutAmong = (locator) =>
-  locator.evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth + 1).map((one) => one.textContent))
 
 test('a change between two lower bounds is the difference of the figures beside it', async ({ page, viewer }) => {
   const compacted = (title, output, grow) => spending(title, output).say('Full.', { grow }).compact().say('Done.')
@@ -192,7 +189,17 @@ test('the library leads to its fullest agent, and to that of each session and ty
   await expectBuilderOf('Tight')
 })
 
-test('a main log alone guesses no cost for its agents, and their folder completes it', async ({ viewer }) => {
+test('a main log alone does not pass off its own unlogged cost as all that is missing', async ({ viewer }) => {
+  const main = spending('Compacted', 1000).say('Full.', { grow: 160_000 }).compact()
+  main.dispatch('builder').finish('Built.', { output: 900_000 })
+  const folder = viewer.write(main)
+  await viewer.drop(join(folder, main.path))
+  await expect(viewer.stat('Cost')).toHaveText(/^at least \$1\.\d+$/)
+  await viewer.drop(folder)
+  await expect(viewer.stat('Cost')).toHaveText(/^at least \$14\.\d+ \+ about \$0\.\d+ not logged$/)
+})
+
+test('the folder of its agents completes a main log', async ({ viewer }) => {
   const main = spending('Whole', 1000)
   main.dispatch('builder').finish('Built.', { output: 900_000 })
   const folder = viewer.write(main)
@@ -209,6 +216,83 @@ test('a hook’s text can be found and opened', async ({ viewer }) => {
     spending('Hooked', 100).hook('SessionStart', 'Mind the teapot.').say('Yes.'),
   )
   await viewer.searchAll('teapot')
+  await expect(viewer.found).toHaveText(/^1 row/)
   await viewer.rows('Found').last().click()
   await expect(viewer.transcript.locator('[aria-current]')).toContainText('Mind the teapot.')
+})
+
+test('a finding names a file only with that file’s own share of the peak', async ({ viewer }) => {
+  const main = session({ model: 'claude-haiku-4-5', billing: { startTokens: 9000 } }).prompt('Go')
+  for (const name of ['cups', 'mugs', 'jugs']) {
+    main.tool('Read', { file_path: `/home/dev/shop/${name}.csv` }, { result: 'cup,mug '.repeat(22_000) })
+  }
+  await viewer.open(main.say('Read.'))
+  const finding = viewer.section('Findings').getByRole('link', { name: 'of its peak' })
+  await expect(finding).toContainText(/9\d% of its peak was results of Read/)
+  await expect(finding).not.toContainText('.csv')
+})
+
+test('a plugin’s skill is listed as never used, though another of its short name was', async ({ viewer }) => {
+  const main = session({ skillsOffered: ['review', 'plugin:review'] }).prompt('Go')
+  await viewer.open(main.skill('review'))
+  await viewer.tab('Skills')
+  await expect(viewer.section('On offer, never used').getByRole('listitem')).toHaveText(['plugin:review'])
+})
+
+function rereading(title, paths) {
+  const main = session({ title, billing: { startTokens: 8000 } }).prompt('Go')
+  for (const path of [...paths, ...paths, ...paths]) {
+    main.tool('Read', { file_path: `/home/dev/shop/${path}` }, { result: 'cup,mug '.repeat(5000) })
+    work(main, 2)
+  }
+  return main
+}
+
+test('advice tells two files of one name apart', async ({ viewer }) => {
+  await viewer.open(...['One', 'Two', 'Three'].map((title) => rereading(title, ['cart/index.ts', 'till/index.ts'])))
+  await expect(viewer.section('What to change')).toContainText('index.ts')
+  await expect(viewer.section('What to change')).toContainText(/cart\/index\.ts.*till\/index\.ts/)
+})
+
+test('the cases of advice are told apart, though their sessions’ titles begin alike', async ({ page, viewer }) => {
+  await page.setViewportSize({ width: 390, height: 800 })
+  const plans = ['Wrap the gifts', 'Count the stock', 'Price the mugs']
+  await viewer.open(...plans.map((plan) => rereading(`Implement the following plan: ${plan}`, ['orders.json'])))
+  await page.getByRole('button', { name: /^evidence.*orders\.json/ }).click()
+  const titles = viewer.section('What to change').locator('.place-session')
+  await expect(titles).toHaveCount(3)
+  expect((await titles.allTextContents()).sort()).toEqual(plans.map((plan) => `…${plan}`).sort())
+  expect(await cutAmong(titles)).toEqual([])
+})
+
+test('a change of one cent is written as one', async ({ viewer }) => {
+  await viewer.open(spending('One', 0), spending('Two', 400))
+  await viewer.tab('Compare')
+  const cells = viewer.section('In all').getByRole('row', { name: 'Cost' }).getByRole('cell')
+  await expect(cells.last()).toHaveText(/^[+−]\$0\.01$/)
+})
+
+test('the icicle gives the cause of a rebuild in words', async ({ page, viewer }) => {
+  const main = session().prompt('Go').say('Half.', { grow: 100_000 })
+  await viewer.open(main.prompt('Go on').say('Done.', { isCacheLost: true }))
+  await viewer.tab('Profile')
+  await expect(page.getByRole('group', { name: 'Icicle' })).toContainText('no reason logged')
+})
+
+test('models that differ at their ends are whole in the agent table', async ({ page, viewer }) => {
+  await page.setViewportSize({ width: 1280, height: 800 })
+  const main = session({ model: 'gemini-2.5-flash' }).prompt('Go')
+  main.dispatch('builder', { model: 'gemini-2.5-flash-lite' }).finish()
+  await viewer.open(main)
+  const models = viewer.rows('Agents').getByTitle(/^gemini/)
+  await expect(models).toHaveCount(2)
+  expect(await cutAmong(models)).toEqual([])
+})
+
+test('an agent whose file is missing is not said to have called no tool', async ({ viewer }) => {
+  const main = spending('Alone', 100)
+  main.dispatch('builder').tool('Read').finish()
+  await viewer.drop(join(viewer.write(main), main.path))
+  await viewer.select('builder')
+  await expect(viewer.panel.getByText('Tool calls', { exact: true }).locator('+ dd')).toHaveText('–')
 })

@@ -1,13 +1,9 @@
 /** A session says who is who, and cuts nothing that matters. */
 
 import { session } from '../../www/demo/transcript.js'
-import { expect, test } from './viewer.js'
+import { cutAmong, expect, test } from './viewer.js'
 
 const SKILLS = ['test-driven-development', 'domain-modelling', 'debugging-protocol']
-
-/** The text of those elements that are too narrow for it. */
-const cutAmong = (locator) =>
-  locator.evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent))
 
 test('agents of one type are numbered, and a named one shows its type', async ({ page, viewer }) => {
   const main = session().prompt('Go')

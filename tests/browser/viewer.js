@@ -42,6 +42,10 @@ export const test = base.extend({
   },
 })
 
+/** The text of those elements that are too narrow for it. */
+export const cutAmong = (locator) =>
+  locator.evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent))
+
 export class Viewer {
   constructor(page, scratch) {
     this.page = page

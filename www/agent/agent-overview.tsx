@@ -1,7 +1,7 @@
 import { useRef } from 'preact/hooks'
 import type { Agent, Excerpt, Session, Transcript } from 'sidetrace'
 import { familyOf } from '../lib/family.js'
-import { count, dateAndClock, duration, plural, shortModel } from '../lib/format.js'
+import { count, dateAndClock, duration, plural, shortModel, UNKNOWN } from '../lib/format.js'
 import { LINKS } from '../lib/labels.js'
 import { toSession } from '../state/route.js'
 import { useKeptScroll } from '../state/view.js'
@@ -55,7 +55,9 @@ export function AgentOverview({ session, agent, transcript }: Props) {
             <Money cost={agent.subtreeCost} inWords />
           </Stat>
         )}
-        <Stat label="Tool calls">{count(agent.toolCalls.length)}</Stat>
+        <Stat label="Tool calls">
+          {agent.isPartial && agent.toolCalls.length === 0 ? UNKNOWN : count(agent.toolCalls.length)}
+        </Stat>
       </dl>
       {agent.error && <Callout severity={agent.status === 'failed' ? 'error' : 'warning'}>{agent.error}</Callout>}
       {agent.isPartial && (

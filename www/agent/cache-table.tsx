@@ -20,9 +20,8 @@ export function Cache({ agent }: { agent: Agent }) {
   const long = pauses.filter((ms) => ms > SHORT_LIFETIME_MS)
   const longest = sorted(pauses, (ms) => ms).at(-1)
   const cells = (rebuild: CacheRebuild) => [
-    <Go key="cause" class="line" to={toRow(agent.id, rebuild.rowId)} title={causeOf(rebuild, agent)}>
-      <time class="faint">{clock(rebuild.timestamp)}</time>
-      <span class="clip">{causeOf(rebuild, agent)}</span>
+    <Go key="cause" class="line wraps" to={toRow(agent.id, rebuild.rowId)} title={causeOf(rebuild, agent)}>
+      <time class="faint">{clock(rebuild.timestamp)}</time> <span class="clip">{causeOf(rebuild, agent)}</span>
     </Go>,
     tokens(rebuild.tokens),
     dollars(rebuild.extraUsd || null),

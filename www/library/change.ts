@@ -40,7 +40,7 @@ export function changeOf(before: Figure | null, after: Figure | null, round = (v
 /** Rounded as `dollars` writes it. */
 export function asDollarsShow(usd: number): number {
   if (usd >= 1000) return Math.round(usd)
-  return Number(usd.toFixed(usd < 0.01 ? 3 : 2))
+  return Number(usd.toFixed(usd < 0.0095 ? 3 : 2))
 }
 
 /** A change in tokens with no more digits than the larger figure shows: from 73.8k to 71.9k is 1.9k, not 1.91k. */

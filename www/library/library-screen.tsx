@@ -125,7 +125,7 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
     <div class="scroller library" ref={scroller}>
       <div class="heading">
         <div>
-          <h1>
+          <h1 tabIndex={-1}>
             {shown.length < sessions.length && `${count(shown.length)} of `}
             {plural(sessions.length, 'session')}
           </h1>

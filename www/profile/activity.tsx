@@ -36,9 +36,8 @@ export function Activity({ profile: { failures, slowest }, projectOf }: Props) {
 function Failures({ failures }: { failures: readonly RepeatedFailure[] }) {
   const label = ({ tool, error, target, places: [costliest] }: RepeatedFailure) =>
     costliest && (
-      <Go key="error" class="line" to={toPlace(costliest)} title={[error, target].filter(Boolean).join('\n')}>
-        <span class="name source-name">{tool}</span>
-        <span class="clip">{error}</span>
+      <Go key="error" class="line wraps" to={toPlace(costliest)} title={[error, target].filter(Boolean).join('\n')}>
+        <span class="name source-name">{tool}</span> <span class="clip">{error}</span>
       </Go>
     )
   return (

@@ -3,6 +3,7 @@ import { callsOf } from '../lib/calls.js'
 import { familyOf } from '../lib/family.js'
 import { clock, monthAndDay } from '../lib/format.js'
 import { titleOf } from '../lib/labels.js'
+import { shortTitle } from '../library/titles.js'
 import { route } from '../state/route.js'
 import { AgentLabel } from '../ui/agent-label.js'
 import { Target } from '../ui/target.js'
@@ -21,7 +22,11 @@ export function PlaceLabel({ library, place }: { library: LibraryView; place: Pr
   return (
     <span class="line rest place">
       {time && <time class="faint">{isOpen ? clock(time) : `${monthAndDay(time)} ${clock(time)}`}</time>}
-      {!isOpen && <span class="clip place-session">{titleOf(session)}</span>}
+      {!isOpen && (
+        <span class="clip place-session" title={titleOf(session)}>
+          {shortTitle(session)}
+        </span>
+      )}
       {(isOpen || agent?.kind !== 'main') && <AgentLabel family={family} id={place.agentId} />}
       {target && (
         <span class="line rest faint wide">

@@ -25,6 +25,9 @@ interface Line extends Branch {
   place?: Place
 }
 
+/** A narrower table shows only the chosen unit, which leaves room for the names. */
+const BOTH_UNITS_PX = 460
+
 interface Props {
   library: LibraryView
   rows: readonly ProfileRow[]
@@ -83,6 +86,7 @@ export function SourcesTable({ library, rows, unit, total, placesOf, projectOf, 
       title: 'Tokens',
       hint: 'What its loads added to contexts. A ~ marks an estimate.',
       width: 72,
+      from: unit === 'tokens' ? 0 : BOTH_UNITS_PX,
       isNumber: true,
       rank: (line) => (line.place ?? line.row).tokens,
       cell: ({ row, place }) => {
@@ -91,7 +95,12 @@ export function SourcesTable({ library, rows, unit, total, placesOf, projectOf, 
       },
     },
     {
-      ...numberColumn<Line>('Cost', 0, ({ row, place }) => (place ?? row).usd || null, dollars),
+      ...numberColumn<Line>(
+        'Cost',
+        unit === 'dollars' ? 0 : BOTH_UNITS_PX,
+        ({ row, place }) => (place ?? row).usd || null,
+        dollars,
+      ),
       hint: 'Its first write, and every later request that carried it',
       width: 84,
     },

@@ -64,9 +64,10 @@ function restOf({ category }: ProfileRow, depth: number): string {
 
 function labelsOf(row: ProfileRow): string[] {
   const { category, name, server, target } = row
-  // The causes of rebuilds all begin alike in words, so a bar has their short names.
   const written = category === 'output' ? WRITTEN.get(name ?? '') : undefined
-  const own = category === 'rebuild' ? name : (written ?? sourceName(row))
+  // The causes of rebuilds all begin alike, and a bar has little room.
+  const own =
+    category === 'rebuild' ? sourceName(row)?.replace(/^(after (the|a)|with) /, '') : (written ?? sourceName(row))
   const below = server ? [`MCP ${server}`, name?.split('__').at(-1)] : [own, target]
   return [categoryName(category), ...below.filter((label) => label != null)]
 }

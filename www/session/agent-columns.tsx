@@ -38,6 +38,7 @@ const needsOf = cached((session: Session) => {
       .join('  ').length
   return {
     name: 92 + largest(session.agents, nameChars) * CHAR_PX,
+    model: PADDING_PX + largest(session.agents, ({ model }) => shortModel(model).length) * CHAR_PX,
     skills: largest(session.agents, (agent) => badgesWidth(badgesOf(agent))),
     cost: PADDING_PX + Math.max(dollars(Math.min(session.cost.usd, 999)).length + 1, 7) * 8,
   }
@@ -56,6 +57,7 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
   const hasSecondLine = needs.skills > 0 && (isNarrow || crowded.length > session.agents.length * CROWDED_SHARE)
   const skillsPx = hasSecondLine ? 0 : Math.max(Math.min(needs.skills + PADDING_PX, roomPx), 56)
   const spareFrom = Math.max(fixedPx + skillsPx + TIME_PX + timelinePx, 900)
+  const modelPx = clamp(needs.model, 92, 180)
   const indentOf = ({ depth }: AgentLine) => Math.min(depth * 8, 60)
 
   const columns: Column<AgentLine>[] = [
@@ -82,8 +84,8 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
     },
     {
       title: 'Model',
-      width: 92,
-      from: spareFrom + 92,
+      width: modelPx,
+      from: spareFrom + modelPx,
       rank: ({ agent }) => agent?.model,
       cell: ({ agent }) =>
         agent && (
@@ -113,7 +115,7 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
     },
     numberColumn(
       'Tokens',
-      spareFrom + 340,
+      spareFrom + modelPx + 248,
       (line) => sum(membersOf(line), ({ usage }) => totalTokens(usage)) || null,
       tokens,
     ),
@@ -129,7 +131,7 @@ export function agentColumns(session: Session, width: number, onToggle: (line: A
       title: 'Subtree',
       hint: 'Its cost with every agent below it',
       width: needs.cost,
-      from: spareFrom + 200,
+      from: spareFrom + modelPx + 108,
       isNumber: true,
       rank: ({ agent }) => agent?.subtreeCost.usd,
       cell: ({ agent, isOpen }) =>
@@ -160,7 +162,8 @@ function Name({ agent, family, room }: { agent: Agent; family: Family; room: num
     <>
       <StatusIcon agent={agent} />
       <span class="name" title={[name, type, description].filter(Boolean).join(', ')}>
-        {name}
+        {/* A plugin's agents differ at their ends. */}
+        {spare < 0 && name.includes(':') ? `…${name.slice(name.lastIndexOf(':') + 1)}` : name}
       </span>
       {number && <span class="ordinal">{number}</span>}
       {family.isWinner(agent) && <Icon name="winner" tone="completed" label="winner" />}

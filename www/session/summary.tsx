@@ -28,7 +28,9 @@ export function Summary({ session, overview }: { session: Session; overview: Ove
     <>
       <div class="heading">
         <div>
-          <h1 title={session.title ?? undefined}>{titleOf(session)}</h1>
+          <h1 tabIndex={-1} title={session.title ?? undefined}>
+            {titleOf(session)}
+          </h1>
           <p class="facts">
             {startedAt && session.title && <span>{format.dateAndClock(startedAt)}</span>}
             {project && <span class="clip">{project}</span>}

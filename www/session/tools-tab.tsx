@@ -48,7 +48,7 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
   ]
   const callColumns: Column<Call>[] = [
     { ...timeColumn<Call>((call) => call.startedAt), from: 760 },
-    ...(session.agents.length > 1 ? [agentColumn<Call>(session, (call) => call.agentId)] : []),
+    ...(session.agents.length > 1 ? [{ ...agentColumn<Call>(session, (call) => call.agentId), from: 520 }] : []),
     {
       title: 'Tool',
       width: 96,
@@ -65,7 +65,6 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
       title: 'Target',
       width: 100,
       grow: 1,
-      from: 520,
       rank: ({ target }) => target,
       cell: ({ target, error }) => (
         <span class="line rest muted">
@@ -91,7 +90,7 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
       ...numberColumn<Call>('Cost', 640, (call) => call.carryUsd, dollars),
       hint: 'What its result cost to write to the cache and to carry in later requests',
     },
-    { ...numberColumn('Time', 0, (call) => call.durationMs, duration), width: 80 },
+    { ...numberColumn('Time', 520, (call) => call.durationMs, duration), width: 80 },
   ]
   const filters = (
     <>

@@ -2,7 +2,7 @@ import { useMemo } from 'preact/hooks'
 import type { Diagnostic } from 'sidetrace'
 import { sorted } from '../lib/collections.js'
 import { count, plural } from '../lib/format.js'
-import { titleOf } from '../lib/labels.js'
+import { shortTitle } from '../library/titles.js'
 import { logs } from '../state/logs.js'
 import { toSession } from '../state/route.js'
 import { useStore } from '../state/store.js'
@@ -25,7 +25,7 @@ export function Diagnostics({ sessionId }: { sessionId: string | undefined }) {
     return (
       session && (
         <Go class="clip" to={toSession(session.id)}>
-          {titleOf(session)}
+          {shortTitle(session)}
         </Go>
       )
     )

@@ -124,12 +124,12 @@ function keyColumn(key: SpendKey): Column<SpendRow> {
     const label = valueLabel(key, value)
     return (
       <span class={value === null ? 'faint clip' : 'name'} title={logs.get().isTextHidden ? label : (value ?? label)}>
-        {label}
+        {key === 'week' ? label.replace('Week of ', '') : label}
       </span>
     )
   }
   const rank = (row: SpendRow) => row[key] && (isPeriodKey(key) ? row[key] : valueLabel(key, row[key]))
-  return { title: SPEND_KEYS[key].title, width: 104, grow: 1, rank, cell }
+  return { title: key === 'week' ? 'Week of' : SPEND_KEYS[key].title, width: 104, grow: 1, rank, cell }
 }
 
 export function KeySelect<Key extends SpendKey>(props: {
