@@ -3,9 +3,11 @@ import { parse } from 'sidetrace'
 import { App } from './shell/app.js'
 import { openAtStart } from './state/opening.js'
 import { ignoreStrayClicks } from './ui/double-click.js'
+import { catchLostFocus } from './ui/lost-focus.js'
 
 void openAtStart()
 ignoreStrayClicks()
+catchLostFocus()
 
 const root = document.body.appendChild(document.createElement('div'))
 root.id = 'app'

@@ -125,6 +125,11 @@ export function Table<T>(props: Props<T>) {
     event.preventDefault()
   }
 
+  // Tab scrolls to the middle of a long table, wherever the keyboard's row is.
+  const showCursorAfterTab = ({ key, target, currentTarget }: TargetedKeyboardEvent<HTMLElement>) => {
+    if (key === 'Tab' && target === currentTarget && items.length > 0) list.scrollToIndex(cursor)
+  }
+
   const rows = list.getVirtualItems()
   return (
     <div
@@ -135,6 +140,7 @@ export function Table<T>(props: Props<T>) {
       aria-activedescendant={rows.some(({ index }) => index === cursor) ? `${id}-${cursor}` : undefined}
       tabIndex={0}
       onKeyDown={onKeyDown}
+      onKeyUp={showCursorAfterTab}
       onFocus={() => writeView('focus', label)}
       style={{ '--columns': columns.map(({ width }) => `${width}px`).join(' '), '--row': `${rowPx}px` }}
     >
