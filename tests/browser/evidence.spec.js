@@ -75,6 +75,59 @@ test('each marker opens its own row and has its own tip, also where they fall to
   await expect(target(viewer).locator('.row-skill')).toContainText('tax')
 })
 
+test('a skill’s marker on the context chart opens the skill, and not the rebuild at the same request', async ({
+  page,
+  viewer,
+}) => {
+  const main = steps(session().prompt('Go').say('Half.', { grow: 50_000 }), 5)
+  await viewer.open(steps(main.skill('tax').say('Taxed.', { isCacheLost: true }), 5))
+  await viewer.select('main')
+  const chart = viewer.panel.locator('.context-chart')
+  await chart.locator('.mark-rebuild').first().hover()
+  await expect(page.getByRole('tooltip')).toHaveText(/^Cache rebuilt/)
+  await chart.locator('.mark-skill').first().hover()
+  await expect(page.getByRole('tooltip')).toHaveText(/^Skill tax/)
+  await chart.locator('.mark-skill').first().click()
+  await expect(target(viewer).locator('.row-skill')).toContainText('tax')
+})
+
+test('a finding about the context opens its peak, and not a later read of the same file', async ({ viewer }) => {
+  const main = session({ billing: { startTokens: 9000 } }).prompt('Go')
+  const reader = main.dispatch('reader')
+  const read = (rows) => reader.tool('Read', { file_path: 'big.csv' }, { result: 'cup,mug '.repeat(rows) })
+  read(30_000)
+  read(30_000).say('At the peak.').compact()
+  steps(read(40_000), 20).finish()
+  await viewer.open(main)
+  await viewer.section('Findings').getByRole('link', { name: 'ran out of context' }).click()
+  await expect(target(viewer)).toContainText('At the peak.')
+})
+
+test('a hook, an instruction file, an attached file and a listing each open their own row', async ({
+  page,
+  viewer,
+}) => {
+  const text = (word) => `${word} `.repeat(2000)
+  const attach = (attachment, word) => ({ type: 'attachment', attachment, rendered: [{ content: text(word) }] })
+  const main = session().prompt('Go').say('Begun.').hook('UserPromptSubmit', text('teapot'))
+  main.record(attach({ type: 'nested_memory', path: '/home/dev/shop/CLAUDE.md' }, 'saucer'))
+  main.record(attach({ type: 'file', filename: '/home/dev/shop/stock.csv' }, 'kettle'))
+  main.record(attach({ type: 'deferred_tools_delta' }, 'ladle'))
+  await viewer.open(main.say('Done.', { grow: 14_000 }))
+  await viewer.select('main')
+  const sources = {
+    UserPromptSubmit: 'teapot',
+    'CLAUDE.md': 'saucer',
+    'stock.csv': 'kettle',
+    'deferred tools': 'ladle',
+  }
+  for (const [name, word] of Object.entries(sources)) {
+    await viewer.section('Largest sources').getByRole('link', { name }).click()
+    await expect(target(viewer)).toContainText(word)
+    await page.goBack()
+  }
+})
+
 test('an earlier search does not override the place that an error link asks for', async ({ page, viewer }) => {
   const error = `teapot\n${lines(3000, 'compiling')}\nerror: no such table`
   await viewer.open(steps(session().prompt('Go').tool('Bash', { command: 'make' }, { error }), 50))
