@@ -63,6 +63,7 @@ for (const width of [390, 1440]) {
     await viewer.demo()
     await viewer.library()
     await viewer.switch('Group by project').click()
+    await expect(viewer.rows('Sessions')).toHaveCount(13)
     for (const row of await viewer.rows('Sessions').all()) await expect(row.locator('.program')).toBeVisible()
     expect(await cutAmong(viewer.rows('Sessions').locator('.program'))).toEqual([])
   })
@@ -95,16 +96,17 @@ test('a chosen filter and the labels of the context chart are not cut off', asyn
   expect(await label.evaluate((text) => text.getBBox().x)).toBeGreaterThanOrEqual(0)
 })
 
-test('a voter’s name is whole', async ({ page, viewer }) => {
+test('a voter’s name is whole, and no column is kept for reasons that were not given', async ({ page, viewer }) => {
   await page.setViewportSize({ width: 1280, height: 800 })
-  await viewer.demo()
-  await viewer.library()
-  await page.getByRole('combobox', { name: 'Program' }).selectOption('MassGen')
-  await viewer.rows('Sessions').last().click()
-  await viewer.switch('Hide text').click()
+  const voters = ['research_specialist_for_prices_and_stock', 'research_specialist_for_prices_and_taxes']
+  const vote = { timestamp: '2026-12-16T14:00:00', event_type: 'vote', round_number: 0, data: { target_id: voters[0] } }
+  const events = voters.map((agent_id) => `${JSON.stringify({ ...vote, agent_id })}\n`).join('')
+  const path = 'massgen_logs/log_20261216_140000_000100/turn_1/attempt_1/events.jsonl'
+  await viewer.drop(viewer.writeFiles({ [path]: events }, '.massgen'))
   await viewer.tab('Votes')
-  await expect(viewer.table('Votes').getByRole('columnheader')).toHaveText(['When', 'Turn', 'Voter', 'Voted for'])
+  await expect(viewer.rows('Votes')).toContainText(voters)
   expect(await cutAmong(viewer.rows('Votes').locator('.clip'))).toEqual([])
+  await expect(viewer.table('Votes').getByRole('columnheader')).toHaveText(['When', 'Turn', 'Voter', 'Voted for'])
 })
 
 test('sources have names that a reader knows', async ({ viewer }) => {
@@ -266,7 +268,9 @@ test('the cases of advice are told apart, though their sessions’ titles begin 
 })
 
 test('a change of one cent is written as one', async ({ viewer }) => {
-  await viewer.open(spending('One', 0), spending('Two', 400))
+  // As floats, 0.06 less 0.05 is a little under a cent.
+  const costing = (output) => session().prompt('Go').say('Done.', { output, grow: 1 })
+  await viewer.open(costing(2000), costing(2400))
   await viewer.tab('Compare')
   const cells = viewer.section('In all').getByRole('row', { name: 'Cost' }).getByRole('cell')
   await expect(cells.last()).toHaveText(/^[+−]\$0\.01$/)

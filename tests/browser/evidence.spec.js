@@ -67,11 +67,26 @@ test('each marker opens its own row and has its own tip, also where they fall to
   const tip = page.getByRole('tooltip')
   await viewer.agent('builder').locator('.mark-skill').hover()
   await expect(tip).toHaveText(/Skill style.*Also here: Skill money/)
-  await viewer.agent('main').locator('.mark-rebuild').hover()
-  await expect(tip).toContainText('Cache rebuilt')
   await viewer.agent('main').locator('.mark-skill').hover()
   await expect(tip).toContainText('Skill tax')
   await viewer.agent('main').locator('.mark-skill').click()
+  await expect(target(viewer).locator('.row-skill')).toContainText('tax')
+  await viewer.agent('main').locator('.mark-rebuild').hover()
+  await expect(tip).toContainText('Cache rebuilt')
+})
+
+test('a skill’s marker on the timeline opens the skill, though a rebuild is drawn under it', async ({
+  page,
+  viewer,
+}) => {
+  const main = steps(session().prompt('Go').say('Half.', { grow: 50_000 }), 150)
+  await viewer.open(steps(main.skill('tax').say('Taxed.', { isCacheLost: true }), 150))
+  const marker = viewer.agent('main').locator('.mark-skill')
+  // The right half of the marker is nearer in time to the rebuild.
+  const position = { x: 8, y: 5 }
+  await marker.hover({ position })
+  await expect(page.getByRole('tooltip')).toContainText('Skill tax')
+  await marker.click({ position })
   await expect(target(viewer).locator('.row-skill')).toContainText('tax')
 })
 

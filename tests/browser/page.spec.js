@@ -30,10 +30,12 @@ async function tour({ page, viewer }, check) {
     await viewer.button('Close').click()
   }
   await viewer.library()
-  for (const tab of ['Sessions', 'Profile', 'Skills', 'Agent types', 'Compare']) {
+  for (const tab of ['Sessions', 'Profile', 'Spend', 'Limits', 'Skills', 'Agent types', 'Compare']) {
     await viewer.tab(tab)
     await check(`library: ${tab}`)
   }
+  await viewer.button('two selections').click()
+  await check('library: two selections')
   await viewer.searchAll('refund')
   await expect(viewer.found).toHaveText(/found$/)
   await check('library: Found')

@@ -55,6 +55,14 @@ test('Spend groups by request, and a row leads to its sessions and its profile',
   await expect(viewer.stat('Cost')).toHaveText('$4.00')
 })
 
+test('only a bar that misses some spend is called a lower bound', async ({ viewer }) => {
+  await viewer.open(later(), begin('Compacted', '2026-03-01T12:00:00Z').say('Full.', DOLLAR).compact())
+  await viewer.tab('Spend')
+  const bars = viewer.section('Spend, chart').getByRole('button')
+  await expect(bars.first()).toHaveAccessibleName('Mar 1, 2026: ≥$1.00')
+  await expect(bars.last()).toHaveAccessibleName('Mar 2, 2026: $1.00')
+})
+
 test('Compare shows a session before and after a date, or on two branches', async ({ viewer, page }) => {
   await viewer.open(overnight(), later())
   await viewer.tab('Compare')

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { Library, LibraryView, SessionSummary } from 'sidetrace'
 import { cached, sum } from '../lib/collections.js'
 import { addCosts, count, plural, tokens, totalTokens } from '../lib/format.js'
@@ -182,7 +182,8 @@ export function LibraryScreen({ library, sessions }: { library: Library; session
  */
 function useSettled(shown: Chosen, isLoading: boolean): Chosen | null {
   const [settled, setSettled] = useState(isLoading ? null : shown)
-  useEffect(() => {
+  // A later effect would let the timer of a selection that has been left still run.
+  useLayoutEffect(() => {
     if (isLoading) return
     const leaving = new AbortController()
     const settle = async () => {

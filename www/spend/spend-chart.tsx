@@ -19,10 +19,11 @@ const LEAST_SLOTS = 14
 interface BarsProps<Key> {
   by: Key
   stacks: Stack[]
-  amount: (usd: number) => string
   onPoint: (stack: Stack | undefined) => void
   onOpen: (stack: Stack) => void
 }
+
+const amount = ({ usd, isAtLeast }: Pick<Stack, 'usd' | 'isAtLeast'>) => `${isAtLeast ? '≥' : ''}${dollars(usd)}`
 
 export function SpendChart({ spend, first, second }: { spend: Spend; first: SpendKey; second?: SpendKey | undefined }) {
   const { stacks, series } = useMemo(() => stacksOf(spend.rows, first, second), [spend])
@@ -30,16 +31,15 @@ export function SpendChart({ spend, first, second }: { spend: Spend; first: Spen
   const pointed = pointedAt && stacks.includes(pointedAt) ? pointedAt : undefined
   if (spend.cost.usd === 0) return null
 
-  const amount = (usd: number) => `${isAtLeast(spend.cost) ? '≥' : ''}${dollars(usd)}`
   const onOpen = ({ value }: Stack) => navigate({ ...toRequests([[first, value]]), list: undefined })
-  const bars = { stacks, amount, onPoint: setPointed, onOpen }
+  const bars = { stacks, onPoint: setPointed, onOpen }
   const nameOf = ({ values }: Series) =>
     second && values.length === 1 ? valueLabel(second, values[0] ?? null) : plural(values.length, 'other')
   const parts = pointed?.parts ?? series.map((one) => ({ series: one, usd: one.usd }))
   const shares = parts.map(({ series, usd }) => ({ name: nameOf(series), amount: usd, tone: series.tone }))
   const lead = pointed
-    ? `${valueLabel(first, pointed.value)}: ${amount(pointed.usd)}`
-    : `In all: ${amount(spend.cost.usd)}`
+    ? `${valueLabel(first, pointed.value)}: ${amount(pointed)}`
+    : `In all: ${amount({ usd: spend.cost.usd, isAtLeast: isAtLeast(spend.cost) })}`
 
   return (
     <section class="spend-chart" aria-label="Spend, chart" onPointerLeave={() => setPointed(undefined)}>
@@ -49,7 +49,7 @@ export function SpendChart({ spend, first, second }: { spend: Spend; first: Spen
   )
 }
 
-function DatedBars({ by, stacks, amount, onPoint, onOpen }: BarsProps<PeriodKey>) {
+function DatedBars({ by, stacks, onPoint, onOpen }: BarsProps<PeriodKey>) {
   const dated = stacks.flatMap((stack) => (stack.value ? { stack, number: periodNumber(by, stack.value) } : []))
   const [first, last] = [dated[0], dated.at(-1)]
   if (!first || !last) return null
@@ -64,13 +64,13 @@ function DatedBars({ by, stacks, amount, onPoint, onOpen }: BarsProps<PeriodKey>
   }
   return (
     <>
-      <div class="dated-top">{amount(most)}</div>
+      <div class="dated-top">{amount((dated.find(({ stack }) => stack.usd === most) ?? last).stack)}</div>
       <div class="dated-bars">
         {dated.map(({ stack, number }) => (
           <button
             key={stack.value}
             type="button"
-            aria-label={`${valueLabel(by, stack.value)}: ${amount(stack.usd)}`}
+            aria-label={`${valueLabel(by, stack.value)}: ${amount(stack)}`}
             tabIndex={stack === last.stack ? 0 : -1}
             style={{ left: `${(number - first.number) * slotPercent}%`, width: `${slotPercent}%` }}
             onPointerEnter={() => onPoint(stack)}
@@ -90,7 +90,7 @@ function DatedBars({ by, stacks, amount, onPoint, onOpen }: BarsProps<PeriodKey>
   )
 }
 
-function NamedBars({ by, stacks, amount, onPoint, onOpen }: BarsProps<SpendKey>) {
+function NamedBars({ by, stacks, onPoint, onOpen }: BarsProps<SpendKey>) {
   const most = largest(stacks, ({ usd }) => usd)
   const shown = stacks.filter(({ usd }) => usd > 0).slice(0, MOST_NAMED_BARS)
   return (
@@ -107,7 +107,7 @@ function NamedBars({ by, stacks, amount, onPoint, onOpen }: BarsProps<SpendKey>)
           <span>
             <Parts stack={stack} size={{ width: `${(100 * stack.usd) / most}%` }} />
           </span>
-          <span class="number">{amount(stack.usd)}</span>
+          <span class="number">{amount(stack)}</span>
         </button>
       ))}
     </div>

@@ -2,6 +2,7 @@
 
 import type { SpendKey, SpendRow } from 'sidetrace'
 import { groupBy, sorted, sum } from '../lib/collections.js'
+import { isAtLeast } from '../lib/format.js'
 
 /** More colours than these cannot be told apart. */
 const MOST_SERIES = 6
@@ -16,6 +17,7 @@ export interface Series {
 export interface Stack {
   value: string | null
   usd: number
+  isAtLeast: boolean
   parts: { series: Series; usd: number }[]
 }
 
@@ -39,7 +41,12 @@ export function stacksOf(rows: readonly SpendRow[], first: SpendKey, second: Spe
   const stacks = [...groupBy(rows, (row) => row[first] ?? null)].map(([value, members]): Stack => {
     const bySeries = groupBy(members, (row) => seriesOf.get(secondOf(row)))
     const parts = series.map((one) => ({ series: one, usd: usdOf(bySeries.get(one) ?? []) }))
-    return { value, usd: usdOf(members), parts: parts.filter(({ usd }) => usd > 0) }
+    return {
+      value,
+      usd: usdOf(members),
+      isAtLeast: members.some(({ cost }) => isAtLeast(cost)),
+      parts: parts.filter(({ usd }) => usd > 0),
+    }
   })
   return { stacks, series }
 }
