@@ -85,6 +85,25 @@ test("a transcript's scroll and filter outlast Back and a reload", async ({ page
   await expect.poll(() => topRow(viewer)).toBe(left)
 })
 
+test('the last scroll event of a transcript that was left does not move the next one', async ({ page, viewer }) => {
+  const [first, second] = [0, 1].map(() => steps(session().prompt('Go'), 150).apiError())
+  await viewer.open(first, second)
+  const addresses = []
+  for (const { sessionId } of [first, second]) {
+    await page.goto(`${page.url().split('#')[0]}#session=${sessionId}`)
+    await viewer.section('Findings').getByRole('link').first().click()
+    await expect(target(viewer)).toBeInViewport()
+    addresses.push(new URL(page.url()).hash)
+  }
+  // A browser sends it with the next frame, also to an area that is gone by then.
+  await viewer.transcript.evaluate(async (area, hash) => {
+    location.hash = hash
+    while (area.isConnected) await new Promise(requestAnimationFrame)
+    area.dispatchEvent(new Event('scroll'))
+  }, addresses[0])
+  await expect(target(viewer)).toBeInViewport()
+})
+
 test('a hit opens with its word in view, however far down its row that is', async ({ page, viewer }) => {
   const result = `${lines(2000, 'mug')}\none teapot\n${lines(2000, 'jug')}`
   await viewer.open(steps(steps(session().prompt('Go'), 50).tool('Read', { file_path: 'stock.csv' }, { result }), 50))

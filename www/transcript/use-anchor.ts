@@ -59,7 +59,9 @@ export function useAnchor({ name, list, transcript, shown, find }: Options) {
       anchor.current = null
       list.cancelScroll()
     },
-    onScroll({ scrollTop, scrollHeight, clientHeight }: Element): void {
+    onScroll({ scrollTop, scrollHeight, clientHeight, isConnected }: Element): void {
+      // A last event can come once the transcript has been left, and its place would be kept for the next one.
+      if (!isConnected) return
       if (scrollTop > lastTop.current && scrollHeight - scrollTop - clientHeight < 2) anchor.current ??= 'end'
       lastTop.current = scrollTop
       const top = list.getVirtualItemForOffset(scrollTop)
