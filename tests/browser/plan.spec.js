@@ -139,6 +139,18 @@ test('a session has a plan of its own, and hidden text hides the names in a plan
   expect(page.url() + (await page.locator('#app').innerHTML())).not.toContain('orders')
 })
 
+test('while text is hidden, a change does not call a command by its id', async ({ page, viewer }) => {
+  await viewer.open(...three())
+  await viewer.switch('Hide text').click()
+  await viewer.tab('Profile')
+  await page.getByRole('button', { name: /^Tool results, / }).click()
+  await page
+    .getByRole('button', { name: /^Try less of Bash/ })
+    .first()
+    .click()
+  await expect(planOf(viewer).locator('.plan-action').last()).toContainText('Cut the results of one command')
+})
+
 test('saved and kept sessions are replayed like their logs', async ({ page, viewer }) => {
   const withLessStart = async () => {
     await planOf(viewer).getByLabel('Try another change').selectOption({ label: 'Cut the starting prompt…' })

@@ -1,5 +1,6 @@
 /** Changes as `--what-if` writes them, such as `file:notes.txt=25%`: their parts, and their words. */
 
+import type { Profile } from 'sidetrace'
 import { addedTextName } from '../../js/display/added-text.js'
 
 /** What a change's value is, and so which control sets it. */
@@ -55,6 +56,13 @@ export function withValue(change: string, value: string): string {
 /** Whether it names a file, a tool or the like. */
 export function isNamed(change: string): boolean {
   return subjectOf(change).includes(':')
+}
+
+/** Without text a change names its file or command by an id, which tells a reader nothing. Only for its words. */
+export function withoutId(change: string, { rows }: Pick<Profile, 'rows'>): string {
+  const subject = subjectOf(change)
+  const kind = rows.find((row) => row.change === subject && row.target === null)?.subject
+  return kind === 'file' || kind === 'command' ? change.replace(/:[\da-f]{8}=/, `:one ${kind}=`) : change
 }
 
 /** `shorten` makes a file's path fit for reading. What is no known change is shown as it was typed. */

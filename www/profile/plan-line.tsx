@@ -7,7 +7,7 @@ import { classes, dollars, plural, relativePath } from '../lib/format.js'
 import { useViewState } from '../state/view.js'
 import { IconButton } from '../ui/controls.js'
 import { Icon } from '../ui/icon.js'
-import { settingOf, subjectOf, wordsFor } from './changes.js'
+import { settingOf, subjectOf, withoutId, wordsFor } from './changes.js'
 import { Evidence } from './evidence.js'
 import { isAdjustable, isAsAdvised, type Line, remove, setValue, tick, valueOfLine } from './plan-lines.js'
 import { savingText } from './saving-text.js'
@@ -32,7 +32,7 @@ export function PlanLine(props: Props) {
   const { advice, changes, isTicked } = line
   const [open, setOpen] = useViewState<ReadonlySet<Part>>(`plan ${line.key}`, new Set())
   const [first] = changes
-  const words = wordsFor(first ?? '', (path) => relativePath(path, project))
+  const words = wordsFor(withoutId(first ?? '', profile), (path) => relativePath(path, project))
   const error = outcome && !isSaving(outcome) ? outcome.error : null
   const hasValue = first !== undefined && (!advice || changes.every(isAdjustable))
   // A value reads on from a change's own words. Advice names files better, and several things at once.
