@@ -83,7 +83,7 @@ test('a skill’s marker on the timeline opens the skill, though a rebuild is dr
   await viewer.open(steps(main.skill('tax').say('Taxed.', { isCacheLost: true }), 150))
   const marker = viewer.agent('main').locator('.mark-skill')
   // The right half of the marker is nearer in time to the rebuild.
-  const position = { x: 8, y: 5 }
+  const position = { x: 10, y: 8 }
   await marker.hover({ position })
   await expect(page.getByRole('tooltip')).toContainText('Skill tax')
   await marker.click({ position })

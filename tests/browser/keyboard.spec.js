@@ -18,6 +18,20 @@ test('when what had the focus is gone, the tab or the new title takes it', async
   await expect(viewer.title).toBeFocused()
 })
 
+test('the focus stays in a dialog whose button has been replaced', async ({ viewer }) => {
+  await viewer.open(start('One'), start('Two'))
+  await viewer.button('Keep').press('Enter')
+  await viewer.button('Keep 2 sessions').press('Enter')
+  await expect(viewer.button('Export')).toBeVisible()
+  await expect(viewer.dialog.locator(':focus')).toBeVisible()
+})
+
+test('the list of keys has those of Spend and of the profile', async ({ page, viewer }) => {
+  await viewer.open(start('One'), start('Two'))
+  await page.keyboard.press('?')
+  await expect(viewer.dialog).toContainText(/profile of a row of Spend.*Try less of a source/)
+})
+
 test('Tab into a long table shows the row that the keys act on', async ({ page, viewer }) => {
   await page.setViewportSize({ width: 1280, height: 400 })
   const main = session({ billing: { startTokens: 9000 } }).prompt('Go')

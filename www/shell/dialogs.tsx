@@ -24,6 +24,8 @@ const KEYS = [
   ['← →', 'Fold or unfold a row, or change tab'],
   ['Enter', 'Open the row'],
   ['Space', 'Tick a session to compare it'],
+  ['p', 'Open the profile of a row of Spend'],
+  ['+', 'Try less of a source of the profile'],
   ['+ −', 'Zoom the timeline (or Ctrl and the wheel)'],
   ['[ ]', 'Pan the timeline (or drag it)'],
   ['z', 'Zoom to the agent'],

@@ -116,7 +116,17 @@ export function Tabs(props: { label: string; tabs: Tab[]; current: string; onSel
 
 export function Dialog(props: { title: string; onClose: () => void; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null)
-  useLayoutEffect(() => dialog.current?.showModal(), [])
+  useLayoutEffect(() => {
+    const element = dialog.current
+    if (!element) return
+    element.showModal()
+    // A step such as keeping replaces the button that had the focus.
+    const changes = new MutationObserver(() => {
+      if (document.activeElement === document.body) element.querySelector('button')?.focus({ preventScroll: true })
+    })
+    changes.observe(element, { childList: true, subtree: true })
+    return () => changes.disconnect()
+  }, [])
   return (
     <dialog ref={dialog} aria-label={props.title} onClose={props.onClose}>
       <div class="dialog-head">
