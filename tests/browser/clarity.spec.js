@@ -300,3 +300,10 @@ test('an agent whose file is missing is not said to have called no tool', async 
   await viewer.select('builder')
   await expect(viewer.panel.getByText('Tool calls', { exact: true }).locator('+ dd')).toHaveText('–')
 })
+
+test('a session says how many of its agents’ files are missing', async ({ page, viewer }) => {
+  const main = spending('Alone', 100)
+  for (let time = 0; time < 3; time++) main.dispatch('builder').finish()
+  await viewer.drop(join(viewer.write(main), main.path))
+  await expect(page.getByRole('note')).toContainText(/transcript is missing.*\(3 times\)/)
+})

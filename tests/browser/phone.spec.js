@@ -22,6 +22,15 @@ test('a call shows what it worked on, and a source its whole name', async ({ vie
   expect(await cutAmong(file)).toEqual([])
 })
 
+test('without text, a call shows its agent in place of its target', async ({ viewer }) => {
+  const main = session().prompt('Go')
+  main.dispatch('builder').tool('Read', { file_path: 'cart.ts' }).finish()
+  await viewer.open(main)
+  await viewer.switch('Hide text').click()
+  await viewer.tab('Tools')
+  await expect(viewer.table('Tool calls').getByRole('columnheader')).toHaveText(['Agent', 'Tool', 'Result'])
+})
+
 test('the agents of one plugin show the ends of their names', async ({ viewer }) => {
   const main = session().prompt('Go')
   for (const name of ['reviewer', 'tester']) main.dispatch(`pr-review-toolkit:${name}`).finish()

@@ -130,3 +130,16 @@ test('hostile log text stays text, and nothing is requested', async ({ page, vie
   expect(await page.evaluate(() => window.hacked)).toBeUndefined()
   expect(requests).toEqual([])
 })
+
+test('a terminal’s colour codes are left out, but for the raw record', async ({ viewer }) => {
+  const result = '\u001b[1;32m3 passed\u001b[0m'
+  const main = session().prompt('Go').tool('Bash', { command: 'npm test' }, { result })
+  await viewer.open(main.hook('Stop', 'Model: \u001b[1mOpus\u001b[22m.').say('Done.'))
+  await viewer.read('main')
+  await expect(viewer.transcript).toContainText('Model: Opus.')
+  await viewer.switch('Open calls').click()
+  const call = viewer.transcript.locator('.row').filter({ hasText: 'npm test' })
+  await expect(call.locator('.result')).toHaveText('3 passed')
+  await call.getByRole('button', { name: 'Raw' }).click()
+  await expect(call).toContainText('u001b[1;32m')
+})

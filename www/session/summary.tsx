@@ -87,6 +87,7 @@ function Caveats({ session }: { session: Session }) {
       {notes[0] && (
         <Callout severity="warning">
           {(!isTextHidden && notes[0].message) || 'Some of these logs were repaired, skipped or missing.'}{' '}
+          {notes[0].count > 1 && notes[0].lines.length === 0 && `(${format.count(notes[0].count)} times) `}
           <button type="button" class="link" onClick={() => dialog.set('diagnostics')}>
             {notes.length > 1 ? `See all ${format.count(notes.length)} notes` : 'Details'}
           </button>

@@ -46,9 +46,11 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
     ),
     { ...numberColumn('Time', 0, (total) => total.durationMs, duration), width: 92 },
   ]
+  // A phone has room for one of the two, and without text there are no targets.
+  const [agentFrom, targetFrom] = calls.some(({ target }) => target) ? [520, 0] : [0, 520]
   const callColumns: Column<Call>[] = [
     { ...timeColumn<Call>((call) => call.startedAt), from: 760 },
-    ...(session.agents.length > 1 ? [{ ...agentColumn<Call>(session, (call) => call.agentId), from: 520 }] : []),
+    ...(session.agents.length > 1 ? [{ ...agentColumn<Call>(session, (call) => call.agentId), from: agentFrom }] : []),
     {
       title: 'Tool',
       width: 96,
@@ -65,6 +67,7 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
       title: 'Target',
       width: 100,
       grow: 1,
+      from: targetFrom,
       rank: ({ target }) => target,
       cell: ({ target, error }) => (
         <span class="line rest muted">

@@ -4,7 +4,7 @@ import { diffLines } from 'diff'
 import type { ComponentChildren, TargetedMouseEvent } from 'preact'
 import { useMemo } from 'preact/hooks'
 import type { Part } from 'sidetrace'
-import { count } from '../lib/format.js'
+import { count, withoutColours } from '../lib/format.js'
 import { useViewState } from '../state/view.js'
 import { Markdown } from './markdown.js'
 
@@ -74,7 +74,8 @@ function Cut(props: {
   keepsEnd?: boolean
   show: (text: string) => ComponentChildren
 }) {
-  const { text, show } = props
+  const { show } = props
+  const text = useMemo(() => withoutColours(props.text), [props.text])
   const [isShown, setShown] = useViewState(props.name, false)
   const keepsEnd = props.keepsEnd && props.limit < Infinity
   const limit = keepsEnd ? END_CHARS : props.limit

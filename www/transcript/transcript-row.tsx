@@ -3,7 +3,16 @@ import type { Agent, Compaction, Row, RowKind, Sample, Session, Transcript } fro
 import { callsOf } from '../lib/calls.js'
 import { cached } from '../lib/collections.js'
 import { familyOf } from '../lib/family.js'
-import { addedTextName, classes, dateAndClock, duration, exactClock, tokens, withoutMarkdown } from '../lib/format.js'
+import {
+  addedTextName,
+  classes,
+  dateAndClock,
+  duration,
+  exactClock,
+  tokens,
+  withoutColours,
+  withoutMarkdown,
+} from '../lib/format.js'
 import { resultNote } from '../profile/figures.js'
 import { Callout } from '../ui/blocks.js'
 import { Go } from '../ui/controls.js'
@@ -91,7 +100,7 @@ export function TranscriptRow({ session, agent, transcript, index, cache, isOpen
             </span>
           ) : (
             <span class="clip rest muted">
-              {compaction ? sizesOf(compaction, agent) : !isOpen && withoutMarkdown(row.preview)}
+              {compaction ? sizesOf(compaction, agent) : !isOpen && withoutMarkdown(withoutColours(row.preview))}
             </span>
           )}
         </button>
