@@ -28,7 +28,9 @@ export function Summary({ session, overview }: { session: Session; overview: Ove
     <>
       <div class="heading">
         <div>
-          <h1 title={session.title ?? undefined}>{titleOf(session)}</h1>
+          <h1 tabIndex={-1} title={session.title ?? undefined}>
+            {titleOf(session)}
+          </h1>
           <p class="facts">
             {startedAt && session.title && <span>{format.dateAndClock(startedAt)}</span>}
             {project && <span class="clip">{project}</span>}
@@ -85,6 +87,7 @@ function Caveats({ session }: { session: Session }) {
       {notes[0] && (
         <Callout severity="warning">
           {(!isTextHidden && notes[0].message) || 'Some of these logs were repaired, skipped or missing.'}{' '}
+          {notes[0].count > 1 && notes[0].lines.length === 0 && `(${format.count(notes[0].count)} times) `}
           <button type="button" class="link" onClick={() => dialog.set('diagnostics')}>
             {notes.length > 1 ? `See all ${format.count(notes.length)} notes` : 'Details'}
           </button>

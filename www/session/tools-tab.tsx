@@ -46,9 +46,11 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
     ),
     { ...numberColumn('Time', 0, (total) => total.durationMs, duration), width: 92 },
   ]
+  // A phone has room for one of the two, and without text there are no targets.
+  const [agentFrom, targetFrom] = calls.some(({ target }) => target) ? [520, 0] : [0, 520]
   const callColumns: Column<Call>[] = [
     { ...timeColumn<Call>((call) => call.startedAt), from: 760 },
-    ...(session.agents.length > 1 ? [agentColumn<Call>(session, (call) => call.agentId)] : []),
+    ...(session.agents.length > 1 ? [{ ...agentColumn<Call>(session, (call) => call.agentId), from: agentFrom }] : []),
     {
       title: 'Tool',
       width: 96,
@@ -65,7 +67,7 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
       title: 'Target',
       width: 100,
       grow: 1,
-      from: 520,
+      from: targetFrom,
       rank: ({ target }) => target,
       cell: ({ target, error }) => (
         <span class="line rest muted">
@@ -91,7 +93,7 @@ export function ToolsTab({ session, tools }: { session: Session; tools: readonly
       ...numberColumn<Call>('Cost', 640, (call) => call.carryUsd, dollars),
       hint: 'What its result cost to write to the cache and to carry in later requests',
     },
-    { ...numberColumn('Time', 0, (call) => call.durationMs, duration), width: 80 },
+    { ...numberColumn('Time', 520, (call) => call.durationMs, duration), width: 80 },
   ]
   const filters = (
     <>
