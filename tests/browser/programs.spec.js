@@ -38,3 +38,14 @@ test('an archived Codex session is brought back before it is resumed', async ({ 
     await expect(viewer.button('Resume')).toHaveAttribute('title', steps)
   }
 })
+
+test("a Codex agent's path is shown as it is spelled", async ({ page, viewer }) => {
+  const [[path, log]] = Object.entries(codexFiles())
+  const content = [{ type: 'input_text', text: 'Message Type: FINAL_ANSWER\nPayload:\nIt has risen.' }]
+  const payload = { type: 'agent_message', author: '/root/plan', content }
+  const mail = JSON.stringify({ timestamp: '2026-12-01T09:00:30Z', type: 'response_item', payload })
+  await viewer.drop(viewer.writeFiles({ [path]: `${log}${mail}\n` }, 'home'))
+  await viewer.ready()
+  await viewer.read('main')
+  await expect(page.locator('.row-label', { hasText: '/root/plan' })).toHaveText('/root/plan', { useInnerText: true })
+})

@@ -161,9 +161,9 @@ function labelOf({ kind, label }: Row): string {
   return kind !== 'tool' && kind !== 'skill' && /^[a-z]+(_[a-z]+)+$/.test(label) ? addedTextName(label) : label
 }
 
-/** The name of a tool or an agent is shown as it is spelled. */
+/** The name of a tool or an agent, or an agent's path, is shown as it is spelled. */
 function startsWithName({ kind, label }: Row, session: Session): boolean {
-  return kind === 'tool' || namesIn(session).has(label?.split(/,? /)[0] ?? '')
+  return kind === 'tool' || label?.[0] === '/' || namesIn(session).has(label?.split(/,? /)[0] ?? '')
 }
 
 /** Where the size after it is not logged, that of the next request is the nearest fact. */
