@@ -44,7 +44,7 @@ fn on_results(name: &str, row: &AgentProfileRow, large: Cases, scope: &Scope) ->
     let (title, who, noun) = match (row.category, row.target.as_deref()) {
         (Category::Agent, _) => (format!("Have {name} agents report less"), format!("{name} agents"), "report"),
         (_, Some(program)) => {
-            (format!("Have {program} print less"), format!("Commands that begin with {program}"), "result")
+            (format!("Have {program} print less"), format!("Calls that began with the command {program}"), "result")
         }
         _ if row.target_id.is_some() => ("Have one command print less".to_owned(), "One command".to_owned(), "result"),
         _ => (format!("Ask {name} for less"), name.to_owned(), "result"),
