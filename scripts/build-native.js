@@ -47,6 +47,10 @@ function guidingFlags(hash) {
   const first = compile(hash, folder, [`-Cprofile-generate=${raw}`])
   // Threads would lose some of each other's counts.
   run(process.execPath, ['scripts/train-native.js', first], { env: { ...process.env, RAYON_NUM_THREADS: '1' } })
+  if (!existsSync(raw)) {
+    say("RUSTFLAGS or a cargo setting replaces the build's own flags, so the addon is built unguided, and is slower")
+    return []
+  }
   run(profdata, ['merge', '--output', merged, raw])
   // Real logs run code that the invented ones do not, so that must not be optimised for size.
   return [`-Cprofile-use=${merged}`, '-Cllvm-args=-pgso=false']
