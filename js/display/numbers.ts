@@ -35,9 +35,12 @@ export function totalTokens(usage: Usage): number {
   return usage.inputTokens + usage.outputTokens + usage.cacheReadInputTokens + usage.cacheCreationInputTokens
 }
 
+/** A smaller amount does not round to a cent, and gets a third decimal. */
+export const LEAST_CENT_USD = 0.0095
+
 export function dollars(usd: number | null | undefined): string {
   if (usd == null) return UNKNOWN
-  if (usd > 0 && usd < 0.0095) return usd < 0.001 ? '<$0.001' : `$${usd.toFixed(3)}`
+  if (usd > 0 && usd < LEAST_CENT_USD) return usd < 0.001 ? '<$0.001' : `$${usd.toFixed(3)}`
   return `$${usd >= 1000 ? count(usd) : cents(usd)}`
 }
 

@@ -1,7 +1,7 @@
 /** What can truly be said about the change from one figure to another, when either may be a lower bound. */
 
 import type { Cost } from 'sidetrace'
-import { isAtLeast, knownUsd } from '../lib/format.js'
+import { isAtLeast, knownUsd, LEAST_CENT_USD } from '../lib/format.js'
 
 export interface Figure {
   value: number
@@ -40,7 +40,7 @@ export function changeOf(before: Figure | null, after: Figure | null, round = (v
 /** Rounded as `dollars` writes it. */
 export function asDollarsShow(usd: number): number {
   if (usd >= 1000) return Math.round(usd)
-  return Number(usd.toFixed(usd < 0.0095 ? 3 : 2))
+  return Number(usd.toFixed(usd < LEAST_CENT_USD ? 3 : 2))
 }
 
 /** A change in tokens with no more digits than the larger figure shows: from 73.8k to 71.9k is 1.9k, not 1.91k. */
