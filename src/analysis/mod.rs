@@ -43,7 +43,7 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
     analyse_part(recording, &Counted::ALL, settings, prices).0
 }
 
-/// The same as far as a summary needs it. Profiles are worked out only where one can change the summary.
+/// The same as far as a summary needs it. Profiles and times are worked out only where they can change the summary.
 pub fn analyse_for_list(recording: &Recording, settings: &Settings, prices: &Prices) -> Session {
     let all = Counted::ALL;
     analyse_as(recording, findings::may_have_waste(recording, prices).then_some(&all), settings, prices).0
@@ -92,17 +92,20 @@ fn analyse_as(
     let mut drafts: Vec<_> = recording.agents.iter().map(AgentDraft::new).collect();
     skill_names::add_canonical_names(drafts.iter_mut().map(|draft| &mut draft.agent), &session.skills_offered);
     context::add_contexts(&mut drafts, settings, prices);
+    let is_profiled = |draft: &AgentDraft| profiled.is_some() || !draft.compactions.is_empty();
     for draft in &mut drafts {
         if profiled.is_some() {
             draft.add_tool_calls();
         }
-        let sent_at = time::add_time(draft);
-        totals::add_own_totals(draft, &sent_at, prices, &mut session.spend);
+        let costs_usd = totals::add_own_totals(draft, prices, &mut session.spend);
+        if is_profiled(draft) {
+            let sent_at = time::add_time(draft);
+            totals::add_requests(draft, &costs_usd, &sent_at);
+        }
         if let Some(counted) = profiled.filter(|counted| !counted.is_all()) {
             totals::leave_out_uncounted(draft, counted);
         }
     }
-    let is_profiled = |draft: &AgentDraft| profiled.is_some() || !draft.compactions.is_empty();
     let journals = profile::add_profiles(&mut drafts, is_profiled, profiled.unwrap_or(&Counted::ALL), prices);
     totals::add_unlogged_compactions(&mut drafts, prices);
     let parents = recording.parents();

@@ -15,17 +15,14 @@ const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
 /// A stated total that is higher by less than this part of itself agrees with ours.
 const STATED_TOLERANCE: f64 = 0.001;
 
-/// `sent_at` has an entry for each request.
-pub fn add_own_totals(
-    draft: &mut AgentDraft,
-    sent_at: &[Option<Timestamp>],
-    prices: &Prices,
-    spend: &mut Vec<QuarterCost>,
-) {
+/// Gives what each request cost.
+pub fn add_own_totals(draft: &mut AgentDraft, prices: &Prices, spend: &mut Vec<QuarterCost>) -> Vec<f64> {
     let recorded = draft.recorded();
     let agent = &mut draft.agent;
-    let costs: Vec<_> = recorded.requests.iter().map(|request| prices.cost(request)).collect();
-    for (request, cost) in recorded.requests.iter().zip(&costs) {
+    let mut costs_usd = Vec::with_capacity(recorded.requests.len());
+    for request in &recorded.requests {
+        let cost = &prices.cost(request);
+        costs_usd.push(cost.usd);
         agent.usage.add(&request.usage);
         agent.cost.add(cost);
         ModelUsage::add_to(&mut agent.models, shown_name(&request.model), &request.usage, cost);
@@ -36,16 +33,6 @@ pub fn add_own_totals(
             _ => spend.extend(quarter.map(|started_at| QuarterCost { started_at, usd: cost.usd })),
         }
     }
-    agent.requests = Requests::with_capacity(costs.len());
-    for ((request, cost), sent_at) in recorded.requests.iter().zip(&costs).zip(sent_at) {
-        agent.requests.push(RequestEntry {
-            model: agent.models.partition_point(|it| it.model.as_str() < shown_name(&request.model)),
-            started_at_ms: sent_at.map(Timestamp::millis),
-            duration_ms: request.ended_at.max(request.timestamp).zip(*sent_at).map_or(0, |(end, at)| end.since(at)),
-            usage: request.usage,
-            usd: cost.usd,
-        });
-    }
     agent.cost.is_lower_bound |= agent.is_partial;
 
     for call in &recorded.calls {
@@ -54,6 +41,23 @@ pub fn add_own_totals(
     sort_tools(&mut agent.tools);
     agent.files = recorded.sources.iter().map(|source| source.path.clone()).collect();
     agent.files.dedup();
+    costs_usd
+}
+
+/// Needs the agent's totals. Both lists have an entry for each request.
+pub fn add_requests(draft: &mut AgentDraft, costs_usd: &[f64], sent_at: &[Option<Timestamp>]) {
+    let recorded = draft.recorded();
+    let agent = &mut draft.agent;
+    agent.requests = Requests::with_capacity(costs_usd.len());
+    for ((request, &usd), sent_at) in recorded.requests.iter().zip(costs_usd).zip(sent_at) {
+        agent.requests.push(RequestEntry {
+            model: agent.models.partition_point(|it| it.model.as_str() < shown_name(&request.model)),
+            started_at_ms: sent_at.map(Timestamp::millis),
+            duration_ms: request.ended_at.max(request.timestamp).zip(*sent_at).map_or(0, |(end, at)| end.since(at)),
+            usage: request.usage,
+            usd,
+        });
+    }
 }
 
 /// For a profile of only some requests: the others cost nothing.

@@ -81,8 +81,9 @@ fn is_own_time(call: &RecordedCall, ms: u64, usual_ms: Option<u64>) -> bool {
         _ if call.outcome == Some(Outcome::NotRun) => false,
         Action::Command if is_instant(call) => false,
         Action::Command => {
-            let is_slow_check = cause::is_check(command) && usual_ms.is_none_or(|usual| ms / MAX_TIMES_USUAL <= usual);
-            ms <= LONGEST_COMMAND_MS || command.contains("sleep ") || is_slow_check
+            let is_slow_check =
+                || cause::is_check(command) && usual_ms.is_none_or(|usual| ms / MAX_TIMES_USUAL <= usual);
+            ms <= LONGEST_COMMAND_MS || command.contains("sleep ") || is_slow_check()
         }
         Action::Other => true,
         _ => false,

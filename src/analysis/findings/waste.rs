@@ -2,9 +2,11 @@
 
 use super::Found;
 use crate::analysis::Prices;
+use crate::analysis::skill_names::short_name;
 use crate::analysis::wording::{count, dollars, percent, times};
 use crate::model::{Agent, FindingKind};
-use crate::recording::{RecordedAgent, Recording};
+use crate::recording::{Origin, RecordedAgent, Recording};
+use rustc_hash::FxHashSet;
 
 /// Waste counts from this much, if it is also this share of the session.
 const MIN_USD: f64 = 1.0;
@@ -61,19 +63,36 @@ pub fn skill_reloads(found: &mut Found, agents: &[&Agent], session_usd: f64) {
 
 /// Whether its profiles can show waste that is worth a finding.
 pub fn may_have_waste(recording: &Recording, prices: &Prices) -> bool {
-    let requests = || recording.agents.iter().flat_map(|agent| &agent.requests);
-    let usd: f64 = requests().map(|request| prices.cost(request).usd).sum();
-    let may_reload = |agent: &RecordedAgent| agent.skills.iter().flatten().map(|skill| skill.loads).sum::<u64>() > 1;
-    // A rebuild costs no more than the request that made it.
-    let mut rebuilds_usd = 0.0;
-    for agent in &recording.agents {
-        let mut cached = 0;
-        for request in agent.requests.iter().filter(|request| request.context_tokens.is_some()) {
-            if request.usage.cache_read_input_tokens < cached {
-                rebuilds_usd += prices.cost(request).usd;
-            }
-            cached = request.usage.cache_read_input_tokens.saturating_add(request.usage.cache_creation_input_tokens);
-        }
+    let rebuilds_usd: f64 = recording.agents.iter().map(|agent| most_rebuilds_usd(agent, prices)).sum();
+    let may_reload = recording.agents.iter().any(may_reload);
+    if rebuilds_usd < MIN_USD && !may_reload {
+        return false;
     }
-    usd >= MIN_USD && (rebuilds_usd >= MIN_USD.max(MIN_SHARE * usd) || recording.agents.iter().any(may_reload))
+    let requests = recording.agents.iter().flat_map(|agent| &agent.requests);
+    let usd: f64 = requests.map(|request| prices.cost(request).usd).sum();
+    usd >= MIN_USD && (may_reload || rebuilds_usd >= MIN_SHARE * usd)
+}
+
+/// A rebuild costs no more than its share, by the fresh tokens, of the request that made it.
+fn most_rebuilds_usd(agent: &RecordedAgent, prices: &Prices) -> f64 {
+    // After a rewind, a request may go on from any earlier one.
+    let has_rewind = agent.inputs.iter().any(|(_, input)| matches!(input.origin, Origin::Rewind(_)));
+    let (mut usd, mut cached) = (0.0, 0u64);
+    for request in agent.requests.iter().filter(|request| request.context_tokens.is_some()) {
+        let (read, written) = (request.usage.cache_read_input_tokens, request.usage.cache_creation_input_tokens);
+        let (lost, fresh) = (cached.saturating_sub(read), request.usage.input_tokens.saturating_add(written));
+        if lost > 0 {
+            usd += prices.cost(request).usd * (lost as f64 / fresh as f64).min(1.0);
+        }
+        cached = read.saturating_add(written).max(if has_rewind { cached } else { 0 });
+    }
+    usd
+}
+
+/// Whether some skill was loaded twice, by its uses or by its text.
+fn may_reload(agent: &RecordedAgent) -> bool {
+    let (mut used, mut loaded) = (FxHashSet::default(), FxHashSet::default());
+    let mut origins = agent.inputs.iter().map(|(_, input)| &input.origin);
+    agent.skills.iter().flatten().any(|skill| skill.loads > 1 || !used.insert(short_name(&skill.skill)))
+        || origins.any(|origin| matches!(origin, Origin::Skill(name) if !loaded.insert(short_name(name))))
 }

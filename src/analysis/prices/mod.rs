@@ -162,42 +162,20 @@ impl Prices {
         self.find(&request.model).model?.long_context_tokens(request)
     }
 
-    /// How many times the usual rates the request's tier costs, if that is known.
-    fn tier_factor(&self, request: &Request) -> Option<f64> {
-        let Found { model, tier, .. } = self.find(&request.model);
-        match tier.unwrap_or(request.tier) {
-            Tier::Standard => Some(1.0),
-            tier => model?.factor(tier, request.timestamp),
-        }
-    }
-
     pub fn rates(&self, request: &Request) -> Option<Rates> {
-        let Found { model, from_user, is_regional, .. } = self.find(&request.model);
-        let least_factor = if request.tier == Tier::Flex { LEAST_FLEX_FACTOR } else { 1.0 };
-        let rates =
-            from_user.or_else(|| model?.rates(request))?.times(self.tier_factor(request).unwrap_or(least_factor));
-        Some(if is_regional || request.is_regional { rates.times(REGIONAL_FACTOR) } else { rates })
-    }
-
-    fn usd_per_search(&self, request: &Request) -> Option<f64> {
-        Some(self.find(&request.model).model?.searches_per_thousand? / 1e3)
-    }
-
-    fn logged_usd(&self, request: &Request) -> Option<f64> {
-        request.logged_usd.filter(|_| self.find(&request.model).from_user.is_none())
+        self.find(&request.model).rates(request)
     }
 
     /// Its tier or its searches have no price, so it cost more than its tokens at these rates.
     pub fn lacks_a_rate(&self, request: &Request) -> bool {
-        let lacks_searches = request.web_searches > 0 && self.usd_per_search(request).is_none();
-        (lacks_searches || self.tier_factor(request).is_none()) && self.logged_usd(request).is_none()
+        self.find(&request.model).lacks_a_rate(request)
     }
 
     pub fn cost(&self, request: &Request) -> Cost {
-        let usage = &request.usage;
+        let (usage, found) = (&request.usage, self.find(&request.model));
         let priced = |usd, is_short| Cost { usd, is_lower_bound: request.is_unfinished || is_short, ..Cost::default() };
-        let rates = self.rates(request);
-        if let Some(usd) = self.logged_usd(request).or(request.estimated_usd.filter(|_| rates.is_none())) {
+        let rates = found.rates(request);
+        if let Some(usd) = found.logged_usd(request).or(request.estimated_usd.filter(|_| rates.is_none())) {
             return priced(usd, false);
         }
         let Some(rates) = rates else {
@@ -208,7 +186,37 @@ impl Prices {
         let millionths = usage.input_tokens as f64 * rates.input
             + usage.output_tokens as f64 * rates.output
             + usage.cache_read_input_tokens as f64 * rates.cache_read;
-        let searches_usd = request.web_searches as f64 * self.usd_per_search(request).unwrap_or(0.0);
-        priced(millionths / 1e6 + rates.cache_write_usd(request) + searches_usd, self.lacks_a_rate(request))
+        let searches_usd = request.web_searches as f64 * found.usd_per_search().unwrap_or(0.0);
+        priced(millionths / 1e6 + rates.cache_write_usd(request) + searches_usd, found.lacks_a_rate(request))
+    }
+}
+
+impl Found {
+    /// How many times the usual rates the request's tier costs, if that is known.
+    fn tier_factor(&self, request: &Request) -> Option<f64> {
+        match self.tier.unwrap_or(request.tier) {
+            Tier::Standard => Some(1.0),
+            tier => self.model?.factor(tier, request.timestamp),
+        }
+    }
+
+    fn rates(&self, request: &Request) -> Option<Rates> {
+        let least_factor = if request.tier == Tier::Flex { LEAST_FLEX_FACTOR } else { 1.0 };
+        let usual = self.from_user.or_else(|| self.model?.rates(request))?;
+        let rates = usual.times(self.tier_factor(request).unwrap_or(least_factor));
+        Some(if self.is_regional || request.is_regional { rates.times(REGIONAL_FACTOR) } else { rates })
+    }
+
+    fn usd_per_search(&self) -> Option<f64> {
+        Some(self.model?.searches_per_thousand? / 1e3)
+    }
+
+    fn logged_usd(&self, request: &Request) -> Option<f64> {
+        request.logged_usd.filter(|_| self.from_user.is_none())
+    }
+
+    fn lacks_a_rate(&self, request: &Request) -> bool {
+        let lacks_searches = request.web_searches > 0 && self.usd_per_search().is_none();
+        (lacks_searches || self.tier_factor(request).is_none()) && self.logged_usd(request).is_none()
     }
 }

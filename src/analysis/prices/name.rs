@@ -84,7 +84,7 @@ pub fn is_regional(id: &str) -> bool {
 
 /// What stands before and after the maker.
 fn bedrock_parts(id: &str) -> Option<(&str, &str)> {
-    BEDROCK_MAKERS.iter().find_map(|maker| id.split_once(maker))
+    BEDROCK_MAKERS.iter().filter(|maker| id.contains(**maker)).find_map(|maker| id.split_once(maker))
 }
 
 /// Puts the family before the version, which Anthropic and gateways write in either order.
