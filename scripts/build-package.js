@@ -1,7 +1,7 @@
 /** Bundles js/ into dist/browser and dist/node, and writes its types to dist/types. */
 
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { compress, init } from '@bokuweb/zstd-wasm'
 import { build } from 'esbuild'
 import { ADDONS, isAddonCurrent } from './build-native.js'
@@ -19,21 +19,34 @@ const common = {
 }
 
 const ZIP_LIBRARY = '@zip.js/zip.js/lib/zip-core-custom.js'
+const WASM_GLUE = 'build/wasm/bindings.js'
+/** What is imported with `import()`, each by the name of its file. A part has its own copy of what it imports. */
 const PARTS = {
-  cli: 'js/cli/main.ts',
   report: 'js/cli/report.ts',
+  views: 'js/cli/views/index.ts',
   serve: 'js/cli/serve.ts',
-  worker: 'js/node/worker.ts',
-  zip: ZIP_LIBRARY,
+  statusline: 'js/cli/live/statusline.ts',
+  hook: 'js/cli/live/hook.ts',
+  welcome: 'js/cli/welcome.ts',
+  opencode: 'js/input/opencode/store.ts',
 }
-const IMPORTED_PARTS = { './report.js': './report.cjs', './serve.js': './serve.cjs', [ZIP_LIBRARY]: './zip.cjs' }
 
 const partsApart = {
   name: 'parts',
-  setup: (builder) =>
-    builder.onResolve({ filter: /\.js$/ }, ({ path, kind }) =>
-      kind !== 'entry-point' && IMPORTED_PARTS[path] ? { path: IMPORTED_PARTS[path], external: true } : undefined,
-    ),
+  setup(builder) {
+    builder.onResolve({ filter: /\.js$/ }, ({ path, kind, resolveDir }) => {
+      if (kind === 'entry-point') return undefined
+      if (path === ZIP_LIBRARY) return { path: './zip.cjs', external: true }
+      const source = resolve(resolveDir, path)
+      if (source === join(root, WASM_GLUE)) return { path: WASM_GLUE, namespace: 'lazy' }
+      const part = Object.keys(PARTS).find((name) => join(root, PARTS[name]) === source.replace(/js$/, 'ts'))
+      return part && kind === 'dynamic-import' ? { path: `./${part}.cjs`, external: true } : undefined
+    })
+    // With the addon, the wasm's glue is never needed.
+    builder.onLoad({ filter: /./, namespace: 'lazy' }, () => ({
+      contents: "export const createBindings = () => require('./glue.cjs').createBindings()",
+    }))
+  },
 }
 
 export async function buildPackage() {
@@ -79,7 +92,8 @@ async function buildNode() {
   // The command and the workers are CommonJS, which starts sooner. Each part is a file that is loaded when it is needed.
   await build({
     ...node,
-    entryPoints: PARTS,
+    entryPoints: { ...PARTS, cli: 'js/cli/main.ts', worker: 'js/node/worker.ts', zip: ZIP_LIBRARY, glue: WASM_GLUE },
+    external: ['./glue.cjs'],
     outdir: 'dist/node',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',

@@ -106,6 +106,7 @@ function select(library: Library, { flags, wanted, scope }: Request): Selection 
       return summaries
     },
     totals: () => (totals ??= view.totals({ sessionIds })),
+    hasText: !flags['no-text'],
     shownId,
     shortId(id) {
       shortId ??= shortIds(library.summaries.map((summary) => shownId(summary.id)))

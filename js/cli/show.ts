@@ -8,17 +8,11 @@ import { UsageError } from './common/options.js'
 import { print, printPieces } from './common/output.js'
 import { type View, viewOf } from './flags.js'
 import type { Request } from './request.js'
-import { limitsText } from './views/limits.js'
-import { listText } from './views/list.js'
-import { profileText, subjectOf } from './views/profile.js'
-import { printHits } from './views/search.js'
 import type { Selection } from './views/selection.js'
-import { spendText } from './views/spend.js'
-import { transcriptJson, transcriptText } from './views/transcript.js'
-import { treeText } from './views/tree.js'
-import { whatIfText } from './views/what-if.js'
 
 const CLEAR_SCREEN = '\x1b[H\x1b[2J'
+
+const views = () => import('./views/index.js')
 
 export interface Question extends Request {
   library: OwnLibrary
@@ -30,8 +24,8 @@ export interface Question extends Request {
 type Show = (question: Question) => Promise<boolean>
 
 const VIEWS: Record<View, Show> = {
-  list({ flags, library, selection }) {
-    if (!flags.json) return printText(flags, listText(selection))
+  async list({ flags, library, selection }) {
+    if (!flags.json) return printText(flags, (await views()).listText(selection))
     const { usage, cost } = selection.totals()
     if (selection.sessionIds || flags['no-text'])
       return printJson({ summaries: selection.summaries, usage, cost }, selection)
@@ -42,37 +36,44 @@ const VIEWS: Record<View, Show> = {
     })
   },
 
-  by({ flags, keys, selection }) {
+  async by({ flags, keys, selection }) {
     const spend = selection.library.spend({ by: keys, sessionIds: selection.sessionIds })
-    return flags.json ? printJson(spend, selection) : printText(flags, spendText(spend, keys, selection))
+    return flags.json
+      ? printJson(spend, selection)
+      : printText(flags, (await views()).spendText(spend, keys, selection))
   },
 
-  limits({ flags, library, selection }) {
+  async limits({ flags, library, selection }) {
     const windows = selection.library.limits({ sessionIds: selection.sessionIds })
     if (flags.json) return printJson({ windows }, selection)
+    const { limitsText } = await views()
     return printText(flags, limitsText(windows, flags['no-text'] ? library.withoutText : library, selection))
   },
 
-  search: ({ flags, library, selection }) => printHits(library, selection, flags.search ?? '', flags.json ?? false),
-
-  profile({ flags, selection }) {
-    const { of, options } = profiled(flags, selection)
-    const profile = selection.library.profile(options)
-    return flags.json ? printJson(profile, selection) : printText(flags, profileText(profile, selection, of))
+  async search({ flags, library, selection }) {
+    return (await views()).printHits(library, selection, flags.search ?? '', flags.json ?? false)
   },
 
-  'what-if'({ flags, selection }) {
+  async profile({ flags, selection }) {
+    const { of, options } = profiled(flags, selection)
+    const profile = selection.library.profile(options)
+    if (flags.json) return printJson(profile, selection)
+    return printText(flags, (await views()).profileText(profile, selection, of))
+  },
+
+  async 'what-if'({ flags, selection }) {
     const { of, options } = profiled(flags, selection)
     const result = replay(selection, flags['what-if'] ?? [], options)
-    return flags.json
-      ? printJson(result, selection)
-      : printText(flags, whatIfText(result, subjectOf(selection, of), selection))
+    if (flags.json) return printJson(result, selection)
+    const { whatIfText, subjectOf } = await views()
+    return printText(flags, whatIfText(result, subjectOf(selection, of), selection))
   },
 
   async transcript({ flags, library, selection, rows }) {
     const { session, agent } = chooseAgent(selection, flags.transcript ?? '')
     const wanted = { session, agent, range: rows, isErrorsOnly: flags.errors ?? false }
     const transcript = await library.transcript(session.id, agent.id)
+    const { transcriptJson, transcriptText } = await views()
     if (flags.json) return printJson(await transcriptJson(transcript, wanted), selection)
     return printText(flags, await transcriptText(transcript, wanted, selection))
   },
@@ -89,7 +90,7 @@ export async function show(question: Question): Promise<boolean> {
     })
   }
   // Whoever asked only for files gets no tree.
-  return targets.length > 0 || printText(flags, treeText(selection))
+  return targets.length > 0 || printText(flags, (await views()).treeText(selection))
 }
 
 /** The chosen sessions, or the one agent of theirs that `--agent` names. */
@@ -108,14 +109,14 @@ function replay({ library }: Selection, changes: readonly string[], options: Wha
   }
 }
 
-function printJson(answer: unknown, { shownId }: Selection): Promise<boolean> {
+function printJson(answer: unknown, { shownId, hasText }: Selection): Promise<boolean> {
   function withShownIds(this: object, key: string, value: unknown): unknown {
     // A window of a usage limit has an `id` too, which is only its time.
     const isId = /(session|agent|row)Ids?$/i.test(key) || (key === 'id' && !('resetsAt' in this))
     if (isId && Array.isArray(value)) return value.map((id) => shownId(id))
     return isId && typeof value === 'string' ? shownId(value) : value
   }
-  return print(`${JSON.stringify(answer, withShownIds)}\n`)
+  return print(`${JSON.stringify(answer, hasText ? undefined : withShownIds)}\n`)
 }
 
 function printText({ watch }: Request['flags'], text: string): Promise<boolean> {

@@ -15,7 +15,7 @@ export class Meter {
   readonly #onProgress: (progress: Progress) => void
   /** What the addon reads by itself. */
   #others = { filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 }
-  #reportAt = 0
+  #reportedAt = 0
   #bytesShown = 0
 
   constructor(pool: Pool, onProgress: (progress: Progress) => void) {
@@ -57,13 +57,14 @@ export class Meter {
 
   finish(): void {
     Object.assign(this.#progress, { filesRead: this.#progress.filesTotal, bytesRead: this.#progress.bytesTotal })
-    this.#reportAt = 0
+    this.#reportedAt = 0
     this.#report()
   }
 
   #report(): void {
-    if (performance.now() < this.#reportAt) return
-    this.#reportAt = performance.now() + PROGRESS_MS
+    // Not `performance`, which Node takes two milliseconds to load. This clock can be set back.
+    if (Math.abs(Date.now() - this.#reportedAt) < PROGRESS_MS) return
+    this.#reportedAt = Date.now()
     const { bytesRead, bytesTotal } = this.#progress
     this.#bytesShown = Math.min(bytesTotal, Math.max(this.#bytesShown, bytesRead + this.#pool.bytesInFlight))
     this.#onProgress({ ...this.#progress, bytesRead: this.#bytesShown })

@@ -13,6 +13,8 @@ export interface Selection {
   /** Newest first. */
   summaries: readonly SessionSummary[]
   totals(): Omit<Report, 'sessions'>
+  /** False under `--no-text`. */
+  hasText: boolean
   /** Any id as it is to be printed. Without text, that is as a shared page has it. */
   shownId(id: string): string
   /** Enough of a session's id for `--session`. */

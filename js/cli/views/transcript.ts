@@ -12,7 +12,6 @@ import {
   tokens,
 } from '../../display/index.js'
 import type { Agent, Part, Row, Session, ToolCall } from '../../model.js'
-import { UsageError } from '../common/options.js'
 import { printable, printableLines } from '../common/terminal.js'
 import { dayAndClock } from './names.js'
 import { costWithEstimate, type Selection } from './selection.js'
@@ -34,17 +33,6 @@ export interface WantedRows {
   agent: Agent
   range: RowRange | undefined
   isErrorsOnly: boolean
-}
-
-export function readRange(text: string | undefined): RowRange | undefined {
-  if (text === undefined) return undefined
-  const range = /^(\d+)(?:\s*(-|–|\.\.)\s*(\d*))?$/.exec(text.trim())
-  if (!range) return { id: text }
-  const first = Number(range[1])
-  const last = range[2] ? Number(range[3] || Number.POSITIVE_INFINITY) : first
-  if (first < 1 || last < first)
-    throw new UsageError(`--rows takes rows from 1, such as 12, 10-40 or 200-, not "${text}".`)
-  return { first, last }
 }
 
 /** Indexes into the transcript. */
