@@ -82,6 +82,14 @@ impl AgentBuilder {
         AgentBuilder { draft: agent, ..AgentBuilder::default() }
     }
 
+    /// Makes room for about this many more, since growing the lists copies them.
+    pub fn reserve(&mut self, requests: usize, calls: usize, inputs: usize) {
+        self.draft.requests.reserve(requests);
+        self.draft.calls.reserve(calls);
+        self.call_indexes.reserve(calls);
+        self.draft.inputs.reserve(inputs);
+    }
+
     /// Report it before the calls that it made. Gives its index in `draft.requests`, where later lines may add to it.
     pub fn request(&mut self, request: Request) -> usize {
         self.draft.requests.push(request);
@@ -90,8 +98,8 @@ impl AgentBuilder {
 
     /// Gives its index among the agent's calls, or `None` if a call with its id was reported before.
     pub fn call(&mut self, call: Call) -> Option<usize> {
-        let index = self.draft.calls.len();
-        if !call.id.is_empty() && *self.call_indexes.entry(key(call.id)).or_insert(index) != index {
+        let (index, key) = (self.draft.calls.len(), key(call.id));
+        if !call.id.is_empty() && *self.call_indexes.entry(key).or_insert(index) != index {
             return None;
         }
         let named_server = || call.name.strip_prefix("mcp__")?.split_once("__").map(|(server, _)| server);
@@ -113,7 +121,7 @@ impl AgentBuilder {
             (Action::Edit, Some(skill)) => self.edits_skill(skill),
             _ => {}
         }
-        if let Some((early, at)) = self.early_results.remove(&key(call.id)) {
+        if let Some((early, at)) = self.early_results.remove(&key) {
             // It entered the context after the request that made the call, so it moves there.
             let input = &mut self.draft.inputs[at].1;
             let (size, timestamp) = (std::mem::take(&mut input.size), input.timestamp);

@@ -41,7 +41,8 @@ pub fn error_message(error: &str) -> String {
 
 /// Whether some JSON may have this key. Inside a string, its closing quote would have a backslash before it.
 pub fn has_key(json: &str, key: &str) -> bool {
-    memchr::memmem::find(json.as_bytes(), format!("\"{key}\"").as_bytes()).is_some()
+    let is_quoted = |at: usize| json[..at].ends_with('"') && json[at + key.len()..].starts_with('"');
+    memchr::memmem::find_iter(json.as_bytes(), key).any(is_quoted)
 }
 
 /// As much of a file's first record as its start holds, past any comment or code fence before it.

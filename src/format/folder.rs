@@ -1,5 +1,7 @@
 //! A folder's listing, and what a format wants of it.
 
+use std::borrow::Cow;
+
 /// A listing. The top of a drop is a folder too, with an empty path.
 pub struct Folder<'a> {
     /// With `/` between its parts, from the dropped folder's own name down.
@@ -16,6 +18,16 @@ pub struct Entry {
     pub name: String,
     /// Otherwise it is a file.
     pub is_folder: bool,
+}
+
+impl Entry {
+    /// Every format asks this of every entry, and few names have a capital.
+    pub(crate) fn lower_name(&self) -> Cow<'_, str> {
+        match self.name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => Cow::Owned(self.name.to_ascii_lowercase()),
+            false => Cow::Borrowed(&self.name),
+        }
+    }
 }
 
 impl Folder<'_> {
@@ -47,7 +59,7 @@ pub enum Want {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    memchr::memrchr(b'/', path.as_bytes()).map_or(path, |at| &path[at + 1..])
 }
 
 /// `name` without `suffix`, in any case.

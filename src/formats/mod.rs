@@ -152,14 +152,14 @@ pub enum Found {
 impl Place {
     /// What to open of its listing, each with its index.
     pub fn choose(&self, entries: &[Entry]) -> Vec<(usize, Found)> {
-        let prefix = if self.path.is_empty() { String::new() } else { format!("{}/", self.path) };
+        let prefix: &str = &if self.path.is_empty() { String::new() } else { format!("{}/", self.path) };
         let found = |Choice { index, format, group }| {
             let Entry { name, is_folder } = &entries[index];
-            let path = format!("{prefix}{name}");
-            let group = self.group.clone().or_else(|| Some(format!("{prefix}{}", group?)));
+            let path = [prefix, name].concat();
+            let group = self.group.clone().or_else(|| group.map(|name: String| [prefix, &name].concat()));
             match format {
                 Some(format) if !is_folder => {
-                    (index, Found::File { path, format, group: group.unwrap_or(prefix.clone()) })
+                    (index, Found::File { path, format, group: group.unwrap_or_else(|| prefix.to_owned()) })
                 }
                 owner => (index, Found::Folder(Place { path, owner, group })),
             }

@@ -30,7 +30,7 @@ pub use repair::Likeness;
 pub use repair::without_needless_escapes;
 pub use simd::equal;
 pub use sink::{Fields, Records, Sink};
-pub use text::{Text, Texts, non_empty, preview};
+pub use text::{Text, Texts, lent_preview, non_empty, preview};
 pub use tree::Node;
 pub use zstd::Unzstd;
 

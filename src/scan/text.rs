@@ -221,8 +221,13 @@ fn code_unit(source: &[u8]) -> Option<u16> {
 
 /// About the first `bytes` bytes of `text` with white space folded, ending in `…` if there was more.
 pub fn preview(text: &str, bytes: usize) -> String {
+    lent_preview(text, bytes).into_owned()
+}
+
+/// The same, without a copy where that would change nothing.
+pub fn lent_preview(text: &str, bytes: usize) -> Cow<'_, str> {
     if text.len() <= bytes && is_folded(text.as_bytes()) {
-        return text.to_owned();
+        return Cow::Borrowed(text);
     }
     let mut out = String::with_capacity(bytes.min(text.len()) + 4);
     for word in text.split_ascii_whitespace() {
@@ -240,7 +245,7 @@ pub fn preview(text: &str, bytes: usize) -> String {
         }
         out.push_str(word);
     }
-    out
+    Cow::Owned(out)
 }
 
 /// Most paths and commands are, and copying them word by word is slow.

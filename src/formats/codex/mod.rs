@@ -93,7 +93,7 @@ impl Format for Codex {
 
     fn wants(&self, folder: &Folder, is_owner: bool) -> Vec<Want> {
         let is_home = is_home(folder);
-        let want = |Entry { name, is_folder }: &Entry| match name.to_ascii_lowercase().as_str() {
+        let want = |entry @ Entry { is_folder, .. }: &Entry| match &*entry.lower_name() {
             name if *is_folder && is_home && LOG_FOLDERS.contains(&name) => Want::Yes,
             name if *is_folder && is_home && PRIVATE_FOLDERS.contains(&name) => Want::Never,
             _ if *is_folder && is_owner && !is_home => Want::Yes,
@@ -133,8 +133,12 @@ impl Format for Codex {
     }
 
     fn dating(&self, _path: &str) -> Dating {
-        static KEYS: DatingKeys =
-            DatingKeys { record: r#""payload":"#, is_dated_first: true, project: r#""cwd":"#, session: None };
+        static KEYS: DatingKeys = DatingKeys {
+            record: r#""payload":"#,
+            is_dated_first: true,
+            project: r#""cwd":"#,
+            session: None,
+        };
         Dating::ByRecords(&KEYS)
     }
 

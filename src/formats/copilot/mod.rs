@@ -63,7 +63,7 @@ impl Format for Copilot {
     fn wants(&self, folder: &Folder, _is_owner: bool) -> Vec<Want> {
         let (is_home, is_list) = (is_home(folder), folder.name() == SESSIONS);
         let is_session = is_session(folder) || folder.path.rsplit('/').nth(1) == Some(SESSIONS);
-        let want = |Entry { name, is_folder }: &Entry| match name.to_ascii_lowercase().as_str() {
+        let want = |entry @ Entry { name, is_folder }: &Entry| match &*entry.lower_name() {
             lower if PRIVATE.contains(&lower) => Want::Never,
             "logs" if is_home => Want::Never,
             SESSIONS if *is_folder => Want::Yes,

@@ -87,20 +87,20 @@ impl Format for Gemini {
     fn wants(&self, folder: &Folder, is_owner: bool) -> Vec<Want> {
         let is_home = is_home(folder);
         let is_project = is_project(folder) || is_owner && folder.has("chats") && folder.name() != "tmp";
-        let want = |Entry { name, is_folder }: &Entry| {
-            let (path, lower) = (format!("{}/{name}", folder.path), name.to_ascii_lowercase());
-            let is_wanted = match lower.as_str() {
+        let want = |entry @ Entry { name, is_folder }: &Entry| {
+            let (is_chat, lower) = (is_chat(&[folder.path, name].join("/")), entry.lower_name());
+            let is_wanted = match &*lower {
                 "tmp" if is_home => true,
                 "chats" if is_project => true,
                 PROJECT_ROOT => folder.has("chats"),
                 _ if *is_folder => is_owner && !is_home && !is_project && matches!(folder.name(), "tmp" | "chats"),
-                _ => is_chat(&path),
+                _ => is_chat,
             };
             let is_beside_logs = (is_home || is_project) && !is_folder && !lower.ends_with(".jsonl");
             match is_wanted {
-                true if is_chat(&path) => Want::InGroup(name.clone()),
+                true if is_chat => Want::InGroup(name.clone()),
                 true => Want::Yes,
-                false if is_beside_logs || PRIVATE.contains(&lower.as_str()) => Want::Never,
+                false if is_beside_logs || PRIVATE.contains(&&*lower) => Want::Never,
                 false => Want::No,
             }
         };

@@ -66,9 +66,9 @@ impl Format for Pi {
 
     fn wants(&self, folder: &Folder, is_owner: bool) -> Vec<Want> {
         let is_home = is_home(folder) && !folder.is_top();
-        let want = |Entry { name, is_folder }: &Entry| {
-            let (lower, stem) = (name.to_ascii_lowercase(), without_suffix(name, ".jsonl").unwrap_or(name));
-            match lower.as_str() {
+        let want = |entry @ Entry { name, is_folder }: &Entry| {
+            let (lower, stem) = (entry.lower_name(), without_suffix(name, ".jsonl").unwrap_or(name));
+            match &*lower {
                 lower if lower == COPIES || PRIVATE.contains(&lower) => Want::Never,
                 "agent" | "sessions" if is_home && *is_folder => Want::Yes,
                 _ if is_home => Want::No,
@@ -123,7 +123,8 @@ fn is_home(folder: &Folder) -> bool {
 
 /// The id in a name such as `2026-12-29T11-16-15-552Z_<id>.jsonl`.
 fn id_in_name(name: &str) -> Option<&str> {
-    let (time, id) = without_suffix(name, ".jsonl").unwrap_or(name).split_once("Z_")?;
-    let is_time = time.len() == 23 && time.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'T'));
+    let (time, id) = without_suffix(name, ".jsonl").unwrap_or(name).split_at_checked(23)?;
+    let id = id.strip_prefix("Z_")?;
+    let is_time = time.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'T'));
     (is_time && !id.is_empty()).then_some(id)
 }

@@ -69,6 +69,11 @@ impl Reader {
     /// Takes the next bytes.
     pub fn feed(&mut self, chunk: &[u8]) {
         match &mut self.state {
+            // In one piece, so that its first lines need not be gathered.
+            State::Starting(start) if start.is_empty() && chunk.len() >= START_BYTES => {
+                self.recognise(&chunk[..START_BYTES]);
+                self.feed(chunk);
+            }
             State::Starting(start) => {
                 let (wanted, rest) = chunk.split_at(chunk.len().min(START_BYTES - start.len()));
                 start.extend_from_slice(wanted);
@@ -89,14 +94,19 @@ impl Reader {
     fn begin(&mut self) {
         let State::Starting(start) = &mut self.state else { return };
         let start = std::mem::take(start);
-        let (path, text) = (&self.head.path, document_text(&start));
+        self.recognise(&start);
+        self.feed(&start);
+    }
+
+    /// Leaves the state of starting.
+    fn recognise(&mut self, start: &[u8]) {
+        let (path, text) = (&self.head.path, document_text(start));
         match recognise(path, &text, self.head.format) {
             Some((index, recognition)) => {
                 let is_certain = start.len() == START_BYTES || recognition == Recognition::ByContent;
                 self.state = State::new(FORMATS[index].digester_of(path, &text), Position::default(), is_certain);
                 self.head.format = index;
                 self.head.fingerprint = fingerprint(text.trim().lines().next().unwrap_or_default());
-                self.feed(&start);
             }
             None if text.trim().is_empty() || FORMATS[self.head.format].only_guesses(path) => {
                 self.state = State::PassedOver

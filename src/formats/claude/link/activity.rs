@@ -12,7 +12,7 @@ use crate::formats::claude::read::user_text::block_key;
 use crate::formats::claude::rows;
 use crate::model::{Compaction, MarkKind, Timestamp, WindowSource, earliest};
 use crate::recording::{Copied, Key, LimitReading, Message, Origin, RowKey, Size, Source, WaitingFor, WindowEvidence};
-use crate::scan::preview;
+use crate::scan::{lent_preview, preview};
 use rustc_hash::FxHashSet;
 
 /// The name that a team's lead sends under.
@@ -69,7 +69,9 @@ impl<'a> Activity<'a> {
         let has_copies: Vec<_> = sections.iter().map(has_copies).collect();
         let mut has_work = vec![false; sections.len()];
         let periods_before = self.periods.len();
-        for (index, entry) in in_order(sections, &mut self.seen_records) {
+        let records = in_order(sections, &mut self.seen_records);
+        self.reserve(sections, &records);
+        for (index, entry) in records {
             let (log, section) = sections[index];
             let key = entry.response.or_else(|| has_copies[index].then(|| shared_key(log, entry)).flatten());
             let output_anywhere = key.map_or(0, |key| owners.output_tokens(key));
@@ -94,6 +96,20 @@ impl<'a> Activity<'a> {
                 });
             }
         }
+    }
+
+    fn reserve(&mut self, sections: &[SectionOf], records: &[(usize, &Entry)]) {
+        let (mut responses, mut calls, mut inputs, mut latest) = (0, 0, 0, None);
+        for &(index, entry) in records {
+            responses += usize::from(entry.response.is_some() && entry.response != latest);
+            latest = entry.response.or(latest);
+            for fact in sections[index].0.facts_of(entry) {
+                calls += usize::from(matches!(fact, Fact::Call { .. }));
+                inputs += usize::from(matches!(fact, Fact::Result(_) | Fact::Input(_)));
+            }
+        }
+        self.responses.reserve(responses);
+        self.builder.reserve(responses, calls, inputs);
     }
 
     fn add_copy(&mut self, entry: &Entry) {
@@ -265,7 +281,7 @@ impl<'a> Activity<'a> {
         if self.is_in_copy && self.builder.call_index(call_id).is_none() {
             return false;
         }
-        let error = &preview(result.error, EXCERPT_BYTES);
+        let error = &lent_preview(result.error, EXCERPT_BYTES);
         let index = self.builder.result(assemble::CallResult { call_id, outcome, error, size, timestamp, name: "" });
         if let Some(place) = index.and_then(|index| self.calls.binary_search_by_key(&index, |call| call.index).ok()) {
             self.calls[place].result = Some((result, timestamp));

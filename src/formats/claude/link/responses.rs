@@ -60,6 +60,11 @@ impl<'a> Responses<'a> {
         self.all.len()
     }
 
+    pub fn reserve(&mut self, responses: usize) {
+        self.indexes.reserve(responses);
+        self.all.reserve(responses);
+    }
+
     /// The index of the request that this record is a line of.
     pub fn request_of(&self, entry: &Entry) -> Option<usize> {
         self.all[*self.indexes.get(&entry.response?)?].request

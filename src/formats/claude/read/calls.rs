@@ -10,7 +10,7 @@ use crate::assemble::skill_reads::skills_of_command;
 use crate::assemble::values::task_status;
 use crate::assemble::{EXCERPT_BYTES, program_of};
 use crate::recording::{Action, Outcome};
-use crate::scan::{Cursor, Json, Text, Texts, preview};
+use crate::scan::{Cursor, Json, Text, Texts, lent_preview};
 use std::borrow::Cow;
 
 const ARGS_BYTES: usize = 2000;
@@ -51,7 +51,7 @@ pub fn call<'a>(block: &Block<'a>, input_chars: u64, texts: &'a Texts, emit: &mu
     };
     let target = match block.is_target_path {
         true => Cow::Borrowed(texts.start(block.target, MAX_PATH_BYTES)),
-        false => Cow::Owned(preview(texts.start(block.target, TARGET_BYTES + TARGET_BYTES / 4), TARGET_BYTES)),
+        false => lent_preview(texts.start(block.target, TARGET_BYTES + TARGET_BYTES / 4), TARGET_BYTES),
     };
     let (id, name) = (texts.name(block.id), texts.name(block.name));
     emit(Fact::Call {
@@ -206,7 +206,7 @@ pub fn result<'a>(record: &Record<'a>, block: &Block<'a>, texts: &'a Texts, emit
 /// An agent that died has the last message of its transcript passed on as its report, and that message has no tokens.
 fn suspected_error<'a>(fields: &ToolUseResult, block: &Block<'a>, texts: &'a Texts) -> &'a str {
     let is_short = block.text.raw().len() <= failures::MAX_BYTES;
-    if !is_short && fields.agent_id.is_empty() {
+    if !is_short && fields.agent_id.is_empty() || !failures::may_be_failure(block.text.raw()) {
         return "";
     }
     let report = excerpt(texts.quiet_name(block.text));

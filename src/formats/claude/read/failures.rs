@@ -1,5 +1,8 @@
 //! Failures that Claude Code reports only in words, under a status that says `completed`.
 
+use memchr::memmem::Finder;
+use std::sync::LazyLock;
+
 /// A report that is longer is more than an error message.
 pub const MAX_BYTES: usize = 1000;
 
@@ -22,6 +25,15 @@ const LIMITS: [&str; 4] = [
     "Credit balance is too low",
     "You're out of extra usage",
 ];
+
+/// From a text's source, which spares decoding most results. A limit is known by that word, and an error by its start.
+pub fn may_be_failure(source: &[u8]) -> bool {
+    static SIGNS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["imit", "\\u"].map(Finder::new));
+    let start = source.trim_ascii_start();
+    start.starts_with(b"\\")
+        || ERRORS.iter().chain(&LIMITS).any(|known| start.starts_with(known.as_bytes()))
+        || SIGNS.iter().any(|sign| sign.find(source).is_some())
+}
 
 pub fn is_error(text: &str) -> bool {
     ERRORS.iter().any(|start| text.starts_with(start)) || is_usage_limit(text)
@@ -47,4 +59,23 @@ pub fn is_turn_limit(text: &str) -> bool {
     let verdict = line.rsplit('"').next().unwrap_or(line);
     let after_count = verdict.split_once("stopped at its ").map(|(_, rest)| rest.trim_start_matches(char::is_numeric));
     after_count.is_some_and(|rest| rest.starts_with("-turn limit"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_source_of_every_failure_may_be_one() {
+        let others =
+            ["You\u{2019}ve hit your limit", "5-hour limit reached, resets 3pm", "It stopped at its 9-turn limit"];
+        for text in ERRORS.iter().chain(&LIMITS).chain(&others) {
+            assert!(is_error(text) || is_turn_limit(text), "{text}");
+            let escaped: String = text.chars().map(|letter| format!("\\u{:04x}", letter as u32)).collect();
+            for source in [text.to_string(), format!("  {text}"), format!("\\n{text}"), escaped] {
+                assert!(may_be_failure(source.as_bytes()), "{source}");
+            }
+        }
+        assert!(!may_be_failure(br"All 12 tests pass.\nNo API Error: here"));
+    }
 }

@@ -21,10 +21,11 @@ const LABELS: [&str; 6] = [
 /// `may_be_typed` if nothing marks the text as the program's own.
 pub fn named_in(start: &str, may_be_typed: bool) -> Option<&str> {
     let text = start.trim_start().trim_start_matches("<system-reminder>").trim_start();
-    let (name, rest) = text.split_once(" hook ")?;
+    let (name, rest) = text.split_once(' ')?;
+    let rest = rest.strip_prefix("hook ")?;
     let event = if may_be_typed { name } else { name.split(':').next()? };
     let is_known = EVENTS.split(' ').any(|known| known == event) && LABELS.iter().any(|label| rest.starts_with(label));
-    (is_known && !name.contains(' ')).then_some(name)
+    is_known.then_some(name)
 }
 
 /// A hook is named by its event and by what it matched, which for these events is a file or a folder.

@@ -17,17 +17,50 @@ use smallvec::SmallVec;
 /// From this version on, a whole response always has a stop reason.
 const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
 
+/// Few files have less, and growing to this size would take eight copies.
+const FIRST_FACTS_BYTES: usize = 2 << 10;
+
 /// The types of a transcript's records, besides those that begin with `api-request` or `file-history`.
-const RECORD_TYPES: &str = "user assistant system attachment progress queue-operation summary ai-title custom-title \
-    cost-state fork-context-ref last-prompt permission-mode mode pr-link agent-name worktree-state atis-latch \
-    continued-in bridge-session tools-used call-started relocated agent-setting agent-color tag task-summary \
-    content-replacement attribution-snapshot speculation-accept marble-origami-commit marble-origami-snapshot \
-    artifact-autoreact-ledger";
+const RECORD_TYPES: [&str; 33] = [
+    "user",
+    "assistant",
+    "system",
+    "attachment",
+    "progress",
+    "queue-operation",
+    "summary",
+    "ai-title",
+    "custom-title",
+    "cost-state",
+    "fork-context-ref",
+    "last-prompt",
+    "permission-mode",
+    "mode",
+    "pr-link",
+    "agent-name",
+    "worktree-state",
+    "atis-latch",
+    "continued-in",
+    "bridge-session",
+    "tools-used",
+    "call-started",
+    "relocated",
+    "agent-setting",
+    "agent-color",
+    "tag",
+    "task-summary",
+    "content-replacement",
+    "attribution-snapshot",
+    "speculation-accept",
+    "marble-origami-commit",
+    "marble-origami-snapshot",
+    "artifact-autoreact-ledger",
+];
 
 pub fn is_record_type(kind: &[u8]) -> bool {
     kind.starts_with(b"api-request")
         || kind.starts_with(b"file-history")
-        || RECORD_TYPES.split(' ').any(|known| known.as_bytes() == kind)
+        || RECORD_TYPES.iter().any(|known| known.as_bytes() == kind)
 }
 
 #[derive(Default)]
@@ -71,6 +104,9 @@ impl LineDigester for FactWriter {
 
 impl Out {
     fn write(&mut self, fact: &Fact) {
+        if self.facts.is_empty() {
+            self.facts.reserve(FIRST_FACTS_BYTES);
+        }
         write_fact(&mut self.facts, fact);
     }
 

@@ -3,6 +3,7 @@
 use super::usage::LoggedUsage;
 use crate::recording::Size;
 use crate::scan::{Json, Shape, Text};
+use std::ops::Deref;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Message<'a> {
@@ -12,7 +13,14 @@ pub struct Message<'a> {
     /// `None` if the field is absent, and empty if it is null.
     pub stop_reason: Option<Text<'a>>,
     pub usage: Option<LoggedUsage<'a>>,
-    pub blocks: Vec<Block<'a>>,
+    pub blocks: Blocks<'a>,
+}
+
+/// Nearly every message has one block, which so needs no allocation. A `SmallVec` would pin the lifetime.
+#[derive(Debug, PartialEq)]
+pub enum Blocks<'a> {
+    One(Block<'a>),
+    Other(Vec<Block<'a>>),
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -49,15 +57,43 @@ impl<'a> Message<'a> {
             b"stop_reason" => self.stop_reason = Some(json.text()),
             b"usage" if json.shape() == Shape::Object => self.usage.insert(LoggedUsage::default()).fill(json, true),
             b"content" if json.shape() == Shape::String => {
-                self.blocks.push(Block { kind: Text::new(b"text"), text: json.text(), ..Block::default() });
+                *self.blocks.add() = Block { kind: Text::new(b"text"), text: json.text(), ..Block::default() };
             }
-            b"content" => json.array(|json| {
-                // Filled where it lies, because moving a block is a call out of the wasm.
-                self.blocks.push(Block::default());
-                self.blocks.last_mut().into_iter().for_each(|block| block.fill(json));
-            }),
+            b"content" => json.array(|json| self.blocks.add().fill(json)),
             _ => json.skip(),
         });
+    }
+}
+
+impl<'a> Blocks<'a> {
+    /// Gives an empty one to fill where it lies, because moving a block is a call out of the wasm.
+    fn add(&mut self) -> &mut Block<'a> {
+        match self {
+            Blocks::Other(all) if all.is_empty() => *self = Blocks::One(Block::default()),
+            Blocks::Other(all) => all.push(Block::default()),
+            Blocks::One(first) => *self = Blocks::Other(vec![std::mem::take(first), Block::default()]),
+        }
+        match self {
+            Blocks::One(only) => only,
+            Blocks::Other(all) => all.last_mut().expect("one has just been added"),
+        }
+    }
+}
+
+impl Default for Blocks<'_> {
+    fn default() -> Self {
+        Blocks::Other(Vec::new())
+    }
+}
+
+impl<'a> Deref for Blocks<'a> {
+    type Target = [Block<'a>];
+
+    fn deref(&self) -> &[Block<'a>] {
+        match self {
+            Blocks::One(only) => std::slice::from_ref(only),
+            Blocks::Other(all) => all,
+        }
     }
 }
 

@@ -8,8 +8,7 @@ use crate::scan::{Cursor, Json, Text, hash};
 /// Hands on the source of the prompt, with an empty name, and then of each tool. A deferred tool is named in the request
 /// but is no part of the prompt.
 pub fn each_part<'a>(record: &Record<'a>, mut take: impl FnMut(Text<'a>, &'a [u8])) {
-    let shape = Cursor::new(record.raw).member(b"shape", Json::raw);
-    Cursor::new(shape).object(|json, key| match key {
+    let mut read_part = |json: &mut Cursor<'a>, key: &[u8]| match key {
         b"system" => take(Text::default(), json.raw()),
         b"tools" => json.array(|tool| {
             let source = tool.raw();
@@ -19,7 +18,8 @@ pub fn each_part<'a>(record: &Record<'a>, mut take: impl FnMut(Text<'a>, &'a [u8
             }
         }),
         _ => json.skip(),
-    });
+    };
+    Cursor::new(record.raw).member(b"shape", |shape| shape.object(&mut read_part));
 }
 
 pub fn fact(record: &Record) -> Fact<'static> {
