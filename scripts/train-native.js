@@ -15,7 +15,7 @@ const QUESTIONS = [{ summaries: {} }, { totals: {} }, { export: { format: 'json'
 
 const library = { exports: {} }
 process.dlopen(library, process.argv[2])
-const { Engine, Run, Task } = library.exports
+const { Engine, Run, Task, listLogs } = library.exports
 const scratch = mkdtempSync(join(tmpdir(), 'sidetrace-train-'))
 
 const order = (engine, what, bytes = new Uint8Array()) => JSON.parse(engine.order(JSON.stringify(what), bytes))
@@ -36,7 +36,7 @@ function keeper() {
 async function read(folder) {
   const reader = keeper()
   order(reader, { finishHistory: {} })
-  if (!reader.openFolder(folder, false)) throw new Error(`${folder.place} could not be listed`)
+  reader.openListing(await listLogs(folder, false))
   const engine = await reader.readFolders(new Run(), true)
   engine.refresh(Number.POSITIVE_INFINITY)
   return engine
@@ -64,7 +64,7 @@ function keepAndRestore(engine) {
 async function work(name) {
   const folder = { place: join(scratch, name), path: name, specialEndings: [] }
   // Only offering the files is what `--last` does first.
-  new Engine().openFolder(folder, true)
+  new Engine().openListing(await listLogs(folder, true))
   const engine = await read(folder)
   for (const question of QUESTIONS) ask(engine, question)
   for (const text of ['error', 'the']) search(engine, text)

@@ -88,7 +88,11 @@ export class Walker {
    * Lists only as deep as it takes to find the groups, so that the newest can be read before the rest is listed.
    * `isWhole` says that the rest is wanted too. A top folder is left out if `handOver` takes it.
    */
-  async survey(tops: readonly Top[], isWhole = false, handOver?: (folder: Folder) => boolean): Promise<Group[]> {
+  async survey(
+    tops: readonly Top[],
+    isWhole = false,
+    handOver?: (folder: Folder) => Promise<boolean>,
+  ): Promise<Group[]> {
     const groups = new Map<string, Group>()
     const folders: Folder[] = []
     const take = (parent: string, item: LogFile | Folder, name: string | null) => {
@@ -108,7 +112,7 @@ export class Walker {
       this.#choose('', prefix, undefined, unwalked, take)
     }
     for (const folder of isWhole ? folders.splice(0) : []) {
-      if (handOver?.(folder)) continue
+      if (handOver && (await handOver(folder))) continue
       const files = folder.node.walked?.(folder.path, folder.owner)
       if (!files) folders.push(folder)
       for (const file of files ?? []) take('', file, file.group)

@@ -4,6 +4,7 @@
  */
 
 import type { Folder, LogFile } from '../input/walk.js'
+import type { FolderListing } from '../wasm/bindings.js'
 import type { Context } from './loader.js'
 import type { Meter } from './meter.js'
 
@@ -12,6 +13,7 @@ const PROGRESS_MS = 100
 export class DirectFolders {
   readonly #context: Context
   readonly #folders: Folder[] = []
+  readonly #listings: FolderListing[] = []
   #files: Map<string, LogFile> | undefined
 
   constructor(context: Context) {
@@ -19,11 +21,18 @@ export class DirectFolders {
   }
 
   /** False if the folder is left to the package's own walk. An offered file is opened only when it is called for. */
-  take(folder: Folder, isOffer: boolean): boolean {
+  async list(folder: Folder, isOffer: boolean): Promise<boolean> {
     const plain = folder.node.plain?.(folder.path, folder.owner)
-    if (!plain || !this.#context.engine.openFolder(plain, isOffer)) return false
+    const listing = plain && (await this.#context.wasm.bindings.listLogs?.(plain, isOffer))
+    if (!listing) return false
     this.#folders.push(folder)
+    this.#listings.push(listing)
     return true
+  }
+
+  /** Tells the engine of the folders that have been listed. */
+  open(): void {
+    for (const listing of this.#listings.splice(0)) this.#context.engine.openListing(listing)
   }
 
   /** A job that fails there is left with the engine, for the usual workers. */

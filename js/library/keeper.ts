@@ -42,14 +42,20 @@ export class Keeper {
   async restore(): Promise<void> {
     const { engine } = this.#context
     await this.#reading(async () => {
-      for await (const items of this.#storage.read('index')) {
-        for (const { bytes } of items) engine.order({ restoreIndex: {} }, bytes)
-      }
-      if (this.#use === 'list') engine.order({ listHistory: { records: await this.#storage.listHistory?.() } })
+      // Side by side. A listing that is not of the index's records is passed over.
+      const isList = this.#use === 'list'
+      const [records] = await Promise.all([isList ? this.#storage.listHistory?.() : undefined, this.#restoreIndex()])
+      if (isList) engine.order({ listHistory: { records } })
       if (!this.#use) this.#update({ stored: await this.#storage.describe() })
     })
     const canWait = this.#use === 'list' ? !this.needsHistory : !this.#use && this.#linker.withText.summaries.length > 0
     if (!canWait) await this.restoreHistory()
+  }
+
+  async #restoreIndex(): Promise<void> {
+    for await (const items of this.#storage.read('index')) {
+      for (const { bytes } of items) this.#context.engine.order({ restoreIndex: {} }, bytes)
+    }
   }
 
   /** A list can do without the records, unless a change to the logs or the settings calls for one. */

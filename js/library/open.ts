@@ -2,7 +2,7 @@
 
 import type { Input, Options } from '../api.js'
 import { capture } from '../input/capture.js'
-import type { Folder } from '../input/walk.js'
+import type { Folder, Group } from '../input/walk.js'
 import type { Report } from '../model.js'
 import { instantiate } from '../wasm/bindings.js'
 import { Engine } from '../wasm/engine.js'
@@ -60,11 +60,15 @@ export async function openLibrary(
     options.signal?.throwIfAborted()
 
     const parts = assemble(context, platform, options.use)
+    // The addon lists on other threads, which it can do while a kept library is restored on this one.
+    const handOver = (folder: Folder) => parts.loader.direct.list(folder, options.only !== undefined)
+    const surveyed = options.use && parts.loader.walker.survey(parts.tops, true, handOver)
+    surveyed?.catch(() => {})
     if (options.keep !== undefined) {
       parts.keeper = new Keeper(parts, parts.linker, options.keep, options.use)
       await parts.keeper.restore()
     }
-    return createLibrary(parts, load(parts, options, closer), closer)
+    return createLibrary(parts, load(parts, surveyed, options, closer), closer)
   } catch (error) {
     closer.abort(error)
     throw error
@@ -79,7 +83,12 @@ function assemble(context: Context, platform: PlatformWithStorage, use: Use | un
   return { ...context, platform, linker, loader, transcripts, searcher, watcher: new Watcher(context, loader, changed) }
 }
 
-async function load(parts: Parts, { onProgress, use, only }: OpenOptions, closer: AbortController): Promise<void> {
+async function load(
+  parts: Parts,
+  surveyed: Promise<Group[]> | undefined,
+  { onProgress, use, only }: OpenOptions,
+  closer: AbortController,
+): Promise<void> {
   const { linker, loader, keeper, tops, signal } = parts
   try {
     await linker.whileLoading(async () => {
@@ -87,8 +96,9 @@ async function load(parts: Parts, { onProgress, use, only }: OpenOptions, closer
       const history = use === 'list' ? undefined : keeper?.restoreHistory()
       history?.catch(() => {})
       onProgress?.({ isListing: true, filesRead: 0, filesTotal: 0, bytesRead: 0, bytesTotal: 0 })
-      const handOver = (folder: Folder) => loader.direct.take(folder, only !== undefined)
-      const groups = await loader.walker.survey(tops, true, use && handOver)
+      const groups = await (surveyed ?? loader.walker.survey(tops, true))
+      signal.throwIfAborted()
+      loader.direct.open()
       if (only) return readOnly(parts, groups, only, { onProgress, signal })
       for (const [key, files] of await loader.load(groups, { onProgress, signal })) loader.groups.set(key, files)
       loader.noteRoots(tops)

@@ -8,7 +8,7 @@ import type { Bindings, Compiled, PlainFolder, Run } from '../wasm/bindings.js'
 export interface Addon extends Bindings {
   Run: new () => Run
   walk(folder: PlainFolder): string | null
-  stampsIn(folder: string, ending: string): string
+  stampsIn(folder: string, ending: string): Promise<string>
 }
 
 let loaded: Addon | null | undefined

@@ -56,13 +56,13 @@ export class FolderStorage implements Storage {
   async listHistory(): Promise<{ name: string; size: number }[] | undefined> {
     const indexedAt = stat(this.#path('index', 'index'))?.mtimeMs ?? 0
     const { folder, ending } = LAYOUT.history
-    const records = this.#stamps(folder, ending)
+    const records = await this.#stamps(folder, ending)
     const isStale = indexedAt < Date.now() - TRUSTED_MS || records.some(({ modified }) => modified >= indexedAt)
     return isStale ? undefined : records
   }
 
-  #stamps(folder: string, ending: string): { name: string; size: number; modified: number }[] {
-    const json = addon()?.stampsIn(join(this.#place, folder), ending)
+  async #stamps(folder: string, ending: string): Promise<{ name: string; size: number; modified: number }[]> {
+    const json = await addon()?.stampsIn(join(this.#place, folder), ending)
     if (json) return JSON.parse(json)
     return this.#list(folder, ending).flatMap((name) => {
       const stats = stat(join(this.#place, folder, name))

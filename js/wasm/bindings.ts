@@ -11,8 +11,9 @@ export interface Bindings {
   Task: new (work: string) => Task
   Linking: new (order: Uint8Array) => Linking
   Unpacker: new (isGzip: boolean) => Unpacker
-  /** Only the addon has this. */
+  /** Only the addon has these. */
   Run?: new () => Run
+  listLogs?(folder: PlainFolder, hasGlimpses: boolean): Promise<FolderListing | null>
   /** Only WebAssembly has these. */
   memory?: WebAssembly.Memory
   listFolder?(folder: FileSystemHandle | FileSystemEntry): Promise<(FileSystemHandle | FileSystemEntry)[]>
@@ -32,7 +33,7 @@ export interface BoundEngine {
     write: (piece: Uint8Array<ArrayBuffer>) => boolean,
   ): void
   /** Only the addon has these. native/src/engine.rs says what they do. */
-  openFolder?(folder: PlainFolder, isOffer: boolean): boolean
+  openListing?(listing: FolderListing): void
   readFolders?(run: Run, isLast: boolean): Promise<BoundEngine>
 }
 
@@ -43,6 +44,9 @@ export interface PlainFolder {
   owner: number | undefined
   specialEndings: readonly string[]
 }
+
+/** The logs that the addon has found in one. Only its engine can look inside. */
+export type FolderListing = object
 
 /** Some work on the addon's threads. */
 export interface Run {

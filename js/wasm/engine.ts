@@ -1,7 +1,15 @@
 /** The engine of one library. `Order` and `Question` in boundary.ts say what it takes and gives. */
 
 import { SidetraceError } from '../api.js'
-import { type Bindings, type BoundEngine, NO_BYTES, type PlainFolder, type Run, toJson, type Wasm } from './bindings.js'
+import {
+  type Bindings,
+  type BoundEngine,
+  type FolderListing,
+  NO_BYTES,
+  type Run,
+  toJson,
+  type Wasm,
+} from './bindings.js'
 import type { Order, Question, Refreshed } from './boundary.js'
 
 /** With less memory in use, a trap is a fault of ours and not a limit. */
@@ -56,9 +64,9 @@ export class Engine {
     }
   }
 
-  /** False unless the addon has taken the folder, to list and read it by itself. */
-  openFolder(folder: PlainFolder, isOffer: boolean): boolean {
-    return this.#guarded(() => this.#bound.openFolder?.(folder, isOffer) ?? false)
+  /** Hands over a folder, for the addon to read by itself. */
+  openListing(listing: FolderListing): void {
+    this.#guarded(() => this.#bound.openListing?.(listing))
   }
 
   /** Links what is due in those folders. Until it resolves, the engine is away and must not be used. */

@@ -3,7 +3,8 @@
 use sidetrace::engine::{self, Entry, FileEnd};
 use sidetrace::model::Timestamp;
 use std::fs::{self, File, Metadata};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub struct Disk;
@@ -22,7 +23,7 @@ impl engine::Disk for Disk {
         let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
         let length = bytes.min(metadata.len());
         Some(FileEnd {
-            bytes: read_range(&mut File::open(path).ok()?, metadata.len() - length, length).ok()?,
+            bytes: read_range(&File::open(path).ok()?, metadata.len() - length, length).ok()?,
             is_whole: length == metadata.len(),
             modified: Timestamp::from_millis(milliseconds(metadata.modified()) as i64),
         })
@@ -32,10 +33,14 @@ impl engine::Disk for Disk {
 pub struct Opened(File, Metadata);
 
 impl Opened {
-    pub fn at(path: &str) -> Option<Self> {
+    pub fn at(path: &Path) -> Option<Self> {
         let file = File::open(path).ok()?;
         let metadata = file.metadata().ok()?;
         Some(Opened(file, metadata))
+    }
+
+    pub fn metadata(&self) -> &Metadata {
+        &self.1
     }
 }
 
@@ -49,16 +54,26 @@ impl engine::Glimpsed for Opened {
     }
 
     fn read(&mut self, offset: u64, length: u64) -> Option<Vec<u8>> {
-        read_range(&mut self.0, offset, length).ok()
+        read_range(&self.0, offset, length).ok()
     }
 }
 
-/// Shorter than asked for where the file ends.
-fn read_range(file: &mut File, offset: u64, length: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(length as usize);
-    file.seek(SeekFrom::Start(offset))?;
-    file.take(length).read_to_end(&mut bytes)?;
+fn read_range(file: &File, offset: u64, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; length as usize];
+    fill(file, offset, &mut bytes)?;
     Ok(bytes)
+}
+
+/// In one call to the system, since a glimpse is little else.
+#[cfg(unix)]
+fn fill(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
+}
+
+#[cfg(not(unix))]
+fn fill(mut file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
+    io::Read::read_exact(&mut file, bytes)
 }
 
 /// Worked out as Node does it, so that a file has the same stamp whichever of the two looked at it.

@@ -1,17 +1,16 @@
 //! The engine, as JavaScript holds it.
 
-use crate::disk::Opened;
 use crate::folders::{self, Root};
-use crate::jobs::State;
+use crate::later::{Later, later};
 use crate::threads::Run;
 use crate::thrown;
-use crate::walk::Folder;
+use crate::walk::Listing;
 use napi::bindgen_prelude::{AsyncTask, FnArgs, Function, Uint8Array, Uint8ArraySlice};
 use napi::{Env, Result};
 use napi_derive::napi;
-use rayon::prelude::*;
-use sidetrace::engine::{self, OpenFile, TimeZones, glimpse};
+use sidetrace::engine::{self, Opener, TimeZones};
 use sidetrace::model::Timestamp;
+use std::fs::File;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -68,25 +67,27 @@ impl Engine {
         thrown(|| self.core.ask(&question, has_text, zones, &mut write))
     }
 
-    /// Opens every log below a folder, or only offers each. False if the folder is one for JavaScript's own walk.
+    /// Opens every log of a listing, or only offers each that has a glimpse.
     #[napi]
-    pub fn open_folder(&mut self, folder: Folder, is_offer: bool) -> Result<bool> {
+    pub fn open_listing(&mut self, listing: &mut Listing) -> Result<()> {
         thrown(|| {
-            let (Some(files), root) = (folder.logs(), folder.root()) else { return Ok(false) };
-            let look = |file: &OpenFile| glimpse(&file.path, file.format, || Opened::at(&root.place_of(&file.path)?));
-            let glimpses: Vec<_> = if is_offer { files.par_iter().map(look).collect() } else { Vec::new() };
-            let mut glimpses = glimpses.into_iter();
-            files.into_iter().for_each(|file| self.core.open(file, glimpses.next()));
-            self.roots.push(root);
-            Ok(true)
+            let root = listing.root.clone();
+            self.roots.push(root.clone());
+            let opener: Opener = Box::new(move |path| Some(Box::new(File::open(root.place_of(path)?).ok()?)));
+            self.core.open(std::mem::take(&mut listing.logs), opener);
+            Ok(())
         })
     }
 
     /// Links what is due in those folders. The engine goes to another thread for that, so this one is empty from now on,
     /// and the promise gives the one to use.
     #[napi]
-    pub fn read_folders(&mut self, run: &Run, is_last: bool) -> AsyncTask<Reading> {
-        AsyncTask::new(Reading { engine: std::mem::take(self), is_last, state: Arc::clone(&run.0) })
+    pub fn read_folders(&mut self, run: &Run, is_last: bool) -> AsyncTask<Later<Engine>> {
+        let (mut engine, state) = (std::mem::take(self), Arc::clone(&run.0));
+        later(move || {
+            folders::read_all(&mut engine.core, &engine.roots, is_last, &state);
+            Ok(engine)
+        })
     }
 
     /// Frees the library now. JavaScript's collector does not know how large it is.
@@ -95,28 +96,5 @@ impl Engine {
         let engine = std::mem::take(&mut self.core);
         // Nobody need wait for that, least of all a command that is about to end.
         std::thread::spawn(move || drop(engine));
-    }
-}
-
-pub struct Reading {
-    engine: Engine,
-    is_last: bool,
-    state: Arc<State>,
-}
-
-impl napi::Task for Reading {
-    type Output = ();
-    type JsValue = Engine;
-
-    fn compute(&mut self) -> Result<()> {
-        let Engine { core, roots } = &mut self.engine;
-        thrown(|| {
-            folders::read_all(core, roots, self.is_last, &self.state);
-            Ok(())
-        })
-    }
-
-    fn resolve(&mut self, _env: Env, (): ()) -> Result<Engine> {
-        Ok(std::mem::take(&mut self.engine))
     }
 }

@@ -7,6 +7,7 @@ mod disk;
 pub mod engine;
 mod folders;
 mod jobs;
+pub mod later;
 pub mod task;
 pub mod threads;
 pub mod walk;

@@ -1,13 +1,20 @@
 //! Lists a whole folder of plain logs at once.
 
+use crate::disk::{self, Opened};
 use crate::folders::Root;
-use crate::{disk, thrown};
+use crate::later::{Later, later};
+use crate::thrown;
 use napi::Result;
+use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 use rayon::prelude::*;
 use serde::Serialize;
-use sidetrace::engine::{Entry, Found, OpenFile, Place, Stamp};
+use sidetrace::engine::{Entry, Found, Glimpse, OpenFile, Place, Stamp, glimpse};
 use std::fs::{self, DirEntry, Metadata};
+use std::path::Path;
+
+/// With a glimpse, it is only to be offered.
+pub type Log = (OpenFile, Option<Glimpse>);
 
 /// A folder as JavaScript's own walk has reached it.
 #[napi(object)]
@@ -24,11 +31,27 @@ pub struct Folder {
 /// Gives JSON: for every log its path, format, group, size, time and inode. Positional, since there are very many.
 #[napi]
 pub fn walk(folder: Folder) -> Result<Option<String>> {
-    let row = |OpenFile { path, format, group, stamp }| {
+    let row = |(OpenFile { path, format, group, stamp }, _): Log| {
         stamp.map(|Stamp { size, modified, identity }| (path, format, group, size, modified, identity))
     };
     let rows = |files: Vec<_>| serde_json::to_string(&files.into_iter().filter_map(row).collect::<Vec<_>>());
-    thrown(|| folder.logs().map(rows).transpose().map_err(|error| error.to_string()))
+    thrown(|| folder.logs(false).map(rows).transpose().map_err(|error| error.to_string()))
+}
+
+/// The logs of a folder, for an engine to take.
+#[napi]
+pub struct Listing {
+    pub(crate) root: Root,
+    pub(crate) logs: Vec<Log>,
+}
+
+/// Lists on other threads. The promise gives null if the folder is one for JavaScript's own walk.
+#[napi]
+pub fn list_logs(folder: Folder, has_glimpses: bool) -> AsyncTask<Later<Option<Listing>>> {
+    later(move || {
+        let logs = folder.logs(has_glimpses);
+        Ok(logs.map(|logs| Listing { root: Root { path: folder.path, place: folder.place }, logs }))
+    })
 }
 
 #[derive(Serialize)]
@@ -41,13 +64,13 @@ struct Listed {
 
 /// Gives JSON: each file of a folder that has this ending, is not hidden, and is still there when it is looked at.
 #[napi]
-pub fn stamps_in(folder: String, ending: String) -> Result<String> {
-    let stamp = |entry: &DirEntry| {
+pub fn stamps_in(folder: String, ending: String) -> AsyncTask<Later<String>> {
+    let stamp = move |entry: &DirEntry| {
         let name = entry.file_name().to_str()?.strip_suffix(&ending).filter(|name| !name.starts_with('.'))?.to_owned();
         let metadata = entry.metadata().ok()?;
         Some(Listed { name, size: metadata.len(), modified: disk::milliseconds(metadata.modified()) })
     };
-    thrown(|| {
+    later(move || {
         let entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
         serde_json::to_string(&entries.par_iter().filter_map(stamp).collect::<Vec<_>>())
             .map_err(|error| error.to_string())
@@ -55,29 +78,31 @@ pub fn stamps_in(folder: String, ending: String) -> Result<String> {
 }
 
 impl Folder {
-    pub fn root(&self) -> Root {
-        Root { path: self.path.clone(), place: self.place.clone() }
-    }
-
     /// `None` if it holds a link, a folder that cannot be listed, or a name with one of the special endings.
-    pub fn logs(&self) -> Option<Vec<OpenFile>> {
-        let owner = self.owner.map(|owner| owner as usize);
-        self.below(&self.root(), Place { path: self.path.clone(), owner, group: None })
+    fn logs(&self, has_glimpses: bool) -> Option<Vec<Log>> {
+        let place = Place { path: self.path.clone(), owner: self.owner.map(|owner| owner as usize), group: None };
+        self.below(Path::new(&self.place), place, has_glimpses)
     }
 
-    fn below(&self, root: &Root, place: Place) -> Option<Vec<OpenFile>> {
-        let listing = fs::read_dir(root.place_of(&place.path)?).ok()?;
-        let listed: Vec<DirEntry> = listing.collect::<std::io::Result<_>>().ok()?;
+    fn below(&self, on_disk: &Path, place: Place, has_glimpses: bool) -> Option<Vec<Log>> {
+        let listed: Vec<DirEntry> = fs::read_dir(on_disk).ok()?.collect::<std::io::Result<_>>().ok()?;
         let entries: Vec<_> = listed.iter().map(|entry| self.plain(entry)).collect::<Option<_>>()?;
-        let logs = |(index, found): (usize, Found)| match found {
-            Found::Folder(folder) => self.below(root, folder),
-            Found::File { path, format, group } => {
-                let stamp = Some(stamp(&listed[index].metadata().ok()?));
-                Some(vec![OpenFile { path, format, group, stamp }])
+        let add = |mut logs: Vec<Log>, (index, found): (usize, Found)| {
+            let entry = &listed[index];
+            match found {
+                Found::Folder(folder) => logs.extend(self.below(&entry.path(), folder, has_glimpses)?),
+                Found::File { path, format, group } => {
+                    logs.push(log(entry, OpenFile { path, format, group, stamp: None }, has_glimpses)?)
+                }
             }
+            Some(logs)
         };
-        let below: Vec<_> = place.choose(&entries).into_par_iter().map(logs).collect::<Option<_>>()?;
-        Some(below.into_iter().flatten().collect())
+        let join = |mut logs: Vec<Log>, more: Vec<Log>| {
+            logs.extend(more);
+            Some(logs)
+        };
+        let chosen = place.choose(&entries).into_par_iter();
+        chosen.try_fold(Vec::new, add).try_reduce_with(join).unwrap_or(Some(Vec::new()))
     }
 
     fn plain(&self, entry: &DirEntry) -> Option<Entry> {
@@ -90,6 +115,16 @@ impl Folder {
         let is_plain = (kind.is_dir() || kind.is_file()) && !self.special_endings.iter().any(ends_with);
         is_plain.then(|| Entry { name, is_folder: kind.is_dir() })
     }
+}
+
+/// A file that is opened for its glimpse gives its stamp too.
+fn log(entry: &DirEntry, mut file: OpenFile, has_glimpse: bool) -> Option<Log> {
+    let open = || Opened::at(&entry.path()).inspect(|opened| file.stamp = Some(stamp(opened.metadata())));
+    let glimpse = has_glimpse.then(|| glimpse(&file.path, file.format, open));
+    if file.stamp.is_none() {
+        file.stamp = Some(stamp(&entry.metadata().ok()?));
+    }
+    Some((file, glimpse))
 }
 
 fn stamp(metadata: &Metadata) -> Stamp {

@@ -1,13 +1,18 @@
 //! The orders that come once for every file, without JSON, for a binding that lists and reads files itself.
 
-use super::{Engine, Glimpse, Job, OpenFile, Outcome};
+use super::{Engine, Glimpse, Job, OpenFile, Opener, Outcome};
 
 impl Engine {
-    /// With a glimpse, the file is only offered.
-    pub fn open(&mut self, file: OpenFile, glimpse: Option<Glimpse>) {
-        match glimpse {
-            Some(glimpse) => self.library.candidates.offer(file, glimpse),
-            None => self.library.open(file),
+    /// A file with a glimpse is only offered. If all that it could tell is a compaction, `opener` lets it be searched for
+    /// one before it is read.
+    pub fn open(&mut self, files: Vec<(OpenFile, Option<Glimpse>)>, opener: Opener) {
+        self.library.candidates.openers.push(opener);
+        self.library.groups.reserve(files.iter().filter(|(_, glimpse)| glimpse.is_none()).count());
+        for (file, glimpse) in files {
+            match glimpse {
+                Some(glimpse) => self.library.candidates.offer(file, glimpse),
+                None => self.library.open(file),
+            }
         }
     }
 

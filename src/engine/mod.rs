@@ -19,6 +19,7 @@ pub use crate::formats::{Found, Place};
 pub use crate::pipeline::glimpse::{Glimpse, Glimpsed, glimpse};
 pub use crate::pipeline::groups::{FileToRead, Job, OpenFile, Stamp};
 pub use crate::pipeline::linking::{Linking, Outcome};
+pub use crate::pipeline::neighbours::Opener;
 pub use calls::call;
 pub use questions::TimeZones;
 pub use task::{Task, Work};

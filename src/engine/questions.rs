@@ -126,10 +126,7 @@ fn answer_within(
             let ids: Vec<_> = library.chosen(None).into_iter().map(|settled| &settled.summary().id).collect();
             write_json(&ids, out)
         }
-        Question::Summaries { ids } if has_text => write_json(
-            &library.chosen(ids.as_deref()).into_iter().map(|settled| settled.summary()).collect::<Vec<_>>(),
-            out,
-        ),
+        Question::Summaries { ids } if has_text => write_summaries(library, ids.as_deref(), out),
         Question::Summaries { ids } => {
             let hidden = library.each(ids.as_deref(), false).filter_map(|derived| {
                 let with_text = library.chosen(Some(std::slice::from_ref(&derived.session.id))).pop()?;
@@ -166,6 +163,20 @@ fn answer_within(
         }
         Question::SharedIds { ids } => write_json(&ids.iter().map(|id| export::names::id(id)).collect::<Vec<_>>(), out),
     }
+}
+
+/// Made side by side where there are threads.
+fn write_summaries(library: &Library, ids: Option<&[String]>, out: &mut dyn Write) -> io::Result<()> {
+    const TOGETHER: usize = 32;
+    let summaries: Vec<_> = library.chosen(ids).into_iter().map(|settled| settled.summary()).collect();
+    let lists = library.rules.map(summaries.chunks(TOGETHER).collect(), |some, _| serde_json::to_vec(some));
+    out.write_all(b"[")?;
+    for (at, list) in lists.into_iter().enumerate() {
+        let list = list?;
+        out.write_all(if at > 0 { b"," } else { b"" })?;
+        out.write_all(&list[1..list.len() - 1])?;
+    }
+    out.write_all(b"]")
 }
 
 /// The latest rates of an ordinary request.

@@ -138,4 +138,6 @@ pub struct DatingKeys {
     pub project: &'static str,
     /// Where a file's name may not tell its session.
     pub session: Option<&'static str>,
+    /// A word in lower case, without which a file cannot tell at what size a model was compacted.
+    pub compaction_word: Option<&'static str>,
 }

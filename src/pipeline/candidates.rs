@@ -6,7 +6,8 @@
 use super::glimpse::Glimpse;
 use super::groups::OpenFile;
 use super::library::Library;
-use super::reach::Reach;
+use super::neighbours::{Opener, may_have_compaction};
+use super::reach::{Period, Reach};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
@@ -33,6 +34,7 @@ pub struct Wanted {
 pub struct Candidates {
     groups: IndexMap<String, Offered, FxBuildHasher>,
     rounds: u32,
+    pub openers: Vec<Opener>,
 }
 
 #[derive(Default)]
@@ -44,6 +46,8 @@ struct Offered {
     span: Option<(f64, f64)>,
     projects: Vec<Option<String>>,
     sessions: Vec<String>,
+    /// It has been searched for a compaction, and has none.
+    has_no_compaction: bool,
 }
 
 impl Candidates {
@@ -95,11 +99,14 @@ impl Offered {
             && wanted.id_starts.as_ref().is_none_or(|starts| starts.iter().any(has_id))
     }
 
+    fn is_neighbour(&self, reach: &Reach) -> bool {
+        let is_in = |period: &Period| period.project.as_ref().is_some_and(|it| self.may_be_in(|own| own == it));
+        reach.periods.iter().any(|period| self.overlaps(period.from, period.to) && is_in(period))
+    }
+
     fn is_reached(&self, name: &str, reach: &Reach) -> bool {
-        let is_during = reach.periods.iter().any(|period| {
-            self.overlaps(period.from, period.to)
-                && period.project.as_ref().is_none_or(|project| self.may_be_in(|own| own == project))
-        });
+        let mut periods = reach.periods.iter().filter(|period| period.project.is_none());
+        let is_during = periods.any(|period| self.overlaps(period.from, period.to));
         let file_ids = name.split(['/', '.']).filter_map(|part| part.get(part.len().checked_sub(UUID_LENGTH)?..));
         is_during || self.sessions.iter().map(String::as_str).chain(file_ids).any(|id| reach.names.contains(id))
     }
@@ -122,7 +129,7 @@ impl Library {
         !places.is_empty()
     }
 
-    fn next_candidates(&self, wanted: &Wanted, chosen: Option<&[String]>) -> BTreeSet<usize> {
+    fn next_candidates(&mut self, wanted: &Wanted, chosen: Option<&[String]>) -> BTreeSet<usize> {
         let candidates = &self.candidates;
         let waiting = candidates.wanted(wanted).into_iter();
         if candidates.rounds == 0 {
@@ -144,6 +151,21 @@ impl Library {
             }
         };
         places.extend(candidates.places(|name, group| group.is_reached(name, &reach)));
+
+        let neighbours = candidates.places(|_, group| !group.has_no_compaction && group.is_neighbour(&reach));
+        let neighbours = neighbours.filter(|at| !places.contains(at)).collect();
+        places.extend(self.with_compactions(neighbours));
+        places
+    }
+
+    /// Those of some offered groups that may have a compaction.
+    fn with_compactions(&mut self, mut places: Vec<usize>) -> Vec<usize> {
+        let Candidates { groups, openers, .. } = &mut self.candidates;
+        let search = |at: usize, _: &_| (at, groups[at].files.iter().any(|file| may_have_compaction(file, openers)));
+        for (at, is_found) in self.rules.map(places.clone(), search) {
+            groups[at].has_no_compaction = !is_found;
+        }
+        places.retain(|&at| !groups[at].has_no_compaction);
         places
     }
 }

@@ -23,7 +23,7 @@ const DIGEST_BUDGET: usize = 16 << 20;
 /// The logs of one drop. What it gives does not depend on the order in which files are added.
 #[derive(Default)]
 pub struct Library {
-    pub(super) groups: Groups,
+    pub(crate) groups: Groups,
     pub(super) shelf: Shelf,
     pub(crate) candidates: Candidates,
     pub(crate) rules: Rules,

@@ -13,6 +13,7 @@ pub(crate) mod keep;
 pub(crate) mod library;
 pub(crate) mod linking;
 mod listed;
+pub(crate) mod neighbours;
 mod packed;
 pub(crate) mod reach;
 pub(crate) mod reader;

@@ -46,6 +46,8 @@ impl Library {
         }
         let links = self.groups.links().into_iter().filter(|link| link.sessions.iter().any(|id| reached.contains(id)));
         reach.names = links.flat_map(|link| link.rest.ties.needs.clone()).collect();
+        // A neighbour's compaction tells a window only beside the rest of its session, which may be in other files.
+        reach.names.extend(self.shelf.all().map(|settled| settled.summary().id.clone()));
         reach.periods = joined(reach.periods);
         reach
     }

@@ -45,7 +45,8 @@ impl Library {
     fn add_unowned(&self, report: &mut Report, owned: &FxHashSet<&str>) {
         // Nothing can be done any more about a file that is gone.
         let is_open = |path: &str| self.groups.is_open(path);
-        for rest in self.groups.open_links().map(|link| &link.rest) {
+        let links = self.groups.open_links(|link| !link.rest.loose_files.is_empty() || !link.rest.notes.is_empty());
+        for rest in links.map(|link| &link.rest) {
             for file in rest.loose_files.iter().filter(|file| is_open(&file.path) && !owned.contains(&*file.path)) {
                 add_file(report, file, None);
             }
@@ -59,7 +60,8 @@ impl Library {
 
     /// A saved report has its lines only as a sum, and may repeat logs or another report that are here too.
     fn add_saved_reports(&self, report: &mut Report, chosen: &[&Settled], is_all: bool) {
-        let mut saved_reports: Vec<_> = self.groups.open_links().flat_map(|link| &link.rest.reports).collect();
+        let links = self.groups.open_links(|link| !link.rest.reports.is_empty());
+        let mut saved_reports: Vec<_> = links.flat_map(|link| &link.rest.reports).collect();
         if saved_reports.is_empty() {
             return;
         }

@@ -30,6 +30,7 @@ mod rows;
 mod search;
 
 pub use body::BodyReader;
+pub(crate) use prefilter::Prefilter;
 pub use rows::{Listing, RowPlace, RowReader};
 pub use search::Search;
 

@@ -82,12 +82,12 @@ for (const seed of SEEDS) {
   })
 }
 
-test('a log that cannot hold a wanted session is not read', (t) => {
-  const old = shopSession({ startedAt: onDay(0), cwd: '/work/old' })
+/** Gives the ids of `--last 1`, beside an old log in which only reading all of it would show the newest record. */
+function latestBeside(t, options) {
+  const old = shopSession(options)
   for (let call = 0; call < 40; call++) old.tool('Read', {}, { result: 'text\n'.repeat(1000) })
   const latest = shopSession({ startedAt: onDay(9), cwd: '/work/new' })
   const logs = projects(t, old, latest)
-  // A record in the middle of the old log says that it is the newest, which only reading all of it would show.
   const lines = readFileSync(join(logs, old.path), 'utf8').split('\n')
   const middle = lines.length >> 1
   lines[middle] = lines[middle].replace(/"timestamp":"[^"]+"/, `"timestamp":"${onDay(20)}"`)
@@ -96,5 +96,39 @@ test('a log that cannot hold a wanted session is not read', (t) => {
 
   const ids = (...flags) => answer([logs, '--list', '--json', ...flags]).report.summaries.map(({ id }) => id)
   assert.deepEqual(ids(), [old.sessionId, latest.sessionId])
-  assert.deepEqual(ids('--last', '1'), [latest.sessionId])
+  return [ids('--last', '1'), [latest.sessionId]]
+}
+
+test('a log that cannot hold a wanted session is not read', (t) => {
+  assert.deepEqual(...latestBeside(t, { startedAt: onDay(0), cwd: '/work/old' }))
 })
+
+const skip = process.env.SIDETRACE_ENGINE !== 'native' && 'only the addon searches them first'
+
+test('nor is one of the same week and project that has no compaction', { skip }, (t) => {
+  assert.deepEqual(...latestBeside(t, { startedAt: onDay(7), cwd: '/work/new' }))
+})
+
+const textOf = (lines) => `${lines.join('\n')}\n`
+const WAYS_TO_LOG = {
+  'as usual': ({ path, lines }) => ({ [path]: textOf(lines) }),
+  'in another file than its requests': ({ path, lines }) => ({
+    [path]: textOf(lines.slice(0, -2)),
+    [`copy/${path}`]: textOf(lines.slice(-2)),
+  }),
+}
+
+for (const [way, filesFor] of Object.entries(WAYS_TO_LOG)) {
+  test(`a neighbour's compaction gives the last session its window, when it is logged ${way}`, (t) => {
+    const neighbour = session({ startedAt: onDay(7) }).prompt('Go')
+    for (let call = 0; call < 30; call++) neighbour.tool('Read', {}, { result: 'text\n'.repeat(1000), grow: 5500 })
+    neighbour.wait(7200).compact()
+    const latest = session({ startedAt: onDay(9) })
+    const files = { ...filesFor(neighbour), ...latest.prompt('Go').say('Done.').files() }
+    const { sessions } = answer([writeFolder(join(scratch(t), 'projects'), files), '--last', '1', '--json']).report
+    assert.deepEqual(
+      sessions.map(({ id, agents }) => [id, agents[0].context.windowSource]),
+      [[latest.sessionId, 'shared-compaction']],
+    )
+  })
+}

@@ -93,6 +93,7 @@ impl Format for Claude {
             is_dated_first: false,
             project: r#""cwd":"#,
             session: Some(r#""sessionId":"#),
+            compaction_word: Some("pretokens"),
         };
         match FileKind::of(path) {
             FileKind::Lines => Dating::ByRecords(&KEYS),

@@ -138,6 +138,7 @@ impl Format for Codex {
             is_dated_first: true,
             project: r#""cwd":"#,
             session: None,
+            compaction_word: None,
         };
         Dating::ByRecords(&KEYS)
     }

@@ -105,6 +105,11 @@ pub struct IndexedGroup {
 }
 
 impl Groups {
+    /// Makes room for this many in all.
+    pub fn reserve(&mut self, files: usize) {
+        self.files.reserve(files.saturating_sub(self.files.len()));
+    }
+
     /// Tells of a file that is new, has changed or is as it was.
     pub fn open(&mut self, OpenFile { path, format, group: name, stamp }: OpenFile) {
         let known = self.files.get(&path).map(|file| self.find(file.group));
@@ -200,10 +205,11 @@ impl Groups {
         links
     }
 
-    /// Those of groups with a file that is open.
-    pub fn open_links(&self) -> impl Iterator<Item = &Link> {
+    /// Those that are wanted, of groups with a file that is open.
+    pub fn open_links(&self, is_wanted: fn(&Link) -> bool) -> impl Iterator<Item = &Link> {
         let is_open = |group: &&Group| group.paths.iter().any(|path| self.is_open(path));
-        self.groups.iter().filter(is_open).flat_map(|group| &group.links)
+        let groups = self.groups.iter().filter(move |group| group.links.iter().any(is_wanted)).filter(is_open);
+        groups.flat_map(|group| &group.links).filter(move |link| is_wanted(link))
     }
 
     pub fn index(&self) -> Vec<IndexedGroup> {

@@ -21,7 +21,8 @@ impl Shelf {
     /// For the sessions in `changed`, or for all.
     pub fn review(&mut self, around: &Surroundings, is_for_all: bool) {
         let groups = around.groups;
-        let open_sessions = LazyCell::new(|| groups.open_links().flat_map(|it| &it.sessions).collect::<FxHashSet<_>>());
+        let open_sessions =
+            LazyCell::new(|| groups.open_links(|_| true).flat_map(|it| &it.sessions).collect::<FxHashSet<_>>());
         let open_folders = LazyCell::new(|| folders_by_name(groups.open_paths()));
         let places: Vec<_> = match is_for_all {
             true => (0..self.entries.len()).collect(),
