@@ -6,10 +6,11 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { inventCodexHomes, inventProjects } from '../bench/invent.js'
+import { inventCodexHomes } from '../bench/invent.js'
 import { writeFolder } from '../tests/support/folder.js'
 import { codexFiles, geminiFiles, PI_AND_COPILOT_FILES } from '../tests/support/programs.js'
 import { demo } from '../www/demo/index.js'
+import { usualSessions } from './train-logs.js'
 
 const QUESTIONS = [{ summaries: {} }, { totals: {} }, { export: { format: 'json' } }, { profile: {} }]
 
@@ -72,7 +73,7 @@ async function work(name) {
 }
 
 try {
-  for (const files of inventProjects()) writeFolder(join(scratch, 'long/projects/shop'), files)
+  writeFolder(join(scratch, 'long/projects'), usualSessions())
   for (const files of inventCodexHomes()) writeFolder(join(scratch, 'long/.codex'), files)
   writeFolder(join(scratch, 'varied'), { ...demo().files, ...codexFiles(), ...geminiFiles(), ...PI_AND_COPILOT_FILES })
   await work('long')
