@@ -10,7 +10,7 @@ mod linked;
 mod program;
 pub mod rows;
 
-pub use facts::{read_facts, to_bytes, write_fact};
+pub use facts::{read_facts, write_fact};
 pub use folder::{Entry, Folder, Want, file_name, without_suffix};
 pub use handout::Handout;
 pub use linked::{FileFacts, LabelFor, Linked, Ties};

@@ -4,7 +4,7 @@ use super::listed::Listed;
 use super::packed::{Outline, pack};
 use super::reader::{Digest, DigestError, Resume};
 use super::rules::Rules;
-use crate::format::{FileFacts, LabelFor, Ties, to_bytes};
+use crate::format::{FileFacts, LabelFor, Ties};
 use crate::formats::FORMATS;
 use crate::model::{Diagnostic, Report, Settings};
 use crate::recording::{RecordedFile, Recording};
@@ -86,7 +86,7 @@ impl Linking {
 
     /// The outcome as bytes, for a library that is in another memory.
     pub fn finish(self, failure: Option<&str>) -> Vec<u8> {
-        to_bytes(&self.outcome(failure))
+        postcard::to_stdvec(&self.outcome(failure)).expect("an outcome is plain data, written to memory")
     }
 
     /// With the reason why an earlier try failed, it links nothing and notes that of every file.

@@ -2,7 +2,6 @@
 
 use super::claims::Claims;
 use super::keep::record;
-use crate::format::write_fact;
 use crate::model::{Status, Usage};
 use crate::recording::{RecordedFile, Recording};
 use serde::{Deserialize, Serialize};
@@ -93,7 +92,7 @@ pub fn pack(recording: &Recording) -> Vec<u8> {
     }
     BUFFER.with_borrow_mut(|buffer| {
         buffer.clear();
-        write_fact(buffer, recording);
+        postcard::to_io(recording, &mut *buffer).expect("a recording is plain data, written to memory");
         if buffer.len() > MAX_BUFFER_BYTES { take(buffer).into_boxed_slice().into_vec() } else { buffer.clone() }
     })
 }

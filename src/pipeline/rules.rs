@@ -1,7 +1,6 @@
 //! Settings, with what follows from them.
 
 use crate::analysis::Prices;
-use crate::format::to_bytes;
 use crate::model::Settings;
 use crate::scan::hash;
 use std::cell::RefCell;
@@ -16,7 +15,7 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(settings: Settings) -> Self {
-        let id = hash(&to_bytes(&settings), 0);
+        let id = hash(&postcard::to_stdvec(&settings).unwrap_or_default(), 0);
         Rules { prices: Prices::new(&settings), settings, id }
     }
 

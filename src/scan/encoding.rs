@@ -33,13 +33,6 @@ impl Default for Decoder {
 }
 
 impl Decoder {
-    fn for_start(start: &[u8]) -> Self {
-        match encoding_of(start) {
-            encoding if encoding == UTF_8 => Decoder::Utf8,
-            encoding => Decoder::Utf16(encoding.new_decoder_without_bom_handling()),
-        }
-    }
-
     pub fn is_converting(&self) -> bool {
         matches!(self, Decoder::Utf16(..))
     }
@@ -54,16 +47,15 @@ impl Decoder {
                 _ = decoder.decode_to_string(chunk, &mut text, false);
                 take(text.as_bytes(), true);
             }
-            Decoder::Starting(start) if start.is_empty() && chunk.len() >= START_BYTES => {
-                *self = Decoder::for_start(chunk);
-                self.decode(chunk, is_last, take);
-            }
             Decoder::Starting(start) => {
                 let (wanted, rest) = chunk.split_at(chunk.len().min(START_BYTES - start.len()));
                 start.extend_from_slice(wanted);
                 if start.len() == START_BYTES || is_last {
                     let start = std::mem::take(start);
-                    *self = Decoder::for_start(&start);
+                    *self = match encoding_of(&start) {
+                        encoding if encoding == UTF_8 => Decoder::Utf8,
+                        encoding => Decoder::Utf16(encoding.new_decoder_without_bom_handling()),
+                    };
                     self.decode(&start, false, take);
                     self.decode(rest, is_last, take);
                 }

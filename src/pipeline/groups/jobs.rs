@@ -1,7 +1,6 @@
 //! Hands out the groups that have to be linked, and holds some digests so that a second linking need not read again.
 
 use super::{Groups, Link, Need, OpenFile};
-use crate::format::to_bytes;
 use crate::model::Settings;
 use crate::pipeline::linking::{Order, Reading, Rest};
 use crate::pipeline::reader::{Digest, Resume};
@@ -106,7 +105,7 @@ impl Groups {
         }
         let digests = group.paths.iter().filter_map(|path| self.files[path].digest.as_deref()).map(Bytes::new);
         let order = Order { settings: settings.clone(), is_lasting, digests: digests.collect() };
-        let order = to_bytes(&order);
+        let order = postcard::to_stdvec(&order).expect("an order is plain data, written to memory");
 
         self.last_id += 1;
         let replaces = group.links.iter().map(|link| link.id).collect();

@@ -1,7 +1,6 @@
 //! What a kept library stores only to be quick. It belongs to one build, and may be lost at any time.
 
 use crate::analysis::CompactionPoint;
-use crate::format::to_bytes;
 use crate::pipeline::groups::IndexedGroup;
 use crate::pipeline::listed::Listed;
 use crate::pipeline::packed::Outline;
@@ -31,7 +30,7 @@ pub struct IndexedSession<'a> {
 
 impl Index<'_> {
     pub fn encode(&self) -> Vec<u8> {
-        let mut bytes = to_bytes(self);
+        let mut bytes = postcard::to_stdvec(self).expect("an index is plain data, written to memory");
         bytes.extend(checksum(&bytes));
         bytes
     }
