@@ -7,7 +7,7 @@ const CODE =
 
 let seed = 1
 
-function random() {
+export function random() {
   seed = (seed * 48_271) % 2_147_483_647
   return seed / 2_147_483_647
 }

@@ -3,6 +3,7 @@
  * lays the addon out for what it sees here.
  */
 
+import { random } from '../bench/invent.js'
 import { filesOf, session } from '../www/demo/transcript.js'
 
 const SESSIONS = 150
@@ -10,13 +11,6 @@ const WORDS = 'the cart total is wrong when a coupon has expired so we round eac
 const CODE = ['const', 'price', '=', 'items.map((it)', '=>', 'it.cents)', '"total"', '\n', '\n   ', '{', '}', 'return']
 const RARE = ['→', '—', '\t', '\\d+', '\u001b[0m', 'größe']
 const SKILLS = Array.from({ length: 40 }, (_, at) => `shop:skill-${at}`)
-
-let seed = 1
-
-function random() {
-  seed = (seed * 48_271) % 2_147_483_647
-  return seed / 2_147_483_647
-}
 
 const pick = (items) => items[Math.floor(random() * items.length)]
 const sometimes = (share, act) => random() < share && act()
