@@ -70,11 +70,14 @@ impl<'a> Cursor<'a> {
         self.bytes.get(self.at).copied().unwrap_or(0)
     }
 
+    /// As a branch, the processor goes on to the next byte without waiting for this one.
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.at += usize::from(found);
-        found
+        if self.peek() != byte {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     /// At an opening quote.
@@ -107,18 +110,35 @@ impl<'a> Cursor<'a> {
         self.unusual_key()
     }
 
-    /// A name with an escape in it is left to the reference decoder.
+    /// Stays at the opening quote of a name that has an escape.
     #[inline(never)]
     fn unusual_key(&mut self) -> Option<&'a [u8]> {
-        if !self.eat(b'"') {
+        if self.peek() != b'"' {
             return None;
         }
-        let (start, end) = (self.at, next_special(self.bytes, self.at));
+        let (start, end) = (self.at + 1, next_special(self.bytes, self.at + 1));
         if self.bytes.get(end) != Some(&b'"') {
             return None;
         }
         self.at = end + 1;
-        self.eat(b':').then(|| &self.bytes[start..end])
+        if !self.eat(b':') {
+            self.give_up(Stop::LooksWrong);
+            return None;
+        }
+        Some(&self.bytes[start..end])
+    }
+
+    /// Its line is left to the reference decoder, since values may be escaped too. A part of a line that is read later
+    /// has no other decoder, so reading goes on.
+    #[cold]
+    #[inline(never)]
+    fn escaped_key(&mut self) -> Option<Box<str>> {
+        self.stop.get_or_insert(Stop::LooksWrong);
+        let name = (self.peek() == b'"').then(|| self.text().decode().into()).filter(|_| self.eat(b':'));
+        if name.is_none() {
+            self.give_up(Stop::LooksWrong);
+        }
+        name
     }
 
     #[inline(always)]
@@ -220,9 +240,12 @@ impl<'a> Json<'a> for Cursor<'a> {
     fn object(&mut self, mut field: impl FnMut(&mut Self, &[u8])) -> &'a [u8] {
         self.peek();
         let start = self.at;
-        self.list(b'{', b'}', |cursor| match cursor.key() {
-            Some(key) => field(cursor, key),
-            None => cursor.give_up(Stop::LooksWrong),
+        let mut decoded = None;
+        self.list(b'{', b'}', |cursor| {
+            let key = cursor.key().or_else(|| Some(decoded.insert(cursor.escaped_key()?).as_bytes()));
+            if let Some(key) = key {
+                field(cursor, key);
+            }
         });
         &self.bytes[start..self.at]
     }
@@ -232,7 +255,7 @@ impl<'a> Json<'a> for Cursor<'a> {
         self.list(b'[', b']', item);
     }
 
-    #[inline(never)]
+    #[cfg_attr(target_arch = "wasm32", inline(never))]
     fn raw(&mut self) -> &'a [u8] {
         let first = self.peek();
         let start = self.at;
@@ -258,7 +281,7 @@ impl<'a> Json<'a> for Cursor<'a> {
         is_whole.then_some(count)
     }
 
-    #[inline(never)]
+    #[cfg_attr(target_arch = "wasm32", inline(never))]
     fn text(&mut self) -> Text<'a> {
         if self.peek() == b'"' {
             return Text::new(self.string());
