@@ -2,8 +2,8 @@
 
 use crate::caught;
 use crate::jobs::{self, Read, State};
+use crate::later::{Later, later};
 use napi::bindgen_prelude::{AsyncTask, Uint8Array};
-use napi::{Env, Error, Result};
 use napi_derive::napi;
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -21,14 +21,12 @@ struct Job {
     failure: Option<String>,
 }
 
+/// What was read, and why not more.
 #[napi(object)]
 pub struct JobResult {
     pub bytes: Option<Uint8Array>,
     pub error: Option<String>,
 }
-
-/// What was read, and why not more.
-type Done = (Option<Vec<u8>>, Option<String>);
 
 #[napi(object)]
 pub struct Counts {
@@ -51,9 +49,17 @@ impl Run {
     }
 
     #[napi]
-    pub fn start(&self, jobs: String, buffers: Vec<Uint8Array>) -> AsyncTask<Batch> {
-        let buffers = buffers.iter().map(|buffer| buffer.to_vec()).collect();
-        AsyncTask::new(Batch { jobs, buffers, state: Arc::clone(&self.0) })
+    pub fn start(&self, jobs: String, buffers: Vec<Uint8Array>) -> AsyncTask<Later<Vec<JobResult>>> {
+        let buffers: Vec<_> = buffers.iter().map(|buffer| buffer.to_vec()).collect();
+        let (mut buffers, state) = (buffers.into_iter(), Arc::clone(&self.0));
+        later(move || {
+            let jobs: Vec<Job> = serde_json::from_str(&jobs).map_err(|error| error.to_string())?;
+            let jobs: Vec<_> =
+                jobs.into_iter().map(|job| (buffers.by_ref().take(job.buffers).collect(), job)).collect();
+            let failed = |error| JobResult { bytes: None, error: Some(error) };
+            let run = |(buffers, job)| caught(|| run(job, buffers, &state)).unwrap_or_else(failed);
+            Ok(jobs.into_par_iter().map(run).collect())
+        })
     }
 
     #[napi(getter)]
@@ -70,40 +76,16 @@ impl Run {
     }
 }
 
-pub struct Batch {
-    jobs: String,
-    buffers: Vec<Vec<u8>>,
-    state: Arc<State>,
-}
-
-impl napi::Task for Batch {
-    type Output = Vec<Done>;
-    type JsValue = Vec<JobResult>;
-
-    fn compute(&mut self) -> Result<Vec<Done>> {
-        let jobs: Vec<Job> = serde_json::from_str(&self.jobs).map_err(|error| Error::from_reason(error.to_string()))?;
-        let mut buffers = std::mem::take(&mut self.buffers).into_iter();
-        let jobs: Vec<_> = jobs.into_iter().map(|job| (buffers.by_ref().take(job.buffers).collect(), job)).collect();
-        let run =
-            |(buffers, job)| caught(|| run(job, buffers, &self.state)).unwrap_or_else(|error| (None, Some(error)));
-        Ok(jobs.into_par_iter().map(run).collect())
-    }
-
-    fn resolve(&mut self, _env: Env, done: Vec<Done>) -> Result<Vec<JobResult>> {
-        Ok(done.into_iter().map(|(bytes, error)| JobResult { bytes: bytes.map(Uint8Array::from), error }).collect())
-    }
-}
-
-fn run(job: Job, buffers: Vec<Vec<u8>>, state: &State) -> std::result::Result<Done, String> {
+fn run(job: Job, buffers: Vec<Vec<u8>>, state: &State) -> Result<JobResult, String> {
     let mut buffers = buffers.into_iter();
     let Some(order) = buffers.next() else {
         let (task, error) = jobs::read(job.reads.into_iter().next().ok_or("there is nothing to read")?, state);
-        return Ok((Some(task.finish(error.as_deref())), error));
+        return Ok(JobResult { bytes: Some(task.finish(error.as_deref()).into()), error });
     };
     let mut linking = Linking::new(&order).map_err(|error| error.to_string())?;
     for digest in buffers {
         linking.add(Digest::decode(digest).map_err(|error| error.to_string())?);
     }
     jobs::read_into(&mut linking, job.reads, state)?;
-    Ok((Some(linking.finish(job.failure.as_deref())), None))
+    Ok(JobResult { bytes: Some(linking.finish(job.failure.as_deref()).into()), error: None })
 }

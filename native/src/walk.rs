@@ -102,7 +102,7 @@ impl Folder {
             Some(logs)
         };
         let chosen = place.choose(&entries).into_par_iter();
-        chosen.try_fold(Vec::new, add).try_reduce_with(join).unwrap_or(Some(Vec::new()))
+        chosen.try_fold(Vec::new, add).try_reduce(Vec::new, join)
     }
 
     fn plain(&self, entry: &DirEntry) -> Option<Entry> {

@@ -8,6 +8,8 @@ use std::ops::Deref;
 pub struct AgentDraft<'r> {
     recorded: &'r RecordedAgent,
     pub agent: Agent,
+    /// A list of sessions needs the profiles of only a few agents.
+    pub is_profiled: bool,
 }
 
 impl Deref for AgentDraft<'_> {
@@ -45,7 +47,7 @@ impl<'r> AgentDraft<'r> {
             is_partial: recorded.is_partial,
             ..Agent::default()
         };
-        AgentDraft { recorded, agent }
+        AgentDraft { recorded, agent, is_profiled: true }
     }
 
     /// A list of sessions has no use for them.

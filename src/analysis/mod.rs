@@ -45,8 +45,7 @@ pub fn analyse(recording: &Recording, settings: &Settings, prices: &Prices) -> S
 
 /// The same as far as a summary needs it. Profiles and times are worked out only where they can change the summary.
 pub fn analyse_for_list(recording: &Recording, settings: &Settings, prices: &Prices) -> Session {
-    let all = Counted::ALL;
-    analyse_as(recording, findings::may_have_waste(recording, prices).then_some(&all), settings, prices).0
+    analyse_as(recording, None, settings, prices).0
 }
 
 /// The same with profiles of only the requests that count, and with the journal of each agent's.
@@ -59,8 +58,8 @@ fn analyse_part(
     analyse_as(recording, Some(counted), settings, prices)
 }
 
-/// `profiled` are the requests to make profiles of. Without any, only an agent that was compacted gets one, for
-/// the estimate of what that cost.
+/// `profiled` are the requests to make profiles of. Without any, an agent gets one only for its waste, or for the
+/// estimate of what its compactions cost.
 fn analyse_as(
     recording: &Recording,
     profiled: Option<&Counted>,
@@ -92,13 +91,15 @@ fn analyse_as(
     let mut drafts: Vec<_> = recording.agents.iter().map(AgentDraft::new).collect();
     skill_names::add_canonical_names(drafts.iter_mut().map(|draft| &mut draft.agent), &session.skills_offered);
     context::add_contexts(&mut drafts, settings, prices);
-    let is_profiled = |draft: &AgentDraft| profiled.is_some() || !draft.compactions.is_empty();
+    let may_have_waste = profiled.is_none() && findings::may_have_waste(recording, prices);
     for draft in &mut drafts {
+        draft.is_profiled =
+            profiled.is_some() || !draft.compactions.is_empty() || may_have_waste && findings::may_waste(draft, prices);
         if profiled.is_some() {
             draft.add_tool_calls();
         }
         let costs_usd = totals::add_own_totals(draft, prices, &mut session.spend);
-        if is_profiled(draft) {
+        if draft.is_profiled {
             let sent_at = time::add_time(draft);
             totals::add_requests(draft, &costs_usd, &sent_at);
         }
@@ -106,7 +107,7 @@ fn analyse_as(
             totals::leave_out_uncounted(draft, counted);
         }
     }
-    let journals = profile::add_profiles(&mut drafts, is_profiled, profiled.unwrap_or(&Counted::ALL), prices);
+    let journals = profile::add_profiles(&mut drafts, profiled.unwrap_or(&Counted::ALL), prices);
     totals::add_unlogged_compactions(&mut drafts, prices);
     let parents = recording.parents();
     if profiled.is_some() {

@@ -66,6 +66,11 @@ impl WindowClues {
         (self.project.is_some() && !self.unknown.is_empty()).then_some((from, to))
     }
 
+    /// Those that it has no evidence on, by their [`model_name`].
+    pub fn unknown_models(&self) -> impl Iterator<Item = &String> {
+        self.unknown.iter().map(|(model, _)| model)
+    }
+
     /// Whether it has anything to tell.
     pub fn has_points(&self) -> bool {
         !self.points.is_empty()

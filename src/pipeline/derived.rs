@@ -137,20 +137,12 @@ impl Library {
         })
     }
 
-    /// What `make` gives for each of some sessions or all, newest first, worked out side by side where there are threads.
-    pub(crate) fn map_each<R: Send>(
-        &self,
-        ids: Option<&[String]>,
-        make: impl Fn(Source, &Rules) -> R + Sync,
-    ) -> impl ExactSizeIterator<Item = R> {
-        in_batches(self.whole(ids), move |batch| {
-            self.rules.map(batch.iter().map(|settled| self.source(settled)).collect(), &make)
-        })
-    }
-
     /// The recordings alone, which spares the analysis.
     pub(crate) fn recordings(&self, ids: Option<&[String]>, shown: Shown) -> impl Iterator<Item = Recording> {
-        self.map_each(ids, move |source, _| source.recording(shown))
+        in_batches(self.whole(ids), move |batch| {
+            let sources = batch.iter().map(|settled| self.source(settled)).collect();
+            self.rules.map(sources, |source, _| source.recording(shown))
+        })
     }
 
     /// Without those that a kept library has only the summaries of so far.

@@ -1,7 +1,8 @@
 //! Writes sessions of a library as a file to save.
 
-use super::derived::{Derived, Shown};
+use super::derived::{Derived, Shown, Source};
 use super::library::Library;
+use super::rules::Rules;
 use crate::analysis::model_name;
 use crate::export::{self, ExportFormat, ExportOptions};
 use crate::model::{Session, Settings};
@@ -44,14 +45,19 @@ impl Library {
             totals = export::summary_without_text(&totals);
             settings = export::without_text::settings(&settings);
         }
-        let sessions =
-            self.map_each(ids, |source, rules| export::json(&with_owner(source.derive(shown, rules).session, options)));
-        let recordings = self.map_each(ids, |source, _| {
+        let sources: Vec<_> = self.whole(ids).into_iter().map(|settled| self.source(settled)).collect();
+        let session =
+            |source: Source, rules: &Rules| export::json(&with_owner(source.derive(shown, rules).session, options));
+        let recording = |source: Source, _: &Rules| {
             let mut recording = source.recording(shown);
             recording.owner = recording.owner.or(options.owner.clone());
             export::json(&Stored::of(&recording))
-        });
-        export::report(&totals, &settings, sessions, recordings, out)
+        };
+        self.rules.stream(&sources, session, |sessions| {
+            let write =
+                |recordings: &mut dyn Iterator<Item = _>| export::report(&totals, &settings, sessions, recordings, out);
+            self.rules.stream(&sources, recording, write)
+        })
     }
 
     /// Without the prices and windows of models that these sessions did not use.

@@ -7,7 +7,7 @@ use crate::model::Timestamp;
 use memchr::memmem;
 
 /// How much of an end to look at, until it holds a whole record.
-const LOOKS: [u64; 4] = [4 << 10, 32 << 10, 256 << 10, 2 << 20];
+const LOOKS: [u64; 5] = [4 << 10, 16 << 10, 32 << 10, 256 << 10, 2 << 20];
 const TIME_KEY: &[u8] = br#""timestamp":""#;
 
 /// A copy is written within this long, and a log over a longer time.

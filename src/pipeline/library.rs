@@ -214,7 +214,7 @@ impl Library {
 
     /// The part of [`Library::refresh`] that needs no other thread, for a host whose threads are all busy reading.
     pub(crate) fn index(&mut self) {
-        while self.shelf.index_one() {}
+        self.shelf.take_in(&self.rules);
     }
 
     /// The ids of the sessions that have changed, come or gone since the last call.

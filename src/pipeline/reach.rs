@@ -1,6 +1,7 @@
 //! Which other logs can change the figures of some sessions, so that a host reads those too.
 
 use super::library::Library;
+use crate::analysis::model_name;
 use crate::model::{Timestamp, earliest};
 use rustc_hash::FxHashSet;
 
@@ -26,12 +27,16 @@ impl Library {
     pub(super) fn reach(&self, ids: &[String]) -> Reach {
         let mut reach = Reach::default();
         let chosen: FxHashSet<_> = ids.iter().collect();
+        let unknown_models: FxHashSet<_> =
+            ids.iter().filter_map(|id| self.shelf.get(id)).flat_map(|it| it.listed.clues.unknown_models()).collect();
         let mut reached = FxHashSet::default();
         for settled in self.shelf.all() {
             let (summary, clues) = (settled.summary(), &settled.listed.clues);
             let is_chosen = chosen.contains(&summary.id);
-            // A neighbour's compaction may turn out to be a copy of another's.
-            if !is_chosen && !clues.has_points() {
+            // A neighbour's compaction may turn out to be a copy of another's, or to follow another of its models.
+            let has_unknown_model = || summary.models.iter().any(|model| unknown_models.contains(&model_name(model)));
+            let may_tell_window = clues.has_points() && has_unknown_model();
+            if !is_chosen && !may_tell_window {
                 continue;
             }
             reached.insert(&summary.id);

@@ -47,6 +47,15 @@ impl Rules {
     pub fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T, &Rules) -> R + Sync) -> Vec<R> {
         items.into_iter().map(|item| work(item, self)).collect()
     }
+
+    pub fn stream<T: Copy + Sync, R: Send, Out>(
+        &self,
+        items: &[T],
+        work: impl Fn(T, &Rules) -> R + Sync,
+        take: impl FnOnce(&mut dyn Iterator<Item = R>) -> Out,
+    ) -> Out {
+        take(&mut items.iter().map(|&item| work(item, self)))
+    }
 }
 
 #[cfg(feature = "threads")]
@@ -61,5 +70,25 @@ impl Rules {
         }
         let settings = &self.settings;
         items.into_par_iter().map(|item| work(item, &Rules::of_this_thread(settings))).collect()
+    }
+
+    /// Like `map`, but holds only a few results at a time, and makes the next ones while `take` is busy.
+    pub fn stream<T: Copy + Send + Sync, R: Send, Out>(
+        &self,
+        items: &[T],
+        work: impl Fn(T, &Rules) -> R + Sync,
+        take: impl FnOnce(&mut dyn Iterator<Item = R>) -> Out,
+    ) -> Out {
+        let (sender, receiver) = std::sync::mpsc::sync_channel(Rules::BATCH);
+        let (settings, work) = (&self.settings, &work);
+        std::thread::scope(move |scope| {
+            scope.spawn(move || {
+                let rules = Rules::of_this_thread(settings);
+                let mut results = items.chunks(Rules::BATCH).flat_map(|batch| rules.map(batch.to_vec(), work));
+                // It fails if `take` has ended early.
+                _ = results.try_for_each(|result| sender.send(result));
+            });
+            take(&mut items.iter().map(move |_| receiver.recv().expect("a session could not be worked out")))
+        })
     }
 }

@@ -48,17 +48,15 @@ impl Decoder {
                 take(text.as_bytes(), true);
             }
             Decoder::Starting(start) => {
-                let (wanted, rest) = chunk.split_at(chunk.len().min(START_BYTES - start.len()));
-                start.extend_from_slice(wanted);
-                if start.len() == START_BYTES || is_last {
-                    let start = std::mem::take(start);
-                    *self = match encoding_of(&start) {
-                        encoding if encoding == UTF_8 => Decoder::Utf8,
-                        encoding => Decoder::Utf16(encoding.new_decoder_without_bom_handling()),
-                    };
-                    self.decode(&start, false, take);
-                    self.decode(rest, is_last, take);
+                let all = if start.is_empty() { chunk } else { &[start, chunk].concat() };
+                if all.len() < START_BYTES && !is_last {
+                    return start.extend_from_slice(chunk);
                 }
+                *self = match encoding_of(all) {
+                    encoding if encoding == UTF_8 => Decoder::Utf8,
+                    encoding => Decoder::Utf16(encoding.new_decoder_without_bom_handling()),
+                };
+                self.decode(all, is_last, take);
             }
         }
     }

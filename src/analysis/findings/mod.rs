@@ -5,7 +5,7 @@ mod failures;
 mod limits;
 mod waste;
 
-pub use waste::may_have_waste;
+pub use waste::{may_have_waste, may_waste};
 
 use crate::analysis::AgentDraft;
 use crate::model::{Agent, AgentKind, Finding, FindingKind, Session, Severity, Timestamp};

@@ -73,6 +73,11 @@ pub fn may_have_waste(recording: &Recording, prices: &Prices) -> bool {
     usd >= MIN_USD && (may_reload || rebuilds_usd >= MIN_SHARE * usd)
 }
 
+/// Whether its profile can show any waste at all.
+pub fn may_waste(agent: &RecordedAgent, prices: &Prices) -> bool {
+    may_reload(agent) || most_rebuilds_usd(agent, prices) > 0.0
+}
+
 /// A rebuild costs no more than its share, by the fresh tokens, of the request that made it.
 fn most_rebuilds_usd(agent: &RecordedAgent, prices: &Prices) -> f64 {
     // After a rewind, a request may go on from any earlier one.

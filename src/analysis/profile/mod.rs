@@ -30,16 +30,11 @@ use rows::Rows;
 use sizes::Sizes;
 use steps::Step;
 
-/// Needs each agent's context and totals. Gives a journal for each agent. One whose profile is not wanted still gets
+/// Needs each agent's context and totals. Gives a journal for each agent. One that is not profiled still gets
 /// the estimate of its missing output.
-pub fn add_profiles(
-    drafts: &mut [AgentDraft],
-    is_wanted: impl Fn(&AgentDraft) -> bool,
-    counted: &Counted,
-    prices: &Prices,
-) -> Vec<Journal> {
+pub fn add_profiles(drafts: &mut [AgentDraft], counted: &Counted, prices: &Prices) -> Vec<Journal> {
     let has_work = |draft: &AgentDraft| {
-        draft.agent.context.is_some() && (is_wanted(draft) || missing::has_unfinished(draft, counted))
+        draft.agent.context.is_some() && (draft.is_profiled || missing::has_unfinished(draft, counted))
     };
     let mut journals = Vec::from_iter(drafts.iter().map(|_| Journal::default()));
     if !drafts.iter().any(has_work) {
@@ -47,7 +42,7 @@ pub fn add_profiles(
     }
     let all_steps: Vec<_> = drafts.iter().map(|draft| steps::steps(draft.recorded())).collect();
     let mut sizes = Sizes::learn(all_steps.iter().flat_map(|(steps, _)| steps));
-    if drafts.iter().any(&is_wanted) {
+    if drafts.iter().any(|draft| draft.is_profiled) {
         sizes.learn_written(drafts);
     }
     for ((draft, journal), (steps, unsent)) in drafts.iter_mut().zip(&mut journals).zip(all_steps) {
@@ -56,7 +51,7 @@ pub fn add_profiles(
         }
         draft.agent.cost.missing_usd = missing::has_unfinished(draft, counted)
             .then(|| missing::output_usd(draft, &steps, &sizes, counted, prices));
-        if !is_wanted(draft) {
+        if !draft.is_profiled {
             continue;
         }
         let mut walk = Walk::new(draft, &steps, counted);

@@ -1,7 +1,7 @@
 //! Tells by their content the files that are otherwise known by name.
 
 use super::paths::{self, FileKind};
-use super::read::lines::is_record_type;
+use super::read::record_types::is_record_type;
 use crate::format::{Handout, Recognition};
 use crate::scan::Node;
 

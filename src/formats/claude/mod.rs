@@ -96,6 +96,7 @@ impl Format for Claude {
             compaction_word: Some("pretokens"),
         };
         match FileKind::of(path) {
+            FileKind::Lines if paths::is_journal(path) => Dating::Undated,
             FileKind::Lines => Dating::ByRecords(&KEYS),
             FileKind::Meta | FileKind::WorkflowRun => Dating::Undated,
             FileKind::Lifecycle => Dating::Unknown,

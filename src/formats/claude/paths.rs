@@ -1,6 +1,6 @@
 //! Which files are logs, and what their paths say.
 
-use super::read::lines::is_record_type;
+use super::read::record_types::is_record_type;
 use crate::assemble::values::{has_key, is_uuid};
 use crate::format::{Entry, Folder, Recognition, START_BYTES, Want, file_name, without_suffix};
 
@@ -125,6 +125,11 @@ pub fn is_in_home(path: &str) -> bool {
 
 pub fn is_in_subagents(path: &str) -> bool {
     path.split('/').any(|part| part == "subagents")
+}
+
+/// A workflow's list of how its agents ended.
+pub fn is_journal(path: &str) -> bool {
+    file_name(path) == "journal.jsonl" && workflow_run(path).is_some()
 }
 
 /// The workflow run whose folder holds this file.

@@ -79,6 +79,12 @@ pub struct Settled {
     pub cache: DerivedCache,
 }
 
+struct Unsettled {
+    packed: Arc<Packed>,
+    settlement: Settlement,
+    points: Vec<CompactionPoint>,
+}
+
 impl Settled {
     pub fn new(packed: Arc<Packed>, listed: Listed, rules_id: u64) -> Self {
         let (settlement, points, cache) = Default::default();
@@ -216,8 +222,19 @@ impl Shelf {
         }
     }
 
+    /// Takes the steps before settling, and shows those of the newly linked sessions that need no more work.
+    pub fn take_in(&mut self, rules: &Rules) {
+        let linked = self.due.join.clone();
+        while self.index_one() {}
+        for at in linked {
+            if self.due.settle.remove(&at) && self.settle_at_once(at, rules).is_some() {
+                self.due.settle.insert(at);
+            }
+        }
+    }
+
     /// Takes one of the steps before settling. False if none is due.
-    pub fn index_one(&mut self) -> bool {
+    fn index_one(&mut self) -> bool {
         if let Some(at) = self.due.restore.pop_first() {
             let fresh = std::mem::take(&mut self.entries[at].fresh);
             self.join(at);
@@ -285,30 +302,11 @@ impl Shelf {
         if self.due.settle.is_empty() {
             return false;
         }
-        self.complete_indexes();
         let mut work = Vec::new();
         while let Some(at) = (work.len() < Rules::BATCH).then(|| self.due.settle.pop_first()).flatten() {
-            let proposed = self.entries[at].proposed.take();
-            let entry = &self.entries[at];
-            let Some(packed) = entry.counted.clone() else {
-                self.show(at, None);
-                continue;
-            };
-            let settlement = self.owners.settlement(at, &self.entries);
-            let holds = |settled: &Settled| {
-                Arc::ptr_eq(&settled.packed, &packed)
-                    && (&settled.settlement, &settled.points, settled.rules_id)
-                        == (&settlement, &entry.points, rules.id)
-            };
-            if entry.settled.as_deref().is_some_and(holds) {
-                continue;
-            }
-            match proposed.filter(|proposed| holds(proposed)) {
-                Some(proposed) => self.show(at, Some(proposed)),
-                None => work.push((at, packed, settlement, entry.points.clone())),
-            }
+            work.extend(self.settle_at_once(at, rules).map(|unsettled| (at, unsettled)));
         }
-        let done = rules.map(work, |(at, packed, settlement, points), rules| {
+        let done = rules.map(work, |(at, Unsettled { packed, settlement, points }), rules| {
             let listed = settled_recording(&packed, &settlement).map(|it| Listed::of(&it, &points, rules));
             (at, listed.map(|listed| Settled { settlement, points, ..Settled::new(packed, listed, rules.id) }))
         });
@@ -319,6 +317,30 @@ impl Shelf {
             }
         }
         true
+    }
+
+    /// Settles an entry whose figures are at hand. Of any other it gives what they have to be worked out from.
+    fn settle_at_once(&mut self, at: usize, rules: &Rules) -> Option<Unsettled> {
+        self.complete_indexes();
+        let proposed = self.entries[at].proposed.take();
+        let entry = &self.entries[at];
+        let Some(packed) = entry.counted.clone() else {
+            self.show(at, None);
+            return None;
+        };
+        let settlement = self.owners.settlement(at, &self.entries);
+        let holds = |settled: &Settled| {
+            Arc::ptr_eq(&settled.packed, &packed)
+                && (&settled.settlement, &settled.points, settled.rules_id) == (&settlement, &entry.points, rules.id)
+        };
+        if entry.settled.as_deref().is_some_and(holds) {
+            return None;
+        }
+        let Some(proposed) = proposed.filter(|proposed| holds(proposed)) else {
+            return Some(Unsettled { packed, settlement, points: entry.points.clone() });
+        };
+        self.show(at, Some(proposed));
+        None
     }
 
     fn show(&mut self, at: usize, mut settled: Option<Box<Settled>>) {

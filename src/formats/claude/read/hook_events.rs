@@ -1,5 +1,7 @@
 //! The names of hooks. They are shown even where text is hidden, so nothing that a user wrote may pass for one.
 
+use super::user_text::without_reminder_tag;
+
 /// The events of Claude Code 2.1.358.
 const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit \
     UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact \
@@ -20,8 +22,7 @@ const LABELS: [&str; 6] = [
 /// `PostToolUse:Edit` for "PostToolUse:Edit hook additional context: …", as hooks were logged before attachments were.
 /// `may_be_typed` if nothing marks the text as the program's own.
 pub fn named_in(start: &str, may_be_typed: bool) -> Option<&str> {
-    let text = start.trim_start().trim_start_matches("<system-reminder>").trim_start();
-    let (name, rest) = text.split_once(' ')?;
+    let (name, rest) = without_reminder_tag(start).split_once(' ')?;
     let rest = rest.strip_prefix("hook ")?;
     let event = if may_be_typed { name } else { name.split(':').next()? };
     let is_known = EVENTS.split(' ').any(|known| known == event) && LABELS.iter().any(|label| rest.starts_with(label));

@@ -3,6 +3,7 @@
 use super::facts::{Fact, Header, Origin, Response, StatusNotice, Stop, end_status, window_in_name};
 use super::message::Block;
 use super::record::{Record, id_hash};
+use super::record_types::is_record_type;
 use super::usage::LoggedUsage;
 use super::user_text::{self, UserText, excerpt_of};
 use super::{attachments, calls, failures, hooks, limits, notices, pull_requests, system_prompt};
@@ -19,49 +20,6 @@ const LOGS_STOP_REASON: [u32; 3] = [2, 1, 63];
 
 /// Few files have less, and growing to this size would take eight copies.
 const FIRST_FACTS_BYTES: usize = 2 << 10;
-
-/// The types of a transcript's records, besides those that begin with `api-request` or `file-history`.
-const RECORD_TYPES: [&str; 33] = [
-    "user",
-    "assistant",
-    "system",
-    "attachment",
-    "progress",
-    "queue-operation",
-    "summary",
-    "ai-title",
-    "custom-title",
-    "cost-state",
-    "fork-context-ref",
-    "last-prompt",
-    "permission-mode",
-    "mode",
-    "pr-link",
-    "agent-name",
-    "worktree-state",
-    "atis-latch",
-    "continued-in",
-    "bridge-session",
-    "tools-used",
-    "call-started",
-    "relocated",
-    "agent-setting",
-    "agent-color",
-    "tag",
-    "task-summary",
-    "content-replacement",
-    "attribution-snapshot",
-    "speculation-accept",
-    "marble-origami-commit",
-    "marble-origami-snapshot",
-    "artifact-autoreact-ledger",
-];
-
-pub fn is_record_type(kind: &[u8]) -> bool {
-    kind.starts_with(b"api-request")
-        || kind.starts_with(b"file-history")
-        || RECORD_TYPES.iter().any(|known| known.as_bytes() == kind)
-}
 
 #[derive(Default)]
 pub struct FactWriter {

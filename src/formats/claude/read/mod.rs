@@ -13,6 +13,7 @@ pub mod message;
 pub mod notices;
 mod pull_requests;
 pub mod record;
+pub mod record_types;
 pub mod sidecars;
 pub mod system_prompt;
 pub mod usage;

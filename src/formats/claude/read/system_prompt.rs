@@ -11,9 +11,13 @@ pub fn each_part<'a>(record: &Record<'a>, mut take: impl FnMut(Text<'a>, &'a [u8
     let mut read_part = |json: &mut Cursor<'a>, key: &[u8]| match key {
         b"system" => take(Text::default(), json.raw()),
         b"tools" => json.array(|tool| {
-            let source = tool.raw();
-            let [name, is_deferred] = Cursor::new(source).words(["name", "defer_loading"]);
-            if is_deferred.raw() != b"true" {
+            let (mut name, mut is_deferred) = (Text::default(), false);
+            let source = tool.object(|json, key| match key {
+                b"name" => name = json.word(),
+                b"defer_loading" => is_deferred = json.flag(),
+                _ => json.skip(),
+            });
+            if !is_deferred {
                 take(name, source);
             }
         }),

@@ -35,7 +35,7 @@ impl UserText {
     pub fn of(record: &Record, text: Text) -> Self {
         let start = text.decode_start(64).0;
         let starts = |tags: &[&str]| tags.iter().any(|tag| start.trim_ascii_start().starts_with(tag));
-        let unwrapped = start.trim_ascii_start().trim_start_matches("<system-reminder>").trim_ascii_start();
+        let unwrapped = without_reminder_tag(&start);
         let wraps = |banner: &str, tag: &str| {
             unwrapped.starts_with(tag)
                 || unwrapped.starts_with(banner) && memchr::memmem::find(text.raw(), &tag.as_bytes()[1..]).is_some()
@@ -60,6 +60,12 @@ impl UserText {
             _ => Self::Prompt,
         }
     }
+}
+
+/// What follows the tag that opens a reminder, or all of another text.
+pub fn without_reminder_tag(text: &str) -> &str {
+    let text = text.trim_start();
+    text.strip_prefix("<system-reminder>").map_or(text, without_reminder_tag)
 }
 
 /// The text between `<name>` and `</name>`.
