@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { parse } from 'sidetrace'
 import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
-import { CLI, cli, inRoot, opened, projects, scratch, shopSession } from '../support/node.js'
+import { CLI, cli, inRoot, manySessions, opened, projects, scratch, shopSession } from '../support/node.js'
 
 const FORMATS = ['json', 'html', 'agents-csv', 'skills-csv', 'trace']
 const reopen = (text, name) => parse(new File([text], name))
@@ -199,4 +199,13 @@ test('a write that fails leaves the old file as it was', { skip: process.platfor
   assert.deepEqual([readdirSync(out), readFileSync(page, 'utf8')], [['run.html'], 'old'])
   assert.equal(cli([logs, '--html', page]).status, 0)
   assert.deepEqual([statSync(page).mode & 0o777, statSync(page).size > 100_000], [0o600, true])
+})
+
+test('a report of more sessions than are made at once has them in order, and can be given up early', async (t) => {
+  const library = await opened(t, projects(t, ...manySessions(300)))
+  assert.throws(() => library.exportTo(() => assert.fail('disk full'), 'json'), /disk full/)
+  const { sessions, recordings } = JSON.parse(library.export('json', { includeText: true }))
+  const ids = (all) => all.map(({ id }) => id)
+  assert.deepEqual(ids(sessions), ids(library.summaries))
+  assert.equal(recordings.length, 300)
 })

@@ -16,7 +16,12 @@ const onDay = (day) => new Date(FIRST_DAY + day * DAY_MS).toISOString()
 /** Sessions over three weeks, with forks, resumes after days, agents that outlast main, and shared windows. */
 function inventLibrary(below) {
   const pick = (items) => items[below(items.length)]
-  const start = () => session({ startedAt: onDay(below(2100) / 100), cwd: pick(['/work/a', '/work/b', '/work/c']) })
+  const start = () =>
+    session({
+      startedAt: onDay(below(2100) / 100),
+      cwd: pick(['/work/a', '/work/b', '/work/c']),
+      model: pick(['claude-opus-4-6', 'claude-opus-4-6', 'claude-sonnet-4-6']),
+    })
   const mains = [start().prompt('Go').say('Going.')]
   const steps = [
     () => mains.push(start().prompt('Go').say('Going.')),
@@ -82,12 +87,15 @@ for (const seed of SEEDS) {
   })
 }
 
-/** Gives the ids of `--last 1`, beside an old log in which only reading all of it would show the newest record. */
-function latestBeside(t, options) {
+/**
+ * Whether `--last 1` reads an old log, in which only that would show the newest record. `othersOf` gives more files for
+ * its session.
+ */
+function isRead(t, options, othersOf = () => ({})) {
   const old = shopSession(options)
   for (let call = 0; call < 40; call++) old.tool('Read', {}, { result: 'text\n'.repeat(1000) })
   const latest = shopSession({ startedAt: onDay(9), cwd: '/work/new' })
-  const logs = projects(t, old, latest)
+  const logs = writeFolder(projects(t, old, latest), othersOf(old))
   const lines = readFileSync(join(logs, old.path), 'utf8').split('\n')
   const middle = lines.length >> 1
   lines[middle] = lines[middle].replace(/"timestamp":"[^"]+"/, `"timestamp":"${onDay(20)}"`)
@@ -95,23 +103,40 @@ function latestBeside(t, options) {
   utimesSync(join(logs, old.path), 1.7e9, 1.7e9)
 
   const ids = (...flags) => answer([logs, '--list', '--json', ...flags]).report.summaries.map(({ id }) => id)
-  assert.deepEqual(ids(), [old.sessionId, latest.sessionId])
-  return [ids('--last', '1'), [latest.sessionId]]
+  assert.deepEqual(ids().slice(0, 2), [old.sessionId, latest.sessionId])
+  return ids('--last', '1')[0] !== latest.sessionId
 }
 
 test('a log that cannot hold a wanted session is not read', (t) => {
-  assert.deepEqual(...latestBeside(t, { startedAt: onDay(0), cwd: '/work/old' }))
+  assert.equal(isRead(t, { startedAt: onDay(0), cwd: '/work/old' }), false)
+})
+
+test("nor is one with a workflow's journal, whose records have no time", (t) => {
+  const journal = ({ path }) => ({
+    [path.replace('.jsonl', '/subagents/workflows/wf_1/journal.jsonl')]: '{"type":"started","agentId":"a1"}\n',
+  })
+  assert.equal(isRead(t, { startedAt: onDay(0), cwd: '/work/old' }, journal), false)
+})
+
+test("one that may hold the original of a neighbour's compaction is read, unless that was another model's", (t) => {
+  const isReadBeside = (model) => {
+    const neighbour = session({ startedAt: onDay(7), cwd: '/work/new', model }).prompt('Go')
+    neighbour.say('Full.', { grow: 150_000 }).compact()
+    return isRead(t, { startedAt: onDay(7), cwd: '/work/old' }, () => neighbour.files())
+  }
+  assert.deepEqual(['claude-opus-4-6', 'claude-sonnet-4-6'].map(isReadBeside), [true, false])
 })
 
 const skip = process.env.SIDETRACE_ENGINE !== 'native' && 'only the addon searches them first'
 
-test('nor is one of the same week and project that has no compaction', { skip }, (t) => {
-  assert.deepEqual(...latestBeside(t, { startedAt: onDay(7), cwd: '/work/new' }))
+test('one of the same week and project is not read if it has no compaction', { skip }, (t) => {
+  assert.equal(isRead(t, { startedAt: onDay(7), cwd: '/work/new' }), false)
 })
 
 const textOf = (lines) => `${lines.join('\n')}\n`
 const WAYS_TO_LOG = {
   'as usual': ({ path, lines }) => ({ [path]: textOf(lines) }),
+  'with a needless escape': ({ path, lines }) => ({ [path]: textOf(lines).replace('preTokens', 'pre\\u0054okens') }),
   'in another file than its requests': ({ path, lines }) => ({
     [path]: textOf(lines.slice(0, -2)),
     [`copy/${path}`]: textOf(lines.slice(-2)),

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
-import { cli, inRoot, opened, projects, scratch } from '../support/node.js'
+import { cli, inRoot, opened, projects, randomFrom, scratch } from '../support/node.js'
 import { codexFiles, geminiFiles } from '../support/programs.js'
 
 const KEYS = ['day', 'week', 'month', 'project', 'branch', 'pr', 'model', 'program', 'agent-type', 'owner']
@@ -51,14 +51,6 @@ function assertAddsUp(parts, whole, message) {
 }
 
 /** Numbers from 0 up to a limit, the same for the same seed. */
-function randomOf(seed) {
-  let state = seed
-  return (limit) => {
-    state = (state * 48_271) % 2_147_483_647
-    return state % limit
-  }
-}
-
 /** Sessions of random work in the four days around `day`. */
 function randomSessions(random, day) {
   const pick = (...choices) => choices[random(choices.length)]
@@ -112,7 +104,7 @@ function requestsByDay(sessions, timeZone) {
 
 for (const [seed, [timeZone, day]] of CLOCK_CHANGES.entries()) {
   test(`every grouping, and any two ranges that meet, add up around ${day} in ${timeZone}`, async (t) => {
-    const random = randomOf(seed + 1)
+    const random = randomFrom(seed + 1)
     const sessions = randomSessions(random, day)
     const others = writeFolder(scratch(t), { ...codexFiles(), ...geminiFiles() })
     const library = await opened(t, [projects(t, ...sessions), others])

@@ -18,8 +18,23 @@ function reloaded(tokens) {
   return main.skill('money', { body }).say('Done.').prompt('Again').skill('money', { body }).say('Done.')
 }
 
-for (const [kind, invent] of Object.entries({ 'cache-rebuild': lostCache, 'skill-repeated': reloaded })) {
-  test(`a list counts ${kind} on either side of its threshold`, (t) => {
+function lostInAgents(tokens) {
+  const main = session().prompt('Go')
+  for (const isCacheLost of [true, false, true]) {
+    const agent = main.dispatch('reviewer').say('Reading.', { grow: tokens / 4 })
+    agent.say('Back.', { isCacheLost }).finish('Fine.')
+  }
+  return main.say('Done.', { output: 60_000 })
+}
+
+const WASTE = [
+  ['cache-rebuild', 'main', lostCache],
+  ['cache-rebuild', 'some of the agents', lostInAgents],
+  ['skill-repeated', 'main', reloaded],
+]
+
+for (const [kind, where, invent] of WASTE) {
+  test(`a list counts ${kind} in ${where} on either side of its threshold`, (t) => {
     const logs = projects(t, ...SIZES.map(invent))
     const { sessions } = JSON.parse(cli([logs, '--json']).stdout)
     const { summaries } = JSON.parse(cli([logs, '--list', '--json']).stdout)

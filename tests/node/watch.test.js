@@ -7,7 +7,7 @@ import { gzipSync } from 'node:zlib'
 import { parse } from 'sidetrace'
 import { filesOf, session } from '../../www/demo/transcript.js'
 import { writeFolder } from '../support/folder.js'
-import { agentOf, opened, projects, scratch, shopSession, startCli, until } from '../support/node.js'
+import { agentOf, opened, projects, randomFrom, scratch, shopSession, startCli, until } from '../support/node.js'
 
 const withoutLive = (report) => JSON.parse(JSON.stringify(report, (key, value) => (key === 'isLive' ? false : value)))
 
@@ -45,10 +45,7 @@ test('a growing agent is live, a copied one is not, and new agents and sessions 
 
 test('after any appends, cut anywhere, the report equals a fresh parse', async (t) => {
   const run = async (seed) => {
-    const random = (below) => {
-      seed = (seed * 48_271) % 2_147_483_647
-      return seed % below
-    }
+    const random = randomFrom(seed)
     const folder = join(scratch(t), 'projects')
     mkdirSync(folder)
     const library = await watched(t, folder)

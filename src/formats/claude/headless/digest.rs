@@ -107,7 +107,7 @@ impl Sink for EventDigester {
         }
         let mut write = |content| {
             let (session, event_id) = (record.session_id.decode().into_owned(), event.id());
-            write_fact(&mut self.facts, &Fact { session, event_id, timestamp: record.timestamp, content });
+            write_fact(&mut self.facts, &Fact { session, event_id, timestamp: record.timestamp(), content });
         };
         let own = (record.agent_id != event.parent_call && !event.parent_call.is_empty())
             .then_some((event.parent_call, record.agent_id));

@@ -1,7 +1,6 @@
 //! One event, and the transcript records that it stands for.
 
 use crate::formats::claude::read::record::Record;
-use crate::model::Timestamp;
 use crate::scan::{Cursor, Fields, Json, Likeness, Text, hash};
 
 pub struct Event<'a> {
@@ -25,9 +24,7 @@ impl<'a> Fields<'a> for Event<'a> {
             b"tool_use_result" => *tool_use_result = json.raw(),
             b"isSynthetic" => record.is_meta |= json.flag(),
             b"is_api_error_message" => record.is_api_error |= json.flag(),
-            b"written_at" | b"_audit_timestamp" => {
-                record.timestamp = record.timestamp.or(Timestamp::parse(json.text().raw()))
-            }
+            b"written_at" | b"_audit_timestamp" if record.timestamp().is_none() => record.time = json.raw(),
             _ => json.skip(),
         });
         record.agent_id = agent_id.or(*parent_call);
@@ -95,15 +92,8 @@ impl<'a> Event<'a> {
 
     /// A record that was made of this event.
     fn stamp<'l>(&'l self, line: &'l str, agent_id: Text<'l>) -> Record<'l> {
-        let Record { uuid, timestamp, session_id, .. } = self.record;
+        let Record { uuid, time, session_id, .. } = self.record;
         let is_sidechain = Some(!agent_id.is_empty());
-        Record {
-            uuid,
-            timestamp,
-            session_id,
-            agent_id,
-            is_sidechain,
-            ..Record::decode(&mut Cursor::new(line.as_bytes()))
-        }
+        Record { uuid, time, session_id, agent_id, is_sidechain, ..Record::decode(&mut Cursor::new(line.as_bytes())) }
     }
 }

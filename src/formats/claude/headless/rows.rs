@@ -41,7 +41,7 @@ impl Rows {
     }
 
     fn emit(&mut self, event: &Event, place: Place, selector: usize, drafts: Vec<RowDraft>) {
-        let Record { raw, timestamp, .. } = event.record;
+        let (raw, timestamp) = (event.record.raw, event.record.timestamp());
         for draft in drafts {
             (self.emit)(RowDraft { selector, place, raw, timestamp, ..draft });
         }
@@ -53,7 +53,7 @@ impl Rows {
         let context = record.message.usage.as_ref().map(|usage| usage.context_tokens());
         let is_same_response = context.is_some_and(|size| self.latest_context.insert(selector, size) == Some(size));
         if !(may_repeat && is_same_response) || self.selectors.is_empty() {
-            self.emit(event, place, selector, record_rows(record, record.key(record.uuid_hash(), place.line)));
+            self.emit(event, place, selector, record_rows(record, record.key(place.line)));
         }
     }
 }

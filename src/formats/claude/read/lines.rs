@@ -140,12 +140,12 @@ impl Out {
             _ if record.session_kind.raw() == b"bg" => Copied::Perhaps,
             _ => Copied::No,
         };
-        let uuid = inner.uuid_hash();
+        let (uuid, at) = (inner.uuid_hash(), inner.timestamp());
         self.write(&Fact::Record(Header {
-            key: inner.key(uuid, line),
+            key: inner.key_with(uuid, at, line),
             uuid,
             parent: if is_sidechain == Some(false) { 0 } else { inner.parent_hash() },
-            at: inner.timestamp.or(record.timestamp),
+            at: at.or_else(|| record.timestamp()),
             copy,
             first_session: id_hash(record.request_session_id),
             via,

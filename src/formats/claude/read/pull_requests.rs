@@ -8,7 +8,7 @@ use crate::scan::{Cursor, Json, Texts};
 pub fn link<'a>(record: &Record<'a>, texts: &'a Texts) -> Option<Fact<'a>> {
     let [number, repository, url] = Cursor::new(record.raw).words(["prNumber", "prRepository", "prUrl"]);
     let repository = if repository.is_empty() { repository_in(texts.name(url)) } else { texts.name(repository) };
-    Some(Fact::PullRequest { repository, number: number.count()?, is_created: false, at: record.timestamp })
+    Some(Fact::PullRequest { repository, number: number.count()?, is_created: false, at: record.timestamp() })
 }
 
 /// The result of a command that opened one.
@@ -20,7 +20,7 @@ pub fn creation<'a>(record: &Record<'a>, texts: &'a Texts) -> Option<Fact<'a>> {
         repository: repository_in(texts.name(url)),
         number,
         is_created: true,
-        at: record.timestamp,
+        at: record.timestamp(),
     })
 }
 

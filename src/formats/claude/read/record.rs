@@ -6,7 +6,7 @@
 use super::message::Message;
 use crate::model::Timestamp;
 use crate::recording::RowKey;
-use crate::scan::{Fields, Json, Likeness, Shape, Text, hash};
+use crate::scan::{Fields, Json, Likeness, Text, hash};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Record<'a> {
@@ -16,7 +16,8 @@ pub struct Record<'a> {
     pub uuid: Text<'a>,
     pub parent_uuid: Text<'a>,
     pub logical_parent_uuid: Text<'a>,
-    pub timestamp: Option<Timestamp>,
+    /// As source, since many records add nothing that needs their time.
+    pub time: &'a [u8],
     pub session_id: Text<'a>,
     pub agent_id: Text<'a>,
     pub is_sidechain: Option<bool>,
@@ -109,7 +110,7 @@ impl<'a> Record<'a> {
             b"uuid" => self.uuid = json.text(),
             b"parentUuid" => self.parent_uuid = json.text(),
             b"logicalParentUuid" => self.logical_parent_uuid = json.text(),
-            b"timestamp" => self.timestamp = read_time(json),
+            b"timestamp" => self.time = json.raw(),
             b"sessionId" => self.session_id = json.text(),
             b"agentId" => self.agent_id = json.word(),
             b"isSidechain" => self.is_sidechain = Some(json.flag()),
@@ -161,6 +162,15 @@ impl<'a> Record<'a> {
         self.kind.or(self.message.role).raw()
     }
 
+    pub fn timestamp(&self) -> Option<Timestamp> {
+        if let [b'"', text @ .., b'"'] = self.time {
+            return Timestamp::parse(text);
+        }
+        // An exporter may write seconds or milliseconds since 1970.
+        let time = Text::new(self.time).number()?;
+        Timestamp::from_millis(if time < 1e11 { time * 1e3 } else { time } as i64)
+    }
+
     /// An unknown version is not taken for a late one.
     pub fn is_at_least(&self, wanted: [u32; 3]) -> bool {
         let mut parts = self.version.raw().split(|byte| !byte.is_ascii_digit());
@@ -178,13 +188,18 @@ impl<'a> Record<'a> {
     }
 
     /// The same for a record and its replays. A uuid alone is not enough, since some logs reuse one.
-    pub fn key(&self, uuid_hash: u64, line: u64) -> RowKey {
+    pub fn key(&self, line: u64) -> RowKey {
+        self.key_with(self.uuid_hash(), self.timestamp(), line)
+    }
+
+    /// For a caller that has worked out the record's own hash and time already.
+    pub fn key_with(&self, uuid_hash: u64, timestamp: Option<Timestamp>, line: u64) -> RowKey {
         if uuid_hash == 0 {
             return RowKey(hash(self.raw, line));
         }
         let first = self.message.blocks.first();
         let id = first.map(|block| block.id).unwrap_or_default().or(self.message.id);
-        let time = self.timestamp.map_or(0, |time| time.millis() as u64);
+        let time = timestamp.map_or(0, |time| time.millis() as u64);
         RowKey(hash(id.raw(), uuid_hash ^ time ^ first.map_or(0, |block| (block.kind.raw().len() as u64) << 56)))
     }
 }
@@ -192,14 +207,6 @@ impl<'a> Record<'a> {
 /// 0 for none.
 pub fn id_hash(id: Text) -> u64 {
     if id.is_empty() { 0 } else { hash(id.raw(), 0) }
-}
-
-fn read_time<'a>(json: &mut impl Json<'a>) -> Option<Timestamp> {
-    if json.shape() == Shape::String {
-        return Timestamp::parse(json.text().raw());
-    }
-    // An exporter may write seconds or milliseconds since 1970.
-    json.number().and_then(|time| Timestamp::from_millis(if time < 1e11 { time * 1e3 } else { time } as i64))
 }
 
 impl<'a> ToolUseResult<'a> {
