@@ -124,7 +124,7 @@ test("one that may hold the original of a neighbour's compaction is read, unless
     neighbour.say('Full.', { grow: 150_000 }).compact()
     return isRead(t, { startedAt: onDay(7), cwd: '/work/old' }, () => neighbour.files())
   }
-  assert.deepEqual(['claude-opus-4-6', 'claude-sonnet-4-6'].map(isReadBeside), [true, false])
+  assert.deepEqual(['claude-opus-4-6', 'claude-opus-4-7'].map(isReadBeside), [true, false])
 })
 
 const skip = process.env.SIDETRACE_ENGINE !== 'native' && 'only the addon searches them first'
