@@ -93,8 +93,8 @@ fn analyse_as(
     context::add_contexts(&mut drafts, settings, prices);
     let may_have_waste = profiled.is_none() && findings::may_have_waste(recording, prices);
     for draft in &mut drafts {
-        draft.is_profiled =
-            profiled.is_some() || !draft.compactions.is_empty() || may_have_waste && findings::may_waste(draft, prices);
+        let is_suspect = may_have_waste && findings::agent_may_have_waste(draft, prices);
+        draft.is_profiled = profiled.is_some() || is_suspect || !draft.compactions.is_empty();
         if profiled.is_some() {
             draft.add_tool_calls();
         }

@@ -19,6 +19,7 @@ pub(crate) mod reach;
 pub(crate) mod reader;
 mod rules;
 pub(crate) mod shelf;
+mod side_by_side;
 pub(crate) mod summary;
 pub(crate) mod totals;
 mod transcripts;

@@ -5,7 +5,7 @@ mod failures;
 mod limits;
 mod waste;
 
-pub use waste::{may_have_waste, may_waste};
+pub use waste::{agent_may_have_waste, may_have_waste};
 
 use crate::analysis::AgentDraft;
 use crate::model::{Agent, AgentKind, Finding, FindingKind, Session, Severity, Timestamp};

@@ -74,7 +74,7 @@ pub fn may_have_waste(recording: &Recording, prices: &Prices) -> bool {
 }
 
 /// Whether its profile can show any waste at all.
-pub fn may_waste(agent: &RecordedAgent, prices: &Prices) -> bool {
+pub fn agent_may_have_waste(agent: &RecordedAgent, prices: &Prices) -> bool {
     may_reload(agent) || most_rebuilds_usd(agent, prices) > 0.0
 }
 
