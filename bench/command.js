@@ -11,7 +11,7 @@ import { inTurns, median, megabytes, scratch, seconds, show, showTime, sidetrace
 import { countClaudeCode, sum } from './reference.js'
 
 const CCUSAGE_VERSION = '20.0.24'
-const ROUNDS = 5
+const ROUNDS = 15
 const LIST = ['--list', '--json']
 
 export function ensureCcusage() {

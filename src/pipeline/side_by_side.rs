@@ -44,14 +44,20 @@ impl Rules {
     ) -> Out {
         let (sender, receiver) = std::sync::mpsc::sync_channel(Rules::BATCH);
         let (settings, work) = (&self.settings, &work);
+        let mut make_all = Some(move || {
+            let rules = Rules::of_this_thread(settings);
+            let mut results = items.chunks(Rules::BATCH).flat_map(|batch| rules.map(batch.to_vec(), work));
+            // It fails if `take` has ended early.
+            _ = results.try_for_each(|result| sender.send(result));
+        });
         std::thread::scope(move |scope| {
-            scope.spawn(move || {
-                let rules = Rules::of_this_thread(settings);
-                let mut results = items.chunks(Rules::BATCH).flat_map(|batch| rules.map(batch.to_vec(), work));
-                // It fails if `take` has ended early.
-                _ = results.try_for_each(|result| sender.send(result));
-            });
-            take(&mut items.iter().map(move |_| receiver.recv().expect("a session could not be worked out")))
+            take(&mut items.iter().map(move |_| {
+                // Not sooner, or a report would hold a huge session and its recording at once.
+                if let Some(make_all) = make_all.take() {
+                    scope.spawn(make_all);
+                }
+                receiver.recv().expect("a session could not be worked out")
+            }))
         })
     }
 }
