@@ -53,7 +53,8 @@ impl Rows {
         let context = record.message.usage.as_ref().map(|usage| usage.context_tokens());
         let is_same_response = context.is_some_and(|size| self.latest_context.insert(selector, size) == Some(size));
         if !(may_repeat && is_same_response) || self.selectors.is_empty() {
-            self.emit(event, place, selector, record_rows(record, record.key(place.line)));
+            let key = record.key(record.uuid_hash(), record.timestamp(), place.line);
+            self.emit(event, place, selector, record_rows(record, key));
         }
     }
 }

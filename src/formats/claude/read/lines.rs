@@ -142,7 +142,7 @@ impl Out {
         };
         let (uuid, at) = (inner.uuid_hash(), inner.timestamp());
         self.write(&Fact::Record(Header {
-            key: inner.key_with(uuid, at, line),
+            key: inner.key(uuid, at, line),
             uuid,
             parent: if is_sidechain == Some(false) { 0 } else { inner.parent_hash() },
             at: at.or_else(|| record.timestamp()),

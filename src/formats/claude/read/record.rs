@@ -188,12 +188,8 @@ impl<'a> Record<'a> {
     }
 
     /// The same for a record and its replays. A uuid alone is not enough, since some logs reuse one.
-    pub fn key(&self, line: u64) -> RowKey {
-        self.key_with(self.uuid_hash(), self.timestamp(), line)
-    }
-
-    /// For a caller that has worked out the record's own hash and time already.
-    pub fn key_with(&self, uuid_hash: u64, timestamp: Option<Timestamp>, line: u64) -> RowKey {
+    /// It takes the record's own hash and time, which most callers need too.
+    pub fn key(&self, uuid_hash: u64, timestamp: Option<Timestamp>, line: u64) -> RowKey {
         if uuid_hash == 0 {
             return RowKey(hash(self.raw, line));
         }

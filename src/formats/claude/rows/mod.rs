@@ -45,14 +45,19 @@ impl Rows {
             format!("agent:{}", record.agent_id.decode())
         } else if record.is_sidechain == Some(true) {
             let uuid = record.uuid_hash();
-            format!("inline:{}", self.chains.root(record.key(line).0, uuid, record.parent_hash()))
+            format!(
+                "inline:{}",
+                self.chains.root(record.key(uuid, record.timestamp(), line).0, uuid, record.parent_hash())
+            )
         } else {
             "main:".to_owned()
         }
     }
 
     fn emit_rows(&mut self, selector: usize, outer: &Record, record: &Record, place: Place) {
-        let (key, timestamp) = (record.key(place.line), record.timestamp().or_else(|| outer.timestamp()));
+        let own_time = record.timestamp();
+        let key = record.key(record.uuid_hash(), own_time, place.line);
+        let timestamp = own_time.or_else(|| outer.timestamp());
         for draft in record_rows(record, key) {
             (self.emit)(RowDraft { selector, place, raw: outer.raw, timestamp, ..draft });
         }
