@@ -88,14 +88,14 @@ for (const seed of SEEDS) {
 }
 
 /**
- * Whether `--last 1` reads an old log, in which only that would show the newest record. `othersOf` gives more files for
- * its session.
+ * Whether `--last 1` reads an old log, in which only that would show the newest record. `others` are more sessions, and
+ * `filesBeside` gives more files for the old one.
  */
-function isRead(t, options, othersOf = () => ({})) {
+function isRead(t, options, { others = [], filesBeside = () => ({}) } = {}) {
   const old = shopSession(options)
   for (let call = 0; call < 40; call++) old.tool('Read', {}, { result: 'text\n'.repeat(1000) })
   const latest = shopSession({ startedAt: onDay(9), cwd: '/work/new' })
-  const logs = writeFolder(projects(t, old, latest), othersOf(old))
+  const logs = writeFolder(projects(t, old, latest, ...others), filesBeside(old))
   const lines = readFileSync(join(logs, old.path), 'utf8').split('\n')
   const middle = lines.length >> 1
   lines[middle] = lines[middle].replace(/"timestamp":"[^"]+"/, `"timestamp":"${onDay(20)}"`)
@@ -103,8 +103,11 @@ function isRead(t, options, othersOf = () => ({})) {
   utimesSync(join(logs, old.path), 1.7e9, 1.7e9)
 
   const ids = (...flags) => answer([logs, '--list', '--json', ...flags]).report.summaries.map(({ id }) => id)
-  assert.deepEqual(ids().slice(0, 2), [old.sessionId, latest.sessionId])
-  return ids('--last', '1')[0] !== latest.sessionId
+  assert.deepEqual(ids(), [old.sessionId, latest.sessionId, ...others.map(({ sessionId }) => sessionId)])
+  const last = ids('--last', '1')
+  const isOld = last[0] === old.sessionId
+  assert.deepEqual(last, [(isOld ? old : latest).sessionId])
+  return isOld
 }
 
 test('a log that cannot hold a wanted session is not read', (t) => {
@@ -115,14 +118,14 @@ test("nor is one with a workflow's journal, whose records have no time", (t) => 
   const journal = ({ path }) => ({
     [path.replace('.jsonl', '/subagents/workflows/wf_1/journal.jsonl')]: '{"type":"started","agentId":"a1"}\n',
   })
-  assert.equal(isRead(t, { startedAt: onDay(0), cwd: '/work/old' }, journal), false)
+  assert.equal(isRead(t, { startedAt: onDay(0), cwd: '/work/old' }, { filesBeside: journal }), false)
 })
 
 test("one that may hold the original of a neighbour's compaction is read, unless that was another model's", (t) => {
   const isReadBeside = (model) => {
     const neighbour = session({ startedAt: onDay(7), cwd: '/work/new', model }).prompt('Go')
     neighbour.say('Full.', { grow: 150_000 }).compact()
-    return isRead(t, { startedAt: onDay(7), cwd: '/work/old' }, () => neighbour.files())
+    return isRead(t, { startedAt: onDay(7), cwd: '/work/old' }, { others: [neighbour] })
   }
   assert.deepEqual(['claude-opus-4-6', 'claude-opus-4-7'].map(isReadBeside), [true, false])
 })
