@@ -10,10 +10,11 @@
 //! 3. Inside a skipped object or array, what lies between its strings is wrong, though the nesting balances.
 
 use super::simd::{SHORT, next_special, short_length, string_end};
-use super::{Json, MAX_DEPTH, Shape, Text};
+use super::{Json, MAX_DEPTH, Member, Shape, Text};
 
-/// A short name, its quotes and its colon.
-const KEY_WINDOW: usize = SHORT + 3;
+/// A key's quotes and its colon.
+const KEY_MARKS: usize = 3;
+const KEY_WINDOW: usize = SHORT + KEY_MARKS;
 
 /// Why the fast decoder gave up on a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,14 +97,13 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Reads `"name":`. The usual one, short and without spaces, takes a single bounds check.
+    /// Looks at `"name":` without passing it. The usual one, short and without spaces, takes a single bounds check.
     #[inline(always)]
     fn key(&mut self) -> Option<&'a [u8]> {
         if let Some(window @ [b'"', rest @ ..]) = self.bytes.get(self.at..).and_then(<[u8]>::first_chunk::<KEY_WINDOW>)
         {
             let length = short_length(rest);
             if rest[length] == b'"' && rest[length + 1] == b':' {
-                self.at += length + 3;
                 return Some(&window[1..=length]);
             }
         }
@@ -125,7 +125,13 @@ impl<'a> Cursor<'a> {
             self.give_up(Stop::LooksWrong);
             return None;
         }
+        self.before_key(end - start);
         Some(&self.bytes[start..end])
+    }
+
+    /// Goes back by as much as `pass_key` will go on.
+    fn before_key(&mut self, length: usize) {
+        self.at = self.at.wrapping_sub(length + KEY_MARKS);
     }
 
     /// Its line is left to the reference decoder, since values may be escaped too. A part of a line that is read later
@@ -134,9 +140,10 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     fn escaped_key(&mut self) -> Option<Box<str>> {
         self.stop.get_or_insert(Stop::LooksWrong);
-        let name = (self.peek() == b'"').then(|| self.text().decode().into()).filter(|_| self.eat(b':'));
-        if name.is_none() {
-            self.give_up(Stop::LooksWrong);
+        let name = (self.peek() == b'"').then(|| Box::<str>::from(self.text().decode())).filter(|_| self.eat(b':'));
+        match &name {
+            Some(name) => self.before_key(name.len()),
+            None => self.give_up(Stop::LooksWrong),
         }
         name
     }
@@ -237,17 +244,22 @@ impl<'a> Json<'a> for Cursor<'a> {
     }
 
     #[inline(always)]
-    fn object(&mut self, mut field: impl FnMut(&mut Self, &[u8])) -> &'a [u8] {
+    fn members(&mut self, mut take: impl FnMut(Member<Self>, &[u8])) -> &'a [u8] {
         self.peek();
         let start = self.at;
         let mut decoded = None;
         self.list(b'{', b'}', |cursor| {
             let key = cursor.key().or_else(|| Some(decoded.insert(cursor.escaped_key()?).as_bytes()));
             if let Some(key) = key {
-                field(cursor, key);
+                take(Member(cursor), key);
             }
         });
         &self.bytes[start..self.at]
+    }
+
+    #[inline(always)]
+    fn pass_key(&mut self, length: usize) {
+        self.at = self.at.wrapping_add(length + KEY_MARKS);
     }
 
     #[inline(always)]

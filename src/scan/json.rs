@@ -23,14 +23,36 @@ impl Shape {
     }
 }
 
+/// A position at the key of an object's member.
+pub struct Member<'m, J>(pub(super) &'m mut J);
+
+impl<'a, 'm, J: Json<'a>> Member<'m, J> {
+    /// Takes the member's key. In an arm of a `match` on that, its length is a constant. So the processor can go on to the
+    /// value that it foresees, without waiting for the search for the key's end.
+    #[inline(always)]
+    pub fn value(self, key: &[u8]) -> &'m mut J {
+        self.0.pass_key(key.len());
+        self.0
+    }
+}
+
 /// A position at one JSON value. Each method but `shape` consumes that value.
 ///
 /// Asking for the wrong shape skips the value and gives nothing, so a mistyped field loses only itself.
 pub trait Json<'a>: Sized {
     fn shape(&mut self) -> Shape;
 
-    /// Calls `field` at each member's value, which it must consume. Returns the source.
-    fn object(&mut self, field: impl FnMut(&mut Self, &[u8])) -> &'a [u8];
+    /// Calls `take` with each member and its key. It must consume the member's value. Returns the source.
+    fn members(&mut self, take: impl FnMut(Member<Self>, &[u8])) -> &'a [u8];
+
+    /// Only for [`Member::value`].
+    fn pass_key(&mut self, _length: usize) {}
+
+    /// Calls `field` at each member's value. Simpler than `members`, and a tenth slower.
+    #[inline(always)]
+    fn object(&mut self, mut field: impl FnMut(&mut Self, &[u8])) -> &'a [u8] {
+        self.members(|member, key| field(member.value(key), key))
+    }
 
     /// Calls `item` at each element, which it must consume.
     fn array(&mut self, item: impl FnMut(&mut Self));

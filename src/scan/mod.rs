@@ -20,6 +20,7 @@ pub use cursor::Cursor;
 pub use damage::{Damage, Tally};
 pub use encoding::{Decoder, document_text};
 pub use gzip::Gunzip;
+use json::Member;
 pub use json::{Json, Shape};
 pub use lines::Lines;
 pub use position::LineSample;

@@ -4,7 +4,7 @@
 //! Values stay raw because `serde_json::Value` refuses a whole record for a lone surrogate or for deep nesting in a
 //! field that nobody reads.
 
-use super::{Json, Shape, Text};
+use super::{Json, Member, Shape, Text};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::fmt;
@@ -46,9 +46,9 @@ impl<'a> Json<'a> for Reference<'a> {
         Shape::of(self.0.as_bytes())
     }
 
-    fn object(&mut self, mut field: impl FnMut(&mut Self, &[u8])) -> &'a [u8] {
+    fn members(&mut self, mut take: impl FnMut(Member<Self>, &[u8])) -> &'a [u8] {
         for (key, value) in members(self.0) {
-            field(&mut Reference(value.get()), Reference(key.get()).text().decode().as_bytes());
+            take(Member(&mut Reference(value.get())), Reference(key.get()).text().decode().as_bytes());
         }
         self.raw()
     }

@@ -50,18 +50,31 @@ impl<'a> Message<'a> {
     }
 
     pub fn fill(&mut self, json: &mut impl Json<'a>) {
-        json.object(|json, key| match key {
-            b"id" => self.id = json.word(),
-            b"role" => self.role = json.text(),
-            b"model" => self.model = json.text(),
-            b"stop_reason" => self.stop_reason = Some(json.text()),
-            b"usage" if json.shape() == Shape::Object => self.usage.insert(LoggedUsage::default()).fill(json, true),
-            b"content" if json.shape() == Shape::String => {
-                *self.blocks.add() = Block { kind: Text::new(b"text"), text: json.text(), ..Block::default() };
-            }
-            b"content" => json.array(|json| self.blocks.add().fill(json)),
-            _ => json.skip(),
+        json.members(|member, key| match key {
+            b"id" => self.id = member.value(key).word(),
+            b"role" => self.role = member.value(key).text(),
+            b"model" => self.model = member.value(key).text(),
+            b"stop_reason" => self.stop_reason = Some(member.value(key).text()),
+            b"usage" => self.fill_usage(member.value(key)),
+            b"content" => self.fill_content(member.value(key)),
+            _ => member.value(key).skip(),
         });
+    }
+
+    fn fill_usage(&mut self, json: &mut impl Json<'a>) {
+        match json.shape() {
+            Shape::Object => self.usage.insert(LoggedUsage::default()).fill(json, true),
+            _ => json.skip(),
+        }
+    }
+
+    fn fill_content(&mut self, json: &mut impl Json<'a>) {
+        match json.shape() {
+            Shape::String => {
+                *self.blocks.add() = Block { kind: Text::new(b"text"), text: json.text(), ..Block::default() }
+            }
+            _ => json.array(|json| self.blocks.add().fill(json)),
+        }
     }
 }
 
@@ -99,25 +112,30 @@ impl<'a> Deref for Blocks<'a> {
 
 impl<'a> Block<'a> {
     fn fill(&mut self, json: &mut impl Json<'a>) {
-        self.raw = json.object(|json, key| match key {
-            b"type" => self.kind = json.text(),
-            b"text" | b"thinking" => self.text = json.text(),
-            b"id" | b"tool_use_id" => self.id = json.word(),
-            b"name" => self.name = json.text(),
-            b"is_error" => self.is_error = json.flag(),
-            b"input" => self.fill_input(json),
-            b"content" if json.shape() == Shape::String => {
-                self.text = json.text();
-                self.last_text = self.text;
-            }
-            b"content" => json.array(|json| {
-                let [kind, text] = json.words(["type", "text"]);
-                self.other_parts.images += u32::from(text.is_empty() && kind.raw() != b"text");
-                self.other_parts.chars += if self.text.is_empty() { 0 } else { text.chars() };
-                self.last_text = text.or(self.last_text);
-                self.text = self.text.or(self.last_text);
-            }),
-            _ => json.skip(),
+        self.raw = json.members(|member, key| match key {
+            b"type" => self.kind = member.value(key).text(),
+            b"text" | b"thinking" => self.text = member.value(key).text(),
+            b"id" | b"tool_use_id" => self.id = member.value(key).word(),
+            b"name" => self.name = member.value(key).text(),
+            b"is_error" => self.is_error = member.value(key).flag(),
+            b"input" => self.fill_input(member.value(key)),
+            b"content" => self.fill_content(member.value(key)),
+            _ => member.value(key).skip(),
+        });
+    }
+
+    fn fill_content(&mut self, json: &mut impl Json<'a>) {
+        if json.shape() == Shape::String {
+            self.text = json.text();
+            self.last_text = self.text;
+            return;
+        }
+        json.array(|json| {
+            let [kind, text] = json.words(["type", "text"]);
+            self.other_parts.images += u32::from(text.is_empty() && kind.raw() != b"text");
+            self.other_parts.chars += if self.text.is_empty() { 0 } else { text.chars() };
+            self.last_text = text.or(self.last_text);
+            self.text = self.text.or(self.last_text);
         });
     }
 

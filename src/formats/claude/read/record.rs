@@ -104,48 +104,48 @@ impl<'a> Fields<'a> for Record<'a> {
 
 impl<'a> Record<'a> {
     fn fill(&mut self, json: &mut impl Json<'a>, is_top: bool) {
-        self.raw = json.object(|json, key| match key {
-            b"type" => self.kind = json.text(),
-            b"subtype" => self.subtype = json.text(),
-            b"uuid" => self.uuid = json.text(),
-            b"parentUuid" => self.parent_uuid = json.text(),
-            b"logicalParentUuid" => self.logical_parent_uuid = json.text(),
-            b"timestamp" => self.time = json.raw(),
-            b"sessionId" => self.session_id = json.text(),
-            b"agentId" => self.agent_id = json.word(),
-            b"isSidechain" => self.is_sidechain = Some(json.flag()),
-            b"cwd" => self.cwd = json.text(),
-            b"gitBranch" => self.branch = json.text(),
-            b"version" => self.version = json.text(),
-            b"teamName" => self.team_name = json.text(),
-            b"agentName" => self.agent_name = json.text(),
-            b"requestId" => self.request_id = json.text(),
-            b"requestSessionId" => self.request_session_id = json.text(),
-            b"sessionKind" => self.session_kind = json.text(),
-            b"requestedModel" => self.requested_model = json.text(),
-            b"attributionSkill" => self.attribution_skill = json.text(),
-            b"attributionAgent" => self.attribution_agent = json.text(),
-            b"sourceToolUseID" => self.source_tool_use_id = json.text(),
-            b"parentToolUseID" => self.parent_tool_use_id = json.text(),
-            b"origin" => self.origin = json.member(b"kind", Json::text),
-            b"isMeta" => self.is_meta = json.flag(),
-            b"isCompactSummary" => self.is_compact_summary = json.flag(),
-            b"isApiErrorMessage" => self.is_api_error = json.flag(),
-            b"forkedFrom" => self.is_forked = !matches!(json.raw(), b"null" | b"false"),
-            b"toolCallEnded" => self.was_stopped = json.text().raw().starts_with(b"stopped"),
-            b"toolDenialKind" => self.was_denied = !json.text().is_empty(),
-            b"rendered" => self.rendered = Some(json.raw()).filter(|raw| *raw != b"null").unwrap_or_default(),
-            b"hook_event_name" => self.is_hook = !json.text().is_empty(),
-            b"content" | b"summary" | b"aiTitle" | b"customTitle" => self.content = json.text().or(self.content),
-            b"message" => self.message.fill(json),
-            b"toolUseResult" | b"tool_use_result" => self.result_fields.fill(json),
-            b"attachment" => {
-                let kind = &mut self.attachment.kind;
-                self.attachment.raw =
-                    json.object(|json, key| if key == b"type" { *kind = json.text() } else { json.skip() });
+        self.raw = json.members(|member, key| match key {
+            b"type" => self.kind = member.value(key).text(),
+            b"subtype" => self.subtype = member.value(key).text(),
+            b"uuid" => self.uuid = member.value(key).text(),
+            b"parentUuid" => self.parent_uuid = member.value(key).text(),
+            b"logicalParentUuid" => self.logical_parent_uuid = member.value(key).text(),
+            b"timestamp" => self.time = member.value(key).raw(),
+            b"sessionId" => self.session_id = member.value(key).text(),
+            b"agentId" => self.agent_id = member.value(key).word(),
+            b"isSidechain" => self.is_sidechain = Some(member.value(key).flag()),
+            b"cwd" => self.cwd = member.value(key).text(),
+            b"gitBranch" => self.branch = member.value(key).text(),
+            b"version" => self.version = member.value(key).text(),
+            b"teamName" => self.team_name = member.value(key).text(),
+            b"agentName" => self.agent_name = member.value(key).text(),
+            b"requestId" => self.request_id = member.value(key).text(),
+            b"requestSessionId" => self.request_session_id = member.value(key).text(),
+            b"sessionKind" => self.session_kind = member.value(key).text(),
+            b"requestedModel" => self.requested_model = member.value(key).text(),
+            b"attributionSkill" => self.attribution_skill = member.value(key).text(),
+            b"attributionAgent" => self.attribution_agent = member.value(key).text(),
+            b"sourceToolUseID" => self.source_tool_use_id = member.value(key).text(),
+            b"parentToolUseID" => self.parent_tool_use_id = member.value(key).text(),
+            b"origin" => self.origin = member.value(key).member(b"kind", Json::text),
+            b"isMeta" => self.is_meta = member.value(key).flag(),
+            b"isCompactSummary" => self.is_compact_summary = member.value(key).flag(),
+            b"isApiErrorMessage" => self.is_api_error = member.value(key).flag(),
+            b"forkedFrom" => self.is_forked = !matches!(member.value(key).raw(), b"null" | b"false"),
+            b"toolCallEnded" => self.was_stopped = member.value(key).text().raw().starts_with(b"stopped"),
+            b"toolDenialKind" => self.was_denied = !member.value(key).text().is_empty(),
+            b"rendered" => {
+                self.rendered = Some(member.value(key).raw()).filter(|raw| *raw != b"null").unwrap_or_default()
             }
-            b"data" if is_top => self.fill_progress(json),
-            _ => json.skip(),
+            b"hook_event_name" => self.is_hook = !member.value(key).text().is_empty(),
+            b"content" | b"summary" | b"aiTitle" | b"customTitle" => {
+                self.content = member.value(key).text().or(self.content)
+            }
+            b"message" => self.message.fill(member.value(key)),
+            b"toolUseResult" | b"tool_use_result" => self.result_fields.fill(member.value(key)),
+            b"attachment" => self.attachment.fill(member.value(key)),
+            b"data" if is_top => self.fill_progress(member.value(key)),
+            _ => member.value(key).skip(),
         });
     }
 
@@ -203,6 +203,12 @@ impl<'a> Record<'a> {
 /// 0 for none.
 pub fn id_hash(id: Text) -> u64 {
     if id.is_empty() { 0 } else { hash(id.raw(), 0) }
+}
+
+impl<'a> Attachment<'a> {
+    fn fill(&mut self, json: &mut impl Json<'a>) {
+        self.raw = json.object(|json, key| if key == b"type" { self.kind = json.text() } else { json.skip() });
+    }
 }
 
 impl<'a> ToolUseResult<'a> {

@@ -38,30 +38,32 @@ impl<'a> LoggedUsage<'a> {
                 count.unwrap_or(0)
             })
         };
-        json.object(|json, key| match key {
-            b"input_tokens" => self.tokens.input = count(json),
-            b"output_tokens" => self.tokens.output = count(json),
-            b"cache_read_input_tokens" => self.tokens.cache_read = count(json),
-            b"cache_creation_input_tokens" => self.tokens.cache_write = count(json),
+        json.members(|member, key| match key {
+            b"input_tokens" => self.tokens.input = count(member.value(key)),
+            b"output_tokens" => self.tokens.output = count(member.value(key)),
+            b"cache_read_input_tokens" => self.tokens.cache_read = count(member.value(key)),
+            b"cache_creation_input_tokens" => self.tokens.cache_write = count(member.value(key)),
             b"cache_creation" => {
-                json.object(|json, key| match key {
-                    b"ephemeral_5m_input_tokens" => short_cache_write = count(json),
-                    b"ephemeral_1h_input_tokens" => self.tokens.hour_cache_write = count(json),
-                    _ => json.skip(),
+                member.value(key).members(|member, key| match key {
+                    b"ephemeral_5m_input_tokens" => short_cache_write = count(member.value(key)),
+                    b"ephemeral_1h_input_tokens" => self.tokens.hour_cache_write = count(member.value(key)),
+                    _ => member.value(key).skip(),
                 });
             }
-            b"server_tool_use" => self.web_searches = json.member(b"web_search_requests", &mut count),
-            b"output_tokens_details" => self.thinking_tokens = json.member(b"thinking_tokens", Json::count),
-            b"speed" => self.is_fast = json.text().raw() == b"fast",
-            b"inference_geo" => self.is_regional = json.text().raw() == b"us",
-            b"type" => self.kind = json.text(),
-            b"model" => self.model = json.text(),
-            b"iterations" if is_top => json.array(|json| {
+            b"server_tool_use" => self.web_searches = member.value(key).member(b"web_search_requests", &mut count),
+            b"output_tokens_details" => {
+                self.thinking_tokens = member.value(key).member(b"thinking_tokens", Json::count)
+            }
+            b"speed" => self.is_fast = member.value(key).text().raw() == b"fast",
+            b"inference_geo" => self.is_regional = member.value(key).text().raw() == b"us",
+            b"type" => self.kind = member.value(key).text(),
+            b"model" => self.model = member.value(key).text(),
+            b"iterations" if is_top => member.value(key).array(|json| {
                 let mut iteration = LoggedUsage::default();
                 iteration.fill(json, false);
                 self.iterations.push(iteration);
             }),
-            _ => json.skip(),
+            _ => member.value(key).skip(),
         });
         self.has_bad_number = has_bad_number;
         // Before 2.1.152 the total could be 0 beside a split that was not.
