@@ -48,7 +48,18 @@ pub fn analyse_for_list(recording: &Recording, settings: &Settings, prices: &Pri
     analyse_as(recording, None, settings, prices).0
 }
 
-/// The same with profiles of only the requests that count, and with the journal of each agent's.
+/// A session with only its agents' contexts, for applying points of compaction to.
+pub fn analyse_contexts(recording: &Recording, settings: &Settings, prices: &Prices) -> Session {
+    let mut drafts: Vec<_> = recording.agents.iter().map(AgentDraft::new).collect();
+    context::add_contexts(&mut drafts, settings, prices);
+    Session {
+        id: recording.id.clone(),
+        agents: drafts.into_iter().map(|draft| draft.agent).collect(),
+        ..Session::default()
+    }
+}
+
+/// A session with profiles of only the requests that count, and with the journal of each agent's.
 fn analyse_part(
     recording: &Recording,
     counted: &Counted,

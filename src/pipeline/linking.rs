@@ -142,7 +142,7 @@ impl Linking {
                 add_files(&mut recording, &files, &uses);
                 recording.arrange();
             }
-            let listed = Listed::of(&recording, &[], &rules);
+            let listed = Listed::of(&recording, &rules);
             sessions.push((Outline::of(&recording, is_report), ByteBuf::from(pack(&recording)), listed));
         }
         rest.loose_files = files.into_values().filter(|file| !uses.contains_key(&file.path)).collect();

@@ -10,7 +10,6 @@ const RESULT_BYTES: usize = 120;
 /// `earlier` has what only the library knows: whether it is saved, and whether its logs are open.
 pub fn summarise(session: &Session, earlier: &SessionSummary) -> SessionSummary {
     let (agents, main) = (&session.agents, session.agents.first());
-    let findings = |severity| session.findings.iter().filter(|finding| finding.severity == severity).count() as u64;
     let labels = agents.iter().flat_map(|agent| [&agent.name, &agent.description]).flatten();
     SessionSummary {
         id: session.id.clone(),
@@ -31,8 +30,8 @@ pub fn summarise(session: &Session, earlier: &SessionSummary) -> SessionSummary 
         fullest: fullest_agent(session),
         skills: skill_counts(session),
         skills_offered: session.skills_offered.len() as u64,
-        errors: findings(Severity::Error),
-        warnings: findings(Severity::Warning),
+        errors: count_findings(session, Severity::Error),
+        warnings: count_findings(session, Severity::Warning),
         is_live: agents.iter().any(|agent| agent.is_live),
         is_kept_only: session.is_kept_only,
         is_saved: earlier.is_saved,
@@ -49,7 +48,11 @@ fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     names.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
 }
 
-fn fullest_agent(session: &Session) -> Option<FullestAgent> {
+pub fn count_findings(session: &Session, severity: Severity) -> u64 {
+    session.findings.iter().filter(|finding| finding.severity == severity).count() as u64
+}
+
+pub fn fullest_agent(session: &Session) -> Option<FullestAgent> {
     let percent = |agent: &FullestAgent| agent.peak_fill.map_or(-1.0, |fill| fill.percent);
     let agents = session.agents.iter().filter_map(|agent| FullestAgent::of(&session.id, agent, agent_type(agent)));
     agents.max_by(|a, b| percent(a).total_cmp(&percent(b)).then(a.peak_tokens.cmp(&b.peak_tokens)))

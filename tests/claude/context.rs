@@ -151,3 +151,22 @@ fn a_point_of_compaction_is_assumed_for_the_same_project_and_model_within_a_week
         assert_eq!(other(project, day, model, tokens), (Source::ModelTable, None, 0));
     }
 }
+
+#[test]
+fn a_summary_follows_its_neighbours_points_of_compaction_as_they_go() {
+    const MODEL: &str = "claude-opus-4-7";
+    let in_shop = |log: Log, day: i64| log.stamped(json!({"cwd": "/shop"})).at(day * 86_400);
+    let neighbour = |id, day, tokens: u64| {
+        let log = in_shop(Log::session(id), day).reply(id, [tokens, 5, 0, 0]).by(MODEL);
+        File::from(log.compaction("auto", tokens, None))
+    };
+    let (near, far) = (neighbour(OTHER, 1, 168_000), neighbour("22222222-2222-4222-8222-222222222222", 3, 900_000));
+    let main = in_shop(Log::main(), 0).dispatch("t1", "Look").completed("t1", "a1");
+    let subagent = in_shop(Log::agent("a1"), 0).prompt("Look").reply("m1", [180_000, 5, 0, 0]).by(MODEL);
+    let mut library = support::library(&[main.into(), subagent.into(), near.clone(), far.clone()], 1 << 20);
+    for (neighbour, expected) in [(None, (90.0, 1)), (Some(near), (18.0, 0)), (Some(far), (18.0, 0))] {
+        neighbour.inspect(|(path, _)| library.remove(path));
+        let summary = library.summaries().into_iter().find(|summary| summary.id == SESSION).unwrap();
+        assert_eq!((summary.fullest.unwrap().peak_fill.unwrap().percent, summary.warnings), expected);
+    }
+}

@@ -12,6 +12,19 @@ pub struct Unsettled {
     packed: Arc<Packed>,
     settlement: Settlement,
     points: Vec<CompactionPoint>,
+    /// Its figures under other points, with those.
+    earlier: Option<(Listed, Vec<CompactionPoint>)>,
+}
+
+impl Unsettled {
+    /// `None` while a kept library has only its index.
+    fn settle(self, rules: &Rules) -> Option<Settled> {
+        let Unsettled { packed, settlement, points, earlier } = self;
+        let recording = settled_recording(&packed, &settlement)?;
+        let (mut listed, earlier_points) = earlier.unwrap_or_else(|| (Listed::of(&recording, rules), Vec::new()));
+        listed.replace_points(&recording, &earlier_points, &points, rules);
+        Some(Settled { settlement, points, ..Settled::new(packed, listed, rules.id) })
+    }
 }
 
 impl Shelf {
@@ -24,11 +37,7 @@ impl Shelf {
         while let Some(at) = (work.len() < Rules::BATCH).then(|| self.due.settle.pop_first()).flatten() {
             work.extend(self.settle_at_once(at, rules).map(|unsettled| (at, unsettled)));
         }
-        let done = rules.map(work, |(at, Unsettled { packed, settlement, points }), rules| {
-            let listed = settled_recording(&packed, &settlement).map(|it| Listed::of(&it, &points, rules));
-            (at, listed.map(|listed| Settled { settlement, points, ..Settled::new(packed, listed, rules.id) }))
-        });
-        for (at, settled) in done {
+        for (at, settled) in rules.map(work, |(at, unsettled), rules| (at, unsettled.settle(rules))) {
             match settled {
                 Some(settled) => self.show(at, Some(Box::new(settled))),
                 None => _ = self.due.history.insert(at),
@@ -47,17 +56,18 @@ impl Shelf {
             return None;
         };
         let settlement = self.owners.settlement(at, &self.entries);
-        let holds = |settled: &Settled| {
-            Arc::ptr_eq(&settled.packed, &packed)
-                && (&settled.settlement, &settled.points, settled.rules_id) == (&settlement, &entry.points, rules.id)
+        let is_current = |settled: &&Settled| {
+            Arc::ptr_eq(&settled.packed, &packed) && (&settled.settlement, settled.rules_id) == (&settlement, rules.id)
         };
-        if entry.settled.as_deref().is_some_and(holds) {
-            return None;
+        let shown = entry.settled.as_deref().filter(is_current);
+        let earlier = shown.or(proposed.as_deref().filter(is_current));
+        if earlier.is_none_or(|earlier| earlier.points != entry.points) {
+            let earlier = earlier.map(|earlier| (earlier.listed.clone(), earlier.points.clone()));
+            return Some(Unsettled { packed, settlement, points: entry.points.clone(), earlier });
         }
-        let Some(proposed) = proposed.filter(|proposed| holds(proposed)) else {
-            return Some(Unsettled { packed, settlement, points: entry.points.clone() });
-        };
-        self.show(at, Some(proposed));
+        if shown.is_none() {
+            self.show(at, proposed);
+        }
         None
     }
 
