@@ -148,7 +148,7 @@ export function createLibrary(held: Parts | undefined, ready: Promise<void>, clo
     ),
     report: () => parts().linker.withText.report(),
     subscribe,
-    isEmpty: () => ask<string[]>(parts().engine, { sessionIds: {} }, { hasText: true }).length === 0,
+    isEmpty: () => !ask<boolean>(parts().engine, { hasSessions: {} }, { hasText: true }),
     writeSummaries: (write) => askInPieces(parts().engine, { summaries: {} }, { hasText: true }, write),
 
     watch(listener = () => {}) {

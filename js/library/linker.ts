@@ -84,15 +84,13 @@ export class Linker {
   link(milliseconds: number): boolean {
     const { engine } = this.#context
     const { ids, isDone } = engine.refresh(milliseconds)
-    for (const id of ids) this.invalidate(id)
-    if (ids.length > 0) this.onLinked()
+    if (ids.length > 0) {
+      this.withText.invalidate(ids)
+      this.withoutText.invalidate(ids)
+      this.#hasNews = this.#hasShownAny = true
+      this.onLinked()
+    }
     return isDone
-  }
-
-  invalidate(id: string): void {
-    this.withText.invalidate(id)
-    this.withoutText.invalidate(id)
-    this.#hasNews = this.#hasShownAny = true
   }
 
   notify(): void {

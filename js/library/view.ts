@@ -57,10 +57,9 @@ export class View implements LibraryView {
     return ask(this.#engine, filter ? { within: { filter, question } } : question, { hasText: this.#hasText, ...more })
   }
 
-  /** The session has changed, come or gone. */
-  invalidate(id: string): void {
-    this.#summaries.delete(id)
-    this.#sessions.delete(id)
+  /** These sessions have changed, come or gone. */
+  invalidate(ids: readonly string[]): void {
+    for (const held of [this.#summaries, this.#sessions]) if (held.size > 0) for (const id of ids) held.delete(id)
     this.#summaryList = this.#sessionList = this.#windows = undefined
   }
 

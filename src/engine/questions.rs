@@ -26,6 +26,7 @@ pub struct TimeZones<'a> {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Question {
+    HasSessions {},
     /// Newest first.
     SessionIds {},
     Summaries {
@@ -122,6 +123,7 @@ fn answer_within(
         }
         Question::Limits {} => write_json(&spending::limits(library, has_text, zones.zone_offset), out),
         Question::BuiltInPrice { model } => write_json(&built_in_price(model), out),
+        Question::HasSessions {} => write_json(&library.has_sessions(), out),
         Question::SessionIds {} => {
             let ids: Vec<_> = library.chosen(None).into_iter().map(|settled| &settled.summary().id).collect();
             write_json(&ids, out)
@@ -167,16 +169,18 @@ fn answer_within(
 
 /// Made side by side where there are threads.
 fn write_summaries(library: &Library, ids: Option<&[String]>, out: &mut dyn Write) -> io::Result<()> {
-    const TOGETHER: usize = 32;
+    const TOGETHER: usize = 8;
     let summaries: Vec<_> = library.chosen(ids).into_iter().map(|settled| settled.summary()).collect();
-    let lists = library.rules.map(summaries.chunks(TOGETHER).collect(), |some, _| serde_json::to_vec(some));
-    out.write_all(b"[")?;
-    for (at, list) in lists.into_iter().enumerate() {
-        let list = list?;
-        out.write_all(if at > 0 { b"," } else { b"" })?;
-        out.write_all(&list[1..list.len() - 1])?;
-    }
-    out.write_all(b"]")
+    let write_all = |lists: &mut dyn Iterator<Item = serde_json::Result<Vec<u8>>>| {
+        out.write_all(b"[")?;
+        for (at, list) in lists.enumerate() {
+            let list = list?;
+            out.write_all(if at > 0 { b"," } else { b"" })?;
+            out.write_all(&list[1..list.len() - 1])?;
+        }
+        out.write_all(b"]")
+    };
+    library.rules.stream(&Vec::from_iter(summaries.chunks(TOGETHER)), |some, _| serde_json::to_vec(some), write_all)
 }
 
 /// The latest rates of an ordinary request.

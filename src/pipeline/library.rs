@@ -141,6 +141,10 @@ impl Library {
         self.shelf.changed.clear();
     }
 
+    pub(crate) fn has_sessions(&self) -> bool {
+        self.shelf.all().next().is_some()
+    }
+
     /// Some sessions or all, newest first.
     pub(crate) fn chosen(&self, ids: Option<&[String]>) -> Vec<&Settled> {
         let mut chosen: Vec<_> = match ids {
