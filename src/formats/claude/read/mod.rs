@@ -14,6 +14,7 @@ pub mod notices;
 mod pull_requests;
 pub mod record;
 pub mod record_types;
+mod responses;
 pub mod sidecars;
 pub mod system_prompt;
 pub mod usage;
