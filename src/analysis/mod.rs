@@ -118,7 +118,7 @@ fn analyse_as(
             totals::leave_out_uncounted(draft, counted);
         }
     }
-    let journals = profile::add_profiles(&mut drafts, profiled.unwrap_or(&Counted::ALL), prices);
+    let journals = profile::add_profiles(&mut drafts, profiled, prices);
     totals::add_unlogged_compactions(&mut drafts, prices);
     let parents = recording.parents();
     if profiled.is_some() {

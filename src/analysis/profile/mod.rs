@@ -31,8 +31,10 @@ use sizes::Sizes;
 use steps::Step;
 
 /// Needs each agent's context and totals. Gives a journal for each agent. One that is not profiled still gets
-/// the estimate of its missing output.
-pub fn add_profiles(drafts: &mut [AgentDraft], counted: &Counted, prices: &Prices) -> Vec<Journal> {
+/// the estimate of its missing output. With no `profiled` requests it is for a list, which needs only what was loaded and
+/// rebuilt.
+pub fn add_profiles(drafts: &mut [AgentDraft], profiled: Option<&Counted>, prices: &Prices) -> Vec<Journal> {
+    let counted = profiled.unwrap_or(&Counted::ALL);
     let has_work = |draft: &AgentDraft| {
         draft.agent.context.is_some() && (draft.is_profiled || missing::has_unfinished(draft, counted))
     };
@@ -54,7 +56,7 @@ pub fn add_profiles(drafts: &mut [AgentDraft], counted: &Counted, prices: &Price
         if !draft.is_profiled {
             continue;
         }
-        let mut walk = Walk::new(draft, &steps, counted);
+        let mut walk = Walk::new(draft, &steps, counted, profiled.is_none());
         steps.iter().for_each(|step| walk.step(step, &sizes, prices));
         let last_model = steps.last().map_or("", |step| &step.request.model);
         for input in unsent.into_iter().filter(|_| !walk.is_estimate) {
@@ -84,6 +86,7 @@ pub fn add_profiles(drafts: &mut [AgentDraft], counted: &Counted, prices: &Price
 struct Walk<'d> {
     draft: &'d AgentDraft<'d>,
     counted: &'d Counted,
+    is_for_list: bool,
     /// The log has only totals, so nothing can be placed.
     is_estimate: bool,
     peak_index: Option<usize>,
@@ -102,10 +105,11 @@ struct Walk<'d> {
 }
 
 impl<'d> Walk<'d> {
-    fn new(draft: &'d AgentDraft, steps: &[Step], counted: &'d Counted) -> Self {
+    fn new(draft: &'d AgentDraft, steps: &[Step], counted: &'d Counted, is_for_list: bool) -> Self {
         Walk {
             draft,
             counted,
+            is_for_list,
             is_estimate: draft.agent.context.as_ref().is_some_and(|context| context.is_estimate),
             peak_index: steps.iter().rev().max_by_key(|step| step.tokens).map(|step| step.index),
             responses: output::responses(draft),
@@ -141,9 +145,12 @@ impl<'d> Walk<'d> {
             self.ledger.load(category, is_thinking, share.tokens, usd);
         }
         self.loads_after[step.index] = self.ledger.loads.len();
-        self.rows.pay(Category::Unexplained, None, charge.unplaced_usd);
-        self.rows.pay_rest(&bill, &self.responses[step.index], sizes, self.is_estimate);
-        if !self.is_estimate {
+        if !self.is_for_list {
+            self.rows.pay(Category::Unexplained, None, charge.unplaced_usd);
+            self.rows.pay_rest(&bill, &self.responses[step.index], sizes, self.is_estimate);
+            self.note_held(step);
+        }
+        if !self.is_for_list && !self.is_estimate {
             let compacted_tokens = step.compacted.iter().map(|input| sizes.tokens(&step.request.model, input)).sum();
             self.rows.journal.end_step(step, rebuild.as_ref().map(|it| it.cause), change, compacted_tokens);
         }
@@ -152,7 +159,10 @@ impl<'d> Walk<'d> {
             self.rows.add_rebuild(&rebuild);
             self.rebuilds.push(rebuild);
         }
+    }
 
+    /// What the step's request held of each category.
+    fn note_held(&mut self, step: &Step) {
         let held = self.ledger.whole_tokens(step.tokens);
         self.stack.iter_mut().zip(held).for_each(|(column, tokens)| column.push(tokens));
         if self.stack[0].len() == 1 && !self.draft.inherits_history && !self.is_estimate {
