@@ -9,7 +9,7 @@ use crate::model::{Price, RequestFilter, SpendKey, Timestamp};
 use crate::pipeline::summary::summarise;
 use crate::recording::Request;
 use crate::{Library, analysis};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use std::io::{self, Write};
 
 /// The day that a moment falls on in the user's time zone, such as `2026-03-01`. Only the host knows time zones.
@@ -169,18 +169,9 @@ fn answer_within(
 
 /// Made side by side where there are threads.
 fn write_summaries(library: &Library, ids: Option<&[String]>, out: &mut dyn Write) -> io::Result<()> {
-    const TOGETHER: usize = 8;
     let summaries: Vec<_> = library.chosen(ids).into_iter().map(|settled| settled.summary()).collect();
-    let write_all = |lists: &mut dyn Iterator<Item = serde_json::Result<Vec<u8>>>| {
-        out.write_all(b"[")?;
-        for (at, list) in lists.enumerate() {
-            let list = list?;
-            out.write_all(if at > 0 { b"," } else { b"" })?;
-            out.write_all(&list[1..list.len() - 1])?;
-        }
-        out.write_all(b"]")
-    };
-    library.rules.stream(&Vec::from_iter(summaries.chunks(TOGETHER)), |some, _| serde_json::to_vec(some), write_all)
+    let mut json = serde_json::Serializer::new(out);
+    Ok(library.rules.stream(&summaries, |summary, _| export::json(summary), |all| json.collect_seq(all))?)
 }
 
 /// The latest rates of an ordinary request.
