@@ -59,7 +59,13 @@ export class View implements LibraryView {
 
   /** These sessions have changed, come or gone. */
   invalidate(ids: readonly string[]): void {
-    for (const held of [this.#summaries, this.#sessions]) if (held.size > 0) for (const id of ids) held.delete(id)
+    // After a first load there are thousands, and nothing is held yet.
+    if (this.#summaries.size > 0 || this.#sessions.size > 0) {
+      for (const id of ids) {
+        this.#summaries.delete(id)
+        this.#sessions.delete(id)
+      }
+    }
     this.#summaryList = this.#sessionList = this.#windows = undefined
   }
 

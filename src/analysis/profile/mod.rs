@@ -149,10 +149,10 @@ impl<'d> Walk<'d> {
             self.rows.pay(Category::Unexplained, None, charge.unplaced_usd);
             self.rows.pay_rest(&bill, &self.responses[step.index], sizes, self.is_estimate);
             self.note_held(step);
-        }
-        if !self.is_for_list && !self.is_estimate {
-            let compacted_tokens = step.compacted.iter().map(|input| sizes.tokens(&step.request.model, input)).sum();
-            self.rows.journal.end_step(step, rebuild.as_ref().map(|it| it.cause), change, compacted_tokens);
+            if !self.is_estimate {
+                let compacted_tokens = step.compacted.iter().map(|it| sizes.tokens(&step.request.model, it)).sum();
+                self.rows.journal.end_step(step, rebuild.as_ref().map(|it| it.cause), change, compacted_tokens);
+            }
         }
         if let Some(mut rebuild) = rebuild.filter(|_| self.rows.is_counting) {
             rebuild.extra_usd = charge.rebuild_usd;
